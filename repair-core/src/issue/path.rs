@@ -1,0 +1,206 @@
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::excerpt;
+
+/// The way from the root of a reply to one value, in wire names.
+///
+/// It displays as `line_items.0.sku`, or `root` when empty, and converts from that form. It
+/// serializes as a list of keys and indexes, so that a key with a dot in it survives.
+// Paths share their prefixes: many issues under one long key cost no more than under a short one.
+#[derive(Clone, Default)]
+pub struct Path(Option<Arc<Link>>);
+
+struct Link {
+    parent: Path,
+    step: Step,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Step {
+    Key(Cow<'static, str>),
+    Index(usize),
+}
+
+/// One step of a [`Path`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(untagged)]
+pub enum Segment<'a> {
+    /// A key of an object.
+    Key(&'a str),
+    /// A position in a list, from 0.
+    Index(usize),
+}
+
+impl Path {
+    /// The path of the whole reply.
+    pub const fn root() -> Self {
+        Self(None)
+    }
+
+    /// The path of a key in the object at this path.
+    #[must_use]
+    pub fn key(&self, key: impl Into<Cow<'static, str>>) -> Self {
+        self.then(Step::Key(key.into()))
+    }
+
+    /// The path of an element of the list at this path.
+    #[must_use]
+    pub fn index(&self, index: usize) -> Self {
+        self.then(Step::Index(index))
+    }
+
+    /// Whether this is the path of the whole reply.
+    pub fn is_root(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The keys and indexes, from the root down.
+    pub fn segments(&self) -> impl DoubleEndedIterator<Item = Segment<'_>> + ExactSizeIterator {
+        self.upwards().collect::<Vec<_>>().into_iter().rev()
+    }
+
+    /// Whether this path is `prefix` or lies below it.
+    pub fn starts_with(&self, prefix: &Self) -> bool {
+        let extra = self.upwards().count().checked_sub(prefix.upwards().count());
+        extra.is_some_and(|extra| self.upwards().skip(extra).eq(prefix.upwards()))
+    }
+
+    pub(crate) fn join(&self, below: &Self) -> Self {
+        below
+            .segments()
+            .fold(self.clone(), |path, segment| match segment {
+                Segment::Key(key) => path.key(key.to_owned()),
+                Segment::Index(index) => path.index(index),
+            })
+    }
+
+    fn then(&self, step: Step) -> Self {
+        let parent = self.clone();
+        Self(Some(Arc::new(Link { parent, step })))
+    }
+
+    fn upwards(&self) -> impl Iterator<Item = Segment<'_>> {
+        let links = std::iter::successors(self.0.as_deref(), |link| link.parent.0.as_deref());
+        links.map(|link| match &link.step {
+            Step::Key(key) => Segment::Key(key),
+            Step::Index(index) => Segment::Index(*index),
+        })
+    }
+}
+
+// A stored path can be of any length, and the default drop would recurse once for each step.
+impl Drop for Link {
+    fn drop(&mut self) {
+        let mut next = self.parent.0.take();
+        while let Some(mut link) = next.and_then(Arc::into_inner) {
+            next = link.parent.0.take();
+        }
+    }
+}
+
+impl From<&str> for Path {
+    fn from(dotted: &str) -> Self {
+        if matches!(dotted, "" | "root") {
+            return Self::root();
+        }
+        dotted
+            .split('.')
+            .fold(Self::root(), |path, part| match part.parse() {
+                Ok(index) if usize::to_string(&index) == part => path.index(index),
+                _ => path.key(part.to_owned()),
+            })
+    }
+}
+
+impl From<String> for Path {
+    fn from(dotted: String) -> Self {
+        dotted.as_str().into()
+    }
+}
+
+impl From<&Path> for Path {
+    fn from(path: &Path) -> Self {
+        path.clone()
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_root() {
+            return f.pad("root");
+        }
+        let parts = self.segments().map(|segment| match segment {
+            Segment::Key(key) => excerpt(key),
+            Segment::Index(index) => index.to_string(),
+        });
+        f.pad(&parts.collect::<Vec<_>>().join("."))
+    }
+}
+
+impl fmt::Debug for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.to_string(), f)
+    }
+}
+
+impl PartialEq for Path {
+    fn eq(&self, other: &Self) -> bool {
+        self.upwards().eq(other.upwards())
+    }
+}
+
+impl Eq for Path {}
+
+/// Compares with the displayed form.
+impl PartialEq<str> for Path {
+    fn eq(&self, dotted: &str) -> bool {
+        self.to_string().as_str() == dotted
+    }
+}
+
+/// Compares with the displayed form.
+impl PartialEq<&str> for Path {
+    fn eq(&self, dotted: &&str) -> bool {
+        self == *dotted
+    }
+}
+
+impl PartialOrd for Path {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Path {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.segments().cmp(other.segments())
+    }
+}
+
+impl Hash for Path {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.upwards().for_each(|segment| segment.hash(state));
+    }
+}
+
+impl Serialize for Path {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.segments())
+    }
+}
+
+impl<'de> Deserialize<'de> for Path {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let steps = Vec::<Step>::deserialize(deserializer)?;
+        Ok(steps
+            .into_iter()
+            .fold(Self::root(), |path, step| path.then(step)))
+    }
+}

@@ -1,0 +1,25 @@
+//! A type's shape and rules as data, and the texts made from them.
+
+mod node;
+mod number;
+mod rule;
+
+pub use node::{Definition, Node, Object, Property, Shape};
+pub use number::Number;
+pub use rule::{Format, Literal, Pattern, Rule};
+
+/// The shape and rules of an [`Extractable`](crate::Extractable) type.
+#[derive(Clone, Debug)]
+pub struct Schema {
+    pub(crate) name: String,
+    pub(crate) root: Node,
+    /// Every derived type that the root reaches, itself included.
+    pub(crate) definitions: Vec<Definition>,
+}
+
+impl Schema {
+    /// The type's name without its module, as in `Invoice` or `Vec<Item>`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}

@@ -1,0 +1,135 @@
+use std::cmp::Ordering;
+use std::fmt;
+
+/// A bound, a constant or a field's value, of any numeric type. It displays as a JSON number.
+#[derive(Clone, Copy, Debug)]
+pub enum Number {
+    /// `digits` divided by ten to the power of `scale`.
+    Exact {
+        negative: bool,
+        digits: u128,
+        scale: u8,
+    },
+    Double(f64),
+    Single(f32),
+}
+
+impl Number {
+    pub const ZERO: Self = Self::unsigned(0);
+
+    pub const fn unsigned(value: u128) -> Self {
+        Self::decimal(false, value, 0)
+    }
+
+    pub const fn signed(value: i128) -> Self {
+        Self::decimal(value < 0, value.unsigned_abs(), 0)
+    }
+
+    /// `scale` is at most 38, the largest power of ten in a `u128`.
+    pub const fn decimal(negative: bool, digits: u128, scale: u8) -> Self {
+        let negative = negative && digits != 0;
+        Self::Exact {
+            negative,
+            digits,
+            scale,
+        }
+    }
+
+    #[expect(
+        clippy::cast_precision_loss,
+        reason = "the nearest float is what is asked for"
+    )]
+    pub(crate) const fn to_f64(self) -> f64 {
+        match self {
+            Self::Exact {
+                negative,
+                digits,
+                scale,
+            } => {
+                let magnitude = digits as f64 / 10_u128.pow(scale as u32) as f64;
+                if negative { -magnitude } else { magnitude }
+            }
+            Self::Double(value) => value,
+            Self::Single(value) => value as f64,
+        }
+    }
+
+    /// Compares at the precision of the less precise side. `None` for NaN.
+    #[inline]
+    #[expect(
+        clippy::cast_possible_truncation,
+        reason = "0.1 must equal the f32 nearest to it"
+    )]
+    pub(crate) const fn compare(self, other: Self) -> Option<Ordering> {
+        match (self, other) {
+            (
+                Self::Exact {
+                    negative,
+                    digits,
+                    scale,
+                },
+                Self::Exact {
+                    negative: other_negative,
+                    digits: other_digits,
+                    scale: other_scale,
+                },
+            ) => Some(match (negative, other_negative) {
+                (false, true) => Ordering::Greater,
+                (true, false) => Ordering::Less,
+                (false, false) => compare_scaled((digits, scale), (other_digits, other_scale)),
+                (true, true) => compare_scaled((other_digits, other_scale), (digits, scale)),
+            }),
+            (Self::Single(_), _) | (_, Self::Single(_)) => {
+                compare_floats(self.to_f64() as f32 as f64, other.to_f64() as f32 as f64)
+            }
+            _ => compare_floats(self.to_f64(), other.to_f64()),
+        }
+    }
+}
+
+#[inline]
+const fn compare_scaled(a: (u128, u8), b: (u128, u8)) -> Ordering {
+    if a.1 > b.1 {
+        return compare_scaled(b, a).reverse();
+    }
+    let widened = if a.1 == b.1 {
+        Some(a.0)
+    } else {
+        a.0.checked_mul(10_u128.pow((b.1 - a.1) as u32))
+    };
+    match widened {
+        Some(digits) if digits < b.0 => Ordering::Less,
+        Some(digits) if digits == b.0 => Ordering::Equal,
+        _ => Ordering::Greater,
+    }
+}
+
+const fn compare_floats(a: f64, b: f64) -> Option<Ordering> {
+    match (a <= b, a >= b) {
+        (true, true) => Some(Ordering::Equal),
+        (true, false) => Some(Ordering::Less),
+        (false, true) => Some(Ordering::Greater),
+        (false, false) => None,
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Exact {
+                negative,
+                digits,
+                scale,
+            } => {
+                let sign = if negative { "-" } else { "" };
+                let (unit, width) = (10_u128.pow(scale.into()), usize::from(scale));
+                match scale {
+                    0 => write!(f, "{sign}{digits}"),
+                    _ => write!(f, "{sign}{}.{:0width$}", digits / unit, digits % unit),
+                }
+            }
+            Self::Double(value) => write!(f, "{value:?}"),
+            Self::Single(value) => write!(f, "{value:?}"),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The `Extractable` derive. Depend on `repair-core`, which re-exports it.
