@@ -2,10 +2,12 @@
 
 mod node;
 mod number;
+mod ordered;
 mod rule;
 
 pub use node::{Definition, Node, Object, Property, Shape};
 pub use number::Number;
+pub(crate) use ordered::Ordered;
 pub use rule::{Format, Literal, Pattern, Rule};
 
 /// The shape and rules of an [`Extractable`](crate::Extractable) type.
