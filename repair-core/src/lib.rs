@@ -5,7 +5,7 @@
 // Each module imports only from those above it.
 mod issue;
 
-// message
+mod message;
 
 // syntax
 
@@ -17,13 +17,16 @@ mod schema;
 
 // feedback
 
-// repair
+mod repair;
 
-// provider
+#[cfg(feature = "extractor")]
+pub mod provider;
 
 // dead_letter, patterns
 
 // extractor
 
 pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
+pub use message::{Document, Mode, Part, Reply, Stop, Turn, Usage};
+pub use repair::{Expects, Request};
 pub use schema::Schema;

@@ -1,0 +1,185 @@
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// What a record is extracted from: text, images, PDFs, or several of them.
+///
+/// A string converts into a document, and so does a [`Part`].
+///
+/// ```
+/// use repair_core::{Document, Part};
+///
+/// let scan = Part::image("image/png", [0x89, b'P', b'N', b'G']);
+/// let document = Document::from("See the attached invoice.").with_part(scan).with_id("mail-17");
+/// assert_eq!(document.parts.len(), 2);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Document {
+    /// Your name for the document. It goes into dead letters and traces, and never to the model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The content, in reading order.
+    pub parts: Vec<Part>,
+}
+
+/// One piece of a document or of a turn.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Part {
+    /// Plain text.
+    Text(String),
+    /// A picture, made with [`Part::image`].
+    #[non_exhaustive]
+    Image {
+        /// `image/png`, `image/jpeg`, `image/webp` or `image/gif`.
+        media_type: String,
+        /// The bytes of the file.
+        #[serde(with = "base64_text")]
+        data: Arc<[u8]>,
+    },
+    /// A PDF, made with [`Part::pdf`].
+    #[non_exhaustive]
+    Pdf {
+        /// The bytes of the file.
+        #[serde(with = "base64_text")]
+        data: Arc<[u8]>,
+    },
+}
+
+impl Document {
+    /// Names the document.
+    #[must_use]
+    pub fn with_id(mut self, id: impl Into<String>) -> Self {
+        self.id = Some(id.into());
+        self
+    }
+
+    /// Adds a part at the end.
+    #[must_use]
+    pub fn with_part(mut self, part: impl Into<Part>) -> Self {
+        self.parts.push(part.into());
+        self
+    }
+
+    /// The text parts with a blank line between them, or `None` if there are none.
+    pub fn text(&self) -> Option<Cow<'_, str>> {
+        joined_text(&self.parts)
+    }
+}
+
+impl Part {
+    /// A picture from the bytes of its file. `media_type` is `image/png`, `image/jpeg` or the like.
+    pub fn image(media_type: impl Into<String>, data: impl Into<Arc<[u8]>>) -> Self {
+        Self::Image {
+            media_type: media_type.into(),
+            data: data.into(),
+        }
+    }
+
+    /// A PDF from the bytes of its file.
+    pub fn pdf(data: impl Into<Arc<[u8]>>) -> Self {
+        Self::Pdf { data: data.into() }
+    }
+
+    /// The text of a text part.
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn joined_text(parts: &[Part]) -> Option<Cow<'_, str>> {
+    let texts = parts.iter().filter_map(Part::as_text).map(Cow::Borrowed);
+    texts.reduce(|all, next| all + "\n\n" + next)
+}
+
+impl fmt::Debug for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => f.debug_tuple("Text").field(text).finish(),
+            Self::Image { media_type, data } => {
+                write!(f, "Image({media_type:?}, {} bytes)", data.len())
+            }
+            Self::Pdf { data } => write!(f, "Pdf({} bytes)", data.len()),
+        }
+    }
+}
+
+impl From<String> for Part {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&str> for Part {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<Part> for Document {
+    fn from(part: Part) -> Self {
+        Self::from_iter([part])
+    }
+}
+
+impl From<String> for Document {
+    fn from(text: String) -> Self {
+        Part::Text(text).into()
+    }
+}
+
+impl From<&str> for Document {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl From<&String> for Document {
+    fn from(text: &String) -> Self {
+        text.clone().into()
+    }
+}
+
+impl From<Cow<'_, str>> for Document {
+    fn from(text: Cow<'_, str>) -> Self {
+        text.into_owned().into()
+    }
+}
+
+impl From<&Document> for Document {
+    fn from(document: &Document) -> Self {
+        document.clone()
+    }
+}
+
+impl FromIterator<Part> for Document {
+    fn from_iter<I: IntoIterator<Item = Part>>(parts: I) -> Self {
+        Self {
+            id: None,
+            parts: parts.into_iter().collect(),
+        }
+    }
+}
+
+mod base64_text {
+    use std::sync::Arc;
+
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub(super) fn serialize<S: Serializer>(data: &[u8], to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&BASE64_STANDARD.encode(data))
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<[u8]>, D::Error> {
+        let bytes = BASE64_STANDARD.decode(String::deserialize(from)?);
+        bytes.map(Arc::from).map_err(D::Error::custom)
+    }
+}

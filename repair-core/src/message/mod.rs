@@ -1,0 +1,14 @@
+//! Documents, turns, replies and usage, as data.
+//!
+//! Their serde forms are stored in dead letters and recordings, so they may gain fields and
+//! variants but never lose or rename one.
+
+mod document;
+mod reply;
+mod turn;
+mod usage;
+
+pub use document::{Document, Part};
+pub use reply::{Mode, Reply, Stop};
+pub use turn::Turn;
+pub use usage::Usage;

@@ -1,0 +1,95 @@
+use std::time::Duration;
+
+use tower::retry::backoff::{Backoff, ExponentialBackoff, ExponentialBackoffMaker, MakeBackoff};
+use tower::util::rng::HasherRng;
+
+use super::ModelError;
+
+/// How a call is repeated after a passing fault. These retries are not attempts: the request stays
+/// the same, and the model is never told.
+///
+/// By default a call is repeated up to 4 times. The wait starts at 250 ms and doubles, and up to
+/// as much again is added at random. A `retry-after` from the provider is waited for on top.
+///
+/// ```
+/// use std::time::Duration;
+/// use repair_core::provider::Retries;
+///
+/// let patient = Retries::new(10).first_wait(Duration::from_secs(1));
+/// let none = Retries::new(0);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Retries {
+    limit: u32,
+    first_wait: Duration,
+    longest_wait: Duration,
+}
+
+impl Retries {
+    /// Repeats each call at most `limit` times.
+    pub fn new(limit: u32) -> Self {
+        Self {
+            limit,
+            first_wait: Duration::from_millis(250),
+            longest_wait: Duration::from_mins(2),
+        }
+    }
+
+    /// The wait before the first retry.
+    #[must_use]
+    pub fn first_wait(mut self, wait: Duration) -> Self {
+        self.first_wait = wait;
+        self
+    }
+
+    /// Where the doubling stops, 2 minutes by default. If the provider asks for a longer wait, the
+    /// call fails at once.
+    #[must_use]
+    pub fn longest_wait(mut self, wait: Duration) -> Self {
+        self.longest_wait = wait;
+        self
+    }
+
+    /// The budget for one request.
+    pub(crate) fn budget(self) -> RetryBudget {
+        let (first, longest) = (self.first_wait.min(self.longest_wait), self.longest_wait);
+        // Only a longest wait of zero is refused, and that asks for no backoff.
+        let maker = ExponentialBackoffMaker::new(first, longest, 1.0, HasherRng::new()).ok();
+        RetryBudget {
+            left: self.limit,
+            longest_wait: longest,
+            backoff: maker.map(|mut maker| maker.make_backoff()),
+        }
+    }
+}
+
+impl Default for Retries {
+    fn default() -> Self {
+        Self::new(4)
+    }
+}
+
+pub(crate) struct RetryBudget {
+    left: u32,
+    longest_wait: Duration,
+    backoff: Option<ExponentialBackoff>,
+}
+
+impl RetryBudget {
+    /// Waits until the call may be repeated, or returns false at once if it may not.
+    pub(crate) async fn wait_after(&mut self, error: &ModelError) -> bool {
+        let asked = error.retry_after().unwrap_or_default();
+        if !error.is_passing() || self.left == 0 || asked > self.longest_wait {
+            return false;
+        }
+        self.left -= 1;
+        if !asked.is_zero() {
+            tokio::time::sleep(asked).await;
+        }
+        // Also after a `retry-after`, so that callers who were told the same time come back apart.
+        if let Some(backoff) = &mut self.backoff {
+            backoff.next_backoff().await;
+        }
+        true
+    }
+}

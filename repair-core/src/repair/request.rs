@@ -1,0 +1,38 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::message::Turn;
+use crate::schema::Schema;
+
+/// One call to a model: the whole conversation so far, and what it should answer with.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The system prompt, which describes the schema. It is the same on every attempt.
+    pub system: String,
+    /// The conversation. It starts and ends with a turn of the user's.
+    pub turns: Vec<Turn>,
+    /// The schema of the record.
+    pub schema: Arc<Schema>,
+    /// Whether the answer is the record or a patch to it.
+    pub expects: Expects,
+    /// The most tokens that the model may write, thinking included.
+    pub max_tokens: u32,
+    /// Which attempt this is, counted from 1.
+    pub attempt: u32,
+    /// Whether the attempts are spent after this one.
+    pub is_last: bool,
+}
+
+/// What a [`Request`] asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Expects {
+    /// A whole record, so the model may be held to the schema.
+    #[default]
+    Record,
+    /// New values for the paths that failed, so the model must not be held to the schema.
+    Patch,
+}
