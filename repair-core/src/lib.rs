@@ -7,7 +7,7 @@ mod issue;
 
 mod message;
 
-// syntax
+mod syntax;
 
 // spelling, grounding
 

@@ -1,0 +1,27 @@
+//! Reply text to trees: locate, parse, mend. Nothing here knows a schema.
+
+mod compare;
+mod fault;
+mod json;
+mod lenient;
+mod mends;
+mod parser;
+mod scan;
+mod string;
+mod tree;
+
+pub use json::Json;
+pub(crate) use json::{Items, Member, Members, Value};
+pub(crate) use tree::Tree;
+
+/// How much the parser forgives.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Syntax {
+    /// Make no mend at all.
+    pub strict: bool,
+    /// How many lists and objects may be open at once.
+    pub max_depth: usize,
+}
+
+/// The longest text that a tree can index, whatever limit the user sets.
+pub(crate) const MAX_BYTES: usize = u32::MAX as usize;

@@ -1,0 +1,132 @@
+//! The tape: every value and key in the order of the text, each container before its contents.
+
+use std::ops::Range;
+
+use super::fault::{Expected, Fault};
+use super::{Json, MAX_BYTES, Syntax};
+use crate::issue::Issue;
+
+/// Parsed JSON that borrows from its text, and keeps number text, duplicate keys and spans.
+pub(crate) struct Tree<'a> {
+    pub(super) text: &'a str,
+    pub(super) syntax: Syntax,
+    pub(super) nodes: Vec<Node>,
+    /// The strings that had escapes, decoded and laid end to end.
+    pub(super) decoded: String,
+    pub(super) flaws: Vec<Flaw>,
+    pub(super) root: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Node {
+    pub span: Span,
+    pub content: Content,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Content {
+    Null,
+    Bool(bool),
+    Number,
+    /// A string that stands in the text as it is.
+    Text(Span),
+    /// A string in [`Tree::decoded`].
+    Decoded(Span),
+    List(Children),
+    /// Keys and values take turns on the tape.
+    Object(Children),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Children {
+    /// The number of elements or members.
+    pub len: u32,
+    /// The first node that is not inside the container.
+    pub next: u32,
+}
+
+/// Text that is not JSON and has one reading. It becomes a `Mend` if its value is the answer.
+#[derive(Clone, Copy)]
+pub(super) struct Flaw {
+    pub span: Span,
+    /// The node that it was read as, or `None` when it was skipped.
+    pub read_as: Option<u32>,
+}
+
+/// A range of bytes, at half the size of a `Range<usize>`.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn new(start: usize, end: usize) -> Self {
+        let (start, end) = (narrow(start), narrow(end));
+        Self { start, end }
+    }
+
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[inline]
+#[expect(
+    clippy::cast_possible_truncation,
+    reason = "text has at most MAX_BYTES"
+)]
+pub(super) fn narrow(offset: usize) -> u32 {
+    offset as u32
+}
+
+impl<'a> Tree<'a> {
+    /// Parses one value with nothing but blanks around it.
+    pub fn parse(text: &'a str, syntax: Syntax) -> Result<Self, Issue> {
+        let mut tree = Self::empty(text, syntax)?;
+        match tree.whole_text() {
+            Ok(()) => Ok(tree),
+            Err(fault) => Err(fault.issue(text, syntax)),
+        }
+    }
+
+    /// The value that was parsed.
+    #[inline]
+    pub fn root(&self) -> Json<'_> {
+        self.json(self.root)
+    }
+
+    #[inline]
+    pub(super) fn json(&self, index: usize) -> Json<'_> {
+        Json { tree: self, index }
+    }
+
+    pub(super) fn empty(text: &'a str, syntax: Syntax) -> Result<Self, Issue> {
+        // Compact records have a node for every six bytes or so.
+        const BYTES_PER_NODE: usize = 5;
+        const MOST_RESERVED: usize = 1 << 18;
+
+        if text.len() > MAX_BYTES {
+            return Err(super::fault::too_long(MAX_BYTES));
+        }
+        Ok(Self {
+            text,
+            syntax,
+            nodes: Vec::with_capacity((text.len() / BYTES_PER_NODE + 1).min(MOST_RESERVED)),
+            decoded: String::new(),
+            flaws: Vec::new(),
+            root: 0,
+        })
+    }
+
+    pub(super) fn whole_text(&mut self) -> Result<(), Fault> {
+        let start = self.blanks(0)?;
+        let end = self.value(start)?;
+        match self.blanks(end)? {
+            end if end == self.text.len() => Ok(()),
+            end => Err(Fault::new(end, Expected::End)),
+        }
+    }
+}
