@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::message::Turn;
+use crate::message::{Document, Turn};
 use crate::schema::Schema;
 
 /// One call to a model: the whole conversation so far, and what it should answer with.
@@ -13,6 +13,8 @@ pub struct Request {
     pub system: String,
     /// The conversation. It starts and ends with a turn of the user's.
     pub turns: Vec<Turn>,
+    /// The document as it was given, for routing and bookkeeping. `turns` already holds its content.
+    pub document: Document,
     /// The schema of the record.
     pub schema: Arc<Schema>,
     /// Whether the answer is the record or a patch to it.
