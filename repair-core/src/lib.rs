@@ -24,9 +24,12 @@ pub mod provider;
 
 // dead_letter, patterns
 
-// extractor
+#[cfg(feature = "extractor")]
+mod extractor;
 
+#[cfg(feature = "extractor")]
+pub use extractor::{Error, ErrorKind};
 pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
 pub use message::{Document, Mode, Part, Reply, Stop, Turn, Usage};
-pub use repair::{Expects, Request};
+pub use repair::{Attempt, Case, Expects, Extracted, Outcome, Request, Status, Transcript};
 pub use schema::Schema;

@@ -1,0 +1,128 @@
+use std::fmt;
+
+use crate::message::Usage;
+use crate::provider::ModelError;
+use crate::repair::{Case, Transcript};
+
+pub(super) type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// The machinery failed. A reply that is wrong is never an error, but an
+/// [`Outcome`](crate::Outcome).
+///
+/// Its message names the cause, and it carries the conversation and the usage so far.
+pub struct Error(Box<Details>);
+
+struct Details {
+    kind: ErrorKind,
+    cause: Cause,
+    transcript: Option<Transcript>,
+    case: Option<Case>,
+}
+
+/// Which part of the machinery failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The model could not be set up or gave no reply: see [`Error::model_error`].
+    Model,
+    /// The dead letter store failed. After a failed write, [`Error::case`] has the case.
+    Store,
+    /// One of your async validators failed to give a verdict.
+    Validator,
+    /// Your hook failed to fetch the missing source.
+    MissingSource,
+    /// The circuit breaker is open, so no call was made.
+    BreakerOpen,
+    /// The task for one document of a batch panicked or was cancelled.
+    Task,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, cause: impl Into<Cause>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            cause: cause.into(),
+            transcript: None,
+            case: None,
+        }))
+    }
+
+    pub(super) fn with_transcript(mut self, transcript: Transcript) -> Self {
+        self.0.transcript = Some(transcript);
+        self
+    }
+
+    pub(super) fn with_case(mut self, case: Case) -> Self {
+        self.0.case = Some(case);
+        self
+    }
+
+    /// Which part failed.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The provider's fault, status and request id, when the model failed.
+    pub fn model_error(&self) -> Option<&ModelError> {
+        self.0.cause.downcast_ref()
+    }
+
+    /// The error of the model, store, validator or hook, which you can downcast.
+    pub fn get_ref(&self) -> &(dyn std::error::Error + Send + Sync + 'static) {
+        &*self.0.cause
+    }
+
+    /// The document, and every reply with its issues. `None` when no document was under way.
+    pub fn transcript(&self) -> Option<&Transcript> {
+        let of_case = self.case().map(|case| &case.transcript);
+        of_case.or(self.0.transcript.as_ref())
+    }
+
+    /// The tokens spent before the failure.
+    pub fn usage(&self) -> Usage {
+        self.transcript().map(Transcript::usage).unwrap_or_default()
+    }
+
+    /// The case that could not be stored or given more source, with its record as JSON.
+    pub fn case(&self) -> Option<&Case> {
+        self.0.case.as_ref()
+    }
+}
+
+impl From<ModelError> for Error {
+    fn from(error: ModelError) -> Self {
+        Self::new(ErrorKind::Model, error)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let context = match self.kind() {
+            ErrorKind::Model => "",
+            ErrorKind::Store => "the dead letter store failed: ",
+            ErrorKind::Validator => "a validator failed: ",
+            ErrorKind::MissingSource => "the missing source could not be fetched: ",
+            ErrorKind::BreakerOpen => "the circuit breaker is open: ",
+            ErrorKind::Task => "the document's task failed: ",
+        };
+        write!(f, "{context}{}", self.0.cause)
+    }
+}
+
+// Errors end up in logs, where the document and the replies do not belong.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Error")
+            .field("kind", &self.kind())
+            .field("message", &self.to_string())
+            .field("usage", &self.usage())
+            .finish_non_exhaustive()
+    }
+}
+
+impl std::error::Error for Error {
+    // The cause is part of the message already.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.cause.source()
+    }
+}

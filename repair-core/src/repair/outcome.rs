@@ -1,0 +1,139 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Transcript;
+use crate::issue::{Evidence, Issues, Mend};
+
+/// How one document ended.
+#[derive(Clone, Debug)]
+#[must_use = "a case that is not valid needs a person or a count"]
+pub enum Outcome<T> {
+    /// The record passed every rule.
+    Valid(Extracted<T>),
+    /// The source lacks a value or contradicts itself, so a person must look at it.
+    Escalated(Case<T>),
+    /// The model did not get there.
+    Quarantined(Case<T>),
+}
+
+/// A record that passed every rule, and how it came about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Extracted<T> {
+    /// The record.
+    pub value: T,
+    /// What was changed in the accepted reply without asking the model.
+    pub mends: Vec<Mend>,
+    /// Where each `grounded` value stands in [`Transcript::source`].
+    pub evidence: Vec<Evidence>,
+    /// What was said and spent.
+    pub transcript: Transcript,
+}
+
+/// A document that did not give a valid record, with all that was read from it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Case<T = Value> {
+    /// Why the loop stopped.
+    pub status: Status,
+    /// The same in one line for a person, with the provider's reason for a refusal.
+    pub reason: String,
+    /// What is wrong with the last answer that could be read.
+    pub issues: Issues,
+    /// That answer as a typed record, where one could be built. It is **not** valid.
+    pub value: Option<T>,
+    /// That answer as JSON, with mends and patches applied.
+    pub json: Option<Value>,
+    /// What was said and spent.
+    pub transcript: Transcript,
+}
+
+/// Why a [`Case`] is not valid. It displays in snake case, as in `source_conflict`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// Escalated: the source lacks a required value.
+    InformationAbsent,
+    /// Escalated: the source contradicts itself.
+    SourceConflict,
+    /// Quarantined: every attempt failed.
+    CircuitBreakerTripped,
+    /// Quarantined: the model gave the same failing reply twice.
+    Stalled,
+    /// Quarantined: the model or a content filter refused.
+    Refused,
+    /// Quarantined: the record's token budget is spent.
+    BudgetSpent,
+}
+
+impl<T> Outcome<T> {
+    /// What was said and spent, however the document ended.
+    pub fn transcript(&self) -> &Transcript {
+        match self {
+            Self::Valid(done) => &done.transcript,
+            Self::Escalated(case) | Self::Quarantined(case) => &case.transcript,
+        }
+    }
+
+    /// The case, unless the record is valid.
+    pub fn case(&self) -> Option<&Case<T>> {
+        match self {
+            Self::Valid(_) => None,
+            Self::Escalated(case) | Self::Quarantined(case) => Some(case),
+        }
+    }
+
+    /// The valid record, or else the case, for callers that treat every case alike.
+    pub fn into_result(self) -> Result<Extracted<T>, Box<Case<T>>> {
+        match self {
+            Self::Valid(done) => Ok(done),
+            Self::Escalated(case) | Self::Quarantined(case) => Err(Box::new(case)),
+        }
+    }
+}
+
+impl<T> From<Case<T>> for Outcome<T> {
+    fn from(case: Case<T>) -> Self {
+        if case.status.is_escalation() {
+            Self::Escalated(case)
+        } else {
+            Self::Quarantined(case)
+        }
+    }
+}
+
+impl<T> fmt::Display for Case<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.status, self.reason)
+    }
+}
+
+impl<T: fmt::Debug> std::error::Error for Case<T> {}
+
+impl Status {
+    /// The status as it stands in dead letters.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::InformationAbsent => "information_absent",
+            Self::SourceConflict => "source_conflict",
+            Self::CircuitBreakerTripped => "circuit_breaker_tripped",
+            Self::Stalled => "stalled",
+            Self::Refused => "refused",
+            Self::BudgetSpent => "budget_spent",
+        }
+    }
+
+    /// Whether the trouble lies in the source, and not with the model.
+    pub fn is_escalation(self) -> bool {
+        matches!(self, Self::InformationAbsent | Self::SourceConflict)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}

@@ -1,0 +1,81 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::issue::{Issues, Mend, Path};
+use crate::message::{Document, Reply, Turn, Usage};
+use crate::schema::Schema;
+
+/// All that was said and spent on one document. Every outcome carries one, and so does an error.
+#[derive(Clone, Debug)]
+pub struct Transcript(pub(super) Box<Entries>);
+
+#[derive(Clone, Debug)]
+pub(super) struct Entries {
+    pub schema: Arc<Schema>,
+    pub document: Document,
+    pub system: String,
+    pub turns: Vec<Turn>,
+    pub attempts: Vec<Attempt>,
+    /// What calls that gave no reply were billed.
+    pub lost: Usage,
+}
+
+/// One reply of the model, and what was made of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// Its place among the document's attempts, from 1.
+    pub number: u32,
+    /// The reply exactly as produced, with its usage, mode and model.
+    pub reply: Reply,
+    /// The paths that were asked for, when the request was for a patch. Otherwise empty.
+    pub patched: Vec<Path>,
+    /// The record that the patch gave when merged, as JSON.
+    pub merged: Option<String>,
+    /// What was wrong with it. Empty for the valid reply and for a refusal.
+    pub issues: Issues,
+    /// What was changed in it without asking the model.
+    pub mends: Vec<Mend>,
+}
+
+impl Transcript {
+    /// The schema that the record was asked for in.
+    pub fn schema(&self) -> &Schema {
+        &self.0.schema
+    }
+
+    /// The document, with any source that was supplied later as further parts.
+    pub fn document(&self) -> &Document {
+        &self.0.document
+    }
+
+    /// The text that values are looked up in, and that evidence spans point into.
+    ///
+    /// It is `None` for a document with an image or a PDF, where a value may stand unseen.
+    pub fn source(&self) -> Option<Cow<'_, str>> {
+        let document = self.document();
+        let is_text = document.parts.iter().all(|part| part.as_text().is_some());
+        document.text().filter(|_| is_text)
+    }
+
+    /// The system prompt.
+    pub fn system(&self) -> &str {
+        &self.0.system
+    }
+
+    /// The whole conversation from the document on, even where requests held only part of it.
+    pub fn turns(&self) -> &[Turn] {
+        &self.0.turns
+    }
+
+    /// Each reply with its issues, in order.
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.0.attempts
+    }
+
+    /// The tokens of all attempts together, and of failed calls that were billed.
+    pub fn usage(&self) -> Usage {
+        let attempts = self.attempts().iter();
+        attempts.fold(self.0.lost, |sum, attempt| sum + attempt.reply.usage)
+    }
+}
