@@ -53,6 +53,11 @@ impl Fault {
         self.seen_to as usize
     }
 
+    /// Whether a whole value was read, and the fault is what follows it.
+    pub fn is_after_the_end(self) -> bool {
+        self.expected == Expected::End
+    }
+
     pub fn code(self, text: &str) -> Code {
         let (before, rest) = text.split_at(self.at as usize);
         // A fence can be closed around a value that is not.

@@ -6,6 +6,29 @@ use super::{Json, Tree, Value};
 use crate::issue::{Mend, MendKind, Path, quoted};
 
 impl Tree<'_> {
+    /// Makes one of the located values the root, and notes the text that is skipped around it.
+    pub fn choose(&mut self, id: usize, mends: &mut Vec<Mend>) {
+        self.root = id;
+        let span = self.root().span();
+        (self.flaws).retain(|flaw| span.contains(&flaw.span.range().start));
+        for skipped in [&self.text[..span.start], &self.text[span.end..]] {
+            let before = match skipped.trim_ascii() {
+                "" => continue,
+                "```json" => Cow::Borrowed("```json"),
+                "```" => Cow::Borrowed("```"),
+                other => Cow::Owned(other.to_owned()),
+            };
+            mends.push(Mend::new(Path::root(), MendKind::Surroundings, before, ""));
+        }
+    }
+
+    /// Makes the value of the root's only key the root.
+    pub fn unwrap_root(&mut self, mends: &mut Vec<Mend>) {
+        let key = self.json(self.root + 1).raw().to_owned();
+        mends.push(Mend::new(Path::root(), MendKind::Unwrapped, key, ""));
+        self.root += 2;
+    }
+
     /// The mends that parsing made, with paths from the root.
     pub fn take_mends(&mut self) -> Vec<Mend> {
         if self.flaws.is_empty() {

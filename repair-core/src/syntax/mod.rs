@@ -1,17 +1,25 @@
 //! Reply text to trees: locate, parse, mend. Nothing here knows a schema.
 
+mod broken;
 mod compare;
 mod fault;
 mod json;
 mod lenient;
+mod locate;
 mod mends;
 mod parser;
+mod partial;
+mod reasoning;
 mod scan;
 mod string;
 mod tree;
 
+pub(crate) use broken::Broken;
+pub(crate) use fault::too_long;
 pub use json::Json;
 pub(crate) use json::{Items, Member, Members, Value};
+pub(crate) use locate::Findings;
+pub(crate) use partial::{Partial, Progress};
 pub(crate) use tree::Tree;
 
 /// How much the parser forgives.
