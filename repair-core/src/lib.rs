@@ -22,7 +22,8 @@ mod repair;
 #[cfg(feature = "extractor")]
 pub mod provider;
 
-// dead_letter, patterns
+#[cfg(feature = "extractor")]
+pub mod dead_letter;
 
 #[cfg(feature = "extractor")]
 mod extractor;

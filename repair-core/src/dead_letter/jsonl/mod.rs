@@ -1,0 +1,90 @@
+mod file;
+mod letters;
+mod pass;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use letters::Letters;
+
+use super::blocking::unblock;
+use super::{Error, ErrorKind, Filter, Letter, Pass, Store};
+use crate::provider::BoxFuture;
+
+/// Keeps letters in a file, a line of JSON each.
+///
+/// Any number of threads and processes may write at once. The file is only ever appended to: the
+/// ids of settled letters go to a second file, whose name ends in `.settled`. On Unix, both are
+/// created for their owner alone.
+///
+/// One [`Pass`] over a file runs at a time. [`Jsonl::read`] is always allowed.
+#[derive(Clone, Debug)]
+pub struct Jsonl {
+    path: Arc<Path>,
+}
+
+impl Jsonl {
+    /// Opens the file for appending, and creates it if it is not there. Its folder must exist.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        // Absolute, since the file is opened anew for each write, whatever the folder is by then.
+        let opened = file::open(path).and_then(|_| std::path::absolute(path));
+        let path = opened.map_err(|cause| failed("write", path, &cause))?;
+        Ok(Self { path: path.into() })
+    }
+
+    /// Streams every letter that the file holds now, settled ones included.
+    ///
+    /// It blocks, needs no right to write, and keeps one line in memory.
+    ///
+    /// ```no_run
+    /// # use repair_core::dead_letter::Jsonl;
+    /// for letter in Jsonl::read("dlq_events.jsonl")? {
+    ///     match letter {
+    ///         Ok(letter) => println!("{} {}", letter.event_id, letter.status),
+    ///         Err(error) => eprintln!("skipped {error}"),
+    ///     }
+    /// }
+    /// # Ok::<(), repair_core::dead_letter::Error>(())
+    /// ```
+    pub fn read(path: impl AsRef<Path>) -> Result<Letters, Error> {
+        Letters::open(path.as_ref())
+    }
+
+    /// The file's absolute path.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl Store for Jsonl {
+    fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
+        let path = Arc::clone(&self.path);
+        let line = letter.to_json();
+        Box::pin(unblock(move || {
+            if line.len() > file::MAX_LINE {
+                return Err(too_long(ErrorKind::TooLarge).at(path.display()));
+            }
+            file::append(&path, &line).map_err(|cause| failed("write", &path, &cause))
+        }))
+    }
+
+    fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        let path = Arc::clone(&self.path);
+        Box::pin(unblock(move || pass::start(&path, filter)))
+    }
+}
+
+fn settled_path(letters: &Path) -> PathBuf {
+    letters.with_added_extension("settled")
+}
+
+fn failed(verb: &str, path: &Path, cause: &std::io::Error) -> Error {
+    let doing = format_args!("cannot {verb} the dead letter file {}", path.display());
+    Error::unavailable(doing, cause)
+}
+
+fn too_long(kind: ErrorKind) -> Error {
+    let limit = file::MAX_LINE >> 20;
+    Error::new(kind, format_args!("a letter may have {limit} MiB at most"))
+}

@@ -1,0 +1,196 @@
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::error::Category;
+use tower::util::rng::{HasherRng, Rng};
+
+use super::{Error, ErrorKind};
+use crate::issue::{Issues, Path, excerpt};
+use crate::message::{Document, Mode, Stop, Usage};
+use crate::repair::{Attempt, Case, Status};
+
+const VERSION: u32 = 1;
+
+/// The envelope of one escalated or quarantined case: enough to replay it from the letter alone.
+///
+/// Its JSON form is a stored format, which every later release opens.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Letter {
+    /// The version of the format, now 1.
+    #[serde(deserialize_with = "known_version")]
+    pub version: u32,
+    /// Names the letter. A letter that was stored twice has the same id both times.
+    pub event_id: String,
+    /// When the letter was made, in RFC 3339 and UTC.
+    pub timestamp: String,
+    /// Why the loop stopped.
+    pub status: Status,
+    /// How many replies the model gave.
+    pub attempts: usize,
+    /// What was wrong at the end, in words.
+    pub last_error: String,
+    /// The text of the first request: the system prompt, a blank line and the first turn.
+    pub raw_prompt: String,
+    /// The conversation, from the document on.
+    pub history: Vec<Message>,
+    /// What was wrong at the end, as data.
+    pub issues: Issues,
+    /// The document, with its id, images and PDFs.
+    pub document: Document,
+    /// The type that was asked for.
+    pub schema: SchemaId,
+    /// The model that gave the last reply.
+    pub model: Option<String>,
+    /// The tokens of all attempts together.
+    pub usage: Usage,
+    /// Each reply, with how it ended and what was wrong with it.
+    pub answers: Vec<Answer>,
+    /// The last record that could be read, as JSON text with mends and patches applied. It is
+    /// **not** valid; it is where a person's correction starts.
+    pub record: Option<String>,
+    /// Whether a [`Redacted`](super::Redacted) store changed the letter.
+    #[serde(default)]
+    pub redacted: bool,
+}
+
+/// One turn of a letter's conversation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Message {
+    /// `user` or `assistant`.
+    pub role: String,
+    /// The text of the turn.
+    pub content: String,
+}
+
+/// One attempt of the model, as a letter keeps it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The reply exactly as produced.
+    pub text: String,
+    /// Why the model stopped writing.
+    pub stop: Stop,
+    /// How the model was held to the schema.
+    pub mode: Mode,
+    /// The paths that were asked for, when the reply is a patch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub patched: Vec<Path>,
+    /// The whole record with that patch applied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub merged: Option<String>,
+    /// What was wrong with the reply.
+    pub issues: Issues,
+}
+
+/// Names the type that a letter was written for, as it was then.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SchemaId {
+    /// The [name](crate::Schema::name) of the type.
+    pub name: String,
+    /// The fingerprint of its shape and rules.
+    pub fingerprint: String,
+}
+
+impl Letter {
+    /// Reads a letter from its JSON.
+    ///
+    /// The error is [`NewerVersion`](ErrorKind::NewerVersion) or [`Damaged`](ErrorKind::Damaged).
+    pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+
+        let json = json.as_ref();
+        serde_json::from_slice(json).map_err(|cause| match serde_json::from_slice(json) {
+            Ok(Versioned { version }) if version > VERSION => newer(version),
+            _ => damaged(&cause),
+        })
+    }
+
+    /// The letter as one line of JSON.
+    #[expect(clippy::missing_panics_doc, reason = "no field can fail")]
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a letter holds only text, numbers and lists")
+    }
+}
+
+/// Makes a letter with a new id and the present time.
+impl<T> From<&Case<T>> for Letter {
+    fn from(case: &Case<T>) -> Self {
+        let transcript = &case.transcript;
+        let attempts = transcript.attempts();
+        let history = transcript.turns().iter().map(|turn| Message {
+            role: turn.role().to_owned(),
+            content: turn.text().into_owned(),
+        });
+        let history: Vec<_> = history.collect();
+        let task = history.first().map_or("", |turn| &turn.content);
+        let now = jiff::Timestamp::now();
+        let random = HasherRng::new().next_u64();
+        Self {
+            version: VERSION,
+            event_id: format!("{:012x}-{random:016x}", now.as_millisecond()),
+            timestamp: format!("{now:.3}"),
+            status: case.status,
+            attempts: attempts.len(),
+            last_error: case.reason.clone(),
+            raw_prompt: format!("{}\n\n{task}", transcript.system()),
+            history,
+            issues: case.issues.clone(),
+            document: transcript.document().clone(),
+            schema: SchemaId {
+                name: transcript.schema().name().to_owned(),
+                fingerprint: String::new(),
+            },
+            model: attempts.last().and_then(|last| last.reply.model.clone()),
+            usage: transcript.usage(),
+            answers: attempts.iter().map(Answer::of).collect(),
+            record: case.json.as_ref().map(ToString::to_string),
+            redacted: false,
+        }
+    }
+}
+
+impl Answer {
+    fn of(attempt: &Attempt) -> Self {
+        Self {
+            text: attempt.reply.text.clone(),
+            stop: attempt.reply.stop.clone(),
+            mode: attempt.reply.mode,
+            patched: attempt.patched.clone(),
+            merged: attempt.merged.clone(),
+            issues: attempt.issues.clone(),
+        }
+    }
+}
+
+fn known_version<'de, D: Deserializer<'de>>(from: D) -> Result<u32, D::Error> {
+    match u32::deserialize(from)? {
+        version @ 1..=VERSION => Ok(version),
+        0 => Err(de::Error::custom("there is no version 0")),
+        version => Err(de::Error::custom(newer(version))),
+    }
+}
+
+fn newer(version: u32) -> Error {
+    let message = format_args!(
+        "the letter has version {version}, and this release reads up to version {VERSION}: \
+         upgrade repair-core"
+    );
+    Error::new(ErrorKind::NewerVersion, message)
+}
+
+fn damaged(cause: &serde_json::Error) -> Error {
+    let message = match cause.classify() {
+        Category::Eof => "the letter is cut off".to_owned(),
+        // The position is left out, since its "line 1" would contradict the line of the file.
+        _ => {
+            let cause = cause.to_string();
+            let (what, _) = cause.rsplit_once(" at line ").unwrap_or((&cause, ""));
+            format!("not a letter: {}", excerpt(what))
+        }
+    };
+    Error::new(ErrorKind::Damaged, message)
+}

@@ -1,0 +1,118 @@
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Error, Filter, Letter, Pass, Store};
+use crate::issue::{Issue, Issues, Path, Segment};
+use crate::message::{Part, Stop};
+use crate::provider::BoxFuture;
+
+/// A store whose letters go through your hook before they are written.
+///
+/// A letter that the hook changes is marked [`redacted`](Letter::redacted), and replay leaves it to
+/// a person. Put this around a [`Spooled`](super::Spooled) store, so that the spool is covered too.
+///
+/// ```no_run
+/// use repair_core::dead_letter::{Jsonl, Redacted};
+///
+/// let store = Redacted::new(Jsonl::open("dlq_events.jsonl")?, |letter| {
+///     letter.edit_text(|text| text.replace("Project Falcon", "[project]"));
+///     letter.document.parts.retain(|part| part.as_text().is_some());
+/// });
+/// # Ok::<(), repair_core::dead_letter::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Redacted<S> {
+    store: S,
+    hook: Arc<dyn Fn(&mut Letter) + Send + Sync>,
+}
+
+impl<S: Store> Redacted<S> {
+    /// Runs `hook` on a copy of each letter, and writes the copy to `store`.
+    pub fn new(store: S, hook: impl Fn(&mut Letter) + Send + Sync + 'static) -> Self {
+        let hook = Arc::new(hook);
+        Self { store, hook }
+    }
+}
+
+impl<S: Store> Store for Redacted<S> {
+    fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
+        Box::pin(async move {
+            let mut copy = letter.clone();
+            (self.hook)(&mut copy);
+            copy.redacted |= copy != *letter;
+            self.store.write(&copy).await
+        })
+    }
+
+    fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        self.store.pending(filter)
+    }
+}
+
+impl<S: fmt::Debug> fmt::Debug for Redacted<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut redacted = f.debug_struct("Redacted");
+        redacted.field("store", &self.store).finish_non_exhaustive()
+    }
+}
+
+type Edit<'a> = &'a dyn Fn(&str) -> String;
+
+impl Letter {
+    /// Rewrites every text that came from the document or the model, wherever the letter repeats
+    /// it: in the prompt, the history, the answers, the record and the issues.
+    ///
+    /// Images and PDFs are left as they are. A reply may hold a text with JSON escapes, and issues
+    /// and feedback may hold only its first 80 characters.
+    pub fn edit_text(&mut self, edit: impl Fn(&str) -> String) {
+        let mut texts = vec![&mut self.last_error, &mut self.raw_prompt];
+        texts.extend(&mut self.record);
+        texts.extend(&mut self.document.id);
+        texts.extend(self.history.iter_mut().map(|turn| &mut turn.content));
+        for part in &mut self.document.parts {
+            if let Part::Text(text) = part {
+                texts.push(text);
+            }
+        }
+        for answer in &mut self.answers {
+            texts.push(&mut answer.text);
+            texts.extend(&mut answer.merged);
+            if let Stop::Refused(reason) = &mut answer.stop {
+                texts.push(reason);
+            }
+            for path in &mut answer.patched {
+                *path = edited_path(path, &edit);
+            }
+            answer.issues = edited_issues(&answer.issues, &edit);
+        }
+        for text in texts {
+            *text = edit(text);
+        }
+        self.issues = edited_issues(&self.issues, &edit);
+    }
+}
+
+fn edited_issues(issues: &Issues, edit: Edit) -> Issues {
+    let edited = |issue: &Issue| {
+        let mut new = Issue::new(issue.code(), edit(issue.expected()))
+            .at(edited_path(issue.path(), edit))
+            .with_span(issue.span());
+        if let Some(received) = issue.received() {
+            new = new.with_received(&edit(received));
+        }
+        if let Some(hint) = issue.hint() {
+            new = new.with_hint(edit(hint));
+        }
+        new
+    };
+    issues.iter().map(edited).collect()
+}
+
+/// The keys of a map are the model's text too.
+fn edited_path(path: &Path, edit: Edit) -> Path {
+    let extend = |path: Path, segment| match segment {
+        Segment::Key(key) => path.key(edit(key)),
+        Segment::Index(index) => path.index(index),
+    };
+    path.segments().fold(Path::root(), extend)
+}

@@ -1,0 +1,105 @@
+use std::sync::Arc;
+
+use super::{Error, ErrorKind, Letter};
+use crate::provider::BoxFuture;
+
+/// Keeps dead letters until they are settled.
+///
+/// Only [`write`](Self::write) is required. A store that can be replayed also has
+/// [`pending`](Self::pending).
+///
+/// ```
+/// use repair_core::dead_letter::{Error, Letter, Store};
+/// use repair_core::provider::BoxFuture;
+///
+/// struct Stderr;
+///
+/// impl Store for Stderr {
+///     fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
+///         Box::pin(async move { Ok(eprintln!("{}", letter.to_json())) })
+///     }
+/// }
+/// ```
+pub trait Store: Send + Sync {
+    /// Stores a letter, and returns only once it is durable or acknowledged.
+    ///
+    /// After an error the letter may or may not have been stored.
+    fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>>;
+
+    /// Starts a pass over the unsettled letters that match `filter`.
+    fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        drop(filter);
+        let message = "this dead letter store cannot be read";
+        Box::pin(async move { Err(Error::new(ErrorKind::Invalid, message)) })
+    }
+}
+
+/// One walk over a store's unsettled letters, which holds one of them at a time.
+///
+/// A letter that is not settled stays in the store for a later pass, also when the process dies.
+pub trait Pass: Send {
+    /// Gives back the letter that is held and takes the next, or `None` at the end.
+    ///
+    /// After an error that [is one unreadable letter](Error::is_unreadable_letter), the pass can
+    /// go on. What could not be read stays in the store.
+    fn next(&mut self) -> BoxFuture<'_, Result<Option<Letter>, Error>>;
+
+    /// Settles the letter that is held, so that no later pass gives it.
+    fn settle(&mut self) -> BoxFuture<'_, Result<(), Error>>;
+
+    /// Ends the pass early and gives back what it holds. If a pass is only dropped, its letters
+    /// come back when the store notices, which can take until a lease ends.
+    fn close(self: Box<Self>) -> BoxFuture<'static, Result<(), Error>> {
+        Box::pin(async { Ok(()) })
+    }
+}
+
+/// Which letters a [`Pass`] gives.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Filter {
+    pub(super) schema: Option<String>,
+    pub(super) event_id: Option<String>,
+}
+
+impl Filter {
+    /// Every unsettled letter.
+    pub fn all() -> Self {
+        Self::default()
+    }
+
+    /// Only the letters of the type with this [name](crate::Schema::name).
+    #[must_use]
+    pub fn schema(mut self, name: impl Into<String>) -> Self {
+        self.schema = Some(name.into());
+        self
+    }
+
+    /// Only the letter with this id.
+    #[must_use]
+    pub fn event_id(mut self, id: impl Into<String>) -> Self {
+        self.event_id = Some(id.into());
+        self
+    }
+
+    /// Whether a pass with this filter gives `letter`.
+    pub fn matches(&self, letter: &Letter) -> bool {
+        let fits = |wanted: &Option<String>, found| wanted.as_ref().is_none_or(|it| it == found);
+        fits(&self.schema, &letter.schema.name) && fits(&self.event_id, &letter.event_id)
+    }
+}
+
+macro_rules! forward_store {
+    ($($pointer:ty),*) => {$(
+        impl<S: Store + ?Sized> Store for $pointer {
+            fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
+                S::write(self, letter)
+            }
+
+            fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+                S::pending(self, filter)
+            }
+        }
+    )*};
+}
+
+forward_store!(&S, Box<S>, Arc<S>);
