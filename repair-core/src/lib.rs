@@ -9,6 +9,9 @@ mod message;
 
 mod syntax;
 
+#[cfg(feature = "miette")]
+mod diagnostic;
+
 // spelling, grounding
 
 mod schema;
@@ -30,6 +33,8 @@ mod extractor;
 
 #[cfg(feature = "extractor")]
 pub use extractor::{Error, ErrorKind};
+#[cfg(feature = "miette")]
+pub use diagnostic::ReplyDiagnostic;
 pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
 pub use message::{Document, Mode, Part, Reply, Stop, Turn, Usage};
 pub use repair::{Attempt, Case, Expects, Extracted, Outcome, Request, Status, Transcript};

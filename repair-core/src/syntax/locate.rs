@@ -17,7 +17,7 @@ pub(crate) struct Findings<'a> {
 }
 
 impl Findings<'_> {
-    pub fn values<'t>(&self, tree: &'t Tree<'_>) -> impl Iterator<Item = Json<'t>> + Clone {
+    pub fn values<'t>(&self, tree: &'t Tree<'_>) -> impl ExactSizeIterator<Item = Json<'t>> + Clone {
         self.values.iter().map(|&id| tree.json(id))
     }
 }

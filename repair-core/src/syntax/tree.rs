@@ -92,6 +92,10 @@ impl<'a> Tree<'a> {
         }
     }
 
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
     /// The value that was parsed.
     #[inline]
     pub fn root(&self) -> Json<'_> {
