@@ -1,0 +1,162 @@
+//! A text reduced to its letters and digits, in one case and one Unicode form.
+
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use super::digits::ascii_digit;
+use super::numeral::numerals;
+use crate::spelling::{is_currency, with_decimal_mark};
+
+/// What stood before a byte of folded text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Gap {
+    None,
+    /// A word begins here.
+    Break,
+    /// A mark that groups the digits of one number.
+    Group,
+    DecimalPoint,
+    /// It may also be the comma of a list, as in `55,57`.
+    DecimalComma,
+}
+
+pub(super) struct Word {
+    /// Where it begins in the folded text.
+    pub(super) start: usize,
+    /// Its bytes in the original.
+    pub(super) span: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Folded {
+    pub(super) text: String,
+    /// One for each byte of `text`, and a break for its end.
+    pub(super) gaps: Vec<Gap>,
+    pub(super) words: Vec<Word>,
+}
+
+impl Folded {
+    pub(super) fn new(original: &str) -> Self {
+        let mut folded = Self::default();
+        let mut marks = number_marks(original).peekable();
+        let (mut at, mut previous, mut gap) = (0, ' ', Gap::Break);
+        while let Some(c) = original[at..].chars().next() {
+            let rest = original[at + c.len_utf8()..].trim_start_matches(is_attached);
+            let span = at..original.len() - rest.len();
+            at = span.end;
+            if !c.is_alphanumeric() {
+                let mark = marks.next_if(|&(at, _)| at == span.start);
+                gap = mark.map_or(Gap::Break, |(_, gap)| gap);
+                continue;
+            }
+            if is_unspaced(c) || is_unspaced(previous) || folded.ends_in_currency(original, c) {
+                gap = Gap::Break;
+            }
+            folded.push(original, span, gap);
+            (previous, gap) = (c, Gap::None);
+        }
+        folded.gaps.push(Gap::Break);
+        folded
+    }
+
+    /// Whether `next` is the first digit of an amount such as `RM12.50`.
+    fn ends_in_currency(&self, original: &str, next: char) -> bool {
+        next.is_ascii_digit()
+            && !self.text.ends_with(|c: char| c.is_ascii_digit())
+            && (self.words.last()).is_some_and(|word| is_currency(&original[word.span.clone()]))
+    }
+
+    /// Adds one letter or digit with its accents.
+    fn push(&mut self, original: &str, span: Range<usize>, gap: Gap) {
+        let start = self.text.len();
+        match &original.as_bytes()[span.clone()] {
+            [ascii] => self.text.push(ascii.to_ascii_lowercase().into()),
+            _ => fold(&original[span.clone()], &mut self.text),
+        }
+        if self.text.len() == start {
+            return;
+        }
+        self.gaps.push(gap);
+        self.gaps.resize(self.text.len(), Gap::None);
+        match self.words.last_mut() {
+            Some(word) if gap != Gap::Break => word.span.end = span.end,
+            _ => self.words.push(Word { start, span }),
+        }
+    }
+}
+
+fn fold(letter: &str, out: &mut String) {
+    // The way through upper case joins ß with ss and ς with σ.
+    let lower = letter.nfkd().flat_map(char::to_lowercase);
+    for c in lower
+        .flat_map(char::to_uppercase)
+        .flat_map(char::to_lowercase)
+    {
+        let is_turkish_dot = c == '\u{307}' && out.ends_with('i');
+        if (c.is_alphanumeric() || is_combining_mark(c)) && !is_invisible(c) && !is_turkish_dot {
+            out.push(ascii_digit(c).unwrap_or(c));
+        }
+    }
+}
+
+/// The points and commas inside numbers, by their place in `text`.
+fn number_marks(text: &str) -> impl Iterator<Item = (usize, Gap)> {
+    numerals(text).flat_map(move |span| {
+        let numeral = &text[span.clone()];
+        let readings = ['.', ','].map(|mark| with_decimal_mark(numeral, mark));
+        let decimal = match readings {
+            [Some(_), _] => Some(('.', Gap::DecimalPoint)),
+            [_, Some(_)] => Some((',', Gap::DecimalComma)),
+            // A date, a version or a list, whose parts are words.
+            _ => None,
+        };
+        let marks = numeral.char_indices().filter(|(_, c)| !c.is_ascii_digit());
+        marks.filter_map(move |(at, mark)| {
+            let (decimal_mark, gap) = decimal?;
+            Some((
+                span.start + at,
+                if mark == decimal_mark {
+                    gap
+                } else {
+                    Gap::Group
+                },
+            ))
+        })
+    })
+}
+
+/// Whether `c` belongs to the character before it.
+fn is_attached(c: char) -> bool {
+    // Hangul vowels and finals, and the half-width voicing marks of kana.
+    !c.is_ascii()
+        && (is_combining_mark(c)
+            || is_invisible(c)
+            || matches!(c, '\u{1160}'..='\u{11ff}' | '\u{ff9e}' | '\u{ff9f}'))
+}
+
+/// The soft hyphen, the joiners and the variation selectors.
+fn is_invisible(c: char) -> bool {
+    matches!(
+        c,
+        '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{2060}' | '\u{fe00}'..='\u{fe0f}'
+    )
+}
+
+/// Whether `c` is of a script that does not mark where a word ends, so that it may end anywhere.
+fn is_unspaced(c: char) -> bool {
+    !c.is_ascii()
+        && matches!(c,
+            '\u{e00}'..='\u{109f}' // Thai, Lao, Tibetan, Myanmar
+            | '\u{1100}'..='\u{11ff}' | '\u{ac00}'..='\u{d7ff}' // Hangul, with its particles
+            | '\u{1780}'..='\u{17ff}' // Khmer
+            | '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}' // Han, kana
+            | '\u{ff66}'..='\u{ffdc}' // half-width forms
+        )
+}
+
+/// Whether `c` is a letter that makes one word with what it touches.
+pub(super) fn is_spaced_letter(c: char) -> bool {
+    c.is_alphabetic() && !is_unspaced(c)
+}

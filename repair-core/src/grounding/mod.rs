@@ -1,0 +1,111 @@
+//! Finds where a value stands in the source text.
+
+mod cardinals;
+mod dates;
+mod decimal;
+mod digits;
+mod fold;
+mod numbers;
+mod numeral;
+mod sign;
+mod text;
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use jiff::civil::Date;
+
+use crate::spelling::DateOrder;
+use dates::Dates;
+use decimal::Decimal;
+use digits::AsciiDigits;
+use text::Words;
+
+/// A source text. Each kind of value is indexed when the first of its kind is looked up.
+///
+/// `find_*` gives the bytes of the first place that spells a value, and `all_*` of every place.
+pub(crate) struct Source<'a> {
+    text: &'a str,
+    order: Option<DateOrder>,
+    words: OnceCell<Words<'a>>,
+    digits: OnceCell<AsciiDigits<'a>>,
+    dates: OnceCell<Dates>,
+    numbers: OnceCell<HashMap<Decimal, Vec<Range<usize>>>>,
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn new(text: &'a str, order: Option<DateOrder>) -> Self {
+        Self {
+            text,
+            order,
+            words: OnceCell::new(),
+            digits: OnceCell::new(),
+            dates: OnceCell::new(),
+            numbers: OnceCell::new(),
+        }
+    }
+
+    /// Finds whole words, regardless of case, spacing, punctuation and Unicode form.
+    pub(crate) fn find_text(&self, value: &str) -> Option<Range<usize>> {
+        self.words().first(value)
+    }
+
+    /// Finds a whole number in any usual spelling, with its sign.
+    pub(crate) fn find_number(&self, json_number: &str) -> Option<Range<usize>> {
+        self.places_of_number(json_number).next()
+    }
+
+    /// Finds a date in any usual spelling. With no order given, `03/04/2018` spells two days.
+    pub(crate) fn find_date(&self, date: Date) -> Option<Range<usize>> {
+        self.places_of_date(date).next()
+    }
+
+    pub(crate) fn all_text(&self, value: &str) -> Vec<Range<usize>> {
+        apart(self.words().all(value))
+    }
+
+    pub(crate) fn all_numbers(&self, json_number: &str) -> Vec<Range<usize>> {
+        apart(self.places_of_number(json_number).collect())
+    }
+
+    pub(crate) fn all_dates(&self, date: Date) -> Vec<Range<usize>> {
+        apart(self.places_of_date(date).collect())
+    }
+
+    fn places_of_number(&self, json_number: &str) -> impl Iterator<Item = Range<usize>> {
+        let index = || numbers::index(self.digits().text(), &self.dates().spans);
+        let numbers = self.numbers.get_or_init(index);
+        let places = Decimal::parse(json_number).and_then(|number| numbers.get(&number));
+        places
+            .into_iter()
+            .flatten()
+            .map(|span| self.digits().original(span))
+    }
+
+    fn places_of_date(&self, date: Date) -> impl Iterator<Item = Range<usize>> {
+        let places = self.dates().days.get(&date);
+        places
+            .into_iter()
+            .flatten()
+            .map(|span| self.digits().original(span))
+    }
+
+    fn words(&self) -> &Words<'a> {
+        self.words.get_or_init(|| Words::new(self.text))
+    }
+
+    fn digits(&self) -> &AsciiDigits<'a> {
+        self.digits.get_or_init(|| AsciiDigits::new(self.text))
+    }
+
+    fn dates(&self) -> &Dates {
+        (self.dates).get_or_init(|| Dates::new(self.digits().text(), self.order))
+    }
+}
+
+/// Drops each span that overlaps one before it.
+fn apart(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    spans.dedup_by(|span, kept| span.start < kept.end);
+    spans
+}

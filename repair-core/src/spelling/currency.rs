@@ -1,0 +1,39 @@
+//! What marks a number as money.
+
+/// The signs outside Unicode's block of currency symbols.
+const SIGNS: &str = "£¤֏৳฿៛\u{fdfc}＄￡￥￦";
+
+/// Signs made of letters. None is also a common unit, as `R`, `K` and `Ft` would be.
+const LETTER_SIGNS: &[&str] = &[
+    "RM", "Rp", "Rp.", "Rs", "Rs.", "kr", "kr.", "zł", "Kč", "Fr.", "円", "元", "원",
+];
+
+/// The ISO 4217 codes in wide use. Any three capitals would take `INV2041` for money.
+const CODES: &str = "AED ARS AUD BDT BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR \
+    ILS INR ISK JPY KES KRW KWD LKR MAD MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RSD RUB \
+    SAR SEK SGD THB TRY TWD UAH USD VND ZAR";
+
+/// Whether `text` is one sign, as `€`, `US$` or `RM`. `¢` is not: it changes the amount.
+pub(crate) fn is_currency_sign(text: &str) -> bool {
+    let mut chars = text.chars();
+    match (chars.next_back(), chars.as_str()) {
+        (Some('$' | '¥'), country) => {
+            // `M$` and `K$` are also written for millions and thousands.
+            country.len() <= 3
+                && country.bytes().all(|byte| byte.is_ascii_uppercase())
+                && !matches!(country, "K" | "M" | "MM")
+        }
+        (Some(sign), "") if SIGNS.contains(sign) || ('\u{20a0}'..='\u{20c0}').contains(&sign) => {
+            true
+        }
+        _ => LETTER_SIGNS.contains(&text),
+    }
+}
+
+/// Whether `text` is a sign or a code, as `€` or `EUR`.
+pub(crate) fn is_currency(text: &str) -> bool {
+    let is_among = |name: &str| name.eq_ignore_ascii_case(text);
+    is_currency_sign(text)
+        || LETTER_SIGNS.iter().copied().any(is_among)
+        || (text.len() == 3 && CODES.split(' ').any(is_among))
+}

@@ -1,0 +1,69 @@
+//! The unread rest of a text, for the grammars of dates and times.
+
+use std::ops::RangeInclusive;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a>(pub(super) &'a str);
+
+impl<'a> Cursor<'a> {
+    /// Runs `read`, and moves on only if it succeeds.
+    pub(super) fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut ahead = *self;
+        let value = read(&mut ahead)?;
+        *self = ahead;
+        Some(value)
+    }
+
+    /// All the digits that come next, if their count is in `count`.
+    pub(super) fn digits(&mut self, count: RangeInclusive<usize>) -> Option<&'a str> {
+        self.attempt(|cursor| {
+            let digits = cursor.take_while(|c| c.is_ascii_digit());
+            count.contains(&digits.len()).then_some(digits)
+        })
+    }
+
+    pub(super) fn letters(&mut self) -> &'a str {
+        self.take_while(char::is_alphabetic)
+    }
+
+    /// The next word, if it is one of `words` in any letter case.
+    pub(super) fn word(&mut self, words: &[&'static str]) -> Option<&'static str> {
+        self.attempt(|cursor| {
+            let next = cursor.letters();
+            let mut words = words.iter().copied();
+            words.find(|word| word.eq_ignore_ascii_case(next))
+        })
+    }
+
+    /// The next character, if it is one of `marks`.
+    pub(super) fn mark(&mut self, marks: &[char]) -> Option<char> {
+        let next = self.0.chars().next().filter(|c| marks.contains(c))?;
+        self.0 = &self.0[next.len_utf8()..];
+        Some(next)
+    }
+
+    /// Skips white space, and tells whether there was any.
+    pub(super) fn spaces(&mut self) -> bool {
+        !self.take_while(char::is_whitespace).is_empty()
+    }
+
+    /// Skips white space with at most one of `marks` in it.
+    pub(super) fn gap(&mut self, marks: &[char]) -> Option<char> {
+        self.spaces();
+        let mark = self.mark(marks);
+        self.spaces();
+        mark
+    }
+
+    /// Whether one of `marks` and then a digit come next.
+    pub(super) fn goes_on_with(mut self, marks: &[char]) -> bool {
+        self.mark(marks).is_some() && self.0.starts_with(|c: char| c.is_ascii_digit())
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.0.trim_start_matches(wanted);
+        let taken = &self.0[..self.0.len() - rest.len()];
+        self.0 = rest;
+        taken
+    }
+}

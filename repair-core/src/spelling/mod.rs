@@ -1,0 +1,37 @@
+//! Numbers, dates, times and names as people print them. What has two readings is not read.
+
+mod calendar;
+mod clock;
+mod currency;
+mod cursor;
+mod date;
+mod moment;
+mod name;
+mod number;
+
+pub(crate) use currency::{is_currency, is_currency_sign};
+pub use date::DateOrder;
+pub(crate) use date::PrintedDate;
+pub(crate) use moment::{date, date_time, time};
+pub(crate) use name::{nearly_spells, same_name};
+pub(crate) use number::{is_group_mark, number, with_decimal_mark};
+
+/// Why a text was not read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unreadable {
+    /// It has no reading.
+    Unknown,
+    /// It has several.
+    Ambiguous,
+}
+
+/// The reading that all of `readings` agree on.
+fn only<T: PartialEq>(readings: impl IntoIterator<Item = T>) -> Result<T, Unreadable> {
+    let mut readings = readings.into_iter();
+    let first = readings.next().ok_or(Unreadable::Unknown)?;
+    if readings.all(|other| other == first) {
+        Ok(first)
+    } else {
+        Err(Unreadable::Ambiguous)
+    }
+}
