@@ -13,12 +13,16 @@ mod syntax;
 mod diagnostic;
 
 // spelling, grounding
+mod spelling;
+
+mod grounding;
 
 mod schema;
 
 // validate
 
 // feedback
+mod feedback;
 
 mod repair;
 
@@ -31,11 +35,13 @@ pub mod dead_letter;
 #[cfg(feature = "extractor")]
 mod extractor;
 
-#[cfg(feature = "extractor")]
-pub use extractor::{Error, ErrorKind};
 #[cfg(feature = "miette")]
 pub use diagnostic::ReplyDiagnostic;
+#[cfg(feature = "extractor")]
+pub use extractor::{Error, ErrorKind};
+pub use feedback::{DefaultFeedback, Feedback};
 pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
 pub use message::{Document, Mode, Part, Reply, Stop, Turn, Usage};
 pub use repair::{Attempt, Case, Expects, Extracted, Outcome, Request, Status, Transcript};
-pub use schema::Schema;
+pub use schema::{JsonSchema, Schema};
+pub use spelling::DateOrder;

@@ -1,10 +1,19 @@
 //! A type's shape and rules as data, and the texts made from them.
 
+mod bounds;
+mod fingerprint;
+mod json_schema;
+mod keywords;
+mod map_keys;
 mod node;
 mod number;
 mod ordered;
+mod prompt;
 mod rule;
+mod walk;
+mod wording;
 
+pub use json_schema::JsonSchema;
 pub use node::{Definition, Node, Object, Property, Shape};
 pub use number::Number;
 pub(crate) use ordered::Ordered;

@@ -1,0 +1,43 @@
+//! What a model is told beyond the issues themselves.
+
+use crate::issue::{Code, Issues};
+
+/// Each piece of advice, after the codes that call for it.
+const ADVICE: &[(&[Code], &str)] = &[
+    (
+        &[Code::Syntax],
+        "Write one valid JSON value. Put keys and strings in double quotes, write a quote inside \
+         a string as \\\", and write each number as plain digits, with no arithmetic.",
+    ),
+    (
+        &[Code::Truncated],
+        "The reply stopped before its end. Write the JSON compactly, from its start, and close \
+         every string, list and object.",
+    ),
+    (
+        &[Code::Ambiguous],
+        "Give exactly one JSON value, with no drafts or alternatives.",
+    ),
+    (
+        &[Code::TooLarge],
+        "Give only the fields that were asked for, each once.",
+    ),
+    (
+        &[Code::Absent, Code::Conflict],
+        "What the source lacks or contradicts needs no fix, unless you misread the source.",
+    ),
+];
+
+const WAY_OUT: &str = "Never invent a value: write null for one that the source lacks.";
+
+const WAY_OUT_OF_A_CONFLICT: &str = "If totals in the source really disagree, keep them as \
+    printed and set the conflict flag, if there is one, to true.";
+
+/// The advice that fits `issues`, and then the honest ways out.
+pub(super) fn advice(issues: &Issues) -> impl Iterator<Item = &'static str> {
+    let fitting = (ADVICE.iter())
+        .filter(|(codes, _)| issues.iter().any(|issue| codes.contains(&issue.code())));
+    fitting
+        .map(|&(_, advice)| advice)
+        .chain([WAY_OUT, WAY_OUT_OF_A_CONFLICT])
+}
