@@ -10,9 +10,9 @@ use super::{Part, Reply};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Turn {
-    /// The task: a document, or the input of an example.
+    /// The document, between its delimiters.
     User(Vec<Part>),
-    /// What the model answered, or the output of an example.
+    /// What the model answered.
     Assistant(Reply),
     /// What was wrong with the reply before it. It is the result of that reply's tool calls if
     /// there were any, and otherwise a user message.

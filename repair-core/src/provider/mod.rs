@@ -1,11 +1,23 @@
-//! Language models: the [`Model`] trait, clients for hosted and local ones, and models for tests.
+//! Language models: the [`Model`] trait, a client for hosted and local ones, and models for tests.
 
+#[cfg(feature = "http")]
+mod client;
+#[cfg(feature = "http")]
+mod dialect;
 mod error;
+#[cfg(feature = "http")]
+mod json;
 mod model;
+mod recording;
 mod retry;
 mod scripted;
+#[cfg(feature = "http")]
+mod wire;
 
+#[cfg(feature = "http")]
+pub use client::Client;
 pub use error::{Fault, ModelError};
 pub use model::{BoxFuture, Model};
+pub use recording::{Recorder, Replay};
 pub use retry::Retries;
 pub use scripted::Scripted;

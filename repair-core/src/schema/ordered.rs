@@ -7,6 +7,10 @@ use serde::{Serialize, Serializer};
 
 use super::{Literal, Number};
 use crate::issue::quoted;
+use crate::syntax::{Json, Syntax, Tree, Value};
+
+/// Above the reader's default limit, so that a tool call nested too deeply still gets its issue.
+const MAX_DEPTH: usize = 256;
 
 /// It displays as compact JSON, and indented under `{:#}`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +32,28 @@ impl Ordered {
 
     pub(crate) fn list(items: impl IntoIterator<Item = impl Into<Self>>) -> Self {
         Self::List(items.into_iter().map(Into::into).collect())
+    }
+
+    /// Reads strict JSON, with its key order, repeated keys and number text.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let syntax = Syntax {
+            strict: true,
+            max_depth: MAX_DEPTH,
+        };
+        Some(Self::from_tree(Tree::parse(text, syntax).ok()?.root()))
+    }
+
+    fn from_tree(json: Json<'_>) -> Self {
+        match json.value() {
+            Value::Null => Self::Null,
+            Value::Bool(value) => value.into(),
+            Value::Number(text) => Self::Number(text.to_owned()),
+            Value::Text(text) => text.into(),
+            Value::List(items) => Self::list(items.map(Self::from_tree)),
+            Value::Object(members) => {
+                Self::object(members.map(|member| (member.name, Self::from_tree(member.value))))
+            }
+        }
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {

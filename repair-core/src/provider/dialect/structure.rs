@@ -1,0 +1,241 @@
+//! Turns a schema's nodes into the few keywords that every decoder knows.
+
+use super::Dialect;
+use crate::issue::quoted;
+use crate::provider::json::object;
+use crate::schema::{Node, Object, Ordered, Property, Rule, Schema, Shape};
+
+/// Inlining can multiply a schema's size, so it stops far above what any decoder takes.
+const MAX_NODES: usize = 20_000;
+
+/// The root, and the definitions of recursive types. All other types are inlined, because local
+/// servers lose references and hosted ones allow no description beside them.
+pub(super) fn of(schema: &Schema, dialect: &Dialect) -> Result<(Ordered, Ordered), String> {
+    let mut writer = Writer {
+        schema,
+        dialect,
+        open: Vec::new(),
+        recursive: Vec::new(),
+        nodes: 0,
+    };
+    let root = writer.value(&schema.root)?.finish();
+    let mut definitions = Vec::new();
+    while let Some(&index) = writer.recursive.get(definitions.len()) {
+        let name = schema.definitions[index].name.as_str();
+        definitions.push((name, writer.inline(index)?.finish()));
+    }
+    Ok((root, Ordered::object(definitions)))
+}
+
+struct Writer<'a> {
+    schema: &'a Schema,
+    dialect: &'a Dialect,
+    /// The definitions being inlined, outermost first.
+    open: Vec<usize>,
+    recursive: Vec<usize>,
+    nodes: usize,
+}
+
+/// A value whose description and nullability the nodes around it may still change.
+struct Draft {
+    keywords: Ordered,
+    description: Option<&'static str>,
+    notes: Vec<String>,
+    is_nullable: bool,
+    is_conflict_flag: bool,
+}
+
+impl Writer<'_> {
+    fn value(&mut self, node: &Node) -> Result<Draft, String> {
+        self.nodes += 1;
+        if self.nodes > MAX_NODES {
+            return Err(format!("more than {MAX_NODES} values"));
+        }
+        let mut draft = match &node.shape {
+            Shape::Any => return Err("a value that may be any JSON".to_owned()),
+            Shape::Null => Draft::of_type("null"),
+            Shape::Bool => Draft::of_type("boolean"),
+            Shape::Integer { .. } => Draft::of_type("integer"),
+            Shape::Number => Draft::of_type("number"),
+            Shape::Text(_) => Draft::of_type("string"),
+            Shape::Optional(inner) => return self.optional(node, inner),
+            Shape::List(item) => Draft::list(self.value(item)?.finish()),
+            Shape::Tuple(items) => self.tuple(items)?,
+            Shape::Map { key, value } => self.map(key, value)?,
+            Shape::Object(object) => self.object(object)?,
+            Shape::Literals { names, open, .. } => literals(names, *open)?,
+            Shape::Union(arms) => Draft::new(self.any_of(arms)?),
+            Shape::Ref(index) if self.open.contains(index) => self.reference(*index)?,
+            Shape::Ref(index) => self.inline(*index)?,
+        };
+        draft.description = node.description.or(draft.description);
+        draft.notes.extend(node.notes());
+        draft.is_conflict_flag |= node.rules.iter().any(|rule| matches!(rule, Rule::Conflict));
+        Ok(draft)
+    }
+
+    /// The two nodes become one, so that a range is told once and not beside the type's own.
+    fn optional(&mut self, outer: &Node, inner: &Node) -> Result<Draft, String> {
+        let mut draft = self.value(&Node {
+            shape: inner.shape.clone(),
+            description: outer.description.or(inner.description),
+            rules: [&outer.rules[..], &inner.rules].concat(),
+        })?;
+        draft.is_nullable = true;
+        Ok(draft)
+    }
+
+    fn inline(&mut self, index: usize) -> Result<Draft, String> {
+        self.open.push(index);
+        let draft = self.value(&self.schema.definitions[index].node);
+        self.open.pop();
+        draft
+    }
+
+    fn reference(&mut self, index: usize) -> Result<Draft, String> {
+        let name = &self.schema.definitions[index].name;
+        if !self.dialect.recursion {
+            return Err(format!("the recursive type {name}"));
+        }
+        if !self.recursive.contains(&index) {
+            self.recursive.push(index);
+        }
+        Ok(Draft::new(object! {"$ref": format!("#/$defs/{name}")}))
+    }
+
+    fn any_of(&mut self, nodes: &[Node]) -> Result<Ordered, String> {
+        let mut arms = Vec::new();
+        for node in nodes {
+            let arm = self.value(node)?.finish();
+            if !arms.contains(&arm) {
+                arms.push(arm);
+            }
+        }
+        match arms.len() {
+            0 => Err("a type with no values".to_owned()),
+            1 => Ok(arms.remove(0)),
+            _ => Ok(object! {"anyOf": Ordered::List(arms)}),
+        }
+    }
+
+    /// Few decoders know `prefixItems`, so each item may have the type of any.
+    fn tuple(&mut self, items: &[Node]) -> Result<Draft, String> {
+        let mut draft = Draft::list(self.any_of(items)?);
+        draft.notes.push(format!("exactly {} items", items.len()));
+        Ok(draft)
+    }
+
+    fn map(&mut self, key: &Node, value: &Node) -> Result<Draft, String> {
+        let values = self.map_values(value)?;
+        let mut draft = Draft::new(object! {"type": "object", "additionalProperties": values});
+        let key = self.value(key)?.finish();
+        if key != (object! {"type": "string"}) {
+            draft.notes.push(format!("keys: {key}"));
+        }
+        Ok(draft)
+    }
+
+    fn map_values(&mut self, value: &Node) -> Result<Ordered, String> {
+        if !self.dialect.maps {
+            return Err("a map".to_owned());
+        }
+        Ok(self.value(value)?.finish())
+    }
+
+    /// Every key is required, since decoders either insist on that or move optional keys to the end.
+    fn object(&mut self, object: &Object) -> Result<Draft, String> {
+        let properties = object.properties.iter();
+        let properties = properties.map(|property| Ok((property.name, self.property(property)?)));
+        let properties = properties.collect::<Result<Vec<_>, String>>()?;
+        let rest = match &object.rest {
+            Some(rest) => self.map_values(rest)?,
+            None => false.into(),
+        };
+        let mut draft = Draft::new(object! {
+            "type": "object",
+            "properties": Ordered::object(properties),
+            "required": Ordered::list(object.properties.iter().map(|property| property.name)),
+            "additionalProperties": rest,
+        });
+        draft.notes.clone_from(&object.checks);
+        Ok(draft)
+    }
+
+    fn property(&mut self, property: &Property) -> Result<Ordered, String> {
+        let mut draft = self.value(&property.node)?;
+        draft.is_nullable |= !property.is_tag && !draft.is_conflict_flag;
+        if let Some(condition) = &property.required_if {
+            draft.notes.push(format!("required if {condition}"));
+        }
+        Ok(draft.finish())
+    }
+}
+
+/// An open enum is any string, or the decoder would bend an unlisted value into a listed one.
+fn literals(names: &[(&str, Option<&str>)], is_open: bool) -> Result<Draft, String> {
+    let mut draft = Draft::of_type("string");
+    if is_open {
+        let names: Vec<_> = names.iter().map(|(name, _)| quoted(name)).collect();
+        draft.notes.push(format!("usually {}", names.join(" or ")));
+    } else if names.is_empty() {
+        return Err("a type with no values".to_owned());
+    } else {
+        let values = Ordered::list(names.iter().map(|&(name, _)| name));
+        draft.keywords.set("enum", values);
+    }
+    let meanings = names
+        .iter()
+        .filter_map(|&(name, meaning)| Some(format!("{}: {}", quoted(name), meaning?)));
+    draft.notes.extend(meanings);
+    Ok(draft)
+}
+
+impl Draft {
+    fn new(keywords: Ordered) -> Self {
+        Self {
+            keywords,
+            description: None,
+            notes: Vec::new(),
+            is_nullable: false,
+            is_conflict_flag: false,
+        }
+    }
+
+    fn of_type(name: &str) -> Self {
+        Self::new(object! {"type": name})
+    }
+
+    fn list(item: Ordered) -> Self {
+        Self::new(object! {"type": "array", "items": item})
+    }
+
+    fn finish(self) -> Ordered {
+        let mut keywords = if self.is_nullable {
+            or_null(self.keywords)
+        } else {
+            self.keywords
+        };
+        let description = match (self.description, self.notes.join("; ")) {
+            (Some(text), notes) if notes.is_empty() => text.to_owned(),
+            (Some(text), notes) => format!("{text} ({notes})"),
+            (None, notes) => notes,
+        };
+        if !description.is_empty() && keywords.get("$ref").is_none() {
+            keywords.set("description", description);
+        }
+        keywords
+    }
+}
+
+/// A list of types is kept to plain scalars: beside `enum` or `properties`, decoders disagree on it.
+fn or_null(keywords: Ordered) -> Ordered {
+    let null = object! {"type": "null"};
+    match keywords.members() {
+        _ if keywords["type"].text() == "null" => keywords,
+        [(key, Ordered::Text(name))] if key == "type" => object! {"type": [name.as_str(), "null"]},
+        [(key, Ordered::List(arms))] if key == "anyOf" => {
+            object! {"anyOf": Ordered::list(arms.iter().cloned().chain([null]))}
+        }
+        _ => object! {"anyOf": [keywords, null]},
+    }
+}
