@@ -50,6 +50,17 @@ impl Error {
         Self::new(ErrorKind::Unavailable, message)
     }
 
+    #[cfg(any(
+        feature = "amqp",
+        feature = "kafka",
+        feature = "postgres",
+        feature = "sqs"
+    ))]
+    pub(super) fn timed_out(after: std::time::Duration) -> Self {
+        let message = format_args!("no answer within {after:?}");
+        Self::new(ErrorKind::Unavailable, message)
+    }
+
     pub(super) fn nothing_held() -> Self {
         Self::new(ErrorKind::Invalid, "the pass holds no letter to settle")
     }

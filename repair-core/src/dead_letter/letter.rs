@@ -142,7 +142,7 @@ impl<T> From<&Case<T>> for Letter {
             document: transcript.document().clone(),
             schema: SchemaId {
                 name: transcript.schema().name().to_owned(),
-                fingerprint: String::new(),
+                fingerprint: transcript.schema().fingerprint(),
             },
             model: attempts.last().and_then(|last| last.reply.model.clone()),
             usage: transcript.usage(),

@@ -12,17 +12,35 @@
 //!
 //! [`Spooled`] backs any store with a local file, and [`Redacted`] edits letters on their way in.
 
+#[cfg(feature = "amqp")]
+mod amqp;
 mod blocking;
 mod error;
 mod jsonl;
+#[cfg(feature = "kafka")]
+mod kafka;
 mod letter;
+#[cfg(any(feature = "amqp", feature = "kafka", feature = "postgres"))]
+mod link;
+#[cfg(feature = "postgres")]
+mod postgres;
 mod redacted;
 mod spooled;
+#[cfg(feature = "sqs")]
+mod sqs;
 mod store;
 
+#[cfg(feature = "amqp")]
+pub use amqp::Amqp;
 pub use error::{Error, ErrorKind};
 pub use jsonl::{Jsonl, Letters};
+#[cfg(feature = "kafka")]
+pub use kafka::Kafka;
 pub use letter::{Answer, Letter, Message, SchemaId};
+#[cfg(feature = "postgres")]
+pub use postgres::Postgres;
 pub use redacted::Redacted;
 pub use spooled::{Drained, Spooled};
+#[cfg(feature = "sqs")]
+pub use sqs::Sqs;
 pub use store::{Filter, Pass, Store};

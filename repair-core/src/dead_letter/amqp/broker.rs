@@ -1,0 +1,133 @@
+use lapin::options::{BasicPublishOptions, ConfirmSelectOptions, QueueDeclareOptions};
+use lapin::tcp::OwnedTLSConfig;
+use lapin::types::{FieldTable, ShortString};
+use lapin::uri::AMQPUri;
+use lapin::{BasicProperties, Channel, Confirmation, Connection, ConnectionProperties};
+use tokio::sync::Mutex;
+
+use crate::dead_letter::link::{Server, check_credentials};
+use crate::dead_letter::{Error, ErrorKind};
+
+const PERSISTENT: u8 = 2;
+
+#[derive(Clone)]
+pub(super) struct Broker {
+    uri: AMQPUri,
+    pub queue: ShortString,
+    pub root_certificates: Option<String>,
+}
+
+/// A connection on which the queue is known to exist.
+pub(super) struct Session {
+    connection: Connection,
+    queue: ShortString,
+    /// Each write has a channel to itself, since the broker closes a channel to refuse a message.
+    idle: Mutex<Vec<Channel>>,
+}
+
+impl Broker {
+    pub fn parse(url: &str, queue: &str) -> Result<Self, Error> {
+        let invalid = |message| Error::new(ErrorKind::Invalid, message);
+        check_credentials(url)?;
+        if !(1..=255).contains(&queue.len()) {
+            return Err(invalid("a queue's name must have from 1 to 255 bytes"));
+        }
+        // The parser's own message may quote a piece of the password.
+        let malformed = "the AMQP URL is malformed: expected amqp://user:password@host:port/vhost";
+        Ok(Self {
+            uri: url.parse().map_err(|_| invalid(malformed))?,
+            queue: queue.into(),
+            root_certificates: None,
+        })
+    }
+
+    async fn open(&self) -> lapin::Result<Session> {
+        let tls = OwnedTLSConfig {
+            cert_chain: self.root_certificates.clone(),
+            ..OwnedTLSConfig::default()
+        };
+        let (uri, properties) = (self.uri.clone(), ConnectionProperties::default());
+        let runtime = lapin::runtime::default_runtime()?;
+        let session = Session {
+            connection: Connection::connect_uri_with_config(uri, properties, tls, runtime).await?,
+            queue: self.queue.clone(),
+            idle: Mutex::default(),
+        };
+        // Declaring a queue that exists fails unless all its arguments are repeated.
+        if session.look().await.is_err() {
+            session.declare(QueueDeclareOptions::durable()).await?;
+        }
+        Ok(session)
+    }
+}
+
+impl Server for Broker {
+    type Connection = Session;
+
+    fn name(&self) -> String {
+        let (queue, server) = (&self.queue, &self.uri.authority);
+        format!("AMQP queue {queue} at {}:{}", server.host, server.port)
+    }
+
+    async fn connect(&self) -> Result<Session, Error> {
+        let session = self.open().await;
+        session.map_err(|cause| Error::unavailable("cannot connect", &cause))
+    }
+
+    fn is_open(session: &Session) -> bool {
+        session.connection.status().connected()
+    }
+}
+
+impl Session {
+    /// Gives a new channel, and the number of messages that are ready in the queue.
+    pub async fn look(&self) -> lapin::Result<(Channel, u32)> {
+        self.declare(QueueDeclareOptions::durable().passive()).await
+    }
+
+    async fn declare(&self, options: QueueDeclareOptions) -> lapin::Result<(Channel, u32)> {
+        let channel = self.connection.create_channel().await?;
+        let declared = channel.queue_declare(self.queue.clone(), options, FieldTable::default());
+        let ready = declared.await?.message_count();
+        Ok((channel, ready))
+    }
+
+    pub async fn publish(&self, body: &[u8], properties: BasicProperties) -> Result<(), Error> {
+        let refused = |why| Err(Error::new(ErrorKind::Unavailable, why));
+        match self.send(body, properties).await {
+            Ok(Confirmation::Ack(None)) => Ok(()),
+            Ok(Confirmation::Ack(Some(_))) => refused("the queue no longer exists"),
+            Ok(_) => refused("the broker did not accept the letter; the queue may be full"),
+            // The protocol has no code of its own for this.
+            Err(cause) if cause.to_string().contains("is larger than") => {
+                Err(Error::new(ErrorKind::TooLarge, cause))
+            }
+            Err(cause) => Err(Error::unavailable("cannot publish", &cause)),
+        }
+    }
+
+    async fn send(&self, body: &[u8], properties: BasicProperties) -> lapin::Result<Confirmation> {
+        let channel = self.confirming_channel().await?;
+        // Otherwise the broker confirms a message that no queue took.
+        let options = BasicPublishOptions {
+            mandatory: true,
+            ..BasicPublishOptions::default()
+        };
+        let properties = properties.with_delivery_mode(PERSISTENT);
+        let sent = channel.basic_publish("".into(), self.queue.clone(), options, body, properties);
+        let confirmation = sent.await?.await?;
+        self.idle.lock().await.push(channel);
+        Ok(confirmation)
+    }
+
+    async fn confirming_channel(&self) -> lapin::Result<Channel> {
+        let idle = self.idle.lock().await.pop();
+        if let Some(channel) = idle.filter(|channel| channel.status().connected()) {
+            return Ok(channel);
+        }
+        let channel = self.connection.create_channel().await?;
+        let confirms = channel.confirm_select(ConfirmSelectOptions::default());
+        confirms.await?;
+        Ok(channel)
+    }
+}

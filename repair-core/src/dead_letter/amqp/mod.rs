@@ -1,0 +1,83 @@
+mod broker;
+mod pass;
+
+use std::fmt;
+use std::time::Duration;
+
+use self::broker::Broker;
+use super::link::{Link, Server};
+use super::{Error, Filter, Letter, Pass, Store};
+use crate::provider::BoxFuture;
+
+/// Keeps letters in a `RabbitMQ` queue, as persistent messages with publisher confirms.
+///
+/// It declares a durable queue unless one of that name exists, so declare a quorum queue yourself
+/// if you want one. A pass moves each letter that it does not settle to the back of the queue.
+/// Clones share one connection, which is made again when it breaks.
+///
+/// ```no_run
+/// # async fn run() -> Result<(), repair_core::dead_letter::Error> {
+/// use repair_core::dead_letter::Amqp;
+///
+/// let store = Amqp::new("amqps://app:password@mq.internal/%2f", "dlq_events")?;
+/// store.connect().await?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+pub struct Amqp {
+    link: Link<Broker>,
+}
+
+impl Amqp {
+    /// A store for `queue` on the broker at an `amqp://` URL, or `amqps://` for TLS. It connects
+    /// when first used.
+    pub fn new(url: &str, queue: &str) -> Result<Self, Error> {
+        let link = Link::new(Broker::parse(url, queue)?);
+        Ok(Self { link })
+    }
+
+    /// Trusts these certificate authorities, in PEM, beside the system's.
+    #[must_use]
+    pub fn root_certificates(mut self, pem: impl Into<String>) -> Self {
+        self.link.reconfigure().root_certificates = Some(pem.into());
+        self
+    }
+
+    /// How long one call may take, connecting included. The default is 10 seconds.
+    #[must_use]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.link.timeout = timeout;
+        self
+    }
+
+    /// Connects and declares the queue now, so that a wrong setting shows at start-up.
+    pub async fn connect(&self) -> Result<(), Error> {
+        self.link.run(|_| async { Ok(()) }).await
+    }
+
+    async fn publish(&self, body: &[u8], properties: lapin::BasicProperties) -> Result<(), Error> {
+        let publish = |session: std::sync::Arc<broker::Session>| async move {
+            session.publish(body, properties).await
+        };
+        self.link.run(publish).await
+    }
+}
+
+impl Store for Amqp {
+    fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
+        let properties = lapin::BasicProperties::default()
+            .with_content_type("application/json".into())
+            .with_message_id(letter.event_id.as_str().into());
+        Box::pin(async { self.publish(letter.to_json().as_bytes(), properties).await })
+    }
+
+    fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        Box::pin(pass::start(self.clone(), filter))
+    }
+}
+
+impl fmt::Debug for Amqp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.link.server.name())
+    }
+}

@@ -1,0 +1,98 @@
+mod pass;
+mod topic;
+
+use std::fmt;
+use std::time::Duration;
+
+use rdkafka::producer::{FutureRecord, Producer};
+
+use self::topic::Topic;
+use super::blocking::unblock;
+use super::link::{Link, Server};
+use super::{Error, Filter, Letter, Pass, Store};
+use crate::provider::BoxFuture;
+
+/// Keeps letters in a Kafka topic, keyed by their ids and acknowledged by all in-sync replicas.
+///
+/// Settling a letter writes a tombstone for its key. Create the topic with
+/// `cleanup.policy=compact`: Kafka then keeps unsettled letters for good and removes settled ones.
+/// A pass reads the whole topic and takes no lease, so run one replay at a time.
+///
+/// ```no_run
+/// # async fn run() -> Result<(), repair_core::dead_letter::Error> {
+/// use repair_core::dead_letter::Kafka;
+///
+/// let store = Kafka::new("kafka-1:9093,kafka-2:9093", "dlq_events").set("security.protocol", "ssl");
+/// store.connect().await?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+pub struct Kafka {
+    link: Link<Topic>,
+}
+
+impl Kafka {
+    /// A store for `topic` on the cluster with these bootstrap servers. It connects when first
+    /// used.
+    pub fn new(brokers: &str, topic: &str) -> Self {
+        let link = Link::new(Topic::new(brokers, topic));
+        let timeout = link.timeout;
+        Self { link }.timeout(timeout)
+    }
+
+    /// Sets a property of librdkafka, as for TLS and SASL. Those that a write's durability rests
+    /// on, `acks` and `enable.idempotence`, stay as they are.
+    #[must_use]
+    pub fn set(mut self, property: impl Into<String>, value: impl Into<String>) -> Self {
+        self.link.reconfigure().config.set(property, value);
+        self
+    }
+
+    /// How long one call may take, connecting included. The default is 10 seconds.
+    #[must_use]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.link.timeout = timeout;
+        // The client gives up first, because its error names the cause.
+        self.link.reconfigure().patience = timeout / 4 * 3;
+        self
+    }
+
+    /// Connects and looks the topic up now, so that a wrong setting shows at start-up.
+    pub async fn connect(&self) -> Result<(), Error> {
+        let topic = self.link.server.clone();
+        let look = |producer: std::sync::Arc<topic::Producer>| {
+            unblock(move || topic.partitions(producer.client()).map(drop))
+        };
+        self.link.run(look).await
+    }
+
+    async fn send(&self, record: FutureRecord<'_, str, str>) -> Result<(), Error> {
+        let topic = &self.link.server;
+        let sent = self.link.run(|producer| async move {
+            let delivery = producer.send(record, topic.patience).await;
+            delivery.map_err(|(cause, _)| topic.failed("cannot write", &cause))
+        });
+        sent.await.map(drop)
+    }
+}
+
+impl Store for Kafka {
+    fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
+        Box::pin(async {
+            let json = letter.to_json();
+            let record = FutureRecord::to(&self.link.server.name).key(letter.event_id.as_str());
+            self.send(record.payload(json.as_str())).await
+        })
+    }
+
+    fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        let store = self.clone();
+        Box::pin(unblock(move || pass::start(store, filter)))
+    }
+}
+
+impl fmt::Debug for Kafka {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.link.server.name())
+    }
+}

@@ -1,0 +1,149 @@
+mod database;
+mod pass;
+
+use std::fmt;
+use std::time::Duration;
+
+use tokio_postgres::Row;
+use tokio_postgres::types::{ToSql, Type};
+
+use self::database::Database;
+use super::link::{Link, Server};
+use super::{Error, Filter, Letter, Pass, Store};
+use crate::provider::BoxFuture;
+
+const INSERT: &str = "
+    INSERT INTO dlq_events (event_id, schema_name, status, document_id, last_error, letter)
+    VALUES ($1, $2, $3, $4, $5, $6::json)
+    ON CONFLICT (event_id) DO NOTHING";
+
+const PAGE: &str = "SELECT id, letter::text FROM dlq_events WHERE id > $1 ORDER BY id LIMIT 32";
+
+/// Keeps letters in the `PostgreSQL` table `dlq_events`, which it creates.
+///
+/// Any number of passes may run at once, since each leases the letter it holds. Writing a letter
+/// twice stores it once. Clones share one connection, which is made again when it breaks.
+///
+/// ```no_run
+/// # async fn run() -> Result<(), repair_core::dead_letter::Error> {
+/// use repair_core::dead_letter::Postgres;
+///
+/// let store = Postgres::new("postgres://app@db.internal/app?sslmode=require")?;
+/// store.connect().await?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+pub struct Postgres {
+    link: Link<Database>,
+    lease: Duration,
+}
+
+impl Postgres {
+    /// A store for the database at a `postgres://` URL or a `key=value` connection string. It
+    /// connects when first used.
+    ///
+    /// It uses TLS when the server offers it, or as `sslmode` says, and then always verifies the
+    /// server's certificate and name.
+    pub fn new(url: &str) -> Result<Self, Error> {
+        Ok(Self {
+            link: Link::new(Database::parse(url)?),
+            lease: Duration::from_mins(1),
+        })
+    }
+
+    /// Trusts these certificate authorities, in PEM, beside the system's.
+    #[must_use]
+    pub fn root_certificates(mut self, pem: impl Into<String>) -> Self {
+        self.link.reconfigure().root_certificates = Some(pem.into());
+        self
+    }
+
+    /// How long one call may take, connecting included. The default is 10 seconds.
+    #[must_use]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.link.timeout = timeout;
+        self
+    }
+
+    /// How long a letter stays leased after its worker was last heard from, between a second and
+    /// a day. A pass renews its lease as long as it lives. The default is a minute.
+    #[must_use]
+    pub fn lease(mut self, lease: Duration) -> Self {
+        self.lease = lease.clamp(Duration::from_secs(1), Duration::from_hours(24));
+        self
+    }
+
+    /// Connects and creates the table now, so that a wrong setting shows at start-up.
+    pub async fn connect(&self) -> Result<(), Error> {
+        self.link.run(|_| async { Ok(()) }).await
+    }
+
+    /// Gives `each` every letter in the table, settled ones included, and leases none.
+    pub async fn read(&self, mut each: impl FnMut(Result<Letter, Error>)) -> Result<(), Error> {
+        let mut after = 0_i64;
+        loop {
+            let page = self.query(PAGE, &[(&after, Type::INT8)]).await?;
+            let Some(last) = page.last() else {
+                return Ok(());
+            };
+            after = column(last, 0)?;
+            page.iter().for_each(|row| each(self.letter_in(row)));
+        }
+    }
+
+    async fn query(
+        &self,
+        sql: &str,
+        values: &[(&(dyn ToSql + Sync), Type)],
+    ) -> Result<Vec<Row>, Error> {
+        let rows = self.link.run(|client| async move {
+            let rows = client.query_typed(sql, values).await;
+            rows.map_err(|cause| Error::unavailable("a statement failed", &cause))
+        });
+        rows.await
+    }
+
+    /// Reads a row of `id` and `letter`.
+    fn letter_in(&self, row: &Row) -> Result<Letter, Error> {
+        let (id, json): (i64, &str) = (column(row, 0)?, column(row, 1)?);
+        let place = || format!("{}, row {id}", self.link.server.name());
+        Letter::from_json(json).map_err(|error| error.at(place()))
+    }
+}
+
+impl Store for Postgres {
+    fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
+        Box::pin(async {
+            let columns = [
+                Some(without_nul(&letter.event_id)),
+                Some(without_nul(&letter.schema.name)),
+                Some(letter.status.to_string()),
+                letter.document.id.as_deref().map(without_nul),
+                Some(without_nul(&letter.last_error)),
+                Some(letter.to_json()),
+            ];
+            let values = columns.each_ref().map(|text| (text as _, Type::TEXT));
+            self.query(INSERT, &values).await.map(drop)
+        })
+    }
+
+    fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        Box::pin(pass::start(self.clone(), filter))
+    }
+}
+
+impl fmt::Debug for Postgres {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.link.server.name())
+    }
+}
+
+fn column<'a, T: tokio_postgres::types::FromSql<'a>>(row: &'a Row, at: usize) -> Result<T, Error> {
+    let value = row.try_get(at);
+    value.map_err(|cause| Error::unavailable("the table dlq_events has another layout", &cause))
+}
+
+/// A `text` column cannot hold NUL. These columns are for queries; `letter` keeps the exact text.
+fn without_nul(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
+}
