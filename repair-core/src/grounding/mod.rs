@@ -9,12 +9,13 @@ mod numbers;
 mod numeral;
 mod sign;
 mod text;
+mod times;
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
 
 use crate::spelling::DateOrder;
 use dates::Dates;
@@ -31,6 +32,7 @@ pub(crate) struct Source<'a> {
     words: OnceCell<Words<'a>>,
     digits: OnceCell<AsciiDigits<'a>>,
     dates: OnceCell<Dates>,
+    times: OnceCell<HashMap<Time, Range<usize>>>,
     numbers: OnceCell<HashMap<Decimal, Vec<Range<usize>>>>,
 }
 
@@ -42,6 +44,7 @@ impl<'a> Source<'a> {
             words: OnceCell::new(),
             digits: OnceCell::new(),
             dates: OnceCell::new(),
+            times: OnceCell::new(),
             numbers: OnceCell::new(),
         }
     }
@@ -59,6 +62,13 @@ impl<'a> Source<'a> {
     /// Finds a date in any usual spelling. With no order given, `03/04/2018` spells two days.
     pub(crate) fn find_date(&self, date: Date) -> Option<Range<usize>> {
         self.places_of_date(date).next()
+    }
+
+    pub(crate) fn find_time(&self, time: Time) -> Option<Range<usize>> {
+        let times = self
+            .times
+            .get_or_init(|| times::index(self.digits().text()));
+        Some(self.digits().original(times.get(&time)?))
     }
 
     pub(crate) fn all_text(&self, value: &str) -> Vec<Range<usize>> {

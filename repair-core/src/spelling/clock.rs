@@ -5,6 +5,12 @@ use jiff::tz::Offset;
 
 use super::cursor::Cursor;
 
+/// The time that `text` begins with, and its length in bytes.
+pub(crate) fn time_starting(text: &str) -> Option<(Time, usize)> {
+    let mut cursor = Cursor(text);
+    Some((time(&mut cursor)?, text.len() - cursor.0.len()))
+}
+
 /// `20:01`, `20:01:11.5`, `8:01:11 PM`, `8.01pm`, `8 p.m.` or `20h01`.
 pub(super) fn time(cursor: &mut Cursor<'_>) -> Option<Time> {
     let hour: i8 = cursor.digits(1..=2)?.parse().ok()?;
@@ -40,8 +46,8 @@ fn is_afternoon(cursor: &mut Cursor<'_>) -> Option<bool> {
         cursor.mark(&['.'])?;
         cursor.spaces();
         cursor.word(&["m"])?;
+        cursor.mark(&['.']);
     }
-    cursor.mark(&['.']);
     Some(word.starts_with('p'))
 }
 

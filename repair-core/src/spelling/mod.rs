@@ -9,6 +9,7 @@ mod moment;
 mod name;
 mod number;
 
+pub(crate) use clock::time_starting;
 pub(crate) use currency::{is_currency, is_currency_sign};
 pub use date::DateOrder;
 pub(crate) use date::PrintedDate;
