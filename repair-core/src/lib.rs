@@ -12,16 +12,16 @@ mod syntax;
 #[cfg(feature = "miette")]
 mod diagnostic;
 
-// spelling, grounding
 mod spelling;
 
 mod grounding;
 
+#[allow(missing_docs, reason = "most of it is public only to the derive")]
 mod schema;
 
-// validate
+#[allow(missing_docs, reason = "most of it is public only to the derive")]
+mod validate;
 
-// feedback
 mod feedback;
 
 mod repair;
@@ -45,3 +45,8 @@ pub use message::{Document, Mode, Part, Reply, Stop, Turn, Usage};
 pub use repair::{Attempt, Case, Expects, Extracted, Outcome, Request, Status, Transcript};
 pub use schema::{JsonSchema, Schema};
 pub use spelling::DateOrder;
+pub use validate::{Extractable, Parsed, ReadOptions};
+
+pub use repair_derive::Extractable;
+#[doc(hidden)]
+pub use validate::private as __private;

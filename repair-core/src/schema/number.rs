@@ -54,6 +54,14 @@ impl Number {
         }
     }
 
+    #[expect(clippy::float_cmp, reason = "a float is whole when it equals its own floor exactly")]
+    pub(crate) const fn is_whole(self) -> bool {
+        match self {
+            Self::Exact { digits, scale, .. } => digits.is_multiple_of(10_u128.pow(scale as u32)),
+            _ => self.to_f64().floor() == self.to_f64(),
+        }
+    }
+
     /// Compares at the precision of the less precise side. `None` for NaN.
     #[inline]
     #[expect(

@@ -1,0 +1,257 @@
+//! Arithmetic that is exact for integers and decimals, and for floats knows its rounding noise.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use super::expr::Arithmetic;
+use crate::schema::Number;
+
+#[derive(Clone, Copy)]
+pub(in crate::validate) enum Amount {
+    Exact(Ratio),
+    /// The true value lies within `noise` of `value`.
+    Float {
+        value: f64,
+        noise: f64,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::validate) struct Ratio {
+    negative: bool,
+    numerator: u128,
+    denominator: u128,
+}
+
+impl From<Number> for Amount {
+    #[inline]
+    fn from(number: Number) -> Self {
+        match number {
+            Number::Exact {
+                negative,
+                digits,
+                scale,
+            } => Self::Exact(Ratio::new(negative, digits, 10_u128.pow(scale.into()))),
+            Number::Double(value) => Self::rounded(value, 0.0),
+            Number::Single(value) => Self::Float {
+                value: value.into(),
+                noise: f64::from(value.abs() * (f32::EPSILON / 2.0)),
+            },
+        }
+    }
+}
+
+impl Amount {
+    pub(super) const ZERO: Self = Self::Exact(Ratio::new(false, 0, 1));
+
+    pub(super) fn whole(value: i128) -> Self {
+        Number::signed(value).into()
+    }
+
+    /// `value` after one more rounding, on top of the `noise` of what it was computed from.
+    #[inline]
+    fn rounded(value: f64, noise: f64) -> Self {
+        Self::Float {
+            value,
+            noise: noise + value.abs() * f64::EPSILON,
+        }
+    }
+
+    #[inline]
+    #[expect(clippy::cast_precision_loss, reason = "the loss is counted as noise")]
+    fn to_float(self) -> (f64, f64) {
+        match self {
+            Self::Float { value, noise } => (value, noise),
+            Self::Exact(Ratio {
+                negative,
+                numerator,
+                denominator,
+            }) => {
+                let magnitude = numerator as f64 / denominator as f64;
+                (
+                    if negative { -magnitude } else { magnitude },
+                    magnitude * f64::EPSILON,
+                )
+            }
+        }
+    }
+
+    pub(super) fn to_whole(self) -> Option<i64> {
+        let text = self.to_string();
+        text.strip_suffix(".00").unwrap_or(&text).parse().ok()
+    }
+
+    /// `None` on overflow and on division by zero.
+    #[inline]
+    pub(super) fn combine(self, operator: Arithmetic, other: Self) -> Option<Self> {
+        if let (Self::Exact(a), Self::Exact(b)) = (self, other) {
+            return a.combine(operator, b).map(Self::Exact);
+        }
+        let ((a, a_noise), (b, b_noise)) = (self.to_float(), other.to_float());
+        let (value, noise) = match operator {
+            Arithmetic::Add => (a + b, a_noise + b_noise),
+            Arithmetic::Subtract => (a - b, a_noise + b_noise),
+            Arithmetic::Multiply => (a * b, a_noise * b.abs() + b_noise * a.abs()),
+            Arithmetic::Divide if b.abs() <= b_noise => return None,
+            Arithmetic::Divide => (a / b, (a_noise + b_noise * (a / b).abs()) / b.abs()),
+        };
+        (value.is_finite() && noise.is_finite()).then(|| Self::rounded(value, noise))
+    }
+
+    /// Amounts that differ by no more than their noise, and the tolerance, are equal.
+    pub(super) fn compare(self, other: Self, tolerance: Option<Self>) -> Option<Ordering> {
+        let order = match (self, other) {
+            (Self::Exact(a), Self::Exact(b)) => a.compare(b),
+            _ => match self.combine(Arithmetic::Subtract, other)?.to_float() {
+                (difference, noise) if difference.abs() <= noise => Ordering::Equal,
+                (difference, _) => difference.total_cmp(&0.0),
+            },
+        };
+        let Some(tolerance) = tolerance else {
+            return Some(order);
+        };
+        let (larger, smaller) = if order.is_gt() {
+            (self, other)
+        } else {
+            (other, self)
+        };
+        let gap = larger.combine(Arithmetic::Subtract, smaller)?;
+        Some(if gap.compare(tolerance, None)?.is_le() {
+            Ordering::Equal
+        } else {
+            order
+        })
+    }
+
+    pub(in crate::validate) fn is_multiple_of(self, step: Self) -> bool {
+        match self.combine(Arithmetic::Divide, step) {
+            Some(Self::Exact(quotient)) => quotient.numerator.is_multiple_of(quotient.denominator),
+            Some(Self::Float { value, noise }) => (value - value.round()).abs() <= noise,
+            None => false,
+        }
+    }
+}
+
+impl Ratio {
+    const fn new(negative: bool, numerator: u128, denominator: u128) -> Self {
+        Self {
+            negative: negative && numerator != 0,
+            numerator,
+            denominator,
+        }
+    }
+
+    fn combine(self, operator: Arithmetic, other: Self) -> Option<Self> {
+        match operator {
+            Arithmetic::Add => self.add(other),
+            Arithmetic::Subtract => self.add(Self::new(
+                !other.negative,
+                other.numerator,
+                other.denominator,
+            )),
+            Arithmetic::Multiply => self.multiply(other),
+            Arithmetic::Divide if other.numerator == 0 => None,
+            Arithmetic::Divide => self.multiply(Self::new(
+                other.negative,
+                other.denominator,
+                other.numerator,
+            )),
+        }
+    }
+
+    fn add(self, other: Self) -> Option<Self> {
+        let shared = gcd(self.denominator, other.denominator);
+        let a = self.numerator.checked_mul(other.denominator / shared)?;
+        let b = other.numerator.checked_mul(self.denominator / shared)?;
+        let denominator = self.denominator.checked_mul(other.denominator / shared)?;
+        Some(if self.negative == other.negative {
+            Self::new(self.negative, a.checked_add(b)?, denominator)
+        } else {
+            Self::new(
+                if a > b { self.negative } else { other.negative },
+                a.abs_diff(b),
+                denominator,
+            )
+        })
+    }
+
+    fn multiply(self, other: Self) -> Option<Self> {
+        let (a, b) = (
+            gcd(self.numerator, other.denominator),
+            gcd(other.numerator, self.denominator),
+        );
+        let numerator = (self.numerator / a).checked_mul(other.numerator / b)?;
+        let denominator = (self.denominator / b).checked_mul(other.denominator / a)?;
+        Some(Self::new(
+            self.negative != other.negative,
+            numerator,
+            denominator,
+        ))
+    }
+
+    fn compare(self, other: Self) -> Ordering {
+        let magnitudes = || {
+            compare_fractions(
+                (self.numerator, self.denominator),
+                (other.numerator, other.denominator),
+            )
+        };
+        other.negative.cmp(&self.negative).then_with(|| {
+            if self.negative {
+                magnitudes().reverse()
+            } else {
+                magnitudes()
+            }
+        })
+    }
+}
+
+/// By continued fractions, since cross-multiplying could overflow.
+fn compare_fractions((a, b): (u128, u128), (c, d): (u128, u128)) -> Ordering {
+    (a / b).cmp(&(c / d)).then_with(|| match (a % b, c % d) {
+        (left @ 0, right) | (left, right @ 0) => left.cmp(&right),
+        (left, right) => compare_fractions((d, right), (b, left)),
+    })
+}
+
+fn gcd(mut a: u128, mut b: u128) -> u128 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
+
+/// Integers stand bare. The rest has two decimals, as money does, or as many more as it needs.
+impl fmt::Display for Amount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Self::Exact(Ratio {
+            negative,
+            numerator,
+            denominator,
+        }) = *self
+        {
+            let scales = (if denominator == 1 { 0 } else { 2 })..=38_u8;
+            let mut exact = scales.filter_map(|scale| {
+                let unit = 10_u128.pow(scale.into());
+                let digits = Ratio::new(false, numerator, denominator)
+                    .multiply(Ratio::new(false, unit, 1))?;
+                let is_whole = digits.numerator.is_multiple_of(digits.denominator);
+                is_whole.then(|| {
+                    Number::decimal(negative, digits.numerator / digits.denominator, scale)
+                })
+            });
+            if let Some(number) = exact.next() {
+                return number.fmt(f);
+            }
+        }
+        let (value, noise) = self.to_float();
+        let mut spellings = (2..=17).map(|decimals| format!("{value:.decimals$}"));
+        match spellings.find(|text| {
+            text.parse()
+                .is_ok_and(|shown: f64| (shown - value).abs() <= noise)
+        }) {
+            Some(text) if value.abs() < 1e21 => f.write_str(&text),
+            _ => write!(f, "{value:e}"),
+        }
+    }
+}

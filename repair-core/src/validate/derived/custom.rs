@@ -1,0 +1,111 @@
+//! Runs the functions that `validate = path` names.
+
+use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use crate::issue::{Issues, Path};
+use crate::syntax::Json;
+use crate::validate::canonical;
+use crate::validate::place::Place;
+use crate::validate::reader::Reader;
+use crate::validate::wire::{Read, ReadFn};
+
+/// Finding a node can take a pass over a list, so only so many issues of one function get theirs.
+const MAX_LOCATED: usize = 64;
+
+/// Reads a value, and shows it to the user's functions if it passed its declared rules.
+pub fn validated<T>(
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    read: ReadFn<T>,
+    validate: fn(&T) -> Issues,
+) -> Read<T> {
+    let faults_before = reader.tally.faults;
+    let value = read(json, at, reader)?;
+    if reader.runs_rules() && reader.tally.faults == faults_before {
+        report_custom(validate(&value), Some(json), at, reader);
+    }
+    Ok(value)
+}
+
+pub(in crate::validate) fn report_custom(
+    issues: Issues,
+    json: Option<Json<'_>>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
+    for (number, issue) in issues.into_iter().enumerate() {
+        let node = json
+            .filter(|_| number < MAX_LOCATED)
+            .and_then(|json| canonical::locate(json, issue.path()));
+        reader.report(at, node.or(json), || match node {
+            Some(node) => issue.with_received(&canonical::start_of(node)),
+            None => issue,
+        });
+    }
+}
+
+/// Calls `validate` on the parts of `value` that are of the type it takes.
+pub fn reach<T, U, Via, E>(value: &T, validate: impl Fn(&U) -> Result<(), E>, issues: &mut Issues)
+where
+    T: Reach<U, Via> + ?Sized,
+    U: ?Sized,
+    E: Into<Issues>,
+{
+    value.visit(&Path::root(), &mut |path, part| {
+        let found = validate(part).err().map(Into::into).into_iter().flatten();
+        issues.extend(found.map(|issue| {
+            let path = path.join(issue.path());
+            issue.at(path)
+        }));
+    });
+}
+
+/// Leads from a field to what a function takes, so that `fn(&str)` suits an `Option<String>`.
+///
+/// `Via` spells out the way, which keeps the impls apart and is always inferred.
+#[diagnostic::on_unimplemented(
+    message = "this function takes `&{U}`, but the value to validate is `{Self}`",
+    note = "a validator is a `fn(&T) -> Result<(), E>`, where `E` is `String`, `Issue` or `Issues`"
+)]
+pub trait Reach<U: ?Sized, Via> {
+    fn visit(&self, path: &Path, visit: &mut dyn FnMut(&Path, &U));
+}
+
+pub struct Itself;
+pub struct Behind<Via>(PhantomData<Via>);
+pub struct Within<Via>(PhantomData<Via>);
+
+impl<T: ?Sized> Reach<T, Itself> for T {
+    fn visit(&self, path: &Path, visit: &mut dyn FnMut(&Path, &T)) {
+        visit(path, self);
+    }
+}
+
+impl<T: Deref<Target: Reach<U, Via>>, U: ?Sized, Via> Reach<U, Behind<Via>> for T {
+    fn visit(&self, path: &Path, visit: &mut dyn FnMut(&Path, &U)) {
+        (**self).visit(path, visit);
+    }
+}
+
+impl<T: Reach<U, Via>, U: ?Sized, Via> Reach<U, Within<Via>> for Option<T> {
+    fn visit(&self, path: &Path, visit: &mut dyn FnMut(&Path, &U)) {
+        self.iter().for_each(|value| value.visit(path, visit));
+    }
+}
+
+macro_rules! reach_elements {
+    ($([$($generics:tt)*] $list:ty),*) => {$(
+        impl<T: Reach<U, Via>, U: ?Sized, Via, $($generics)*> Reach<U, Within<Via>> for $list {
+            fn visit(&self, path: &Path, visit: &mut dyn FnMut(&Path, &U)) {
+                for (index, element) in self.iter().enumerate() {
+                    element.visit(&path.index(index), visit);
+                }
+            }
+        }
+    )*};
+}
+
+reach_elements!([] [T], [const N: usize] [T; N], [] VecDeque<T>, [] BTreeSet<T>, [S] HashSet<T, S>);

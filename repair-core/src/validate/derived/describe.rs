@@ -1,0 +1,279 @@
+//! Describes derived types, lowering enums and flattened fields to unions of objects.
+
+use super::{Enum, Field, Record, Style, Tagging};
+use crate::schema::{Node, Object, Property, Shape};
+use crate::validate::describe::Definitions;
+use crate::validate::wire::Outline;
+
+pub fn describe_record(
+    definitions: &mut Definitions,
+    record: &'static Record,
+    outlines: &[Outline],
+) -> Node {
+    let mut fields = record.fields.iter().zip(outlines);
+    let mut node = match (record.style, fields.clone().next()) {
+        (Style::Named, _) => union(named_arms(definitions, record, &mut fields)),
+        (Style::Tuple, _) => {
+            let nodes = fields
+                .map(|(field, outline)| annotated(definitions.nested(outline.describe), field));
+            Shape::Tuple(nodes.collect()).into()
+        }
+        (Style::Newtype, Some((field, outline))) => {
+            annotated((outline.describe)(definitions), field)
+        }
+        _ => Shape::Null.into(),
+    };
+    node.description = record.description.or(node.description);
+    node
+}
+
+pub fn describe_enum(
+    definitions: &mut Definitions,
+    declared: &'static Enum,
+    outlines: &[&[Outline]],
+) -> Node {
+    let mut arms = Vec::new();
+    let variants = declared
+        .variants
+        .iter()
+        .zip(outlines.iter().copied())
+        .enumerate();
+    for (index, (variant, outlines)) in variants {
+        if index >= declared.tagged {
+            arms.push(describe_record(definitions, variant, outlines));
+            continue;
+        }
+        let name = literal(variant, declared.other == Some(index));
+        match (declared.tagging, variant.style) {
+            (Tagging::External, Style::Unit) => add_literal(&mut arms, name),
+            (tagging, _) => {
+                let mut arm = union(tagged_arms(definitions, tagging, name, variant, outlines));
+                arm.description = variant.description;
+                arms.push(arm);
+            }
+        }
+    }
+    let mut node = one_of(arms);
+    node.description = declared.description.or(node.description);
+    node
+}
+
+fn named_arms<'a>(
+    definitions: &mut Definitions,
+    record: &Record,
+    fields: &mut dyn Iterator<Item = (&'static Field, &'a Outline)>,
+) -> Vec<Object> {
+    let checks = record.checks.iter().map(ToString::to_string).collect();
+    let mut arms = vec![Object {
+        closed: record.closed,
+        checks,
+        ..Object::default()
+    }];
+    for (field, outline) in fields {
+        let addition = if field.flatten {
+            objects(definitions.inlined(outline.describe))
+        } else {
+            let node = annotated(definitions.nested(outline.describe), field);
+            vec![object_of([Property {
+                aliases: field.aliases,
+                required: outline.required,
+                required_if: field.required_if.map(ToString::to_string),
+                ..property(field.wire, node)
+            }])]
+        };
+        arms = merged(&arms, &addition);
+    }
+    arms
+}
+
+fn tagged_arms(
+    definitions: &mut Definitions,
+    tagging: Tagging,
+    mut name: Shape,
+    variant: &'static Record,
+    outlines: &[Outline],
+) -> Vec<Object> {
+    // The variant's description goes on its arm, and is not told twice.
+    let describe = |definitions: &mut Definitions| {
+        let mut node = describe_record(definitions, variant, outlines);
+        node.description.take_if(|_| variant.description.is_some());
+        node
+    };
+    if let Shape::Literals { names, .. } = &mut name {
+        names
+            .iter_mut()
+            .for_each(|(_, description)| *description = None);
+    }
+    let tag = |key| Property {
+        is_tag: true,
+        ..property(key, name.into())
+    };
+    match tagging {
+        Tagging::External => {
+            let payload = Property {
+                aliases: variant.aliases,
+                ..property(variant.name, definitions.nested(describe))
+            };
+            vec![Object {
+                closed: true,
+                ..object_of([payload])
+            }]
+        }
+        Tagging::Internal { tag: key } => {
+            let payload = objects(definitions.inlined(describe));
+            let closed = variant.style != Style::Unit && payload.iter().all(|arm| arm.closed);
+            merged(
+                &[Object {
+                    closed,
+                    ..object_of([tag(key)])
+                }],
+                &payload,
+            )
+        }
+        Tagging::Adjacent { tag: key, content } => {
+            let mut object = Object {
+                closed: variant.closed,
+                ..object_of([tag(key)])
+            };
+            if variant.style != Style::Unit {
+                let required = variant.style != Style::Newtype
+                    || outlines.iter().all(|outline| outline.required);
+                object.properties.push(Property {
+                    required,
+                    ..property(content, definitions.nested(describe))
+                });
+            }
+            vec![object]
+        }
+    }
+}
+
+/// The ways in which a flattened type can lend its keys to an object.
+fn objects(node: Node) -> Vec<Object> {
+    match node.shape {
+        Shape::Object(object) => vec![object],
+        Shape::Union(arms) => arms.into_iter().flat_map(objects).collect(),
+        Shape::Optional(inner) => {
+            let mut arms = objects(*inner);
+            if arms
+                .iter()
+                .all(|arm| arm.properties.iter().any(|property| property.required))
+            {
+                let keys = arms
+                    .iter()
+                    .flat_map(|arm| &arm.properties)
+                    .map(|property| property.name);
+                arms.push(Object {
+                    excluded: keys.collect(),
+                    ..Object::default()
+                });
+            }
+            arms
+        }
+        Shape::Map { value, .. } => vec![Object {
+            rest: Some(value),
+            ..Object::default()
+        }],
+        Shape::Any => vec![Object {
+            rest: Some(Box::new(Shape::Any.into())),
+            ..Object::default()
+        }],
+        Shape::Null => vec![Object::default()],
+        Shape::Literals { names, .. } => names
+            .into_iter()
+            .map(|(name, _)| object_of([property(name, Shape::Null.into())]))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Each of `bases` with each of `additions`. Only a base decides whether the result is closed.
+fn merged(bases: &[Object], additions: &[Object]) -> Vec<Object> {
+    let pairs = bases.iter().flat_map(|base| {
+        additions
+            .iter()
+            .map(move |addition| (base.clone(), addition.clone()))
+    });
+    let merge = |(mut base, addition): (Object, Object)| {
+        base.properties.extend(addition.properties);
+        base.excluded.extend(addition.excluded);
+        base.checks.extend(addition.checks);
+        base.rest = base.rest.or(addition.rest);
+        base
+    };
+    pairs.map(merge).collect()
+}
+
+fn literal(variant: &Record, open: bool) -> Shape {
+    Shape::Literals {
+        names: vec![(variant.name, variant.description)],
+        aliases: variant.aliases.to_vec(),
+        open,
+    }
+}
+
+/// All unit variants share one arm.
+fn add_literal(arms: &mut Vec<Node>, literal: Shape) {
+    let shared = arms
+        .iter_mut()
+        .map(|arm| &mut arm.shape)
+        .find(|shape| matches!(shape, Shape::Literals { .. }));
+    match (shared, literal) {
+        (
+            Some(Shape::Literals {
+                names,
+                aliases,
+                open,
+            }),
+            Shape::Literals {
+                names: name,
+                aliases: more,
+                open: is_other,
+            },
+        ) => {
+            names.extend(name);
+            aliases.extend(more);
+            *open |= is_other;
+        }
+        (_, literal) => arms.push(literal.into()),
+    }
+}
+
+fn annotated(mut node: Node, field: &'static Field) -> Node {
+    node.description = field.description.or(node.description);
+    node.rules.extend(field.rules);
+    node
+}
+
+fn property(name: &'static str, node: Node) -> Property {
+    Property {
+        name,
+        aliases: &[],
+        node,
+        required: true,
+        is_tag: false,
+        required_if: None,
+    }
+}
+
+fn object_of<const N: usize>(properties: [Property; N]) -> Object {
+    Object {
+        properties: properties.into(),
+        ..Object::default()
+    }
+}
+
+fn union(arms: Vec<Object>) -> Node {
+    one_of(
+        arms.into_iter()
+            .map(|arm| Shape::Object(arm).into())
+            .collect(),
+    )
+}
+
+fn one_of(arms: Vec<Node>) -> Node {
+    match <[Node; 1]>::try_from(arms) {
+        Ok([only]) => only,
+        Err(arms) => Shape::Union(arms).into(),
+    }
+}

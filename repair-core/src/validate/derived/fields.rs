@@ -1,0 +1,268 @@
+//! Reads a struct's named fields, each on its own, so that a bad one hides none of the others.
+
+use super::keys::{Claims, settle_repeat};
+use super::{Field, Record, only};
+use crate::issue::{Code, Issue, MendKind, quoted};
+use crate::spelling::same_name;
+use crate::syntax::{Json, Member, Members, Value};
+use crate::validate::check;
+use crate::validate::place::Place;
+use crate::validate::reader::{AN_OBJECT, Reader};
+use crate::validate::verify::verify;
+use crate::validate::view::{Inspect, Remains};
+use crate::validate::wire::{Codec, Read};
+
+/// The fields of one object, matched to its keys.
+pub struct Fields<'a, 's> {
+    record: &'static Record,
+    json: Json<'a>,
+    members: Members<'a>,
+    slots: &'a mut [Slot<'a>],
+    /// `None` for as long as every key is a field's exact name, which needs no bookkeeping.
+    claims: Option<&'a Claims>,
+    loosely_matched: bool,
+    at: &'a Place<'a>,
+    reader: &'a mut Reader<'s>,
+}
+
+#[derive(Clone, Copy)]
+enum Slot<'a> {
+    Empty,
+    Filled(Member<'a>),
+    /// The key stands twice with different values.
+    Contested,
+}
+
+/// Reads an object with `N` fields, which `build` asks for one by one.
+#[inline]
+pub fn read_named<T: Inspect, const N: usize>(
+    record: &'static Record,
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    build: fn(&mut Fields<'_, '_>) -> Read<T>,
+) -> Read<T> {
+    let Value::Object(members) = json.value() else {
+        let again = &mut |json: Json<'_>, reader: &mut Reader<'_>| {
+            read_named::<T, N>(record, json, at, reader, build)
+        };
+        return reader.decode(json, at, AN_OBJECT, again);
+    };
+    let mut slots = [Slot::Empty; N];
+    let is_plain = at.claims.is_none()
+        && !record.has_flatten
+        && fill_plainly(record, members.clone(), &mut slots);
+    let own_claims = (!is_plain && at.claims.is_none()).then(|| Claims::new(&members));
+    let claims = at.claims.or(own_claims.as_ref());
+    let mut fields = Fields {
+        record,
+        json,
+        members: members.clone(),
+        slots: &mut slots,
+        claims,
+        loosely_matched: is_plain,
+        at,
+        reader,
+    };
+    if let Some(claims) = claims {
+        fields.match_exactly(claims);
+    }
+    let value = build(&mut fields);
+    if !is_plain {
+        fields.match_loosely();
+    }
+    if let Some(claims) = &own_claims {
+        claims.settle(members, at, reader);
+    }
+    if record.has_conditions {
+        check::run_all_on(&value, json, at, reader);
+    }
+    value
+}
+
+/// Fills the slots, unless some key is unknown, repeated or an alias.
+#[inline]
+fn fill_plainly<'a>(record: &Record, members: Members<'a>, slots: &mut [Slot<'a>]) -> bool {
+    for (position, member) in members.enumerate() {
+        // Models nearly always answer in the schema's order.
+        let index = match record.fields.get(position) {
+            Some(field) if field.wire == member.name => Some(position),
+            _ => record
+                .fields
+                .iter()
+                .position(|field| field.wire == member.name),
+        };
+        match index.and_then(|index| slots.get_mut(index)) {
+            Some(slot @ Slot::Empty) => *slot = Slot::Filled(member),
+            _ => return false,
+        }
+    }
+    true
+}
+
+fn named(record: &Record, key: &str) -> Option<usize> {
+    record
+        .fields
+        .iter()
+        .position(|field| field.names().any(|name| name == key))
+}
+
+impl<'a> Fields<'a, '_> {
+    #[inline]
+    pub fn read<T>(&mut self, index: usize, codec: &Codec<T>) -> Read<T> {
+        if !self.loosely_matched {
+            self.match_loosely();
+        }
+        let field = &self.record.fields[index];
+        let at = self.at.field(field.wire, field.rules);
+        match self.slots[index] {
+            Slot::Filled(member) if !matches!(member.value.value(), Value::Null) => {
+                (codec.read)(member.value, &at, self.reader)
+            }
+            Slot::Filled(member) => self.read_null(member, &at, codec),
+            Slot::Empty => self.read_missing(field, &at, codec),
+            Slot::Contested => Err(Remains::NOTHING),
+        }
+    }
+
+    /// These are read first, so that no key they know is taken by a loose match.
+    pub fn read_flattened<T>(&mut self, index: usize, codec: &Codec<T>) -> Read<T> {
+        let claims = self.claims.ok_or(Remains::NOTHING)?;
+        claims.begin_flattening();
+        (codec.read)(
+            self.json,
+            &self.at.sharing(claims, self.record.fields[index].rules),
+            self.reader,
+        )
+    }
+
+    fn read_null<T>(&mut self, member: Member<'_>, at: &Place<'_>, codec: &Codec<T>) -> Read<T> {
+        if self
+            .reader
+            .fits(|reader| (codec.read)(member.value, at, reader))
+        {
+            return (codec.read)(member.value, at, self.reader);
+        }
+        match codec.default {
+            Some(_) if !self.reader.may_mend() => (codec.read)(member.value, at, self.reader),
+            Some(default) => {
+                let value = default();
+                if !passes_rules((codec.inspect)(&value), at, self.reader) {
+                    return Err(report_absent(member.value, at, self.reader));
+                }
+                self.reader.default_member(member, at);
+                Ok(value)
+            }
+            None => Err(report_absent(member.value, at, self.reader)),
+        }
+    }
+
+    fn read_missing<T>(
+        &mut self,
+        field: &'static Field,
+        at: &Place<'_>,
+        codec: &Codec<T>,
+    ) -> Read<T> {
+        let Some(value) = codec
+            .default
+            .map(|default| default())
+            .or_else(codec.missing)
+        else {
+            return Err(report_missing(self.json, at, self.reader));
+        };
+        if let Some(claims) = self.claims {
+            claims.note_vacant(field.wire);
+        }
+        if codec.default.is_some() {
+            verify((codec.inspect)(&value), at, self.reader);
+        }
+        Ok(value)
+    }
+
+    #[cold]
+    fn match_exactly(&mut self, claims: &Claims) {
+        if self.record.closed {
+            claims.close();
+        }
+        self.slots.fill(Slot::Empty);
+        for (position, member) in claims.untaken(self.members.clone()) {
+            if let Some(index) = named(self.record, member.name) {
+                claims.take(position);
+                let wire = self.record.fields[index].wire;
+                if member.name != wire {
+                    self.reader.respell(member.key, quoted(wire));
+                }
+                self.fill(index, member);
+            }
+        }
+    }
+
+    /// Matches the keys that are left across letter case and separators, once.
+    #[cold]
+    fn match_loosely(&mut self) {
+        let is_due = !std::mem::replace(&mut self.loosely_matched, true) && self.reader.may_mend();
+        let Some(claims) = self.claims.filter(|_| is_due) else {
+            return;
+        };
+        for (position, member) in claims.free(self.members.clone()) {
+            let fields = self.record.fields;
+            let Some(index) = only(fields, |field| {
+                field.names().any(|name| same_name(member.name, name))
+            }) else {
+                continue;
+            };
+            claims.take(position);
+            if matches!(self.slots[index], Slot::Empty) {
+                let wire = fields[index].wire;
+                self.reader.mend(
+                    member.key,
+                    &self.at.field(wire, &[]),
+                    MendKind::Key,
+                    quoted(wire),
+                );
+            }
+            self.fill(index, member);
+        }
+    }
+
+    fn fill(&mut self, index: usize, member: Member<'a>) {
+        match self.slots[index] {
+            Slot::Empty => self.slots[index] = Slot::Filled(member),
+            Slot::Filled(first) => {
+                if !settle_repeat(
+                    first,
+                    member,
+                    self.record.fields[index].wire,
+                    self.at,
+                    self.reader,
+                ) {
+                    self.slots[index] = Slot::Contested;
+                }
+            }
+            Slot::Contested => {}
+        }
+    }
+}
+
+fn passes_rules(value: &dyn Inspect, at: &Place<'_>, reader: &mut Reader<'_>) -> bool {
+    let mark = reader.mark();
+    verify(value, at, reader);
+    let passes = reader.tally.faults == mark.tally.faults;
+    reader.rewind(&mark);
+    passes
+}
+
+pub(super) fn report_missing(object: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Remains {
+    reader.report(at, Some(object), || {
+        Issue::new(Code::Missing, "is required")
+    })
+}
+
+pub(super) fn report_absent(null: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Remains {
+    reader.refuse(
+        null,
+        at,
+        Code::Absent,
+        || "is required, but the source does not give it",
+    )
+}

@@ -1,0 +1,107 @@
+//! Chooses the arm of an untagged enum, by shape alone.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+
+use super::keys::Claims;
+use crate::issue::Issue;
+use crate::syntax::Json;
+use crate::validate::place::Place;
+use crate::validate::reader::{Reader, Tally};
+use crate::validate::view::Remains;
+use crate::validate::wire::Read;
+
+/// The arm chosen for each node, enum and state of the node's keys. Without this memory, nested
+/// untagged enums would take time exponential in their depth.
+pub(in crate::validate) type Choices = BTreeMap<(usize, TypeId, Option<u64>), (usize, Tally)>;
+
+type ReadArm<'a, T> = &'a dyn Fn(usize, &Place<'_>, &mut Reader<'_>) -> Read<T>;
+
+pub(super) fn read<T>(
+    id: TypeId,
+    arms: usize,
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    read_arm: ReadArm<'_, T>,
+) -> Read<T> {
+    let key = (json.id(), id, at.claims.map(Claims::fingerprint));
+    let (choice, value) = match reader.choices.get(&key) {
+        Some(choice) => (*choice, None),
+        None => choose(arms, json, at, reader, read_arm),
+    };
+    reader.choices.insert(key, choice);
+    let (arm, tally) = choice;
+
+    // An arm that shares an object is read even in a trial, for the keys that it takes.
+    if !reader.runs_rules() && at.claims.is_none() {
+        reader.tally.faults += tally.faults;
+        reader.tally.dropped_keys += tally.dropped_keys;
+        reader.tally.mends += tally.mends;
+        reader.tally.misfit = tally.misfit;
+        return value.ok_or(Remains::NOTHING);
+    }
+    if tally.misfit == Some(json.id()) {
+        return Err(explain_all(arms, json, at, reader, read_arm));
+    }
+    read_arm(arm, at, reader)
+}
+
+/// The first arm that fits as it is. Failing that, the one that loses no key and needs the fewest
+/// mends, and failing that the nearest.
+fn choose<T>(
+    arms: usize,
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    read_arm: ReadArm<'_, T>,
+) -> ((usize, Tally), Option<T>) {
+    let distance = |tally: &Tally| {
+        (
+            tally.faults > 0,
+            tally.misfit == Some(json.id()),
+            tally.faults + tally.dropped_keys,
+            tally.mends,
+        )
+    };
+    let mut best: Option<((usize, Tally), Option<T>)> = None;
+    for arm in 0..arms {
+        let claims = at.claims.cloned();
+        let place = claims.as_ref().map(|claims| at.sharing(claims, &[]));
+        let (value, mut tally) =
+            reader.trial(|reader| read_arm(arm, place.as_ref().unwrap_or(at), reader));
+        tally.dropped_keys += claims.as_ref().map_or(0, Claims::count_free);
+        if best
+            .as_ref()
+            .is_none_or(|((_, best), _)| distance(&tally) < distance(best))
+        {
+            best = Some(((arm, tally), value.ok()));
+        }
+        if distance(&tally) == distance(&Tally::default()) {
+            break;
+        }
+    }
+    best.unwrap_or_default()
+}
+
+/// Where no arm is even of the right JSON type, one issue names them all.
+fn explain_all<T>(
+    arms: usize,
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    read_arm: ReadArm<'_, T>,
+) -> Remains {
+    let mut allowed: Vec<String> = Vec::new();
+    for arm in 0..arms {
+        let mark = reader.mark();
+        drop(read_arm(arm, at, reader));
+        for expected in reader.rewind(&mark).iter().map(Issue::expected) {
+            let expected = expected.trim_start_matches("must be ");
+            if allowed.iter().all(|known| known != expected) {
+                allowed.push(expected.to_owned());
+            }
+        }
+    }
+    reader.mismatch(json, at, format!("must be {}", allowed.join(", or ")))
+}

@@ -1,0 +1,97 @@
+//! Gathers the schema of a type and of every type it reaches.
+
+use std::any::{TypeId, type_name};
+use std::mem;
+
+use super::Extractable;
+use crate::schema::{Definition, Node, Schema, Shape};
+
+impl Schema {
+    /// The schema of `T`.
+    pub fn of<T: Extractable>() -> Self {
+        let mut definitions = Definitions::default();
+        let root = T::describe(&mut definitions);
+        Self {
+            name: without_modules(type_name::<T>()),
+            root,
+            definitions: definitions.definitions,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Definitions {
+    definitions: Vec<Definition>,
+    types: Vec<TypeId>,
+    /// Set while describing a type whose keys will be merged into another's.
+    inline: bool,
+}
+
+type Describe = fn(&mut Definitions) -> Node;
+
+impl Definitions {
+    /// Describes a derived type once, and refers to that description.
+    pub fn define<T: 'static>(&mut self, describe: Describe) -> Node {
+        self.define_by_id(TypeId::of::<T>(), type_name::<T>(), describe)
+    }
+
+    fn define_by_id(&mut self, id: TypeId, full_name: &str, describe: Describe) -> Node {
+        if self.inline {
+            return describe(self);
+        }
+        if let Some(index) = self.types.iter().position(|known| *known == id) {
+            return Shape::Ref(index).into();
+        }
+        // The entry comes first, so that a recursive type finds itself.
+        let index = self.types.len();
+        let name = self.unused_name(full_name);
+        self.types.push(id);
+        self.definitions.push(Definition {
+            name,
+            node: Shape::Any.into(),
+        });
+        self.definitions[index].node = describe(self);
+        Shape::Ref(index).into()
+    }
+
+    /// Describes a value that stands inside the one being described.
+    pub(super) fn nested(&mut self, describe: impl FnOnce(&mut Self) -> Node) -> Node {
+        self.with_inline(false, describe)
+    }
+
+    /// Describes a type in place, so that its keys can be merged into an object.
+    pub(super) fn inlined(&mut self, describe: impl FnOnce(&mut Self) -> Node) -> Node {
+        self.with_inline(true, describe)
+    }
+
+    fn with_inline(&mut self, inline: bool, describe: impl FnOnce(&mut Self) -> Node) -> Node {
+        let outer = mem::replace(&mut self.inline, inline);
+        let node = describe(self);
+        self.inline = outer;
+        node
+    }
+
+    fn unused_name(&self, full_name: &str) -> String {
+        let short = without_modules(full_name);
+        let words = short.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let stem = words
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join("_");
+        let mut name = stem.clone();
+        let mut number = 1;
+        while name.is_empty() || self.definitions.iter().any(|known| known.name == name) {
+            number += 1;
+            name = format!("{stem}_{number}");
+        }
+        name
+    }
+}
+
+/// `alloc::vec::Vec<shop::Item>` becomes `Vec<Item>`.
+fn without_modules(full_name: &str) -> String {
+    let pieces = full_name.split_inclusive(['<', '(', '[', ' ']);
+    pieces
+        .filter_map(|piece| piece.rsplit("::").next())
+        .collect()
+}

@@ -1,0 +1,345 @@
+//! What is known of a type at compile time, so that a rule that cannot fit is a compile error.
+
+use std::cmp::Ordering;
+use std::ops::Bound;
+
+use super::check::Arithmetic;
+use crate::schema::{Literal, Number};
+
+/// Types that rules and checks treat alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Bool,
+    Number,
+    Text,
+    Date,
+    Time,
+    LocalDateTime,
+    Instant,
+    Enum,
+    List,
+    Map,
+    Record,
+    Other,
+    /// Fits everything, so that a mistake already reported causes no second error.
+    Unknown,
+}
+
+impl Family {
+    /// Whether this is one of `families`.
+    pub const fn among(self, families: &[Self]) -> bool {
+        match (self, families) {
+            (Self::Unknown, _) => true,
+            (_, []) => false,
+            (_, [first, rest @ ..]) => self as u8 == *first as u8 || self.among(rest),
+        }
+    }
+
+    pub const fn compares_with(self, other: Self, ordered: bool) -> bool {
+        use Family::{Bool, Date, Enum, Instant, LocalDateTime, Number, Text, Time, Unknown};
+        let alike = self.among(&[other]);
+        matches!(other, Unknown)
+            || alike && self.among(&[Number, Text, Date, Time, LocalDateTime, Instant])
+            || alike && !ordered && self.among(&[Bool, Enum])
+    }
+
+    /// The family of `self <operator> other`, where there is one.
+    pub const fn combined(self, operator: Arithmetic, other: Self) -> Option<Self> {
+        use Arithmetic::{Add, Subtract};
+        match (self, operator, other) {
+            (Self::Unknown, _, _) | (_, _, Self::Unknown) => Some(Self::Unknown),
+            (Self::Number, _, Self::Number) | (Self::Date, Subtract, Self::Date) => {
+                Some(Self::Number)
+            }
+            (Self::Date, Add | Subtract, Self::Number) => Some(Self::Date),
+            _ => None,
+        }
+    }
+
+    pub const fn or_unknown(family: Option<Self>) -> Self {
+        match family {
+            Some(family) => family,
+            None => Self::Unknown,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub family: Family,
+    /// Whether it may be `None`.
+    pub optional: bool,
+    /// Whether the Rust value hides what was read, as after `try_from`.
+    pub opaque: bool,
+    integer: Option<(Number, Number)>,
+    element: Option<&'static Kind>,
+    variants: &'static [&'static str],
+}
+
+impl Kind {
+    pub const UNKNOWN: Self = Self {
+        optional: true,
+        ..Self::of(Family::Unknown)
+    };
+
+    pub const fn of(family: Family) -> Self {
+        Self {
+            family,
+            optional: false,
+            opaque: false,
+            integer: None,
+            element: None,
+            variants: &[],
+        }
+    }
+
+    pub const fn enumeration(variants: &'static [&'static str]) -> Self {
+        Self {
+            variants,
+            ..Self::of(Family::Enum)
+        }
+    }
+
+    pub(super) const fn integer(min: Number, max: Number) -> Self {
+        Self {
+            integer: Some((min, max)),
+            ..Self::of(Family::Number)
+        }
+    }
+
+    pub(super) const fn list(element: &'static Self) -> Self {
+        Self {
+            element: Some(element),
+            ..Self::of(Family::List)
+        }
+    }
+
+    pub(super) const fn map(key: Self, value: &'static Self) -> Self {
+        assert!(
+            !matches!(
+                key.family,
+                Family::List | Family::Map | Family::Record | Family::Other
+            ),
+            "the keys of a map must be strings, numbers, dates or unit enums; use a list of pairs",
+        );
+        Self {
+            element: Some(value),
+            ..Self::of(Family::Map)
+        }
+    }
+
+    pub(super) const fn or_none(self) -> Self {
+        Self {
+            optional: true,
+            ..self
+        }
+    }
+
+    #[must_use]
+    pub const fn hidden(self) -> Self {
+        Self {
+            opaque: true,
+            ..self
+        }
+    }
+
+    /// A string with a date or time format is compared as what it spells.
+    #[must_use]
+    pub const fn spelling(self, family: Family) -> Self {
+        Self { family, ..self }
+    }
+
+    #[must_use]
+    pub const fn element(self) -> Self {
+        match self.element {
+            Some(element) => *element,
+            None => Self::UNKNOWN,
+        }
+    }
+
+    /// The kind inside any lists and maps.
+    #[must_use]
+    pub const fn innermost(self) -> Self {
+        match self.element {
+            Some(element) => Self {
+                opaque: self.opaque || element.opaque,
+                ..*element
+            }
+            .innermost(),
+            None => self,
+        }
+    }
+
+    /// Whether a bound lies within the type. A bound just past it is in order when it is excluded.
+    pub const fn reaches(self, bound: Bound<Number>) -> bool {
+        let Some((min, max)) = self.integer else {
+            return true;
+        };
+        match bound {
+            Bound::Included(number) => {
+                is_within(number, Bound::Included(min), Bound::Included(max))
+            }
+            Bound::Excluded(number) => {
+                min.to_f64() - 1.0 <= number.to_f64() && number.to_f64() <= max.to_f64() + 1.0
+            }
+            Bound::Unbounded => true,
+        }
+    }
+
+    /// Whether any value of the type lies between the bounds.
+    pub const fn has_value_in(self, low: Bound<Number>, high: Bound<Number>) -> bool {
+        if let Some((min, max)) = self.integer {
+            if !is_within(max, low, Bound::Unbounded) || !is_within(min, Bound::Unbounded, high) {
+                return false;
+            }
+        }
+        match (low, high) {
+            (Bound::Included(low), high) => is_within(low, Bound::Unbounded, high),
+            (Bound::Excluded(low), Bound::Included(high) | Bound::Excluded(high)) => {
+                is_within(low, Bound::Unbounded, Bound::Excluded(high))
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether a value of the type could be written as `literal`.
+    pub const fn admits(self, literal: &Literal) -> bool {
+        use Family::{Bool, Date, Enum, Instant, List, LocalDateTime, Other, Text, Time};
+        match literal {
+            Literal::Bool(_) => self.family.among(&[Bool, Enum, Other]),
+            Literal::Number(number) => {
+                self.family.among(&[Family::Number, Enum, Other])
+                    && (self.integer.is_none()
+                        || number.is_whole() && self.reaches(Bound::Included(*number)))
+            }
+            Literal::Text(text) => {
+                self.family
+                    .among(&[Text, Date, Time, LocalDateTime, Instant, Other])
+                    || matches!(self.family, Enum)
+                        && (self.variants.is_empty() || self.has_variant(text))
+            }
+            Literal::List([]) => self.family.among(&[List, Other]),
+            Literal::List([first, rest @ ..]) => {
+                self.element().admits(first) && self.admits(&Literal::List(rest))
+            }
+        }
+    }
+
+    pub const fn has_variant(self, name: &str) -> bool {
+        let mut variants = self.variants;
+        while let [variant, rest @ ..] = variants {
+            if same_bytes(variant.as_bytes(), name.as_bytes()) {
+                return true;
+            }
+            variants = rest;
+        }
+        false
+    }
+}
+
+#[inline]
+pub const fn is_within(number: Number, low: Bound<Number>, high: Bound<Number>) -> bool {
+    is_on_side(number, low, Ordering::Greater) && is_on_side(number, high, Ordering::Less)
+}
+
+#[inline]
+const fn is_on_side(number: Number, bound: Bound<Number>, side: Ordering) -> bool {
+    let (limit, included) = match bound {
+        Bound::Included(limit) => (limit, true),
+        Bound::Excluded(limit) => (limit, false),
+        Bound::Unbounded => return true,
+    };
+    match number.compare(limit) {
+        Some(Ordering::Equal) => included,
+        Some(order) => order as i8 == side as i8,
+        None => false,
+    }
+}
+
+// `==` on strings is not yet `const`.
+pub(super) const fn same_bytes(mut a: &[u8], mut b: &[u8]) -> bool {
+    while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b) {
+        if *x != *y {
+            return false;
+        }
+        (a, b) = (a_rest, b_rest);
+    }
+    a.is_empty() && b.is_empty()
+}
+
+/// A field that a `check` names, as the derive of its own struct describes it.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub kind: Kind,
+    /// False when the struct has no field of that name.
+    pub found: bool,
+    /// Whether the way to it leads through a list.
+    pub repeated: bool,
+    pub(super) index: usize,
+    /// `None` for a flattened field, which has no key.
+    pub(super) wire: Option<&'static str>,
+}
+
+impl Member {
+    pub const NONE: Self = Self {
+        found: false,
+        ..Self::new(0, None, Kind::UNKNOWN)
+    };
+
+    pub const fn new(index: usize, wire: Option<&'static str>, kind: Kind) -> Self {
+        Self {
+            kind,
+            found: true,
+            repeated: false,
+            index,
+            wire,
+        }
+    }
+
+    /// `Unknown` where a check could not use the field, which is reported on its own.
+    pub const fn family(self) -> Family {
+        if self.repeated || self.kind.opaque {
+            Family::Unknown
+        } else {
+            self.kind.family
+        }
+    }
+
+    pub const fn is_single(self) -> bool {
+        !self.repeated
+    }
+
+    pub const fn has_length(self) -> bool {
+        !self.repeated
+            && self
+                .kind
+                .family
+                .among(&[Family::Text, Family::List, Family::Map])
+    }
+
+    pub const fn can_be_summed(self) -> bool {
+        let is_many = self.repeated || self.kind.family.among(&[Family::List, Family::Map]);
+        is_many && self.kind.innermost().family.among(&[Family::Number])
+    }
+
+    /// This field when `rest` of the path is empty, and otherwise the one it leads to.
+    #[must_use]
+    pub const fn or_below(self, rest: &[u64], below: Self) -> Self {
+        if rest.is_empty() {
+            return self;
+        }
+        Self {
+            repeated: below.repeated || self.kind.element.is_some(),
+            ..below
+        }
+    }
+}
+
+/// The [`Wire::Record`](super::wire::Wire::Record) of a type that has no fields.
+pub struct NoMembers;
+
+impl NoMembers {
+    pub const fn __repair_member(_path: &[u64]) -> Member {
+        Member::NONE
+    }
+}

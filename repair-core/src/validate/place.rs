@@ -1,0 +1,171 @@
+//! Where a value stands, and the rules that reach it there.
+
+use std::cell::OnceCell;
+use std::iter;
+
+use super::derived::Claims;
+use crate::issue::Path;
+use crate::schema::Rule;
+
+/// A chain of these lives on the stack, so that a clean reply is read without building a path.
+pub struct Place<'a> {
+    parent: Option<&'a Place<'a>>,
+    step: Step<'a>,
+    rules: &'static [Rule],
+    /// Whether some of the parent's rules may reach this value too.
+    inherits: bool,
+    /// Set where several types share the keys of one object.
+    pub(super) claims: Option<&'a Claims>,
+    path: OnceCell<Path>,
+}
+
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    /// The same value, seen as an inner type.
+    Same,
+    Field(&'static str),
+    Index(usize),
+    MapKey(&'a str),
+    MapValue(&'a str),
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn root() -> Self {
+        Self {
+            parent: None,
+            step: Step::Same,
+            rules: &[],
+            inherits: false,
+            claims: None,
+            path: OnceCell::new(),
+        }
+    }
+
+    #[inline]
+    fn child(&'a self, step: Step<'a>, rules: &'static [Rule], inherits: bool) -> Self {
+        Self {
+            parent: Some(self),
+            step,
+            rules,
+            inherits,
+            claims: None,
+            path: OnceCell::new(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn field(&'a self, wire: &'static str, rules: &'static [Rule]) -> Self {
+        self.child(Step::Field(wire), rules, false)
+    }
+
+    pub(super) fn position(&'a self, index: usize, rules: &'static [Rule]) -> Self {
+        self.child(Step::Index(index), rules, false)
+    }
+
+    #[inline]
+    pub(super) fn element(&'a self, index: usize) -> Self {
+        self.child(Step::Index(index), &[], self.has_rules())
+    }
+
+    pub(super) fn map_key(&'a self, key: &'a str) -> Self {
+        self.child(Step::MapKey(key), &[], false)
+    }
+
+    pub(super) fn map_value(&'a self, key: &'a str) -> Self {
+        self.child(Step::MapValue(key), &[], self.has_rules())
+    }
+
+    /// The inside of a newtype, which adds its own rules.
+    #[inline]
+    pub(super) fn inside(&'a self, rules: &'static [Rule]) -> Self {
+        Self {
+            claims: self.claims,
+            ..self.child(Step::Same, rules, self.has_rules())
+        }
+    }
+
+    /// The same value, out of reach of its rules.
+    pub(super) fn unruled(&'a self) -> Self {
+        self.child(Step::Same, &[], false)
+    }
+
+    /// The same object, for a type that takes only some of its keys.
+    pub(super) fn sharing(&'a self, claims: &'a Claims, rules: &'static [Rule]) -> Self {
+        Self {
+            claims: Some(claims),
+            ..self.child(Step::Same, rules, false)
+        }
+    }
+
+    #[inline]
+    pub(super) fn has_rules(&self) -> bool {
+        !self.rules.is_empty() || self.inherits
+    }
+
+    /// Visits the rules of the field, of the newtypes around the value, and of `each`.
+    #[inline]
+    pub(super) fn for_each_rule(&self, mut visit: impl FnMut(&'static Rule)) {
+        if self.inherits {
+            self.for_each_inherited_rule(&mut visit);
+        }
+        self.rules.iter().for_each(visit);
+    }
+
+    fn for_each_inherited_rule(&self, visit: &mut dyn FnMut(&'static Rule)) {
+        let Some(parent) = self.parent else { return };
+        parent.for_each_rule(|rule| match (self.step, rule) {
+            (Step::Same, _) | (_, Rule::Grounded) => visit(rule),
+            (_, Rule::Each(rules)) => rules.iter().for_each(&mut *visit),
+            _ => {}
+        });
+    }
+
+    #[inline]
+    pub(super) fn find_rule<T>(&self, pick: impl Fn(&'static Rule) -> Option<T>) -> Option<T> {
+        let mut found = None;
+        self.for_each_rule(|rule| found = found.take().or_else(|| pick(rule)));
+        found
+    }
+
+    /// The hint of this field, or else of the nearest one around it.
+    pub(super) fn hint(&self) -> Option<&'static str> {
+        self.upwards().find_map(|place| {
+            place.find_rule(|rule| match rule {
+                Rule::Hint(hint) => Some(*hint),
+                _ => None,
+            })
+        })
+    }
+
+    /// Whether the value is a map's key, where JSON writes even numbers as strings.
+    pub(super) fn is_map_key(&self) -> bool {
+        matches!(self.steps().next(), Some(Step::MapKey(_)))
+    }
+
+    pub(super) fn depth(&self) -> usize {
+        self.steps().count()
+    }
+
+    pub(super) fn path(&self) -> Path {
+        let path = self.path.get_or_init(|| {
+            let parent = self.parent.map(Place::path).unwrap_or_default();
+            match self.step {
+                Step::Same => parent,
+                Step::Field(wire) => parent.key(wire),
+                Step::Index(index) => parent.index(index),
+                Step::MapKey(key) | Step::MapValue(key) => parent.key(key.to_owned()),
+            }
+        });
+        path.clone()
+    }
+
+    fn upwards(&self) -> impl Iterator<Item = &Place<'a>> {
+        iter::successors(Some(self), |place| place.parent)
+    }
+
+    fn steps(&self) -> impl Iterator<Item = Step<'a>> {
+        self.upwards()
+            .map(|place| place.step)
+            .filter(|step| !matches!(step, Step::Same))
+    }
+}

@@ -1,0 +1,281 @@
+//! The state of one pass over a reply: what was found wrong, and what was mended.
+
+use std::borrow::Cow;
+use std::mem;
+use std::ops::Range;
+
+use super::canonical::{self, Edit};
+use super::check::CheckRun;
+use super::derived::Choices;
+use super::options::ReadOptions;
+use super::place::Place;
+use super::view::Remains;
+use super::wire::Read;
+use crate::grounding::Source;
+use crate::issue::{Code, Evidence, Issue, Issues, Mend, MendKind, quoted};
+use crate::syntax::{Json, Member, Syntax, Tree, Value};
+
+/// Each untagged arm decodes a string anew, so strings within strings must end soon.
+const MAX_ENCODINGS: usize = 2;
+
+pub struct Reader<'s> {
+    pub(super) options: &'s ReadOptions,
+    pub(super) source: Option<Source<'s>>,
+    pub(super) mends: Vec<Mend>,
+    pub(super) evidence: Vec<Evidence>,
+    pub(super) edits: Vec<Edit>,
+    /// `Some` when the caller wants to know how each check went.
+    pub(super) checks: Option<Vec<CheckRun>>,
+    pub(super) tally: Tally,
+    pub(super) choices: Choices,
+    issues: Vec<Issue>,
+    /// A trial asks only whether the shape fits: it runs no rule and keeps nothing but the tally.
+    in_trial: bool,
+    /// The spans of the strings being decoded, outermost first.
+    encodings: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub faults: usize,
+    pub dropped_keys: usize,
+    pub mends: usize,
+    /// The last node that was of the wrong JSON type altogether.
+    pub misfit: Option<usize>,
+}
+
+/// A point to which the reader can be taken back.
+pub(super) struct Mark {
+    pub tally: Tally,
+    pub edits: usize,
+    issues: usize,
+    mends: usize,
+    evidence: usize,
+    checks: usize,
+}
+
+impl<'s> Reader<'s> {
+    pub(super) fn new(options: &'s ReadOptions) -> Self {
+        Self {
+            options,
+            source: options
+                .source
+                .as_deref()
+                .map(|text| Source::new(text, options.date_order)),
+            mends: Vec::new(),
+            evidence: Vec::new(),
+            edits: Vec::new(),
+            checks: None,
+            tally: Tally::default(),
+            choices: Choices::default(),
+            issues: Vec::new(),
+            in_trial: false,
+            encodings: Vec::new(),
+        }
+    }
+
+    pub(super) fn take_issues(&mut self) -> Issues {
+        let mut issues = mem::take(&mut self.issues);
+        if self.tally.faults > issues.len() {
+            let (found, kept) = (self.tally.faults, issues.len());
+            let message = format!("has {found} faults, of which only the first {kept} are listed");
+            issues.push(Issue::new(Code::TooLarge, message));
+        }
+        issues.into()
+    }
+
+    #[inline]
+    pub(super) fn may_mend(&self) -> bool {
+        !self.options.strict
+    }
+
+    #[inline]
+    pub(super) fn runs_rules(&self) -> bool {
+        !self.in_trial
+    }
+
+    /// Counts a fault, and keeps the issue that `describe` gives unless there are too many.
+    ///
+    /// The issue's path is taken to start at `at`. `near` is the part of the reply to point to.
+    #[cold]
+    pub(super) fn report(
+        &mut self,
+        at: &Place<'_>,
+        near: Option<Json<'_>>,
+        describe: impl FnOnce() -> Issue,
+    ) -> Remains {
+        self.tally.faults += 1;
+        if !self.in_trial && self.issues.len() < self.options.max_issues {
+            self.keep(describe(), at, near);
+        }
+        Remains::NOTHING
+    }
+
+    fn keep(&mut self, mut issue: Issue, at: &Place<'_>, near: Option<Json<'_>>) {
+        if let (None, Some(hint)) = (issue.hint(), at.hint()) {
+            issue = issue.with_hint(hint);
+        }
+        let path = at.path().join(issue.path());
+        let span = self.encodings.first().cloned().or(near.map(Json::span));
+        self.issues.push(issue.at(path).with_span(span));
+    }
+
+    /// Reports that `json` is not what is `expected`.
+    #[cold]
+    pub(super) fn refuse<E: Into<Cow<'static, str>>>(
+        &mut self,
+        json: Json<'_>,
+        at: &Place<'_>,
+        code: Code,
+        expected: impl FnOnce() -> E,
+    ) -> Remains {
+        self.report(at, Some(json), || {
+            Issue::new(code, expected()).with_received(&canonical::start_of(json))
+        })
+    }
+
+    /// Reports that `json` is of the wrong type altogether.
+    #[cold]
+    pub(super) fn mismatch(
+        &mut self,
+        json: Json<'_>,
+        at: &Place<'_>,
+        expected: impl Into<Cow<'static, str>>,
+    ) -> Remains {
+        self.tally.misfit = Some(json.id());
+        self.refuse(json, at, Code::TypeMismatch, || expected)
+    }
+
+    /// Records that `json`, a value or a key, was read as the JSON text `after`.
+    #[cold]
+    pub(super) fn mend(&mut self, json: Json<'_>, at: &Place<'_>, kind: MendKind, after: String) {
+        self.tally.mends += 1;
+        if !self.in_trial {
+            self.mends.push(Mend::new(
+                at.path(),
+                kind,
+                json.raw().to_owned(),
+                after.clone(),
+            ));
+            self.edits.push(Edit::replace(json, after));
+        }
+    }
+
+    /// Records that `member` of the object at `at` was passed over. As in serde, strict reading
+    /// ignores it, and that is no mend.
+    #[cold]
+    pub(super) fn drop_member(&mut self, member: Member<'_>, at: &Place<'_>) {
+        self.tally.dropped_keys += 1;
+        if !self.in_trial && self.may_mend() {
+            let before = format!("{}: {}", quoted(member.name), member.value.raw());
+            self.mends.push(Mend::new(
+                at.map_key(member.name).path(),
+                MendKind::DroppedKey,
+                before,
+                "",
+            ));
+            self.edits.push(Edit::remove(member.value));
+        }
+    }
+
+    /// Records that the null of the field at `at` was read as the field's default.
+    #[cold]
+    pub(super) fn default_member(&mut self, member: Member<'_>, at: &Place<'_>) {
+        self.tally.mends += 1;
+        if !self.in_trial {
+            self.mends
+                .push(Mend::new(at.path(), MendKind::Null, "null", "the default"));
+            self.edits.push(Edit::remove(member.value));
+        }
+    }
+
+    /// Gives `json` its usual spelling in the mended text, where the one it has is valid too.
+    pub(super) fn respell(&mut self, json: Json<'_>, text: String) {
+        if !self.in_trial {
+            self.edits.push(Edit::replace(json, text));
+        }
+    }
+
+    /// Reads a list or object that came encoded in a string, and refuses anything else.
+    #[cold]
+    pub(super) fn decode<T>(
+        &mut self,
+        json: Json<'_>,
+        at: &Place<'_>,
+        (opener, expected): (char, &'static str),
+        read: &mut dyn FnMut(Json<'_>, &mut Self) -> Read<T>,
+    ) -> Read<T> {
+        let syntax = Syntax {
+            strict: false,
+            max_depth: self.options.max_depth.saturating_sub(at.depth()),
+        };
+        let may_decode =
+            self.may_mend() && self.encodings.len() < MAX_ENCODINGS && !at.is_map_key();
+        let tree = match json.value() {
+            Value::Text(text) if may_decode && text.trim_start().starts_with(opener) => {
+                Tree::parse(text, syntax).ok()
+            }
+            _ => None,
+        };
+        let Some(mut tree) = tree else {
+            return Err(self.mismatch(json, at, expected));
+        };
+        if !self.in_trial {
+            let mends = tree.take_mends().into_iter();
+            self.mends.extend(mends.map(|mend| mend.below(&at.path())));
+        }
+
+        // Both are keyed by node, and the inner tree numbers its nodes afresh.
+        let outer = (
+            mem::take(&mut self.edits),
+            mem::take(&mut self.choices),
+            self.tally.misfit,
+        );
+        self.encodings.push(json.span());
+        let value = read(tree.root(), self);
+        self.encodings.pop();
+        let decoded = canonical::write(tree.root(), &self.edits);
+        (self.edits, self.choices, self.tally.misfit) = outer;
+        self.mend(json, at, MendKind::Decoded, decoded);
+        value
+    }
+
+    /// Runs `read` for its tally alone.
+    pub(super) fn trial<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Tally) {
+        let was_in_trial = mem::replace(&mut self.in_trial, true);
+        let outer = mem::take(&mut self.tally);
+        let value = read(self);
+        self.in_trial = was_in_trial;
+        (value, mem::replace(&mut self.tally, outer))
+    }
+
+    pub(super) fn fits<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> bool {
+        self.trial(read).1.faults == 0
+    }
+
+    pub(super) fn mark(&self) -> Mark {
+        Mark {
+            tally: self.tally,
+            edits: self.edits.len(),
+            issues: self.issues.len(),
+            mends: self.mends.len(),
+            evidence: self.evidence.len(),
+            checks: self.checks.as_ref().map_or(0, Vec::len),
+        }
+    }
+
+    /// Forgets all that happened since `mark`, and gives back the issues of that time.
+    pub(super) fn rewind(&mut self, mark: &Mark) -> Vec<Issue> {
+        self.tally = mark.tally;
+        self.edits.truncate(mark.edits);
+        self.mends.truncate(mark.mends);
+        self.evidence.truncate(mark.evidence);
+        if let Some(checks) = &mut self.checks {
+            checks.truncate(mark.checks);
+        }
+        self.issues.split_off(mark.issues)
+    }
+}
+
+pub(super) const AN_OBJECT: (char, &str) = ('{', "must be an object");
+pub(super) const A_LIST: (char, &str) = ('[', "must be a list");

@@ -1,0 +1,80 @@
+//! From the text of a reply to a value or its issues.
+
+use super::check::CheckRun;
+use super::options::ReadOptions;
+use super::place::Place;
+use super::reader::Reader;
+use super::wire::Wire;
+use super::{Parsed, canonical};
+use crate::issue::{Code, Evidence, Issue, Issues, Mend};
+use crate::syntax::Tree;
+
+/// All that was learned from a reply, valid or not.
+pub(crate) struct Reading<T> {
+    /// There whenever it could be built, even if it breaks rules.
+    pub value: Option<T>,
+    pub issues: Issues,
+    pub mends: Vec<Mend>,
+    pub evidence: Vec<Evidence>,
+    /// The answer as compact JSON with its mends made. `None` after a reply-level issue.
+    pub json: Option<String>,
+    pub checks: Vec<CheckRun>,
+}
+
+pub(super) fn read<T: Wire>(text: &str, options: &ReadOptions) -> Result<Parsed<T>, Issues> {
+    let Reading {
+        value,
+        issues,
+        mends,
+        evidence,
+        ..
+    } = read_reply(text, options, false);
+    match value {
+        Some(value) if issues.is_empty() => Ok(Parsed {
+            value,
+            mends,
+            evidence,
+        }),
+        _ => Err(issues),
+    }
+}
+
+pub(crate) fn read_in_full<T: Wire>(text: &str, options: &ReadOptions) -> Reading<T> {
+    read_reply(text, options, true)
+}
+
+fn read_reply<T: Wire>(text: &str, options: &ReadOptions, in_full: bool) -> Reading<T> {
+    if text.len() > options.max_bytes {
+        let expected = format!("must be at most {} bytes long", options.max_bytes);
+        return Reading::refused(Issue::new(Code::TooLarge, expected));
+    }
+    let mut tree = match Tree::parse(text, options.syntax()) {
+        Ok(tree) => tree,
+        Err(issue) => return Reading::refused(issue),
+    };
+    let mut reader = Reader::new(options);
+    reader.mends = tree.take_mends();
+    reader.checks = in_full.then(Vec::new);
+    let value = T::read(tree.root(), &Place::root(), &mut reader).ok();
+    Reading {
+        value,
+        issues: reader.take_issues(),
+        json: in_full.then(|| canonical::write(tree.root(), &reader.edits)),
+        mends: reader.mends,
+        evidence: reader.evidence,
+        checks: reader.checks.unwrap_or_default(),
+    }
+}
+
+impl<T> Reading<T> {
+    fn refused(issue: Issue) -> Self {
+        Self {
+            value: None,
+            issues: issue.into(),
+            mends: Vec::new(),
+            evidence: Vec::new(),
+            json: None,
+            checks: Vec::new(),
+        }
+    }
+}

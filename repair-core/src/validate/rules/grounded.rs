@@ -1,0 +1,76 @@
+//! `grounded`: the value must stand in the source.
+
+use std::ops::Range;
+
+use super::format::moment_format;
+use crate::grounding::Source;
+use crate::issue::{Code, Evidence};
+use crate::schema::{Number, Rule};
+use crate::syntax::Json;
+use crate::validate::place::Place;
+use crate::validate::reader::Reader;
+use crate::validate::types::Moment;
+use crate::validate::view::{Inspect, View};
+
+pub(super) fn ground(view: &View<'_>, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) {
+    if !matches!(view, View::Text(_) | View::Number(_) | View::Moment(_)) {
+        return;
+    }
+    let spelled = match (view, moment_format(at)) {
+        (View::Text(text), Some(format)) => match Moment::from_iso(text, format) {
+            Some(moment) => &View::Moment(moment),
+            // Its `format` issue says what to do, and may be all that is wrong.
+            None => return,
+        },
+        _ => view,
+    };
+    match reader.source.as_ref().map(|source| find(source, spelled)) {
+        Some(None) => {
+            reader.refuse(
+                json,
+                at,
+                Code::Ungrounded,
+                || "must be copied from the document, where this value does not stand",
+            );
+        }
+        found => reader
+            .evidence
+            .push(Evidence::new(at.path(), found.flatten())),
+    }
+}
+
+/// Grounds a value that a user's function built, and so was not grounded as it was read.
+pub(in crate::validate) fn ground_all(
+    value: &dyn Inspect,
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
+    if !reader.runs_rules() {
+        return;
+    }
+    match value.view().plain() {
+        View::List(items) => items
+            .enumerate()
+            .for_each(|(index, item)| ground_all(item, json, &at.element(index), reader)),
+        view if at
+            .find_rule(|rule| matches!(rule, Rule::Grounded).then_some(()))
+            .is_some() =>
+        {
+            ground(&view, json, at, reader)
+        }
+        _ => {}
+    }
+}
+
+fn find(source: &Source<'_>, view: &View<'_>) -> Option<Range<usize>> {
+    match view {
+        View::Text(text) => source.find_text(text),
+        // Unlike `Number`'s own form, a float's has no exponent.
+        View::Number(Number::Double(value)) => source.find_number(&value.to_string()),
+        View::Number(Number::Single(value)) => source.find_number(&value.to_string()),
+        View::Number(number) => source.find_number(&number.to_string()),
+        View::Moment(moment) => source.find_date(moment.date()?),
+        _ => None,
+    }
+}

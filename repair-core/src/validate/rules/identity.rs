@@ -1,0 +1,109 @@
+//! `unique`, and the text by which values are told apart.
+
+use std::collections::HashSet;
+
+use crate::issue::{Code, Issue, quoted};
+use crate::schema::Number;
+use crate::syntax::{Json, Value};
+use crate::validate::canonical;
+use crate::validate::place::Place;
+use crate::validate::reader::Reader;
+use crate::validate::view::{Inspect, View};
+
+pub(super) fn check_unique(
+    list: &dyn Inspect,
+    json: Option<Json<'_>>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
+    let View::List(items) = list.view() else {
+        return;
+    };
+    let mut nodes = json.and_then(|json| match json.value() {
+        Value::List(nodes) => Some(nodes),
+        _ => None,
+    });
+    let mut seen = HashSet::new();
+    for (index, item) in items.enumerate() {
+        let node = nodes.as_mut().and_then(Iterator::next);
+        // What cannot be looked into is told apart by the JSON it was read from.
+        let Some(text) = identity(item).or_else(|| node.map(|node| canonical::write(node, &[])))
+        else {
+            continue;
+        };
+        if !seen.insert(text) {
+            return report_repeat(index, node, at, reader);
+        }
+    }
+}
+
+pub(in crate::validate) fn report_repeat(
+    index: usize,
+    node: Option<Json<'_>>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
+    let expected = || format!("must not repeat an item, as item {index} does");
+    match node {
+        Some(node) => reader.refuse(node, at, Code::NotUnique, expected),
+        None => reader.report(at, None, || Issue::new(Code::NotUnique, expected())),
+    };
+}
+
+/// A map's key as it stands in a path.
+pub(in crate::validate) fn key_text(key: &dyn Inspect) -> String {
+    match key.view().plain() {
+        View::Text(text) => text.into_owned(),
+        View::Moment(moment) => moment.to_string(),
+        View::Record(variant, _) => variant.name.to_owned(),
+        view => scalar_text(&view).unwrap_or_default(),
+    }
+}
+
+/// A scalar as JSON.
+pub(super) fn scalar_text(view: &View<'_>) -> Option<String> {
+    Some(match view {
+        View::Null => "null".to_owned(),
+        View::Bool(value) => value.to_string(),
+        View::Number(number) => number.to_string(),
+        View::Text(text) => quoted(text),
+        View::Moment(moment) => quoted(&moment.to_string()),
+        _ => return None,
+    })
+}
+
+/// Equal for equal values, and `None` where some part cannot be looked into.
+fn identity(value: &dyn Inspect) -> Option<String> {
+    let (name, parts): (_, Option<Vec<_>>) = match value.view() {
+        View::List(items) => ("list", items.map(identity).collect()),
+        View::Record(record, value) => (
+            record.name,
+            (0..record.fields.len())
+                .map(|index| identity(value.field(index)))
+                .collect(),
+        ),
+        View::Map(entries) => {
+            let entries = entries
+                .map(|(key, value)| Some(format!("{}:{}", identity(key)?, identity(value)?)));
+            let mut entries: Vec<_> = entries.collect::<Option<_>>()?;
+            entries.sort_unstable();
+            ("map", Some(entries))
+        }
+        View::Number(number) => return Some(number_identity(number)),
+        view => return scalar_text(&view),
+    };
+    Some(format!("{}({})", quoted(name), parts?.join(",")))
+}
+
+/// The same for 1, 1.0 and 1.00, and for both zeros.
+fn number_identity(number: Number) -> String {
+    match number {
+        Number::Exact { scale: 0, .. } => number.to_string(),
+        Number::Exact { .. } => number
+            .to_string()
+            .trim_end_matches('0')
+            .trim_end_matches('.')
+            .to_owned(),
+        _ => (number.to_f64() + 0.0).to_string(),
+    }
+}

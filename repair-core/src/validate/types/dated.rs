@@ -1,0 +1,49 @@
+//! What the impls for each date library share.
+
+use super::Moment;
+use super::prelude::*;
+use crate::spelling::Unreadable;
+
+/// Implements `Wire` for a date type, from its conversions to and from a [`Moment`].
+macro_rules! dated {
+    ($ty:ty: $family:ident, $format:ident, $moment:pat => $from:expr, |$value:ident| $to:expr) => {
+        super::leaf!($ty {
+            kind: Kind::of(Family::$family),
+            shape: Shape::Text(Some(Format::$format)),
+            read: |json, at, reader| {
+                super::dated::read(json, at, reader, Format::$format, |moment| match moment {
+                    $moment => $from,
+                    _ => None,
+                })
+            },
+            view: |value| {
+                let to_moment: fn(&$ty) -> Option<Moment> = |$value| $to;
+                to_moment(value).map_or(View::Opaque, View::Moment)
+            },
+        });
+    };
+}
+
+pub(super) use dated;
+
+pub(super) fn read<T>(
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    format: Format,
+    convert: fn(Moment) -> Option<T>,
+) -> Read<T> {
+    let Value::Text(text) = json.value() else {
+        return Err(reader.mismatch(json, at, format.expectation()));
+    };
+    let moment = match Moment::from_iso(text, format) {
+        Some(moment) => Ok(moment),
+        None if reader.may_mend() => Moment::from_printed(text, format, reader.options.date_order)
+            .inspect(|moment| reader.mend(json, at, MendKind::Date, format!("\"{moment}\""))),
+        None => Err(Unreadable::Unknown),
+    };
+    moment
+        .ok()
+        .and_then(convert)
+        .ok_or_else(|| reader.refuse(json, at, Code::Format, || format.expectation()))
+}

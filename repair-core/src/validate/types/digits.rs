@@ -1,0 +1,50 @@
+//! The exact value of a JSON number, from its text.
+
+use crate::schema::Number;
+
+/// The largest scale that a [`Number`] can have.
+const MAX_SCALE: i64 = 38;
+
+pub(super) enum Unfit {
+    /// A whole number beyond 128 bits.
+    TooLarge,
+    /// A fraction with more digits than can be kept.
+    TooFine,
+}
+
+/// Keeps the written scale, as in `12.50`, where that fits.
+pub(super) fn exact(text: &str) -> Result<Number, Unfit> {
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let beyond = if exponent.starts_with('-') {
+        i32::MIN
+    } else {
+        i32::MAX
+    };
+    let exponent = i64::from(exponent.parse().unwrap_or(beyond));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let written = [whole.trim_start_matches('-'), fraction].concat();
+    let significant = written.trim_end_matches('0');
+
+    let length = |digits: &str| i64::try_from(digits.len()).unwrap_or(i64::MAX / 4);
+    let written_scale = length(fraction) - exponent;
+    if significant.is_empty() {
+        return Ok(Number::decimal(
+            false,
+            0,
+            u8::try_from(written_scale.clamp(0, MAX_SCALE)).unwrap_or(0),
+        ));
+    }
+    let least_scale = written_scale - (length(&written) - length(significant));
+    let with_scale = |scale: i64| {
+        let zeros = 10_u128.checked_pow(u32::try_from(scale - least_scale).ok()?)?;
+        let digits = significant.parse::<u128>().ok()?.checked_mul(zeros)?;
+        let scale = u8::try_from(scale).ok().filter(|_| scale <= MAX_SCALE)?;
+        Some(Number::decimal(text.starts_with('-'), digits, scale))
+    };
+    let number = with_scale(written_scale.max(0)).or_else(|| with_scale(least_scale.max(0)));
+    number.ok_or(if least_scale > 0 {
+        Unfit::TooFine
+    } else {
+        Unfit::TooLarge
+    })
+}

@@ -1,0 +1,182 @@
+//! Lists, arrays and sets. An element is never dropped, neither a bad one nor a repeated one.
+
+use std::collections::{BTreeSet, HashSet, LinkedList, VecDeque};
+use std::hash::{BuildHasher, Hash};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::prelude::*;
+use crate::syntax::Items;
+use crate::validate::reader::A_LIST;
+
+/// Implements `Wire` for a collection that `$build` makes from the elements that were read.
+macro_rules! collection {
+    ([$($generics:tt)*] $ty:ty, $rules:expr, $build:expr) => {
+        impl<$($generics)*> Wire for $ty {
+            const KIND: Kind = Kind::list(&T::KIND);
+            type Record = T::Record;
+
+            fn describe(definitions: &mut Definitions) -> Node {
+                let shape = Shape::List(Box::new(definitions.nested(T::describe)));
+                Node { rules: $rules, ..shape.into() }
+            }
+
+            #[inline]
+            fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {
+                read_list(json, at, reader, $build)
+            }
+        }
+
+        impl<$($generics)*> Inspect for $ty {
+            fn view(&self) -> View<'_> {
+                View::list(self.iter())
+            }
+        }
+    };
+}
+
+collection!([T: Wire] Vec<T>, vec![], collect);
+collection!([T: Wire] VecDeque<T>, vec![], collect);
+collection!([T: Wire] LinkedList<T>, vec![], collect);
+collection!([T: Wire] Box<[T]>, vec![], collect);
+collection!([T: Wire] Rc<[T]>, vec![], collect);
+collection!([T: Wire] Arc<[T]>, vec![], collect);
+collection!([T: Wire, const N: usize] [T; N], vec![exact_length::<N>()], to_array);
+collection!([T: Wire + Ord] BTreeSet<T>, vec![&Rule::Unique], |elements, list, at, reader| to_set(elements, list, at, reader, BTreeSet::insert));
+collection!(
+    [T: Wire + Hash + Eq, S: BuildHasher + Default + 'static] HashSet<T, S>,
+    vec![&Rule::Unique],
+    |elements, list, at, reader| to_set(elements, list, at, reader, HashSet::insert)
+);
+#[cfg(feature = "indexmap")]
+collection!(
+    [T: Wire + Hash + Eq, S: BuildHasher + Default + 'static] indexmap::IndexSet<T, S>,
+    vec![&Rule::Unique],
+    |elements, list, at, reader| to_set(elements, list, at, reader, indexmap::IndexSet::insert)
+);
+
+/// Makes a collection of the elements, or gives them back for the checks that name them.
+type Build<T, C> = fn(Elements<T>, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Result<C, Elements<T>>;
+
+enum Elements<T> {
+    Whole(Vec<T>),
+    Partial(Vec<Read<T>>),
+}
+
+impl<T: Inspect> Inspect for Elements<T> {
+    fn view(&self) -> View<'_> {
+        match self {
+            Self::Whole(elements) => View::list(elements.iter()),
+            Self::Partial(elements) => View::list(elements.iter()),
+        }
+    }
+}
+
+#[inline]
+fn read_list<T: Wire, C>(
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    build: Build<T, C>,
+) -> Read<C> {
+    let Value::List(items) = json.value() else {
+        return reader.decode(json, at, A_LIST, &mut |json, reader| {
+            read_list(json, at, reader, build)
+        });
+    };
+    let elements = read_elements(items, at, reader);
+    rules::apply(&elements, Some(json), at, reader);
+    build(elements, json, at, reader).map_err(Remains::of)
+}
+
+#[inline]
+fn read_elements<T: Wire>(
+    items: Items<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) -> Elements<T> {
+    let mut whole = Vec::with_capacity(items.len());
+    let mut reads = items
+        .enumerate()
+        .map(|(index, item)| T::read(item, &at.element(index), reader));
+    while let Some(read) = reads.next() {
+        match read {
+            Ok(element) => whole.push(element),
+            failed => {
+                return Elements::Partial(
+                    whole
+                        .into_iter()
+                        .map(Ok)
+                        .chain([failed])
+                        .chain(reads)
+                        .collect(),
+                );
+            }
+        }
+    }
+    Elements::Whole(whole)
+}
+
+#[inline]
+fn collect<T, C: FromIterator<T>>(
+    elements: Elements<T>,
+    _: Json<'_>,
+    _: &Place<'_>,
+    _: &mut Reader<'_>,
+) -> Result<C, Elements<T>> {
+    match elements {
+        Elements::Whole(elements) => Ok(elements.into_iter().collect()),
+        partial @ Elements::Partial(_) => Err(partial),
+    }
+}
+
+fn exact_length<const N: usize>() -> &'static Rule {
+    const {
+        &Rule::Length {
+            min: N,
+            max: Some(N),
+        }
+    }
+}
+
+fn to_array<T, const N: usize>(
+    elements: Elements<T>,
+    list: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) -> Result<[T; N], Elements<T>> {
+    if !matches!(list.value(), Value::List(items) if items.len() == N) {
+        reader.refuse(list, at, Code::Length, || {
+            exact_length::<N>().expectation("item")
+        });
+    }
+    match elements {
+        Elements::Whole(elements) => elements.try_into().map_err(Elements::Whole),
+        partial @ Elements::Partial(_) => Err(partial),
+    }
+}
+
+fn to_set<T, C: Default>(
+    elements: Elements<T>,
+    list: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    insert: fn(&mut C, T) -> bool,
+) -> Result<C, Elements<T>> {
+    let Elements::Whole(elements) = elements else {
+        return Err(elements);
+    };
+    let mut set = C::default();
+    let repeats = elements
+        .into_iter()
+        .enumerate()
+        .filter_map(|(index, element)| (!insert(&mut set, element)).then_some(index));
+    let is_declared = at
+        .find_rule(|rule| matches!(rule, Rule::Unique).then_some(()))
+        .is_some();
+    if let (Some(index), Value::List(mut items), false) = (repeats.min(), list.value(), is_declared)
+    {
+        rules::report_repeat(index, items.nth(index), at, reader);
+    }
+    Ok(set)
+}

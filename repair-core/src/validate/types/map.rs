@@ -1,0 +1,136 @@
+//! Maps. A key that stands twice with different values is a fault, where serde keeps the last.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, Hash};
+
+use super::prelude::*;
+use crate::syntax::{Member, Members};
+use crate::validate::reader::AN_OBJECT;
+
+macro_rules! map {
+    ([$($generics:tt)*] $ty:ty, $key:ty, $value:ty) => {
+        impl<$($generics)*> Wire for $ty {
+            const KIND: Kind = Kind::map(<$key>::KIND, &<$value>::KIND);
+            type Record = <$value as Wire>::Record;
+
+            fn describe(definitions: &mut Definitions) -> Node {
+                let key = Box::new(definitions.nested(<$key>::describe));
+                let value = Box::new(definitions.nested(<$value>::describe));
+                Shape::Map { key, value }.into()
+            }
+
+            fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {
+                const { _ = Self::KIND };
+                read_map(json, at, reader, |map: &mut Self, key, value| map.insert(key, value).is_none())
+            }
+        }
+
+        impl<$($generics)*> Inspect for $ty {
+            fn view(&self) -> View<'_> {
+                View::map(self.iter())
+            }
+        }
+    };
+}
+
+map!([K: Wire + Ord, V: Wire] BTreeMap<K, V>, K, V);
+map!([K: Wire + Hash + Eq, V: Wire, S: BuildHasher + Default + 'static] HashMap<K, V, S>, K, V);
+#[cfg(feature = "indexmap")]
+map!([K: Wire + Hash + Eq, V: Wire, S: BuildHasher + Default + 'static] indexmap::IndexMap<K, V, S>, K, V);
+map!([] serde_json::Map<String, serde_json::Value>, String, serde_json::Value);
+
+/// The entries as they were read, good and bad.
+struct Entries<K, V>(Vec<(Read<K>, Read<V>)>);
+
+impl<K: Inspect, V: Inspect> Inspect for Entries<K, V> {
+    fn view(&self) -> View<'_> {
+        View::map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+/// `insert` tells whether the key was new.
+fn read_map<K: Wire, V: Wire, M: Default>(
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    insert: fn(&mut M, K, V) -> bool,
+) -> Read<M> {
+    let Value::Object(members) = json.value() else {
+        return reader.decode(json, at, AN_OBJECT, &mut |json, reader| {
+            read_map(json, at, reader, insert)
+        });
+    };
+    let members = distinct(members, at, reader);
+    let read = |&(member, contested): &(Member<'_>, bool)| {
+        let key = K::read(member.key, &at.map_key(member.name), reader);
+        let value = if contested {
+            Err(Remains::NOTHING)
+        } else {
+            V::read(member.value, &at.map_value(member.name), reader)
+        };
+        (key, value)
+    };
+    let entries = Entries(members.iter().map(read).collect());
+    rules::apply(&entries, Some(json), at, reader);
+    if entries
+        .0
+        .iter()
+        .any(|(key, value)| key.is_err() || value.is_err())
+    {
+        return Err(Remains::of(entries));
+    }
+
+    let mut map = M::default();
+    let mut collided = None;
+    for ((key, value), (member, _)) in entries.0.into_iter().zip(members) {
+        // Two spellings can be one key, as with two letter cases of a variant.
+        if !insert(&mut map, key?, value?) {
+            collided = Some(report_duplicate(member, at, reader));
+        }
+    }
+    collided.map_or(Ok(map), Err)
+}
+
+/// The members that are this map's to read, each once, and whether its value is contested.
+fn distinct<'a>(
+    members: Members<'a>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) -> Vec<(Member<'a>, bool)> {
+    let own: Vec<_> = match at.claims {
+        Some(claims) => claims
+            .untaken(members)
+            .inspect(|(position, _)| claims.copy(*position))
+            .map(|(_, member)| member)
+            .collect(),
+        None => members.collect(),
+    };
+    let mut positions = HashMap::with_capacity(own.len());
+    let mut distinct: Vec<(Member<'a>, bool)> = Vec::with_capacity(own.len());
+    for member in own {
+        match positions.entry(member.name) {
+            Entry::Vacant(entry) => {
+                entry.insert(distinct.len());
+                distinct.push((member, false));
+            }
+            Entry::Occupied(entry) => {
+                let (first, contested) = &mut distinct[*entry.get()];
+                if !*contested && !first.value.same_as(member.value) {
+                    *contested = true;
+                    report_duplicate(member, at, reader);
+                }
+            }
+        }
+    }
+    distinct
+}
+
+fn report_duplicate(member: Member<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Remains {
+    reader.refuse(
+        member.value,
+        &at.map_key(member.name),
+        Code::DuplicateKey,
+        || "must be given only once",
+    )
+}

@@ -1,0 +1,95 @@
+//! `Option` and the pointers. Rules and checks see through them.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::prelude::*;
+use crate::validate::derived::Claims;
+
+impl<T: Wire> Wire for Option<T> {
+    const KIND: Kind = T::KIND.or_none();
+    type Record = T::Record;
+
+    fn describe(definitions: &mut Definitions) -> Node {
+        match T::describe(definitions) {
+            node @ Node {
+                shape: Shape::Optional(_),
+                ..
+            } => node,
+            node => Shape::Optional(Box::new(node)).into(),
+        }
+    }
+
+    #[inline]
+    fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {
+        match json.value() {
+            Value::Null => Ok(None),
+            Value::Text(text)
+                if text.eq_ignore_ascii_case("null")
+                    && reader.may_mend()
+                    && !reader.fits(|reader| T::read(json, at, reader)) =>
+            {
+                reader.mend(json, at, MendKind::Null, "null".to_owned());
+                Ok(None)
+            }
+            _ if at.claims.is_some() => read_flattened(json, at, reader),
+            _ => T::read(json, at, reader).map(Some),
+        }
+    }
+
+    fn missing() -> Option<Self> {
+        Some(None)
+    }
+}
+
+/// `None` only when none of its keys is there, where serde gives `None` for any fault.
+fn read_flattened<T: Wire>(
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) -> Read<Option<T>> {
+    let count_free = || at.claims.map(Claims::count_free);
+    let (mark, free_before) = (reader.mark(), count_free());
+    let value = T::read(json, at, reader);
+    if value.is_err() && count_free() == free_before {
+        reader.rewind(&mark);
+        return Ok(None);
+    }
+    value.map(Some)
+}
+
+impl<T: Inspect> Inspect for Option<T> {
+    #[inline]
+    fn view(&self) -> View<'_> {
+        self.as_ref().map_or(View::Null, T::view)
+    }
+}
+
+macro_rules! pointers {
+    ($($pointer:ident)+) => {$(
+        impl<T: Wire> Wire for $pointer<T> {
+            const KIND: Kind = T::KIND;
+            type Record = T::Record;
+
+            fn describe(definitions: &mut Definitions) -> Node {
+                T::describe(definitions)
+            }
+
+            fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {
+                T::read(json, at, reader).map(Self::new)
+            }
+
+            fn missing() -> Option<Self> {
+                T::missing().map(Self::new)
+            }
+        }
+
+        impl<T: Inspect> Inspect for $pointer<T> {
+            fn view(&self) -> View<'_> {
+                T::view(self)
+            }
+        }
+    )+};
+}
+
+pointers!(Box Rc Arc);

@@ -1,0 +1,65 @@
+//! Checks the rules of a value that did not come from a reply.
+
+use super::derived::{Record, Role, Style, report_custom};
+use super::options::ReadOptions;
+use super::place::Place;
+use super::reader::Reader;
+use super::view::{Inspect, View};
+use super::{check, rules};
+use crate::issue::Issues;
+
+pub(super) fn check_rules(value: &dyn Inspect) -> Result<(), Issues> {
+    let options = ReadOptions::new();
+    let mut reader = Reader::new(&options);
+    verify(value, &Place::root(), &mut reader);
+    reader.take_issues().into_result()
+}
+
+pub(super) fn verify(value: &dyn Inspect, at: &Place<'_>, reader: &mut Reader<'_>) {
+    match value.view() {
+        View::Record(record, value) => return verify_record(record, value, at, reader),
+        View::List(items) => {
+            for (index, item) in items.enumerate() {
+                verify(item, &at.element(index), reader);
+            }
+        }
+        View::Map(entries) => {
+            for (key, value) in entries {
+                let name = rules::key_text(key);
+                verify(key, &at.map_key(&name), reader);
+                verify(value, &at.map_value(&name), reader);
+            }
+        }
+        _ => {}
+    }
+    rules::apply(value, None, at, reader);
+}
+
+fn verify_record(
+    record: &'static Record,
+    value: &dyn Inspect,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
+    let faults_before = reader.tally.faults;
+    let payload = match record.role {
+        Role::Variant { under: Some(key) } => &at.field(key, &[]),
+        _ => at,
+    };
+    for (index, field) in record.fields.iter().enumerate() {
+        let place = match record.style {
+            Style::Named if !field.flatten => payload.field(field.wire, field.rules),
+            Style::Tuple => payload.position(index, field.rules),
+            _ => payload.inside(field.rules),
+        };
+        let faults_before = reader.tally.faults;
+        verify(value.field(index), &place, reader);
+        if reader.tally.faults == faults_before {
+            report_custom(value.validate(Some(index)), None, &place, reader);
+        }
+    }
+    check::run_all(record, value, None, payload, reader);
+    if reader.tally.faults == faults_before {
+        report_custom(value.validate(None), None, at, reader);
+    }
+}

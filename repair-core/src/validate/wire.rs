@@ -1,0 +1,94 @@
+//! The hidden half of `Extractable`.
+
+use super::describe::Definitions;
+use super::kind::Kind;
+use super::place::Place;
+use super::reader::Reader;
+use super::view::{Inspect, Remains, View};
+use crate::schema::Node;
+use crate::syntax::Json;
+
+/// `Ok` whenever a value could be built, even one that breaks a rule: issues go to the reader.
+pub type Read<T> = Result<T, Remains>;
+
+pub type ReadFn<T> = fn(Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>;
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not `Extractable`",
+    label = "this type cannot be read from a reply",
+    note = "add `#[derive(Extractable)]` to it, or turn on the repair-core feature named after its crate",
+    note = "for any other type that is `Deserialize`, name its wire type on the field: `#[extract(as = String)]`"
+)]
+pub trait Wire: Inspect + Sized + 'static {
+    const KIND: Kind;
+
+    const CODEC: Codec<Self> = Codec {
+        describe: Self::describe,
+        read: Self::read,
+        missing: Self::missing,
+        default: None,
+        inspect: |value| value,
+    };
+
+    /// The type whose fields a `check` reaches through this one.
+    type Record;
+
+    fn describe(definitions: &mut Definitions) -> Node;
+
+    fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self>;
+
+    /// The value of a field whose key is not there.
+    fn missing() -> Option<Self> {
+        None
+    }
+}
+
+/// How one field is read: its type's way, with what the field's attributes replace.
+///
+/// Generated code reaches a field's type only through [`Wire`]'s own items, and nothing here has a
+/// bound. A type that is not `Extractable` thus gives one error, however often it is named.
+pub struct Codec<T> {
+    pub describe: fn(&mut Definitions) -> Node,
+    pub read: ReadFn<T>,
+    pub missing: fn() -> Option<T>,
+    pub default: Option<fn() -> T>,
+    pub inspect: fn(&T) -> &dyn Inspect,
+}
+
+/// What a schema needs of a [`Codec`].
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub(super) describe: fn(&mut Definitions) -> Node,
+    pub(super) required: bool,
+}
+
+impl<T: 'static> Codec<T> {
+    pub fn outline(self) -> Outline {
+        let required = self.default.is_none() && (self.missing)().is_none();
+        Outline {
+            describe: self.describe,
+            required,
+        }
+    }
+
+    /// Keeps a field of a value that could not be built, for the checks that name it.
+    #[cold]
+    pub fn keep(self, read: Read<T>) -> Remains {
+        let inspect = self.inspect;
+        read.map_or_else(
+            |remains| remains,
+            |value| Remains::of(Kept { value, inspect }),
+        )
+    }
+}
+
+struct Kept<T> {
+    value: T,
+    inspect: fn(&T) -> &dyn Inspect,
+}
+
+impl<T> Inspect for Kept<T> {
+    fn view(&self) -> View<'_> {
+        (self.inspect)(&self.value).view()
+    }
+}
