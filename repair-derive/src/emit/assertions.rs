@@ -1,0 +1,74 @@
+//! Compile errors that depend on types, as constants that panic at the offending token.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+use crate::model::Item;
+
+pub struct Assertions<'a> {
+    item: &'a Item,
+    fixed: TokenStream,
+    /// These can be evaluated only once the parameters are known, so not by `cargo check`.
+    generic: TokenStream,
+}
+
+pub struct Assertion {
+    holds: TokenStream,
+    failure: TokenStream,
+}
+
+impl Assertion {
+    pub fn new(holds: TokenStream, at: impl ToTokens, message: impl AsRef<str>) -> Self {
+        let message = message.as_ref();
+        let mut spans = at.into_token_stream().into_iter().map(|token| token.span());
+        let first = spans.next().unwrap_or_else(Span::call_site);
+        let last = spans.last().unwrap_or(first);
+        // The call stretches from the first token to the last, and so does the underline.
+        let (name, arguments) = (
+            quote_spanned!(first=> ::core::panic!),
+            quote_spanned!(last=> ("{}", #message)),
+        );
+        Self {
+            holds,
+            failure: quote!(#name #arguments),
+        }
+    }
+}
+
+impl<'a> Assertions<'a> {
+    pub fn new(item: &'a Item) -> Self {
+        Self {
+            item,
+            fixed: TokenStream::new(),
+            generic: TokenStream::new(),
+        }
+    }
+
+    pub fn item(&self) -> &'a Item {
+        self.item
+    }
+
+    pub fn require(&mut self, holds: TokenStream, at: impl ToTokens, message: impl AsRef<str>) {
+        self.require_in_turn(vec![Assertion::new(holds, at, message)]);
+    }
+
+    /// Only the first of these that fails is reported.
+    pub fn require_in_turn(&mut self, assertions: Vec<Assertion>) {
+        if assertions.is_empty() {
+            return;
+        }
+        let tests = assertions
+            .iter()
+            .map(|Assertion { holds, failure }| quote!(if !(#holds) { #failure }));
+        let tests = quote!(#(#tests)*);
+        if self.item.is_generic_in(&tests) {
+            self.generic.extend(quote!(const { #tests };));
+        } else {
+            self.fixed.extend(quote!(const _: () = { #tests };));
+        }
+    }
+
+    pub fn into_tokens(self) -> (TokenStream, TokenStream) {
+        (self.fixed, self.generic)
+    }
+}

@@ -1,0 +1,312 @@
+//! A record's checks as data, and the assertions that their operands fit together.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+
+use super::assertions::{Assertion, Assertions};
+use super::constant::Constants;
+use super::rule::{among, spelled_family};
+use super::{members, option};
+use crate::check::{Check, FieldPath, Term, TermKind};
+use crate::constant::{Constant, Value};
+use crate::model::{Field, Record, member_name};
+use crate::pattern::Format;
+
+pub struct Checks<'a, 'i> {
+    pub record: &'a Record,
+    pub assertions: &'a mut Assertions<'i>,
+}
+
+/// An `Expr`, with a constant expression for its `Family`.
+struct Typed {
+    expr: TokenStream,
+    family: TokenStream,
+}
+
+impl Checks<'_, '_> {
+    pub fn check(&mut self, check: &Check) -> TokenStream {
+        let condition = self.condition(&check.condition);
+        let tolerance = option(
+            check
+                .tolerance
+                .as_ref()
+                .map(|tolerance| self.constants().number(tolerance)),
+        );
+        let when = option(check.when.as_ref().map(|when| self.condition(when)));
+        let unless = option(check.unless.as_ref().map(|unless| self.condition(unless)));
+        let message = option(check.message.as_ref());
+        quote!(__repair::Check { condition: #condition, tolerance: #tolerance, when: #when, unless: #unless, message: #message })
+    }
+
+    pub fn required_if(&mut self, field: &Field, condition: &Term) -> TokenStream {
+        if !field.is_opaque() {
+            let kind = members::kind(field);
+            self.assertions.require(
+                quote!(#kind.optional),
+                &field.ty,
+                "`required_if` needs an `Option`; this field is always required",
+            );
+        }
+        self.condition(condition)
+    }
+
+    /// A bare `Option` counts as true when it has a value.
+    fn condition(&mut self, term: &Term) -> TokenStream {
+        let Typed { expr, family } = self.term(term);
+        let mut is_condition = among(&family, &["Bool"]);
+        if let TermKind::Field(path) = &term.kind {
+            let member = self.last_member(path);
+            is_condition.extend(quote!(|| #member.kind.optional));
+        }
+        self.assertions.require(
+            is_condition,
+            &term.tokens,
+            "this is not true or false; compare it with something",
+        );
+        expr
+    }
+
+    fn term(&mut self, term: &Term) -> Typed {
+        let typed = |expr: TokenStream, family: TokenStream| Typed {
+            expr: quote!(__repair::Expr::#expr),
+            family,
+        };
+        let (boolean, number) = (
+            quote!(__repair::Family::Bool),
+            quote!(__repair::Family::Number),
+        );
+        match &term.kind {
+            TermKind::Field(path) => {
+                let (members, last) = (self.members(path, term, None), self.last_member(path));
+                typed(quote!(Field(#members)), quote!(#last.family()))
+            }
+            TermKind::Sum(path) => {
+                let members = self.members(path, term, Some(("can_be_summed", "`sum` needs a list of numbers, or a number inside a list, as in `sum(lines.amount)`")));
+                typed(quote!(Sum(#members)), number)
+            }
+            TermKind::Len(path) => {
+                let members = self.members(
+                    path,
+                    term,
+                    Some(("has_length", "`len` needs one string, list or map")),
+                );
+                typed(quote!(Len(#members)), number)
+            }
+            TermKind::Present(path) => {
+                let members = self.members(path, term, None);
+                typed(quote!(Present(#members)), boolean)
+            }
+            TermKind::Constant(constant) => self.constant(constant),
+            TermKind::Arithmetic(left, operator, right) => {
+                let (left, right, operator) = (
+                    self.term(left),
+                    self.term(right),
+                    format_ident!("{operator}"),
+                );
+                let (
+                    Typed {
+                        expr: a,
+                        family: a_family,
+                    },
+                    Typed {
+                        expr: b,
+                        family: b_family,
+                    },
+                ) = (left, right);
+                let result = quote!(#a_family.combined(__repair::Arithmetic::#operator, #b_family));
+                self.assertions.require(
+                    quote!(#result.is_some()),
+                    &term.tokens,
+                    "arithmetic works on numbers, and on dates with days",
+                );
+                typed(
+                    quote!(Arithmetic(&#a, __repair::Arithmetic::#operator, &#b)),
+                    quote!(__repair::Family::or_unknown(#result)),
+                )
+            }
+            TermKind::Comparison(left, operator, right) => {
+                typed(self.comparison(term, left, operator, right), boolean)
+            }
+            TermKind::Negative(inner) => {
+                let Typed { expr, family } = self.term(inner);
+                self.assertions.require(
+                    among(&family, &["Number"]),
+                    &term.tokens,
+                    "only a number can be negated",
+                );
+                typed(quote!(Negative(&#expr)), number)
+            }
+            TermKind::Not(inner) => {
+                let inner = self.condition(inner);
+                typed(quote!(Not(&#inner)), boolean)
+            }
+            TermKind::And(left, right) | TermKind::Or(left, right) => {
+                let name = if matches!(term.kind, TermKind::And(..)) {
+                    quote!(And)
+                } else {
+                    quote!(Or)
+                };
+                let (left, right) = (self.condition(left), self.condition(right));
+                typed(quote!(#name(&#left, &#right)), boolean)
+            }
+        }
+    }
+
+    fn comparison(
+        &mut self,
+        whole: &Term,
+        left: &Term,
+        operator: &str,
+        right: &Term,
+    ) -> TokenStream {
+        let (
+            Typed {
+                expr: a,
+                family: a_family,
+            },
+            Typed {
+                expr: b,
+                family: b_family,
+            },
+        ) = (self.term(left), self.term(right));
+        let ordered = !matches!(operator, "Equal" | "NotEqual");
+        let spelled = [
+            self.spelled_as(left, right, &b_family, ordered),
+            self.spelled_as(right, left, &a_family, ordered),
+        ];
+        let spelled = spelled.iter().flatten();
+        let message = format!(
+            "`{}` and `{}` cannot be compared this way: they are of unlike types, or of one with no order",
+            left.tokens, right.tokens
+        );
+        self.assertions.require(
+            quote!(#a_family.compares_with(#b_family, #ordered) #(|| #spelled)*),
+            &whole.tokens,
+            message,
+        );
+        let operator = format_ident!("{operator}");
+        quote!(Comparison(&#a, __repair::Comparison::#operator, &#b))
+    }
+
+    /// The ways in which a string literal can stand for the other side: as a date, or as a variant.
+    fn spelled_as(
+        &self,
+        literal: &Term,
+        other: &Term,
+        other_family: &TokenStream,
+        ordered: bool,
+    ) -> Vec<TokenStream> {
+        let TermKind::Constant(Constant {
+            value: Value::Text(text),
+            ..
+        }) = &literal.kind
+        else {
+            return Vec::new();
+        };
+        let formats = [Format::Date, Format::Time, Format::DateTime]
+            .into_iter()
+            .filter(|format| format.pattern().is_match(text));
+        let mut ways: Vec<_> = formats
+            .filter_map(spelled_family)
+            .map(|family| among(other_family, &[family]))
+            .collect();
+        if let (TermKind::Field(path), false) = (&other.kind, ordered) {
+            let member = self.last_member(path);
+            ways.push(quote!(#member.kind.has_variant(#text)));
+        }
+        ways
+    }
+
+    fn constant(&self, constant: &Constant) -> Typed {
+        let family = match constant.value {
+            Value::Bool(_) => quote!(Bool),
+            Value::Number(_) => quote!(Number),
+            Value::Text(_) => quote!(Text),
+            Value::List(_) | Value::Computed => {
+                let path = self.constants().expression(constant);
+                let expr = quote!(__repair::Expr::Constant(__repair::Constant::Named(|| __repair::Operable::boxed(#path))));
+                return Typed {
+                    expr,
+                    family: quote!(__repair::family_of(|| #path)),
+                };
+            }
+        };
+        let literal = self.constants().literal(constant);
+        Typed {
+            expr: quote!(__repair::Expr::Constant(__repair::Constant::Literal(#literal))),
+            family: quote!(__repair::Family::#family),
+        }
+    }
+
+    /// The members along `path`. The last must pass `test`, or else be one value.
+    fn members(
+        &mut self,
+        path: &FieldPath,
+        term: &Term,
+        test: Option<(&str, &str)>,
+    ) -> TokenStream {
+        let field = &self.record.fields[path.first];
+        let mut assertions = Vec::new();
+        for (depth, name) in path.below.iter().enumerate() {
+            let member = self.member(path, depth + 1, &members::kind(field));
+            let message = format!(
+                "no field `{}` is read there, or it lies behind `as`, `from`, an enum or a type parameter",
+                member_name(name)
+            );
+            assertions.push(Assertion::new(quote!(#member.found), name, message));
+        }
+        let last = self.last_member(path);
+        let message = "a check cannot see a value that `as`, `from` or `try_from` builds; use `validate = function`";
+        assertions.push(Assertion::new(
+            quote!(!#last.kind.innermost().opaque),
+            &term.tokens,
+            message,
+        ));
+        let (test, message) = test.unwrap_or((
+            "is_single",
+            "this is inside a list; use `sum(..)`, or put the check on the element's type",
+        ));
+        let test = format_ident!("{test}");
+        assertions.push(Assertion::new(quote!(#last.#test()), &term.tokens, message));
+        self.assertions.require_in_turn(assertions);
+
+        let is_generic = self
+            .assertions
+            .item()
+            .is_generic_in(&field.wire_type().to_token_stream());
+        let kind = if is_generic {
+            quote!(__repair::Kind::UNKNOWN)
+        } else {
+            members::kind(field)
+        };
+        let members = (0..=path.below.len()).map(|depth| self.member(path, depth, &kind));
+        quote!(&[#(#members),*])
+    }
+
+    fn last_member(&self, path: &FieldPath) -> TokenStream {
+        self.member(
+            path,
+            path.below.len(),
+            &members::kind(&self.record.fields[path.first]),
+        )
+    }
+
+    /// The member that lies `depth` fields below the record's own.
+    fn member(&self, path: &FieldPath, depth: usize, kind: &TokenStream) -> TokenStream {
+        let field = &self.record.fields[path.first];
+        let own = members::own(path.first, field, kind);
+        if depth == 0 {
+            return own;
+        }
+        let names = path.below[..depth]
+            .iter()
+            .map(|name| members::hash(&member_name(name)));
+        let names = quote!(&[#(#names),*]);
+        let below = members::below(self.assertions.item(), field, &names);
+        quote!(#own.or_below(#names, #below))
+    }
+
+    fn constants(&self) -> Constants<'_> {
+        Constants(self.assertions.item())
+    }
+}

@@ -1,0 +1,98 @@
+//! The `Codec` by which one field is described, read and looked at.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{ExprPath, Member, Type};
+
+use crate::model::{Fallback, Field, Via};
+
+/// The codec with the field's default and validators.
+pub fn full(field: &Field) -> TokenStream {
+    let base = base(field);
+    let default = field.default.as_ref().map(|declared| {
+        let value = fallback(declared, &field.member, &field.ty);
+        quote!(default: ::core::option::Option::Some(|| #value),)
+    });
+    let read = (!field.validators.is_empty()).then(|| {
+        let validation = validation(&field.validators, &quote!(__value));
+        quote!(read: |__json, __at, __reader| __repair::validated(__json, __at, __reader, #base.read, |__value| #validation),)
+    });
+    if default.is_none() && read.is_none() {
+        return base;
+    }
+    quote!((__repair::Codec { #default #read ..#base }))
+}
+
+pub fn base(field: &Field) -> TokenStream {
+    let ty = &field.ty;
+    let none = quote!(|| ::core::option::Option::None);
+    let items = match &field.via {
+        Via::Itself => return quote!(<#ty as __repair::Wire>::CODEC),
+        Via::Function(function) => quote! {
+            describe: __repair::describe_any,
+            read: |__json, __at, __reader| {
+                __repair::verified(__json, __at, __reader, &<#ty as __repair::Wire>::CODEC, |__text| #function(__text))
+            },
+            missing: #none,
+            inspect: <#ty as __repair::Wire>::CODEC.inspect,
+        },
+        Via::Foreign(wire, function) => {
+            let (deserialize, missing) = match function {
+                Some(function) => (quote!(|__text| #function(__text)), none),
+                None => (
+                    quote!(|__text| <#ty as __repair::Deserialize>::deserialize(__text)),
+                    quote!(|| <#ty as __repair::Deserialize>::deserialize(__repair::Missing).ok()),
+                ),
+            };
+            let inspect = if field.required_if.is_some() {
+                quote_spanned!(ty.span()=> __repair::presence)
+            } else {
+                quote!(|_| &__repair::Opaque)
+            };
+            quote! {
+                describe: |__definitions| __repair::describe_foreign::<#ty>(__definitions, <#wire as __repair::Wire>::describe, #deserialize),
+                read: |__json, __at, __reader| __repair::foreign(__json, __at, __reader, <#wire as __repair::Wire>::read, #deserialize),
+                missing: #missing,
+                inspect: #inspect,
+            }
+        }
+        Via::Conversion(source) => {
+            let convert = quote!(<Self as ::core::convert::TryFrom<#source>>::try_from);
+            quote! {
+                describe: <#source as __repair::Wire>::describe,
+                read: |__json, __at, __reader| __repair::converted(__json, __at, __reader, <#source as __repair::Wire>::read, #convert),
+                missing: || #convert(<#source as __repair::Wire>::missing()?).ok(),
+                inspect: |_| &__repair::Opaque,
+            }
+        }
+    };
+    quote!((__repair::Codec::<#ty> { #items default: ::core::option::Option::None }))
+}
+
+pub fn fallback(fallback: &Fallback, member: &Member, ty: &Type) -> TokenStream {
+    match fallback {
+        Fallback::Own(None) => quote!(<#ty as ::core::default::Default>::default()),
+        Fallback::Own(Some(function)) => quote!(#function()),
+        Fallback::Container(None) => quote!(<Self as ::core::default::Default>::default().#member),
+        Fallback::Container(Some(function)) => {
+            quote!(::core::convert::identity::<Self>(#function()).#member)
+        }
+    }
+}
+
+/// The `Issues` that the functions find in `value`.
+pub fn validation<'a>(
+    validators: impl IntoIterator<Item = &'a ExprPath>,
+    value: &TokenStream,
+) -> TokenStream {
+    let calls = validators.into_iter().map(|function| {
+        let span = proc_macro2::Span::call_site().located_at(function.span());
+        quote_spanned!(span=> __repair::reach(#value, #function, &mut __issues);)
+    });
+    quote!({
+        let mut __issues = __repair::Issues::new();
+        #(#calls)*
+        __issues
+    })
+}

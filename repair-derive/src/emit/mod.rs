@@ -1,0 +1,72 @@
+//! Writes the impls. They hold no logic of their own: statics describe the type, and calls into
+//! `repair-core`, here named `__repair`, do the work.
+
+mod assertions;
+mod check;
+mod codec;
+mod constant;
+mod generics;
+mod inspect;
+mod members;
+mod rule;
+mod statics;
+mod wire;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+use self::assertions::Assertions;
+use crate::model::{Body, Form, Item, Record};
+
+pub fn item(item: &Item) -> TokenStream {
+    let Item { ident, core, .. } = item;
+    let mut assertions = Assertions::new(item);
+    let statics = statics::emit(item, &mut assertions);
+    let (static_assertions, generic_assertions) = assertions.into_tokens();
+
+    let wire = wire::emit(item, &generic_assertions);
+    let inspect = inspect::emit(item);
+    let members = members::emit(item);
+    let generics = generics::bounded(item);
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    quote! {
+        #[allow(deprecated)]
+        const _: () = {
+            use #core::__private as __repair;
+
+            #statics
+            #static_assertions
+
+            #[automatically_derived]
+            impl #parameters __repair::Wire for #ident #arguments #bounds { #wire }
+
+            #[automatically_derived]
+            impl #parameters __repair::Inspect for #ident #arguments #bounds { #inspect }
+
+            impl #parameters #ident #arguments #bounds { #members }
+        };
+    }
+}
+
+/// The `&'static Record` of the item's record at `index`.
+fn record_static(item: &Item, index: usize) -> TokenStream {
+    match item.body {
+        Body::Enum(_) => quote!((&__REPAIR_ENUM.variants[#index])),
+        _ => quote!((&__REPAIR_RECORD)),
+    }
+}
+
+/// `Self` or `Self::Variant`, to build or match with braces, which suits every style.
+fn constructor(record: &Record) -> TokenStream {
+    match &record.form {
+        Form::Variant(ident) => quote!(Self::#ident),
+        _ => quote!(Self),
+    }
+}
+
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
+}

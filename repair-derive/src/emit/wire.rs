@@ -1,0 +1,184 @@
+//! The items of `impl Wire`: a type's kind, its description and its reader.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+use super::{codec, constructor, inspect, members, record_static};
+use crate::model::{Body, Form, Item, Record, Style, mentions};
+
+pub fn emit(item: &Item, generic_assertions: &TokenStream) -> TokenStream {
+    let kind = kind(item);
+    let (describe, mut read) = match &item.body {
+        Body::Struct(record) => {
+            let outlines = outlines(record);
+            (
+                quote!(__repair::describe_record(__definitions, &__REPAIR_RECORD, #outlines)),
+                read_record(item, 0),
+            )
+        }
+        Body::Enum(declared) => {
+            let outlines = declared.variants.iter().map(outlines);
+            let arms = (0..declared.variants.len()).map(|index| {
+                let read = read_record(item, index);
+                quote!(#index => #read,)
+            });
+            (
+                quote!(__repair::describe_enum(__definitions, &__REPAIR_ENUM, &[#(#outlines),*])),
+                quote!(__repair::read_enum(&__REPAIR_ENUM, __json, __at, __reader, |__index, __json, __at, __reader| {
+                    match __index { #(#arms)* _ => ::core::result::Result::Err(::core::default::Default::default()) }
+                })),
+            )
+        }
+        Body::Broken => (
+            quote!(::core::unreachable!()),
+            quote!(::core::unreachable!()),
+        ),
+    };
+    if inspect::has_validators(item) {
+        let validate =
+            quote!(|__value| __repair::Inspect::validate(__value, ::core::option::Option::None));
+        read = quote!(__repair::validated::<Self>(__json, __at, __reader, |__json, __at, __reader| #read, #validate));
+    }
+    let missing = missing(item);
+    quote! {
+        const KIND: __repair::Kind = #kind;
+        type Record = Self;
+
+        fn describe(__definitions: &mut __repair::Definitions) -> __repair::Node {
+            __definitions.define::<Self>(|__definitions| #describe)
+        }
+
+        fn read(__json: __repair::Json<'_>, __at: &__repair::Place<'_>, __reader: &mut __repair::Reader<'_>) -> __repair::Read<Self> {
+            #generic_assertions
+            #read
+        }
+
+        #missing
+    }
+}
+
+fn kind(item: &Item) -> TokenStream {
+    let of = |family: TokenStream| quote!(__repair::Kind::of(__repair::Family::#family));
+    match &item.body {
+        Body::Struct(Record {
+            style: Style::Newtype,
+            fields,
+            ..
+        }) => {
+            // The kind of `struct Nest(Vec<Nest>)` would depend on itself.
+            if mentions(fields[0].wire_type().to_token_stream(), &item.ident) {
+                quote!(__repair::Kind::UNKNOWN)
+            } else {
+                members::kind(&fields[0])
+            }
+        }
+        Body::Struct(Record {
+            style: Style::Named,
+            ..
+        }) => of(quote!(Record)),
+        Body::Enum(declared) if declared.tagged == declared.variants.len() => {
+            let names = declared.variants.iter().map(|variant| &variant.names.wire);
+            quote!(__repair::Kind::enumeration(&[#(#names),*]))
+        }
+        Body::Struct(_) | Body::Enum(_) => of(quote!(Other)),
+        Body::Broken => quote!(__repair::Kind::UNKNOWN),
+    }
+}
+
+fn outlines(record: &Record) -> TokenStream {
+    let codecs = record.fields.iter().map(codec::full);
+    quote!(&[#(#codecs.outline()),*])
+}
+
+/// As in serde, a transparent or converted type may be missing if what it stands for may be.
+fn missing(item: &Item) -> Option<TokenStream> {
+    let Body::Struct(
+        record @ Record {
+            form: Form::Struct { transparent: true } | Form::Converted,
+            ..
+        },
+    ) = &item.body
+    else {
+        return None;
+    };
+    let (codec, value) = (codec::base(&record.fields[0]), construct(record));
+    let local = local(0);
+    Some(quote! {
+        fn missing() -> ::core::option::Option<Self> {
+            (#codec.missing)().map(|#local| #value)
+        }
+    })
+}
+
+fn read_record(item: &Item, index: usize) -> TokenStream {
+    let (record, described) = (&item.records()[index], record_static(item, index));
+    let arguments = quote!(#described, __json, __at, __reader);
+    let build = build(record, &described);
+
+    let mut fields: Vec<_> = record.fields.iter().enumerate().collect();
+    fields.sort_by_key(|(_, field)| !field.flatten);
+    let reads = fields.iter().map(|(index, field)| {
+        let (local, codec) = (local(*index), codec::full(field));
+        match record.style {
+            Style::Newtype => quote!(let #local = __repair::read_newtype(#arguments, #codec.read);),
+            _ if field.flatten => quote!(let #local = __fields.read_flattened(#index, &#codec);),
+            _ => quote!(let #local = __fields.read(#index, &#codec);),
+        }
+    });
+    let body = quote!({ #(#reads)* #build });
+
+    match (record.style, &record.form) {
+        (Style::Named, _) => {
+            let count = record.fields.len();
+            quote!(__repair::read_named::<Self, #count>(#arguments, |__fields| #body))
+        }
+        (Style::Tuple, _) => {
+            let required = record
+                .fields
+                .iter()
+                .take_while(|field| field.default.is_none())
+                .count();
+            quote!(__repair::read_tuple::<Self>(#arguments, #required, |__fields| #body))
+        }
+        (Style::Unit, Form::Struct { .. }) => {
+            quote!(__repair::read_unit(__json, __at, __reader).and_then(|()| #body))
+        }
+        (Style::Unit | Style::Newtype, _) => body,
+    }
+}
+
+/// The value if every field was read, and otherwise what remains of it.
+fn build(record: &Record, described: &TokenStream) -> TokenStream {
+    let value = construct(record);
+    if record.fields.is_empty() {
+        return quote!(::core::result::Result::Ok(#value));
+    }
+    let locals: Vec<_> = (0..record.fields.len()).map(local).collect();
+    let codecs = record.fields.iter().map(codec::base);
+    quote! {
+        match (#(#locals,)*) {
+            (#(::core::result::Result::Ok(#locals),)*) => ::core::result::Result::Ok(#value),
+            (#(#locals,)*) => ::core::result::Result::Err(#described.remains(&mut [#(#codecs.keep(#locals)),*])),
+        }
+    }
+}
+
+fn construct(record: &Record) -> TokenStream {
+    if matches!(record.form, Form::Converted) {
+        return local(0).into_token_stream();
+    }
+    let constructor = constructor(record);
+    let (members, locals) = (
+        record.fields.iter().map(|field| &field.member),
+        (0..).map(local),
+    );
+    let skipped = record.skipped.iter().map(|(member, ty, fallback)| {
+        let value = codec::fallback(fallback, member, ty);
+        quote!(#member: #value)
+    });
+    quote!(#constructor { #(#members: #locals,)* #(#skipped,)* })
+}
+
+fn local(index: usize) -> Ident {
+    format_ident!("__field{index}")
+}

@@ -1,0 +1,162 @@
+//! Checks a regex, and gives it JSON Schema's meaning.
+
+use std::convert::Infallible;
+use std::ops::Range;
+
+use regex_automata::nfa::thompson;
+use regex_automata::nfa::thompson::pikevm::PikeVM;
+use regex_syntax::ast::{self, AssertionKind, Ast, ClassPerl, ClassPerlKind, ClassSetItem};
+use regex_syntax::hir::translate::Translator;
+use syn::LitStr;
+
+use crate::errors::suggestion;
+
+/// Half of what the engine allows at run time, where it also compiles the pattern backwards.
+const MAX_COMPILED_BYTES: usize = 5 << 20;
+
+const DATE: &str = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])";
+const TIME: &str = r"([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]+)?";
+const OFFSET: &str = "([Zz]|[+-]([01][0-9]|2[0-3]):[0-5][0-9])";
+const MAILBOX_WORD: &str = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+";
+const DOMAIN_LABEL: &str = "[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?";
+const URI: &str = r"[A-Za-z][A-Za-z0-9+.-]*:([A-Za-z0-9._~:/?#@!$&'()*+,;=\[\]-]|%[0-9A-Fa-f]{2})+";
+const UUID: &str = "[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}";
+
+pub struct Pattern {
+    pub source: String,
+    /// `source` with `\d`, `\w` and `\b` narrowed to ASCII.
+    pub ascii: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Date,
+    Time,
+    DateTime,
+    Email,
+    Uri,
+    Uuid,
+}
+
+impl Pattern {
+    pub fn parse(literal: &LitStr) -> syn::Result<Self> {
+        let invalid = |why: &dyn std::fmt::Display| {
+            syn::Error::new_spanned(literal, format!("invalid regex: {why}"))
+        };
+        let source = literal.value();
+        let tree = ast::parse::Parser::new()
+            .parse(&source)
+            .map_err(|error| invalid(error.kind()))?;
+        Translator::new()
+            .translate(&source, &tree)
+            .map_err(|error| invalid(error.kind()))?;
+
+        let Ok(replacements) = ast::visit(&tree, AsciiReplacements::default());
+        let mut ascii = source.clone();
+        for (span, replacement) in replacements.into_iter().rev() {
+            ascii.replace_range(span, replacement);
+        }
+        let limit = thompson::Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES));
+        thompson::Compiler::new()
+            .configure(limit)
+            .build(&ascii)
+            .map_err(|error| invalid(&error))?;
+        Ok(Self { source, ascii })
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        PikeVM::new(&self.ascii).is_ok_and(|regex| regex.is_match(&mut regex.create_cache(), text))
+    }
+}
+
+impl Format {
+    const NAMED: [(&str, Self); 6] = [
+        ("date", Self::Date),
+        ("time", Self::Time),
+        ("date-time", Self::DateTime),
+        ("email", Self::Email),
+        ("uri", Self::Uri),
+        ("uuid", Self::Uuid),
+    ];
+
+    pub fn parse(literal: &LitStr) -> syn::Result<Self> {
+        let name = literal.value();
+        let found = Self::NAMED
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, format)| *format);
+        found.ok_or_else(|| {
+            let advice = suggestion(&name, &Self::NAMED.map(|(known, _)| known));
+            syn::Error::new_spanned(literal, format!("unknown format `{name}`; {advice}"))
+        })
+    }
+
+    pub fn pattern(self) -> Pattern {
+        let body = match self {
+            Self::Date => DATE.to_owned(),
+            Self::Time => format!("{TIME}{OFFSET}?"),
+            Self::DateTime => format!("{DATE}[Tt]{TIME}{OFFSET}"),
+            Self::Email => {
+                format!(r"{MAILBOX_WORD}(\.{MAILBOX_WORD})*@({DOMAIN_LABEL}\.)+{DOMAIN_LABEL}")
+            }
+            Self::Uri => URI.to_owned(),
+            Self::Uuid => UUID.to_owned(),
+        };
+        let source = format!("^{body}$");
+        Pattern {
+            ascii: source.clone(),
+            source,
+        }
+    }
+}
+
+/// The byte ranges to rewrite, in order.
+#[derive(Default)]
+struct AsciiReplacements(Vec<(Range<usize>, &'static str)>);
+
+impl AsciiReplacements {
+    fn add(&mut self, span: ast::Span, replacement: &'static str) {
+        self.0
+            .push((span.start.offset..span.end.offset, replacement));
+    }
+
+    fn add_class(&mut self, class: &ClassPerl) {
+        match (&class.kind, class.negated) {
+            (ClassPerlKind::Digit, false) => self.add(class.span, "[0-9]"),
+            (ClassPerlKind::Digit, true) => self.add(class.span, "[^0-9]"),
+            (ClassPerlKind::Word, false) => self.add(class.span, "[0-9A-Za-z_]"),
+            (ClassPerlKind::Word, true) => self.add(class.span, "[^0-9A-Za-z_]"),
+            (ClassPerlKind::Space, _) => {}
+        }
+    }
+}
+
+impl ast::Visitor for AsciiReplacements {
+    type Output = Vec<(Range<usize>, &'static str)>;
+    type Err = Infallible;
+
+    fn finish(self) -> Result<Self::Output, Infallible> {
+        Ok(self.0)
+    }
+
+    fn visit_pre(&mut self, tree: &Ast) -> Result<(), Infallible> {
+        match tree {
+            Ast::ClassPerl(class) => self.add_class(class),
+            Ast::Assertion(edge) if edge.kind == AssertionKind::WordBoundary => {
+                self.add(edge.span, r"(?-u:\b)")
+            }
+            Ast::Assertion(edge) if edge.kind == AssertionKind::NotWordBoundary => {
+                self.add(edge.span, r"(?-u:\B)")
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn visit_class_set_item_pre(&mut self, item: &ClassSetItem) -> Result<(), Infallible> {
+        if let ClassSetItem::Perl(class) = item {
+            self.add_class(class);
+        }
+        Ok(())
+    }
+}
