@@ -43,7 +43,9 @@ impl Issues {
         };
         let shown = || self.iter().take(MOST_SHOWN);
         let edges = shown().filter_map(span_of);
-        let mut offsets = edges.flat_map(|span| [(span.start, 0), (span.end, 0)]).collect();
+        let mut offsets = edges
+            .flat_map(|span| [(span.start, 0), (span.end, 0)])
+            .collect();
         let text = lay_out(reply, &mut offsets);
 
         let (mut labels, mut notes) = (Vec::new(), Vec::new());
@@ -57,7 +59,11 @@ impl Issues {
             let first_line = text[start..offsets[&span.end]].lines().next();
             let expected = printable(issue.expected());
             let label = format!("{}: [{}] {expected}", issue.path(), issue.code());
-            labels.push(LabeledSpan::new(Some(label), start, first_line.map_or(0, str::len)));
+            labels.push(LabeledSpan::new(
+                Some(label),
+                start,
+                first_line.map_or(0, str::len),
+            ));
         }
         if self.len() > MOST_SHOWN {
             notes.push(format!("{} more are not shown", self.len() - MOST_SHOWN));

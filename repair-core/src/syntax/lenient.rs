@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Tree;
 use super::fault::{Expected, Fault};
-use super::scan::{closing_quote, is_blank, word};
+use super::scan::{closing_quote, is_blank, is_json_space, word};
 use super::tree::{Content, Flaw, Span, narrow};
 
 const LITERALS: [(&str, Content); 9] = [
@@ -74,7 +74,7 @@ impl Tree<'_> {
     #[cold]
     pub(super) fn unusual_blanks(&mut self, mut at: usize) -> Result<usize, Fault> {
         loop {
-            let rest = self.text[at..].trim_start_matches([' ', '\n', '\r', '\t']);
+            let rest = self.text[at..].trim_start_matches(is_json_space);
             at = self.text.len() - rest.len();
             let len = match rest.len() - rest.trim_start_matches(is_blank).len() {
                 0 => self.comment(at)?,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::broken::{self, Broken, Reach};
 use super::fault::{Expected, Fault};
 use super::reasoning::Tag;
-use super::scan::{byte, closing_quote, is_blank, is_in_word};
+use super::scan::{byte, closing_quote, is_blank, is_in_word, is_json_space};
 use super::{Json, Syntax, Tree, Value};
 use crate::issue::{Code, Issue};
 
@@ -17,7 +17,10 @@ pub(crate) struct Findings<'a> {
 }
 
 impl Findings<'_> {
-    pub fn values<'t>(&self, tree: &'t Tree<'_>) -> impl ExactSizeIterator<Item = Json<'t>> + Clone {
+    pub fn values<'t>(
+        &self,
+        tree: &'t Tree<'_>,
+    ) -> impl ExactSizeIterator<Item = Json<'t>> + Clone {
         self.values.iter().map(|&id| tree.json(id))
     }
 }
@@ -40,6 +43,7 @@ impl<'a> Tree<'a> {
             found: Findings::default(),
             prose_brackets: Vec::new(),
             damaged: None,
+            fragment: None,
             in_reasoning: true,
         };
         let found = search.run()?;
@@ -69,6 +73,8 @@ struct Search<'t, 'a> {
     prose_brackets: Vec<usize>,
     /// The latest of `found.broken` that is surely JSON. It may reach further than it seemed to.
     damaged: Option<usize>,
+    /// The first value that stands like an element or member. A stray closer shows that it is one.
+    fragment: Option<Range<usize>>,
     /// No reasoning has ended yet. A chat template may have opened some before the reply began.
     in_reasoning: bool,
 }
@@ -142,6 +148,12 @@ impl<'a> Search<'_, 'a> {
         let in_damaged = self.damaged.filter(|_| before.ends_with("\":"));
         if let Some(holder) = in_prose_list.copied().or(in_damaged) {
             self.extend(holder, span.end);
+        } else if ["},", "],", "\",", "\":"]
+            .iter()
+            .any(|mark| before.ends_with(mark))
+            || self.text[span.end..].trim_start().starts_with(',')
+        {
+            self.fragment.get_or_insert(span.clone());
         }
         span.end
     }
@@ -152,26 +164,11 @@ impl<'a> Search<'_, 'a> {
         let opens = |index: &mut usize| self.found.broken[*index].text().starts_with(opener);
         if let Some(holder) = self.prose_brackets.pop_if(opens).or(self.damaged) {
             self.extend(holder, at + 1);
-        } else if let Some(span) = self.fragment_before(at) {
+        } else if let Some(span) = self.fragment.take() {
             self.note(span, Fault::new(at, Expected::End), true, false);
             self.extend(self.found.broken.len() - 1, at + 1);
         }
         at + 1
-    }
-
-    /// The latest value, if the stray closer at `at` shows it to be part of a larger one.
-    fn fragment_before(&self, at: usize) -> Option<Range<usize>> {
-        let span = self.tree.json(*self.found.values.last()?).span();
-        // Only the neighbours are looked at, or a run of closers would take quadratic time.
-        let before = self.text[..span.start].chars().rev().take(NEARBY);
-        let mut before = before.filter(|&c| !is_blank(c));
-        let mut after = self.text[span.end..at].chars().take(NEARBY);
-        let follows = matches!(
-            (before.next(), before.next()),
-            (Some(','), Some('}' | ']' | '"')) | (Some(':'), Some('"'))
-        );
-        let precedes = after.find(|&c| !is_blank(c)) == Some(',');
-        (follows || precedes).then_some(span)
     }
 
     fn tag(&mut self, at: usize) -> Result<usize, Issue> {
@@ -194,7 +191,7 @@ impl<'a> Search<'_, 'a> {
     fn forget_until(&mut self, end: usize) -> usize {
         self.found = Findings::default();
         self.prose_brackets.clear();
-        self.damaged = None;
+        (self.damaged, self.fragment) = (None, None);
         self.in_reasoning = false;
         self.line(end)
     }
@@ -230,6 +227,7 @@ impl<'a> Search<'_, 'a> {
             holds_json |= !self.tree.json(id).is_aside();
         }
         while self.prose_brackets.pop_if(|open| *open > index).is_some() {}
+        self.fragment.take_if(|span| span.start > holder.span.start);
         holder.span.end = end;
         holder.is_json |= holds_json;
         if holder.is_json {
@@ -258,13 +256,6 @@ impl Json<'_> {
         let is_set_off = matches!(before, None | Some('\n' | ':' | '`' | '>'));
         !is_set_off || after.is_some_and(char::is_alphanumeric)
     }
-}
-
-/// How many characters away a value's neighbour may stand.
-const NEARBY: usize = 80;
-
-fn is_json_space(c: char) -> bool {
-    matches!(c, ' ' | '\n' | '\r' | '\t')
 }
 
 /// Whether the bracket at `at` is only being named, as in `"{"`.

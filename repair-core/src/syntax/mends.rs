@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::scan::is_json_space;
 use super::{Json, Tree, Value};
 use crate::issue::{Mend, MendKind, Path, quoted};
 
@@ -12,7 +13,7 @@ impl Tree<'_> {
         let span = self.root().span();
         (self.flaws).retain(|flaw| span.contains(&flaw.span.range().start));
         for skipped in [&self.text[..span.start], &self.text[span.end..]] {
-            let before = match skipped.trim_ascii() {
+            let before = match skipped.trim_matches(is_json_space) {
                 "" => continue,
                 "```json" => Cow::Borrowed("```json"),
                 "```" => Cow::Borrowed("```"),

@@ -66,6 +66,10 @@ pub(super) fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '$' | '-')
 }
 
+pub(super) fn is_json_space(c: char) -> bool {
+    matches!(c, ' ' | '\n' | '\r' | '\t')
+}
+
 /// Whether `c` shows as nothing: any white space, a byte order mark or a zero-width space.
 pub(super) fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')

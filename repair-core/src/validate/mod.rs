@@ -2,6 +2,7 @@
 
 mod canonical;
 mod check;
+mod choice;
 mod derived;
 mod describe;
 mod kind;
@@ -10,6 +11,7 @@ mod place;
 mod reader;
 mod reply;
 mod rules;
+mod sketch;
 mod types;
 mod verify;
 mod view;

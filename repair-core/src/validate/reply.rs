@@ -4,10 +4,11 @@ use super::check::CheckRun;
 use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
+use super::sketch::Sketch;
 use super::wire::Wire;
-use super::{Parsed, canonical};
-use crate::issue::{Code, Evidence, Issue, Issues, Mend};
-use crate::syntax::Tree;
+use super::{Parsed, canonical, choice};
+use crate::issue::{Evidence, Issue, Issues, Mend};
+use crate::syntax::too_long;
 
 /// All that was learned from a reply, valid or not.
 pub(crate) struct Reading<T> {
@@ -45,15 +46,13 @@ pub(crate) fn read_in_full<T: Wire>(text: &str, options: &ReadOptions) -> Readin
 
 fn read_reply<T: Wire>(text: &str, options: &ReadOptions, in_full: bool) -> Reading<T> {
     if text.len() > options.max_bytes {
-        let expected = format!("must be at most {} bytes long", options.max_bytes);
-        return Reading::refused(Issue::new(Code::TooLarge, expected));
+        return Reading::refused(too_long(options.max_bytes));
     }
-    let mut tree = match Tree::parse(text, options.syntax()) {
+    let mut reader = Reader::new(options);
+    let tree = match choice::answer(text, options.syntax(), Sketch::of::<T>, &mut reader.mends) {
         Ok(tree) => tree,
         Err(issue) => return Reading::refused(issue),
     };
-    let mut reader = Reader::new(options);
-    reader.mends = tree.take_mends();
     reader.checks = in_full.then(Vec::new);
     let value = T::read(tree.root(), &Place::root(), &mut reader).ok();
     Reading {

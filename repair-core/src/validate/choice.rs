@@ -1,0 +1,197 @@
+//! Picks the answer out of a reply, by keys alone: a draft that passes the rules is still a draft.
+
+use std::collections::HashMap;
+use std::mem;
+
+use super::canonical;
+use super::sketch::{Fit, Sketch};
+use crate::issue::{Code, Issue, Mend, quoted};
+use crate::syntax::{Findings, Json, Member, Syntax, Tree, Value};
+
+/// Most replies are read without the sketch, so it is looked up only on demand.
+type LazySketch = fn() -> &'static Sketch;
+
+/// How many partial answers are compared with the whole one. Each comparison walks its keys.
+const MOST_ECHOES: usize = 16;
+
+/// The tree of `text` with the answer as its root.
+pub(super) fn answer<'a>(
+    text: &'a str,
+    syntax: Syntax,
+    sketch: LazySketch,
+    mends: &mut Vec<Mend>,
+) -> Result<Tree<'a>, Issue> {
+    let (mut tree, findings) = Tree::locate(text, syntax)?;
+    if let Some(findings) = findings {
+        let id = choose(&tree, &findings, sketch)?;
+        tree.choose(id, mends);
+    }
+    if is_schema(tree.root(), sketch) {
+        let expected = "must be the data that the schema describes, not the schema itself";
+        return Err(about(tree.root(), Code::TypeMismatch, expected));
+    }
+    if !syntax.strict && wrapped(tree.root(), sketch).is_some() {
+        tree.unwrap_root(mends);
+    }
+    mends.append(&mut tree.take_mends());
+    Ok(tree)
+}
+
+fn choose(tree: &Tree<'_>, findings: &Findings<'_>, sketch: LazySketch) -> Result<usize, Issue> {
+    let values = findings.values(tree);
+    if let Some(rival) = findings.broken.iter().find(|b| sketch().may_be(b)) {
+        return Err(rival.issue(tree));
+    }
+    // One list or object in a fence or a sentence is the usual case, and needs no weighing.
+    let is_container = |json: &Json<'_>| json.raw().starts_with(['{', '[']);
+    let mut substantial = values.clone().filter(|json| !json.is_aside());
+    if let (1, [], Some(only)) = (
+        values.len(),
+        &*findings.broken,
+        substantial.next().filter(is_container),
+    ) {
+        return Ok(only.id());
+    }
+
+    let candidates = values
+        .clone()
+        .filter(|&json| !is_schema(json, sketch))
+        .map(|json| {
+            let answer = wrapped(json, sketch).unwrap_or(json);
+            Candidate {
+                json,
+                answer,
+                fit: sketch().fit(answer),
+            }
+        });
+    let candidates: Vec<_> = candidates.collect();
+    let fitting = candidates
+        .iter()
+        .filter(|c| c.fit > Fit::None && !c.json.is_aside());
+    if let Some(best) = fitting.max_by_key(|candidate| candidate.fit) {
+        return match rival(best, &candidates, tree.text(), sketch()) {
+            None => Ok(best.json.id()),
+            Some(rival) => Err(ambiguous(best.json, rival)),
+        };
+    }
+
+    // Nothing fits, so all that is left to decide is which complaint will help most.
+    if let Some(broken) = findings.broken.iter().find(|broken| broken.is_json) {
+        return Err(broken.issue(tree));
+    }
+    let misfits = values.filter(|json| !json.is_aside());
+    let largest = misfits.max_by_key(|json| json.span().len());
+    largest.map(Json::id).ok_or_else(|| no_json(tree.text()))
+}
+
+struct Candidate<'a> {
+    json: Json<'a>,
+    /// The value without its wrapper key.
+    answer: Json<'a>,
+    fit: Fit,
+}
+
+/// A value that could as well be the answer, and says something else.
+fn rival<'a>(
+    best: &Candidate<'a>,
+    all: &[Candidate<'a>],
+    text: &str,
+    sketch: &Sketch,
+) -> Option<Json<'a>> {
+    let mut latest = best.answer;
+    let mut echoes = 0;
+    for other in all.iter().filter(|other| other.json.id() != best.json.id()) {
+        let is_harmless = match other.fit {
+            Fit::None => true,
+            // `{}` in a sentence is no answer, but `[2]` may be a list of numbers.
+            _ if other.json.is_aside() && is_empty(other.json) => true,
+            // Comparing neighbours keeps one long candidate from being walked many times.
+            fit if fit == best.fit => mem::replace(&mut latest, other.answer).same_as(other.answer),
+            Fit::Slight => true,
+            Fit::Partial | Fit::Full => {
+                echoes += 1;
+                echoes <= MOST_ECHOES && repeats(other.answer, best.answer)
+            }
+        };
+        if !is_harmless {
+            return Some(other.json);
+        }
+    }
+    // A list that closed too early leaves its last elements just after it.
+    let next = all.iter().find(|other| other.json.id() > best.json.id())?;
+    let gap = &text[best.json.span().end..next.json.span().start];
+    let adjoins = gap.chars().all(|c| c == ',' || c.is_whitespace());
+    (adjoins && sketch.fits_element(next.json)).then_some(next.json)
+}
+
+/// Whether `part` only quotes members of `whole`.
+fn repeats(part: Json<'_>, whole: Json<'_>) -> bool {
+    let (Value::Object(mut part), Value::Object(whole)) = (part.value(), whole.value()) else {
+        return false;
+    };
+    let whole: HashMap<_, _> = whole.map(|m| (m.name, m.value)).collect();
+    part.all(|member| {
+        whole
+            .get(member.name)
+            .is_some_and(|value| value.same_as(member.value))
+    })
+}
+
+/// The answer inside an object whose only key is unknown.
+fn wrapped<'a>(json: Json<'a>, sketch: LazySketch) -> Option<Json<'a>> {
+    let Member { name, value, .. } = match json.value() {
+        Value::Object(mut members) if members.len() == 1 => members.next()?,
+        _ => return None,
+    };
+    let sketch = sketch();
+    // `{"error": "no such order"}` and `{"filter": {}}` would fit, and say nothing of the kind.
+    let is_excuse = sketch.takes_only_scalars() && name.eq_ignore_ascii_case("error");
+    let is_blank = is_empty(value) && value.raw().starts_with('{');
+    let holds_answer =
+        !sketch.knows(name) && !is_excuse && !is_blank && sketch.fit(value) > Fit::None;
+    holds_answer.then_some(value)
+}
+
+/// Whether the model sent back a JSON Schema, whose `title` or `type` could pass for a field.
+fn is_schema(json: Json<'_>, sketch: LazySketch) -> bool {
+    let Value::Object(members) = json.value() else {
+        return false;
+    };
+    let is_structure = |member: &Member<'_>| {
+        matches!(member.name, "properties" | "anyOf" | "oneOf" | "$defs")
+            && member.value.raw().starts_with(['{', '['])
+    };
+    let confirms = |member: Member<'_>| match (member.name, member.value.value()) {
+        ("type", Value::Text(name)) => name == "object",
+        ("$schema" | "$ref", Value::Text(_)) | ("required", Value::List(_)) => true,
+        _ => false,
+    };
+    let structure = members.clone().find(is_structure);
+    structure.is_some_and(|member| members.clone().any(confirms) && !sketch().knows(member.name))
+}
+
+fn is_empty(json: Json<'_>) -> bool {
+    match json.value() {
+        Value::List(items) => items.len() == 0,
+        Value::Object(members) => members.len() == 0,
+        _ => false,
+    }
+}
+
+fn ambiguous(a: Json<'_>, b: Json<'_>) -> Issue {
+    let later = if a.id() > b.id() { a } else { b };
+    let expected = "must hold one answer, but holds two that differ";
+    about(later, Code::Ambiguous, expected)
+}
+
+fn about(json: Json<'_>, code: Code, expected: &'static str) -> Issue {
+    let issue = Issue::new(code, expected).with_span(Some(json.span()));
+    issue.with_received(&canonical::start_of(json))
+}
+
+fn no_json(text: &str) -> Issue {
+    let issue = Issue::new(Code::Syntax, "expected a JSON value, but found none");
+    issue
+        .with_span(Some(0..text.len()))
+        .with_received(&quoted(text.trim()))
+}

@@ -1,0 +1,12 @@
+//! From the text of a reply to a value or its issues.
+
+mod cases;
+mod choice;
+mod damage;
+mod diagnostic;
+mod limits;
+mod locate;
+mod mends;
+mod properties;
+mod support;
+mod syntax;
