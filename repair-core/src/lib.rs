@@ -38,11 +38,14 @@ mod extractor;
 #[cfg(feature = "miette")]
 pub use diagnostic::ReplyDiagnostic;
 #[cfg(feature = "extractor")]
-pub use extractor::{Error, ErrorKind};
+pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Extractor, Snapshot};
 pub use feedback::{DefaultFeedback, Feedback};
 pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
 pub use message::{Document, Mode, Part, Reply, Stop, Turn, Usage};
-pub use repair::{Attempt, Case, Expects, Extracted, Outcome, Request, Status, Transcript};
+pub use repair::{
+    Attempt, Case, Example, Expects, Extracted, History, Outcome, Repair, Request, Settings,
+    Status, Step, Transcript,
+};
 pub use schema::{JsonSchema, Schema};
 pub use spelling::DateOrder;
 pub use validate::{Extractable, Parsed, ReadOptions};

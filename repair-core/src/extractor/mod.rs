@@ -1,5 +1,175 @@
 //! The async driver: runs the loop on a model, with a breaker, batches and stores.
 
+mod batch;
+mod breaker;
+mod drive;
 mod error;
+mod hooks;
+mod pace;
+mod preview;
+mod snapshot;
+mod stream;
+mod trace;
 
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use breaker::{Breaker, BreakerState};
 pub use error::{Error, ErrorKind};
+pub use snapshot::Snapshot;
+pub use stream::{Element, Event};
+
+use crate::dead_letter::Store;
+use crate::message::Document;
+use crate::provider::{Model, Retries};
+use crate::repair::{Outcome, Settings, setting_methods};
+use crate::validate::Extractable;
+use breaker::Circuit;
+use hooks::Hooks;
+use pace::Pace;
+
+/// Extracts records from documents with a model, and has it repair what it got wrong.
+///
+/// Clones are cheap, and share the model, the store, the breaker and the rate limit.
+///
+/// ```
+/// use repair_core::provider::Scripted;
+/// use repair_core::{Extractable, Extractor, Outcome};
+///
+/// #[derive(Extractable)]
+/// struct Crate {
+///     #[extract(grounded)]
+///     kg: u32,
+/// }
+///
+/// # async fn run() -> Result<(), repair_core::Error> {
+/// let extractor = Extractor::new(Scripted::new([r#"{"kg":4}"#, r#"{"kg":40}"#])).max_attempts(2);
+/// match extractor.extract::<Crate>("crate 7 weighs 40 kg").await? {
+///     Outcome::Valid(done) => assert_eq!(done.value.kg, 40),
+///     Outcome::Escalated(case) | Outcome::Quarantined(case) => panic!("{case}"),
+/// }
+/// # Ok(()) }
+/// # tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(run()).unwrap();
+/// ```
+#[derive(Clone)]
+pub struct Extractor {
+    model: Arc<dyn Model>,
+    fallback: Option<Arc<dyn Model>>,
+    last_attempt: Option<Arc<dyn Model>>,
+    settings: Arc<Settings>,
+    retries: Retries,
+    store: Option<Arc<dyn Store>>,
+    circuit: Option<Arc<Circuit>>,
+    pace: Option<Arc<Pace>>,
+    hooks: Hooks,
+    traces_content: bool,
+}
+
+impl Extractor {
+    /// An extractor on this model, with no store, breaker or rate limit.
+    pub fn new(model: impl Model + 'static) -> Self {
+        Self {
+            model: Arc::new(model),
+            fallback: None,
+            last_attempt: None,
+            settings: Arc::default(),
+            retries: Retries::default(),
+            store: None,
+            circuit: None,
+            pace: None,
+            hooks: Hooks::default(),
+            traces_content: false,
+        }
+    }
+
+    /// An extractor on `provider/model`, as in `anthropic/claude-sonnet-5-5`, configured by the
+    /// provider's usual environment variables.
+    #[cfg(feature = "http")]
+    pub fn for_model(name: impl AsRef<str>) -> Result<Self, Error> {
+        Ok(Self::new(crate::provider::Client::from_env(name.as_ref())?))
+    }
+
+    /// Extracts a `T` from a document, which may be a string.
+    ///
+    /// A case is in the store before it is returned. The future borrows nothing, and is `Send`
+    /// when `T` is.
+    pub fn extract<T: Extractable>(
+        &self,
+        document: impl Into<Document>,
+    ) -> impl Future<Output = Result<Outcome<T>, Error>> + 'static {
+        self.clone().extract_owned(document.into(), None)
+    }
+
+    /// Writes each escalated or quarantined case to this store before returning it.
+    #[must_use]
+    pub fn dead_letters(mut self, store: impl Store + 'static) -> Self {
+        self.store = Some(Arc::new(store));
+        self
+    }
+
+    /// How a call is repeated after a passing fault.
+    #[must_use]
+    pub fn retries(mut self, retries: Retries) -> Self {
+        self.retries = retries;
+        self
+    }
+
+    /// A model that takes a document over when a passing fault outlasts the retries.
+    #[must_use]
+    pub fn fallback(mut self, model: impl Model + 'static) -> Self {
+        self.fallback = Some(Arc::new(model));
+        self
+    }
+
+    /// A stronger model for the last repair. When the first model stalls, this one is asked at once.
+    #[must_use]
+    pub fn last_attempt(mut self, model: impl Model + 'static) -> Self {
+        self.last_attempt = Some(Arc::new(model));
+        self.settings_mut().has_second_opinion = true;
+        self
+    }
+
+    /// Stops calling the model while it is down or most records fail. There is none by default.
+    #[must_use]
+    pub fn breaker(mut self, breaker: Breaker) -> Self {
+        self.circuit = Some(Arc::new(Circuit::new(breaker)));
+        self
+    }
+
+    /// Whether documents are let through. Without a breaker they always are.
+    pub fn breaker_state(&self) -> BreakerState {
+        self.circuit
+            .as_ref()
+            .map_or(BreakerState::Closed, |circuit| circuit.state())
+    }
+
+    /// Spaces calls evenly, so that at most `calls` start in each `period`. Repairs and retries count.
+    #[must_use]
+    pub fn rate_limit(mut self, calls: u32, period: Duration) -> Self {
+        self.pace = Some(Arc::new(Pace::new(period / calls.max(1))));
+        self
+    }
+
+    /// Puts prompts, documents and replies into `tracing` spans. They are left out by default.
+    #[must_use]
+    pub fn trace_content(mut self, is_on: bool) -> Self {
+        self.traces_content = is_on;
+        self
+    }
+
+    setting_methods!();
+
+    fn settings_mut(&mut self) -> &mut Settings {
+        Arc::make_mut(&mut self.settings)
+    }
+}
+
+impl fmt::Debug for Extractor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Extractor")
+            .field("model", &self.model.name())
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
+}

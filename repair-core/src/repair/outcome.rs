@@ -40,9 +40,9 @@ pub struct Case<T = Value> {
     pub status: Status,
     /// The same in one line for a person, with the provider's reason for a refusal.
     pub reason: String,
-    /// What is wrong with the last answer that could be read.
+    /// What was wrong with the last answer, with each earlier `absent` and `conflict` that stands.
     pub issues: Issues,
-    /// That answer as a typed record, where one could be built. It is **not** valid.
+    /// The last readable answer as a typed record, where one could be built. It is **not** valid.
     pub value: Option<T>,
     /// That answer as JSON, with mends and patches applied.
     pub json: Option<Value>,
@@ -91,6 +91,21 @@ impl<T> Outcome<T> {
         match self {
             Self::Valid(done) => Ok(done),
             Self::Escalated(case) | Self::Quarantined(case) => Err(Box::new(case)),
+        }
+    }
+}
+
+impl<T> Case<T> {
+    /// The case with its record as JSON, for code that serves every type.
+    #[cfg(feature = "extractor")]
+    pub(crate) fn untyped(&self) -> Case {
+        Case {
+            status: self.status,
+            reason: self.reason.clone(),
+            issues: self.issues.clone(),
+            value: self.value.as_ref().and(self.json.clone()),
+            json: self.json.clone(),
+            transcript: self.transcript.clone(),
         }
     }
 }

@@ -39,6 +39,17 @@ pub struct Attempt {
 }
 
 impl Transcript {
+    pub(super) fn new(schema: Arc<Schema>, document: Document, system: String) -> Self {
+        Self(Box::new(Entries {
+            turns: vec![super::prompt::opening(&document)],
+            attempts: Vec::new(),
+            lost: Usage::default(),
+            schema,
+            document,
+            system,
+        }))
+    }
+
     /// The schema that the record was asked for in.
     pub fn schema(&self) -> &Schema {
         &self.0.schema

@@ -7,6 +7,8 @@ mod derived;
 mod describe;
 mod kind;
 mod options;
+#[cfg(feature = "extractor")]
+mod piece;
 mod place;
 mod reader;
 mod reply;
@@ -19,6 +21,8 @@ mod wire;
 
 pub(crate) use check::{CheckRun, Operand, Role};
 pub use options::ReadOptions;
+#[cfg(feature = "extractor")]
+pub(crate) use piece::read_piece;
 pub(crate) use reply::{Reading, read_in_full};
 
 use crate::issue::{Evidence, Issues, Mend};

@@ -1,0 +1,203 @@
+//! The circuit breaker across records.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::{Error, ErrorKind};
+use crate::provider::Fault;
+use crate::repair::Outcome;
+
+/// When an extractor and its clones stop calling the model.
+///
+/// An open breaker fails each document at once with [`ErrorKind::BreakerOpen`]. After a cool-down
+/// it lets one document through, whose result closes it or opens it again.
+///
+/// ```
+/// use std::time::Duration;
+/// use repair_core::Breaker;
+///
+/// let breaker = Breaker::new().failures(10).quarantines(40, 50).cool_down(Duration::from_mins(1));
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Breaker {
+    failures: usize,
+    quarantines: usize,
+    window: usize,
+    cool_down: Duration,
+}
+
+/// Whether a [`Breaker`] lets documents through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BreakerState {
+    /// It does.
+    Closed,
+    /// It does not.
+    Open,
+    /// The cool-down is over, and one document at a time may try.
+    HalfOpen,
+}
+
+impl Breaker {
+    /// Opens after 5 failures in a row or 40 quarantines in 50 records, for 30 seconds.
+    pub fn new() -> Self {
+        Self {
+            failures: 5,
+            quarantines: 40,
+            window: 50,
+            cool_down: Duration::from_secs(30),
+        }
+    }
+
+    /// Opens when the provider fails this many documents in a row. A request that is refused for
+    /// its own size or content does not count.
+    pub fn failures(mut self, in_a_row: usize) -> Self {
+        self.failures = in_a_row.max(1);
+        self
+    }
+
+    /// Opens when `count` of the last `window` records were quarantined, as happens with a broken
+    /// schema or prompt. A count above the window never opens it.
+    pub fn quarantines(mut self, count: usize, window: usize) -> Self {
+        (self.quarantines, self.window) = (count.max(1), window);
+        self
+    }
+
+    /// How long it stays open.
+    pub fn cool_down(mut self, time: Duration) -> Self {
+        self.cool_down = time;
+        self
+    }
+}
+
+impl Default for Breaker {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+pub(super) struct Circuit {
+    limits: Breaker,
+    shared: Mutex<Shared>,
+}
+
+#[derive(Default)]
+struct Shared {
+    /// Grows each time it opens, so that documents from before cannot close it or count twice.
+    epoch: u64,
+    open: Option<Open>,
+    failures: usize,
+    /// Whether each of the latest records was quarantined.
+    latest: VecDeque<bool>,
+}
+
+struct Open {
+    since: Instant,
+    why: String,
+    is_probed: bool,
+}
+
+/// Leave for one document to run.
+pub(super) struct Ticket<'a> {
+    circuit: &'a Circuit,
+    epoch: u64,
+}
+
+impl Circuit {
+    pub fn new(limits: Breaker) -> Self {
+        let shared = Mutex::default();
+        Self { limits, shared }
+    }
+
+    pub fn state(&self) -> BreakerState {
+        match &self.lock().open {
+            None => BreakerState::Closed,
+            Some(open) if self.is_cool(open) => BreakerState::HalfOpen,
+            Some(_) => BreakerState::Open,
+        }
+    }
+
+    pub fn admit(&self) -> Result<Ticket<'_>, Error> {
+        let mut shared = self.lock();
+        if let Some(open) = &mut shared.open {
+            if open.is_probed || !self.is_cool(open) {
+                return Err(Error::new(ErrorKind::BreakerOpen, open.why.as_str()));
+            }
+            open.is_probed = true;
+        }
+        Ok(Ticket {
+            circuit: self,
+            epoch: shared.epoch,
+        })
+    }
+
+    fn is_cool(&self, open: &Open) -> bool {
+        open.since.elapsed() >= self.limits.cool_down
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Ticket<'_> {
+    pub fn report<T>(self, result: &Result<Outcome<T>, Error>) {
+        let limits = &self.circuit.limits;
+        let mut shared = self.circuit.lock();
+        if shared.epoch != self.epoch {
+            return;
+        }
+        let is_probe = shared.open.is_some();
+        let trouble = match result {
+            Err(error) if is_the_providers(error) => {
+                shared.failures += 1;
+                (is_probe || shared.failures >= limits.failures)
+                    .then(|| format!("the provider keeps failing: {error}"))
+            }
+            Err(_) => return,
+            Ok(outcome) => {
+                let is_quarantined = matches!(outcome, Outcome::Quarantined(_));
+                shared.failures = 0;
+                shared.latest.push_back(is_quarantined);
+                if shared.latest.len() > limits.window {
+                    shared.latest.pop_front();
+                }
+                let count = shared.latest.iter().filter(|was| **was).count();
+                let is_too_many = is_probe || count >= limits.quarantines;
+                (is_quarantined && is_too_many)
+                    .then(|| "too many records were quarantined".to_owned())
+            }
+        };
+        if is_probe || trouble.is_some() {
+            *shared = Shared {
+                epoch: shared.epoch + 1,
+                open: trouble.map(|why| Open {
+                    since: Instant::now(),
+                    why,
+                    is_probed: false,
+                }),
+                ..Shared::default()
+            };
+        }
+    }
+}
+
+// A probe that was cancelled, or that said nothing about the provider, makes room for the next.
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        let mut shared = self.circuit.lock();
+        let is_current = shared.epoch == self.epoch;
+        if let Some(open) = shared.open.as_mut().filter(|_| is_current) {
+            open.is_probed = false;
+        }
+    }
+}
+
+fn is_the_providers(error: &Error) -> bool {
+    let fault = error.model_error().map(crate::provider::ModelError::fault);
+    error.kind() == ErrorKind::Model
+        && !matches!(fault, Some(Fault::ContextOverflow | Fault::InvalidRequest))
+}

@@ -1,0 +1,173 @@
+//! Turns the text of one reply, as it arrives, into snapshots and validated elements.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use serde_json::{Map, Value};
+
+use super::snapshot::Log;
+use super::stream::{Element, Events, News};
+use crate::grounding::Source;
+use crate::issue::{Class, Issue, Path, Segment, quoted};
+use crate::repair::{Expects, Request};
+use crate::schema::{Node, Schema, Shape};
+use crate::syntax::{Partial, Progress};
+use crate::validate::{Extractable, ReadOptions, read_piece};
+
+pub(super) struct Preview<'a, T> {
+    request: &'a Request,
+    options: &'a ReadOptions,
+    events: &'a Events,
+    /// Indexed once for all the elements.
+    source: Option<Source<'a>>,
+    partial: Partial,
+    log: Log,
+    has_reported: bool,
+    record: PhantomData<fn() -> T>,
+}
+
+impl<'a, T: Extractable> Preview<'a, T> {
+    pub fn new(request: &'a Request, options: &'a ReadOptions, events: &'a Events) -> Self {
+        Self {
+            request,
+            options,
+            events,
+            source: options
+                .source
+                .as_deref()
+                .map(|text| Source::new(text, options.date_order)),
+            partial: Partial::new(options.syntax()),
+            log: Log::default(),
+            has_reported: false,
+            record: PhantomData,
+        }
+    }
+
+    pub fn push(&mut self, text: &str) {
+        // A patch is no picture of the record.
+        if self.request.expects != Expects::Record
+            || self.partial.text().len() > self.options.max_bytes
+        {
+            return;
+        }
+        for progress in self.partial.push(text) {
+            match progress {
+                Progress::Opened { path, is_list } => {
+                    if path.is_root() {
+                        self.forget();
+                    }
+                    let empty = if is_list {
+                        Value::Array(Vec::new())
+                    } else {
+                        Value::Object(Map::new())
+                    };
+                    self.log.push(path, empty);
+                }
+                Progress::Scalar { path, span, value } => {
+                    self.report(News::Unvalidated(self.log.push(path.clone(), value)));
+                    self.finish(&path, span);
+                }
+                Progress::Closed { path, span } => self.finish(&path, span),
+                Progress::Abandoned => self.forget(),
+            }
+        }
+    }
+
+    /// The call failed, and its text will come again from the start.
+    pub fn restart(&mut self) {
+        self.forget();
+        self.partial = Partial::new(self.options.syntax());
+    }
+
+    fn forget(&mut self) {
+        self.log = Log::default();
+        if std::mem::take(&mut self.has_reported) {
+            self.events.send(News::Restarted);
+        }
+    }
+
+    fn report(&mut self, news: News) {
+        self.has_reported = true;
+        self.events.send(news);
+    }
+
+    fn finish(&mut self, path: &Path, span: Range<usize>) {
+        if let Some(element) = self.validated(path, span) {
+            self.report(News::Element(element));
+        }
+    }
+
+    /// Reads a `T` that holds nothing but this element, so that the rules which the list's field
+    /// puts on its elements apply too.
+    fn validated(&mut self, path: &Path, span: Range<usize>) -> Option<Element> {
+        let (keys, index) = outermost_element(&self.request.schema, path)?;
+        let list = keys
+            .iter()
+            .fold(Path::root(), |list, key| list.key((*key).to_owned()));
+        let opening: String = keys
+            .iter()
+            .flat_map(|key| ["{".to_owned(), quoted(key), ":".to_owned()])
+            .collect();
+        let (opening, closing) = (opening + "[", "]".to_owned() + &"}".repeat(keys.len()));
+        let skeleton = format!("{opening}{}{closing}", &self.partial.text()[span]);
+
+        let (json, issues) = read_piece::<T>(&skeleton, self.options, &mut self.source)?;
+        let only = list.index(0);
+        let concerns_it = |issue: &Issue| {
+            let stopped_above = only.starts_with(issue.path()) && issue.class() != Class::Semantic;
+            stopped_above || issue.path().starts_with(&only)
+        };
+        if issues.iter().any(concerns_it) {
+            return None;
+        }
+        Some(Element {
+            path: list.index(index),
+            json: json
+                .strip_prefix(&opening)?
+                .strip_suffix(&closing)?
+                .to_owned(),
+        })
+    }
+}
+
+/// The keys down to a list that the schema declares and no other list holds, and the position in it.
+fn outermost_element<'p>(schema: &Schema, path: &'p Path) -> Option<(Vec<&'p str>, usize)> {
+    let mut segments = path.segments();
+    let Segment::Index(index) = segments.next_back()? else {
+        return None;
+    };
+    let keys = segments.map(|segment| match segment {
+        Segment::Key(key) => Some(key),
+        Segment::Index(_) => None,
+    });
+    let keys: Vec<_> = keys.collect::<Option<_>>()?;
+    let root = shape(schema, &schema.root);
+    if matches!(root, Shape::List(_)) && keys.len() == 1 {
+        // Providers want an object at the root, so a list comes wrapped in one.
+        return Some((Vec::new(), index));
+    }
+    let list = keys.iter().try_fold(root, |parent, key| match parent {
+        Shape::Object(object) => {
+            let property = object
+                .properties
+                .iter()
+                .find(|property| property.name == *key)?;
+            Some(shape(schema, &property.node))
+        }
+        Shape::Map { value, .. } => Some(shape(schema, value)),
+        _ => None,
+    })?;
+    matches!(list, Shape::List(_)).then_some((keys, index))
+}
+
+fn shape<'s>(schema: &'s Schema, node: &'s Node) -> &'s Shape {
+    let inner = |shape: &&'s Shape| match shape {
+        Shape::Optional(node) => Some(&node.shape),
+        Shape::Ref(index) => Some(&schema.definitions[*index].node.shape),
+        _ => None,
+    };
+    // A newtype may hold nothing but itself.
+    let steps =
+        std::iter::successors(Some(&node.shape), inner).take(2 * schema.definitions.len() + 2);
+    steps.last().unwrap_or(&node.shape)
+}

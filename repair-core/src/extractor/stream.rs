@@ -1,0 +1,110 @@
+//! One extraction as a stream of events.
+
+use std::task::Poll;
+
+use futures_util::Stream;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+
+use super::{Error, Extractor, Snapshot};
+use crate::issue::{Issues, Path};
+use crate::message::Document;
+use crate::repair::{Attempt, Outcome};
+use crate::validate::Extractable;
+
+/// What [`Extractor::stream`] reports. Only [`Event::Done`] is a verdict on the record.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event<T> {
+    /// The model has finished one more value, which nothing has checked yet.
+    Unvalidated(Snapshot),
+    /// An element of a list is finished and has passed its own rules.
+    Element(Element),
+    /// This attempt failed, and another starts. Forget its snapshots and elements.
+    Repairing(Attempt),
+    /// The reply broke off or was not the answer, and starts again. Forget what it gave so far.
+    Restarted,
+    /// The outcome, which is the last event.
+    Done(Outcome<T>),
+}
+
+/// A list element that is valid by itself. The record that holds it may still fail.
+#[derive(Clone, Debug)]
+pub struct Element {
+    pub(super) path: Path,
+    pub(super) json: String,
+}
+
+impl Element {
+    /// Its place in the record, as in `line_items.3`.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The element as JSON, with its mends made.
+    pub fn json(&self) -> &str {
+        &self.json
+    }
+
+    /// The element as `E`, which should be the type of the list's elements.
+    pub fn read<E: Extractable>(&self) -> Result<E, Issues> {
+        E::from_reply(&self.json).map(|parsed| parsed.value)
+    }
+}
+
+/// An event before the outcome. It holds no record, so it can be sent whatever the record's type.
+pub(super) enum News {
+    Unvalidated(Snapshot),
+    Element(Element),
+    Repairing(Box<Attempt>),
+    Restarted,
+}
+
+impl News {
+    fn into_event<T>(self) -> Event<T> {
+        match self {
+            Self::Unvalidated(snapshot) => Event::Unvalidated(snapshot),
+            Self::Element(element) => Event::Element(element),
+            Self::Repairing(failed) => Event::Repairing(*failed),
+            Self::Restarted => Event::Restarted,
+        }
+    }
+}
+
+/// Where an extraction sends its news. It runs only while none is waiting, so little ever is.
+pub(super) struct Events(UnboundedSender<News>);
+
+impl Events {
+    pub fn send(&self, news: News) {
+        // The receiver is dropped only together with the extraction.
+        _ = self.0.send(news);
+    }
+}
+
+impl Extractor {
+    /// Extracts as [`extract`](Self::extract) does, and reports the reply as the model writes it.
+    ///
+    /// The stream ends with one [`Event::Done`] or one error, and takes time linear in the reply.
+    pub fn stream<T: Extractable + Send>(
+        &self,
+        document: impl Into<Document>,
+    ) -> impl Stream<Item = Result<Event<T>, Error>> + Send + Unpin + 'static {
+        let (sender, mut receiver) = unbounded_channel();
+        let extraction = self
+            .clone()
+            .extract_owned(document.into(), Some(Events(sender)));
+        let (mut running, mut last) = (Some(Box::pin(extraction)), None);
+        futures_util::stream::poll_fn(move |context| {
+            if receiver.is_empty()
+                && let Some(extraction) = &mut running
+                && let Poll::Ready(result) = extraction.as_mut().poll(context)
+            {
+                (running, last) = (None, Some(result.map(Event::Done)));
+            }
+            let news = std::task::ready!(receiver.poll_recv(context));
+            Poll::Ready(
+                news.map(|news| Ok(news.into_event()))
+                    .or_else(|| last.take()),
+            )
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! The values that an answer's checks work on.
+
+use std::collections::HashSet;
+
+use crate::issue::{Code, Issue, Path, Segment};
+use crate::repair::answer;
+use crate::schema::Ordered;
+use crate::validate::{CheckRun, Operand, Reading, Role};
+
+/// One value that takes part in a check.
+#[derive(Clone, Debug)]
+pub(super) struct Figure {
+    pub path: Path,
+    /// The path without its indexes, which survives lines being added, dropped or moved.
+    pub column: Path,
+    /// The innermost list element that holds the value.
+    pub element: Option<Path>,
+    pub value: Value,
+    /// The value as JSON.
+    pub written: String,
+    /// The keys and texts beside it in that element, such as a line's description.
+    pub labels: Vec<(String, String)>,
+    /// The value broke a rule of its own, so the model was told to change it.
+    pub is_faulty: bool,
+}
+
+/// A value in one spelling, so that `1240`, `1240.00` and `"1240.0"` are equal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Value {
+    Number(String),
+    Text(String),
+}
+
+impl Value {
+    fn of(value: &Ordered) -> Option<Self> {
+        let (Ordered::Number(text) | Ordered::Text(text)) = value else {
+            return None;
+        };
+        Some(match (text.parse::<i128>(), text.parse::<f64>()) {
+            (Ok(integer), _) => Self::Number(integer.to_string()),
+            (_, Ok(float)) if float.is_finite() => Self::Number(float.to_string()),
+            _ => Self::Text(text.clone()),
+        })
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Number(_))
+    }
+
+    /// A document leaves out a tax of 0 and a quantity of 1.
+    pub fn goes_without_saying(&self) -> bool {
+        matches!(self, Self::Number(number) if number == "0" || number == "1")
+    }
+
+    /// The amount that this is in hundredths, if it is an integer.
+    pub fn as_cents(&self) -> Option<Self> {
+        let Self::Number(number) = self else {
+            return None;
+        };
+        number.parse::<i64>().ok()?;
+        Self::of(&Ordered::Number(format!("{number}e-2")))
+    }
+}
+
+impl Figure {
+    /// What lays claim to a printing: a line claims one only once, for its price and its amount.
+    pub fn owner(&self) -> &Path {
+        self.element.as_ref().unwrap_or(&self.path)
+    }
+
+    pub fn label(&self, key: &str) -> Option<Value> {
+        let label = self.labels.iter().find(|(name, _)| name == key);
+        label.map(|(_, text)| Value::Text(text.clone()))
+    }
+}
+
+pub(super) fn column(path: &Path) -> Path {
+    path.segments()
+        .fold(Path::root(), |column, segment| match segment {
+            Segment::Key(key) => column.key(key.to_owned()),
+            Segment::Index(_) => column,
+        })
+}
+
+pub(super) fn column_of(check: &CheckRun, operand: &Operand) -> Path {
+    let keys = operand.keys.iter();
+    keys.fold(column(&check.record), |column, key| column.key(*key))
+}
+
+/// A condition is the declared way out of a check, so it is free to change.
+pub(super) fn terms(check: &CheckRun) -> impl Iterator<Item = &Operand> {
+    let operands = check.operands.iter();
+    operands.filter(|operand| !matches!(operand.role, Role::Condition))
+}
+
+pub(super) fn collect<T>(answer: &Ordered, reading: &Reading<T>) -> Vec<Figure> {
+    let own = reading
+        .issues
+        .iter()
+        .filter(|issue| issue.code() != Code::CrossField);
+    let faulty: HashSet<_> = own.map(Issue::path).collect();
+    let mut seen = HashSet::new();
+    let mut figures = Vec::new();
+    for check in &reading.checks {
+        let Some(record) = answer::at(answer, &check.record) else {
+            continue;
+        };
+        for operand in terms(check) {
+            let column = column_of(check, operand);
+            let mut leaves = Vec::new();
+            fan_out(check.record.clone(), record, &operand.keys, &mut leaves);
+            for (path, leaf) in leaves {
+                if let Some(value) = Value::of(leaf).filter(|_| seen.insert(path.clone())) {
+                    let element = answer::ancestry(&path).into_iter().rfind(is_element);
+                    figures.push(Figure {
+                        labels: element
+                            .as_ref()
+                            .map_or_else(Vec::new, |at| labels(answer, at, leaf)),
+                        is_faulty: faulty.contains(&path),
+                        column: column.clone(),
+                        written: leaf.to_string(),
+                        path,
+                        element,
+                        value,
+                    });
+                }
+            }
+        }
+    }
+    figures
+}
+
+fn fan_out<'a>(
+    path: Path,
+    value: &'a Ordered,
+    keys: &[&'static str],
+    out: &mut Vec<(Path, &'a Ordered)>,
+) {
+    match (value, keys.split_first()) {
+        (Ordered::List(items), _) => {
+            for (index, item) in items.iter().enumerate() {
+                fan_out(path.index(index), item, keys, out);
+            }
+        }
+        (_, Some((key, rest))) => {
+            if let Some(member) = value.get(key) {
+                fan_out(path.key(*key), member, rest, out);
+            }
+        }
+        // An element that is only counted is known by its first value.
+        (Ordered::Object(members), None) if is_element(&path) => {
+            let first = members
+                .iter()
+                .find(|(_, member)| Value::of(member).is_some());
+            out.extend(first.map(|(key, member)| (path.key(key.clone()), member)));
+        }
+        (Ordered::Object(members), None) => {
+            out.extend(
+                members
+                    .iter()
+                    .map(|(key, member)| (path.key(key.clone()), member)),
+            );
+        }
+        (_, None) => out.push((path, value)),
+    }
+}
+
+fn is_element(path: &Path) -> bool {
+    matches!(path.segments().next_back(), Some(Segment::Index(_)))
+}
+
+fn labels(answer: &Ordered, element: &Path, leaf: &Ordered) -> Vec<(String, String)> {
+    let Some(Ordered::Object(members)) = answer::at(answer, element) else {
+        return Vec::new();
+    };
+    let label = |(key, member): &(String, Ordered)| match Value::of(member) {
+        Some(Value::Text(text)) if member != leaf => Some((key.clone(), text)),
+        _ => None,
+    };
+    members.iter().filter_map(label).collect()
+}

@@ -1,0 +1,185 @@
+use std::fmt;
+use std::sync::Arc;
+
+use super::Example;
+use crate::feedback::Feedback;
+use crate::spelling::DateOrder;
+use crate::validate::ReadOptions;
+
+/// How a [`Repair`](crate::Repair) asks, reads and gives up. An extractor has the same methods.
+///
+/// ```
+/// use repair_core::{DateOrder, Settings};
+///
+/// let settings = Settings::new().max_attempts(4).date_order(DateOrder::DayFirst);
+/// ```
+#[derive(Clone)]
+pub struct Settings {
+    pub(crate) max_attempts: u32,
+    pub(crate) max_tokens: u32,
+    pub(crate) max_tokens_ceiling: u32,
+    pub(crate) token_budget: Option<u64>,
+    pub(crate) history: History,
+    pub(crate) patch_above: usize,
+    pub(crate) instructions: Vec<String>,
+    pub(crate) examples: Vec<Example>,
+    pub(crate) feedback: Option<Arc<dyn Feedback>>,
+    pub(crate) date_order: Option<DateOrder>,
+    pub(crate) read: ReadOptions,
+    /// Another model makes the last attempt, so a stall skips ahead to it.
+    pub(crate) has_second_opinion: bool,
+}
+
+/// How much of the conversation a repair request carries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum History {
+    /// Every reply and its feedback.
+    #[default]
+    Whole,
+    /// The document, the latest reply and its feedback. A patch keeps the record that it changed.
+    Latest,
+}
+
+/// The methods that `Settings` and `Extractor` share. Each has its own `settings_mut`.
+macro_rules! setting_methods {
+    () => {
+        /// How many replies a document may take, 3 by default and at least 1.
+        #[must_use]
+        pub fn max_attempts(mut self, attempts: u32) -> Self {
+            self.settings_mut().max_attempts = attempts.max(1);
+            self
+        }
+
+        /// The first cap on a reply's tokens, 4,096 by default. After a reply that reaches it, the
+        /// cap is four times as high, up to [`max_tokens_ceiling`](Self::max_tokens_ceiling).
+        #[must_use]
+        pub fn max_tokens(mut self, tokens: u32) -> Self {
+            self.settings_mut().max_tokens = tokens.max(1);
+            self
+        }
+
+        /// Where the cap on a reply's tokens stops growing, 32,000 by default.
+        #[must_use]
+        pub fn max_tokens_ceiling(mut self, tokens: u32) -> Self {
+            self.settings_mut().max_tokens_ceiling = tokens;
+            self
+        }
+
+        /// The input and output tokens that one document may cost. There is no limit by default.
+        ///
+        /// The first request is always made. A repair is made only if the conversation so far
+        /// fits into what is left, and its reply is capped to the rest.
+        #[must_use]
+        pub fn token_budget(mut self, tokens: u64) -> Self {
+            self.settings_mut().token_budget = Some(tokens);
+            self
+        }
+
+        /// How much of the conversation a repair request carries.
+        #[must_use]
+        pub fn history(mut self, history: $crate::History) -> Self {
+            self.settings_mut().history = history;
+            self
+        }
+
+        /// The bytes of compact JSON above which a record is repaired by a patch to its failing
+        /// paths, 2,000 by default. `usize::MAX` always asks for the whole record.
+        #[must_use]
+        pub fn patch_above(mut self, bytes: usize) -> Self {
+            self.settings_mut().patch_above = bytes;
+            self
+        }
+
+        /// Adds a paragraph to the system prompt.
+        #[must_use]
+        pub fn instructions(mut self, text: impl Into<String>) -> Self {
+            self.settings_mut().instructions.push(text.into());
+            self
+        }
+
+        /// Adds few-shot examples to the system prompt.
+        #[must_use]
+        pub fn examples(mut self, examples: impl IntoIterator<Item = $crate::Example>) -> Self {
+            self.settings_mut().examples.extend(examples);
+            self
+        }
+
+        /// Replaces the default feedback. It is given only the issues that the model can fix.
+        #[must_use]
+        pub fn feedback(mut self, feedback: impl $crate::Feedback + 'static) -> Self {
+            self.settings_mut().feedback = Some(::std::sync::Arc::new(feedback));
+            self
+        }
+
+        /// How the documents print dates such as 03/04/2026. The model is told too.
+        #[must_use]
+        pub fn date_order(mut self, order: $crate::DateOrder) -> Self {
+            self.settings_mut().date_order = Some(order);
+            self
+        }
+
+        /// How replies are read: strictness and limits. The source is always the document.
+        #[must_use]
+        pub fn read_options(mut self, options: $crate::ReadOptions) -> Self {
+            let settings = self.settings_mut();
+            settings.date_order = options.date_order.or(settings.date_order);
+            settings.read = options;
+            self
+        }
+    };
+}
+
+#[cfg(feature = "extractor")]
+pub(crate) use setting_methods;
+
+impl Settings {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self {
+            max_attempts: 3,
+            max_tokens: 4096,
+            max_tokens_ceiling: 32_000,
+            token_budget: None,
+            history: History::Whole,
+            patch_above: 2000,
+            instructions: Vec::new(),
+            examples: Vec::new(),
+            feedback: None,
+            date_order: None,
+            read: ReadOptions::new(),
+            has_second_opinion: false,
+        }
+    }
+
+    setting_methods!();
+
+    fn settings_mut(&mut self) -> &mut Self {
+        self
+    }
+
+    /// How to read a reply to the document with this text.
+    pub(crate) fn read_options_for(&self, source: Option<&str>) -> ReadOptions {
+        let mut options = self.read.clone();
+        options.source = source.map(Arc::from);
+        options.date_order = self.date_order;
+        options
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Settings")
+            .field("max_attempts", &self.max_attempts)
+            .field("max_tokens", &self.max_tokens)
+            .field("token_budget", &self.token_budget)
+            .field("history", &self.history)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,29 @@
+//! The async extractor: faults, hooks, the breaker, batches, streams and traces.
+
+mod batch;
+mod breaker;
+mod faults;
+mod hooks;
+mod stream;
+mod trace;
+
+use repair_core::provider::{Fault, ModelError};
+use repair_core::{Extractable, Outcome};
+
+#[derive(Debug, Extractable)]
+struct Crate {
+    #[extract(range = 1..=99)]
+    kg: u32,
+}
+
+const NOTE: &str = "crate 7 weighs 40 kg";
+const GOOD: &str = r#"{"kg":40}"#;
+const BAD: [&str; 3] = [r#"{"kg":0}"#, r#"{"kg":400}"#, r#"{"kg":4000}"#];
+
+fn fault(fault: Fault) -> ModelError {
+    ModelError::new(fault, "as scripted")
+}
+
+fn status<T>(outcome: &Outcome<T>) -> &'static str {
+    outcome.case().map_or("valid", |case| case.status.as_str())
+}

@@ -1,0 +1,50 @@
+use std::fs::{self, File};
+
+use repair_core::provider::Scripted;
+use repair_core::{Extractor, Reply, Usage};
+use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::fmt::format::FmtSpan;
+use tracing_subscriber::util::SubscriberInitExt;
+
+use crate::{BAD, Crate, GOOD, NOTE};
+
+// Spans are cached as enabled or not for the whole process, so only a global subscriber is sure to
+// see them while other tests run. This test knows its own lines by the id of its document.
+#[tokio::test]
+async fn spans_have_the_standard_names_and_content_only_when_asked() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let writer = std::sync::Mutex::new(File::create(log.path()).unwrap());
+    let subscriber = tracing_subscriber::fmt()
+        .with_writer(writer)
+        .with_max_level(LevelFilter::DEBUG);
+    subscriber.with_span_events(FmtSpan::CLOSE).finish().init();
+
+    for (id, has_content) in [("traced-plain", false), ("traced-full", true)] {
+        let model = Scripted::new([
+            Reply::new(BAD[2]).with_usage(Usage::new(100, 20)),
+            GOOD.into(),
+        ]);
+        let document = repair_core::Document::from(NOTE).with_id(id);
+        _ = Extractor::new(model)
+            .trace_content(has_content)
+            .extract::<Crate>(document)
+            .await
+            .unwrap();
+
+        let all = fs::read_to_string(log.path()).unwrap();
+        let own: String = all.lines().filter(|line| line.contains(id)).collect();
+        for field in [
+            r#"otel.name="chat scripted""#,
+            r#"gen_ai.provider.name="test""#,
+            "gen_ai.usage.input_tokens=100",
+            r#"repair.outcome="valid""#,
+            "out_of_range",
+        ] {
+            assert!(own.contains(field), "{field} in {own}");
+        }
+        assert_eq!(
+            [own.contains(NOTE), own.contains(":4000}")],
+            [has_content; 2]
+        );
+    }
+}
