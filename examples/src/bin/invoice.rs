@@ -1,0 +1,19 @@
+//! Extracts an invoice's lines and totals. One that does not add up is escalated, and never bent.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use repair_examples::OneDocument;
+use repair_examples::records::Invoice;
+
+/// Extracts an invoice's lines and totals, with the model that `REPAIR_MODEL` names.
+#[derive(Parser)]
+struct Arguments {
+    #[command(flatten)]
+    document: OneDocument,
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<ExitCode> {
+    Arguments::parse().document.extract::<Invoice>().await
+}
