@@ -32,6 +32,8 @@ pub mod provider;
 #[cfg(feature = "extractor")]
 pub mod dead_letter;
 
+pub mod patterns;
+
 #[cfg(feature = "extractor")]
 mod extractor;
 
@@ -39,6 +41,8 @@ mod extractor;
 pub use diagnostic::ReplyDiagnostic;
 #[cfg(feature = "extractor")]
 pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Extractor, Snapshot};
+#[cfg(feature = "extractor")]
+pub use extractor::{Correction, Reextract, Replay, Replayed, Unsettled};
 pub use feedback::{DefaultFeedback, Feedback};
 pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
 pub use message::{Document, Mode, Part, Reply, Stop, Turn, Usage};

@@ -35,6 +35,8 @@ pub enum ErrorKind {
     BreakerOpen,
     /// The task for one document of a batch panicked or was cancelled.
     Task,
+    /// Your function failed to take a replayed record, so its letter is not settled.
+    HandOver,
 }
 
 impl Error {
@@ -104,6 +106,7 @@ impl fmt::Display for Error {
             ErrorKind::MissingSource => "the missing source could not be fetched: ",
             ErrorKind::BreakerOpen => "the circuit breaker is open: ",
             ErrorKind::Task => "the document's task failed: ",
+            ErrorKind::HandOver => "a replayed record was not handed over: ",
         };
         write!(f, "{context}{}", self.0.cause)
     }

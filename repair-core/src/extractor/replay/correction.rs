@@ -1,0 +1,54 @@
+use super::{Replay, close, next_readable, settle_after, store_failed};
+use crate::dead_letter::Letter;
+use crate::extractor::Error;
+use crate::issue::Issues;
+use crate::validate::Extractable;
+
+/// What became of a person's record, from [`Replay::correct`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use = "the record may have been refused"]
+#[non_exhaustive]
+pub enum Correction {
+    /// It was valid and handed over, and the letter is settled.
+    Settled,
+    /// It has these issues. The letter stays.
+    Invalid(Issues),
+    /// No unsettled letter of this type has the id, or another replay holds it.
+    NotFound,
+}
+
+impl<T: Extractable> Replay<'_, T> {
+    /// Settles a letter with the record that a person wrote for it, as JSON.
+    ///
+    /// The record must pass every rule and validator but `grounded`, since a person may know what
+    /// the document does not say. The letter is settled after `hand_over` has taken the record.
+    pub async fn correct<F>(
+        self,
+        event_id: &str,
+        record: &str,
+        hand_over: impl FnOnce(Letter, T) -> F,
+    ) -> Result<Correction, Error>
+    where
+        F: Future<Output = Result<(), Box<dyn std::error::Error + Send + Sync>>>,
+    {
+        let options = self.extractor.settings.read_options_for(None);
+        let value = match T::from_reply_with(record, &options) {
+            Ok(parsed) => parsed.value,
+            Err(issues) => return Ok(Correction::Invalid(issues)),
+        };
+        if let Err(issues) = self.extractor.validate(&value).await?.into_result() {
+            return Ok(Correction::Invalid(issues));
+        }
+        let pass = self.store.pending(self.filter.event_id(event_id)).await;
+        let mut pass = pass.map_err(store_failed)?;
+        let corrected = async {
+            let Some(letter) = next_readable(&mut *pass, &mut Vec::new()).await? else {
+                return Ok(Correction::NotFound);
+            };
+            settle_after(hand_over(letter, value), &mut *pass).await?;
+            Ok(Correction::Settled)
+        };
+        let corrected = corrected.await;
+        close(pass, corrected).await
+    }
+}

@@ -1,0 +1,178 @@
+//! Gives dead letters another chance, and settles those that get a valid record.
+
+mod correction;
+mod report;
+mod retry;
+
+use std::fmt;
+use std::marker::PhantomData;
+
+pub use correction::Correction;
+pub use report::{Replayed, Unsettled};
+
+use self::retry::Retried;
+use super::{Error, ErrorKind, Extractor};
+use crate::dead_letter::{self, Filter, Letter, Pass, Store};
+use crate::repair::Extracted;
+use crate::schema::Schema;
+use crate::validate::Extractable;
+
+/// A replay of the dead letters of the type `T`, from [`Extractor::replay`].
+///
+/// A letter is settled only after its record has been handed over. A crash in between hands it
+/// over again, so use the letter's `event_id` to tell a repeat.
+#[must_use = "a replay does nothing until it is run"]
+pub struct Replay<'a, T> {
+    extractor: &'a Extractor,
+    store: &'a dyn Store,
+    filter: Filter,
+    extracts: Reextract,
+    record: PhantomData<fn() -> T>,
+}
+
+/// Which letters a [`Replay`] sends to the model, when their stored replies are still not valid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reextract {
+    /// None, so the replay costs nothing.
+    Never,
+    /// Those where only the model failed. Where the source lacked a value or contradicted itself,
+    /// asking again could only get an invented one.
+    #[default]
+    Quarantined,
+    /// Those too, for when you have found that the model was wrong about the source.
+    All,
+}
+
+impl Extractor {
+    /// Prepares a replay of the letters in `store` that were written for a type of `T`'s name.
+    ///
+    /// It uses this extractor's model, settings and validators, and writes no new letter.
+    ///
+    /// ```no_run
+    /// # use repair_core::{Extractable, Extractor, dead_letter::Jsonl};
+    /// # #[derive(Extractable)] struct Invoice { total: f64 }
+    /// # async fn book(_: &str, _: Invoice) -> std::io::Result<()> { Ok(()) }
+    /// # async fn run(extractor: Extractor, store: Jsonl) -> Result<(), repair_core::Error> {
+    /// let replayed = extractor
+    ///     .replay::<Invoice>(&store)
+    ///     .run(|letter, done| async move { Ok(book(&letter.event_id, done.value).await?) })
+    ///     .await?;
+    /// println!("{replayed}");
+    /// # Ok(()) }
+    /// ```
+    pub fn replay<'a, T: Extractable>(&'a self, store: &'a dyn Store) -> Replay<'a, T> {
+        Replay {
+            extractor: self,
+            store,
+            filter: Filter::all().schema(Schema::of::<T>().name()),
+            extracts: Reextract::default(),
+            record: PhantomData,
+        }
+    }
+}
+
+impl<T: Extractable> Replay<'_, T> {
+    /// Takes the letters that were written under this name, for a type that has been renamed.
+    pub fn schema(mut self, name: impl Into<String>) -> Self {
+        self.filter = self.filter.schema(name);
+        self
+    }
+
+    /// Takes only the letter with this id.
+    pub fn event_id(mut self, id: impl Into<String>) -> Self {
+        self.filter = self.filter.event_id(id);
+        self
+    }
+
+    /// Sets which letters go to the model again.
+    pub fn reextract(mut self, which: Reextract) -> Self {
+        self.extracts = which;
+        self
+    }
+
+    /// Goes over the letters once. Each one's stored replies are read under today's schema, and if
+    /// the last is still not valid, its document is extracted again.
+    ///
+    /// It stops with an error when the store, the model or `hand_over` fails. What was settled by
+    /// then stays settled.
+    pub async fn run<F>(
+        self,
+        mut hand_over: impl FnMut(Letter, Extracted<T>) -> F,
+    ) -> Result<Replayed, Error>
+    where
+        F: Future<Output = Result<(), Box<dyn std::error::Error + Send + Sync>>>,
+    {
+        let pass = self.store.pending(self.filter.clone()).await;
+        let mut pass = pass.map_err(store_failed)?;
+        let replayed = self.walk(&mut *pass, &mut hand_over).await;
+        close(pass, replayed).await
+    }
+
+    async fn walk<F>(
+        &self,
+        pass: &mut dyn Pass,
+        hand_over: &mut impl FnMut(Letter, Extracted<T>) -> F,
+    ) -> Result<Replayed, Error>
+    where
+        F: Future<Output = Result<(), Box<dyn std::error::Error + Send + Sync>>>,
+    {
+        let mut replayed = Replayed::default();
+        while let Some(letter) = next_readable(pass, &mut replayed.unreadable).await? {
+            let (done, count) = match self.retry(&letter, &mut replayed.usage).await? {
+                Retried::Reread(done) => (done, &mut replayed.reread),
+                Retried::Extracted(done) => (done, &mut replayed.extracted),
+                Retried::Left(reason) => {
+                    let event_id = letter.event_id;
+                    replayed.unsettled.push(Unsettled { event_id, reason });
+                    continue;
+                }
+            };
+            settle_after(hand_over(letter, done), pass).await?;
+            *count += 1;
+        }
+        Ok(replayed)
+    }
+}
+
+impl<T> fmt::Debug for Replay<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Replay")
+            .field("filter", &self.filter)
+            .field("reextract", &self.extracts)
+            .finish_non_exhaustive()
+    }
+}
+
+async fn next_readable(
+    pass: &mut dyn Pass,
+    unreadable: &mut Vec<dead_letter::Error>,
+) -> Result<Option<Letter>, Error> {
+    loop {
+        match pass.next().await {
+            Err(error) if error.is_unreadable_letter() => unreadable.push(error),
+            next => return next.map_err(store_failed),
+        }
+    }
+}
+
+async fn settle_after(
+    handing_over: impl Future<Output = Result<(), super::error::Cause>>,
+    pass: &mut dyn Pass,
+) -> Result<(), Error> {
+    let handed_over = handing_over.await;
+    handed_over.map_err(|cause| Error::new(ErrorKind::HandOver, cause))?;
+    pass.settle().await.map_err(store_failed)
+}
+
+/// A failure to close does not undo what was settled, and what the pass held comes back by itself.
+async fn close<R>(pass: Box<dyn Pass>, result: R) -> R {
+    if let Err(error) = pass.close().await {
+        tracing::warn!(%error, "a dead letter was not given back at once");
+    }
+    result
+}
+
+fn store_failed(cause: dead_letter::Error) -> Error {
+    Error::new(ErrorKind::Store, cause)
+}

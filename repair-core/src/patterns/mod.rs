@@ -1,0 +1,15 @@
+//! What keeps going wrong, across records.
+//!
+//! [`IssueReport`] shows which field's description to rewrite. [`DismissalReport`] shows which kind
+//! of finding people do not want, and turns it into examples for the next prompt.
+
+mod dismissals;
+mod issues;
+
+pub use dismissals::{DismissalReport, Finding, FindingPattern, Reason};
+pub use issues::{IssueGroup, IssueReport, Sample};
+
+#[expect(clippy::cast_precision_loss, reason = "a share needs few digits")]
+fn share(part: u64, whole: u64) -> f64 {
+    part as f64 / whole.max(1) as f64
+}
