@@ -2,6 +2,7 @@
 
 pub mod input;
 pub mod records;
+pub mod report;
 pub mod show;
 
 use std::path::PathBuf;
