@@ -1,0 +1,13 @@
+//! Dead letters, their stores, replay and the reports across records.
+
+mod conformance;
+mod crash;
+mod dismissals;
+mod envelope;
+mod issue_report;
+mod jsonl;
+mod replay;
+#[cfg(feature = "services")]
+mod services;
+mod support;
+mod wrappers;

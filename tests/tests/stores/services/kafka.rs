@@ -1,0 +1,81 @@
+use rdkafka::ClientConfig;
+use rdkafka::mocking::MockCluster;
+use rdkafka::producer::{DefaultProducerContext, FutureProducer, FutureRecord};
+use repair_core::dead_letter::{ErrorKind, Filter, Kafka, Spooled, Store};
+
+use super::{PASSWORD, SHORT, check_outage};
+use crate::conformance;
+use crate::support::{assert_says, letter, pending_ids, scratch_store};
+
+const TOPIC: &str = "dlq_events";
+
+fn cluster() -> (MockCluster<'static, DefaultProducerContext>, Kafka) {
+    let cluster = MockCluster::new(3).unwrap();
+    cluster.create_topic(TOPIC, 3, 3).unwrap();
+    let store = Kafka::new(&cluster.bootstrap_servers(), TOPIC);
+    (cluster, store)
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn conforms() {
+    let (cluster, store) = cluster();
+    store.connect().await.unwrap();
+    let mut config = ClientConfig::new();
+    let producer: FutureProducer = config
+        .set("bootstrap.servers", cluster.bootstrap_servers())
+        .create()
+        .unwrap();
+    let plant = async |body: &str| {
+        let record = FutureRecord::<str, _>::to(TOPIC).payload(body);
+        producer.send(record, SHORT).await.unwrap();
+    };
+    conformance::check(store, plant).await;
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn a_letter_that_is_too_large_is_spooled() {
+    let (_cluster, store) = cluster();
+    conformance::check_size_limit(store, 2 << 20).await;
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn an_outage_is_named_and_spooled() {
+    check_outage(|port| {
+        let store = Kafka::new(&format!("127.0.0.1:{port}"), TOPIC).timeout(3 * SHORT);
+        store
+            .set("security.protocol", "ssl")
+            .set("sasl.password", PASSWORD)
+    })
+    .await;
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn the_spool_drains_when_the_brokers_are_back() {
+    let ((cluster, store), (_folder, spool)) = (cluster(), scratch_store());
+    let store = Spooled::new(store.set("acks", "0").timeout(4 * SHORT), spool);
+    store.write(&letter("a")).await.unwrap();
+    (1..=3).for_each(|broker| cluster.broker_down(broker).unwrap());
+    store.write(&letter("b")).await.unwrap();
+    assert!(store.pending(Filter::all()).await.is_err());
+    (1..=3).for_each(|broker| cluster.broker_up(broker).unwrap());
+    assert_eq!(store.drain().await.unwrap().moved, 1);
+    assert_eq!(pending_ids(&store).await, ["a", "b"]);
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn a_mistyped_property_is_named_without_its_value() {
+    let (_cluster, store) = cluster();
+    let error = store
+        .set("sasl.pasword", PASSWORD)
+        .connect()
+        .await
+        .unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Invalid);
+    assert_says(&error, &["sasl.pasword"]);
+    assert!(!format!("{error:?}").contains(PASSWORD));
+}

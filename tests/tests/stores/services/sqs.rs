@@ -1,0 +1,98 @@
+use aws_sdk_sqs::Client;
+use aws_sdk_sqs::config::retry::RetryConfig;
+use aws_sdk_sqs::config::{BehaviorVersion, Config, Credentials, Region};
+use aws_sdk_sqs::types::QueueAttributeName;
+use repair_core::dead_letter::{Filter, Sqs, Store};
+
+use super::{PASSWORD, SHORT, check_outage, setting, unique_name};
+use crate::conformance;
+use crate::support::{assert_says, letter, pending_ids};
+
+/// Everything is given, so that the client looks nothing up in the environment or on the network.
+fn client_at(port: impl std::fmt::Display) -> Client {
+    let config = Config::builder()
+        .behavior_version(BehaviorVersion::latest())
+        .credentials_provider(Credentials::new("repair", PASSWORD, None, None, "test"))
+        .region(Region::new("us-east-1"))
+        .retry_config(RetryConfig::disabled())
+        .endpoint_url(format!("http://127.0.0.1:{port}"));
+    Client::from_conf(config.build())
+}
+
+async fn queue(is_fifo: bool) -> (Client, String) {
+    let client = client_at(setting("SQS_PORT"));
+    let mut request = client.create_queue().queue_name(unique_name());
+    if is_fifo {
+        request = request
+            .queue_name(unique_name() + ".fifo")
+            .attributes(QueueAttributeName::FifoQueue, "true");
+    }
+    let url = request.send().await.unwrap().queue_url.unwrap();
+    (client, url)
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn conforms() {
+    let (client, url) = queue(false).await;
+    let plant = async |body: &str| {
+        client
+            .send_message()
+            .queue_url(&url)
+            .message_body(body)
+            .send()
+            .await
+            .unwrap();
+    };
+    conformance::check(Sqs::new(client.clone(), &url), plant).await;
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn a_fifo_queue_stores_a_letter_once_and_gives_all() {
+    let (client, url) = queue(true).await;
+    let store = Sqs::new(client, url);
+    for id in ["a", "a", "b"] {
+        store.write(&letter(id)).await.unwrap();
+    }
+    assert_eq!(pending_ids(&store).await, ["a", "b"]);
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn a_letter_comes_back_when_its_lease_ends_but_not_to_the_same_pass() {
+    let (client, url) = queue(false).await;
+    let store = Sqs::new(client, url).lease(SHORT);
+    store.write(&letter("a")).await.unwrap();
+    let mut dead_worker = store.pending(Filter::all()).await.unwrap();
+    assert!(dead_worker.next().await.unwrap().is_some());
+    drop(dead_worker);
+    tokio::time::sleep(2 * SHORT).await;
+
+    let mut pass = store.pending(Filter::all()).await.unwrap();
+    assert_eq!(pass.next().await.unwrap(), Some(letter("a")));
+    tokio::time::sleep(2 * SHORT).await;
+    assert_eq!(pass.next().await.unwrap(), None);
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn a_letter_that_is_too_large_is_spooled() {
+    let (client, url) = queue(false).await;
+    conformance::check_size_limit(Sqs::new(client, url), 2 << 20).await;
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn a_missing_queue_is_named() {
+    let (client, url) = queue(false).await;
+    let error = Sqs::new(client, url + "-gone").write(&letter("a")).await;
+    assert_says(error.unwrap_err(), &["-gone", "does not exist"]);
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn an_outage_is_named_and_spooled() {
+    let url_at = |port| format!("http://127.0.0.1:{port}/1/letters");
+    check_outage(|port| Sqs::new(client_at(port), url_at(port)).timeout(SHORT)).await;
+}
