@@ -281,9 +281,11 @@ pub struct Member {
 }
 
 impl Member {
+    /// Stands for any field of a type that has a mistake of its own.
+    pub const UNKNOWN: Self = Self::new(0, None, Kind::UNKNOWN);
     pub const NONE: Self = Self {
         found: false,
-        ..Self::new(0, None, Kind::UNKNOWN)
+        ..Self::UNKNOWN
     };
 
     pub const fn new(index: usize, wire: Option<&'static str>, kind: Kind) -> Self {
@@ -335,11 +337,14 @@ impl Member {
     }
 }
 
-/// The [`Wire::Record`](super::wire::Wire::Record) of a type that has no fields.
-pub struct NoMembers;
+/// The members of a type that has no fields.
+pub struct NoMembers(Member);
 
 impl NoMembers {
-    pub const fn __repair_member(_path: &[u64]) -> Member {
-        Member::NONE
+    pub(super) const NONE: Self = Self(Member::NONE);
+    pub(super) const UNKNOWN: Self = Self(Member::UNKNOWN);
+
+    pub const fn find(&self, _path: &[u64]) -> Member {
+        self.0
     }
 }

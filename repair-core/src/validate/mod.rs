@@ -10,6 +10,7 @@ mod options;
 #[cfg(feature = "extractor")]
 mod piece;
 mod place;
+mod probe;
 mod reader;
 mod reply;
 mod rules;
@@ -33,7 +34,9 @@ use crate::issue::{Evidence, Issues, Mend};
 /// standard types have it already.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not `Extractable`",
-    note = "add `#[derive(Extractable)]` to it, or turn on the repair-core feature named after its crate"
+    label = "this type cannot be read from a reply",
+    note = "add `#[derive(Extractable)]` to it, or turn on the repair-core feature named after its crate",
+    note = "for any other type that is `Deserialize`, name its wire type on the field: `#[extract(as = String)]`"
 )]
 pub trait Extractable: wire::Wire {
     /// Reads a reply, mending what has exactly one reading, and checks every rule.
@@ -82,6 +85,7 @@ pub mod private {
     pub use super::describe::Definitions;
     pub use super::kind::{Family, Kind, Member, is_within};
     pub use super::place::Place;
+    pub use super::probe::{Probe, StandIn, require};
     pub use super::reader::Reader;
     pub use super::rules::Const;
     pub use super::view::{Inspect, Opaque, View, presence};

@@ -13,25 +13,14 @@ pub type Read<T> = Result<T, Remains>;
 
 pub type ReadFn<T> = fn(Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>;
 
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not `Extractable`",
-    label = "this type cannot be read from a reply",
-    note = "add `#[derive(Extractable)]` to it, or turn on the repair-core feature named after its crate",
-    note = "for any other type that is `Deserialize`, name its wire type on the field: `#[extract(as = String)]`"
-)]
+#[diagnostic::on_unimplemented(message = "`{Self}` is not `Extractable`")]
 pub trait Wire: Inspect + Sized + 'static {
     const KIND: Kind;
 
-    const CODEC: Codec<Self> = Codec {
-        describe: Self::describe,
-        read: Self::read,
-        missing: Self::missing,
-        default: None,
-        inspect: |value| value,
-    };
-
-    /// The type whose fields a `check` reaches through this one.
-    type Record;
+    /// Has a `const fn find`, for the fields that a `check` reaches through this type. That method
+    /// is inherent, because a trait's cannot be `const`.
+    type Members;
+    const MEMBERS: Self::Members;
 
     fn describe(definitions: &mut Definitions) -> Node;
 
@@ -44,9 +33,6 @@ pub trait Wire: Inspect + Sized + 'static {
 }
 
 /// How one field is read: its type's way, with what the field's attributes replace.
-///
-/// Generated code reaches a field's type only through [`Wire`]'s own items, and nothing here has a
-/// bound. A type that is not `Extractable` thus gives one error, however often it is named.
 pub struct Codec<T> {
     pub describe: fn(&mut Definitions) -> Node,
     pub read: ReadFn<T>,

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::Type;
 
 use crate::model::Item;
 
@@ -60,8 +61,15 @@ impl<'a> Assertions<'a> {
         let tests = assertions
             .iter()
             .map(|Assertion { holds, failure }| quote!(if !(#holds) { #failure }));
-        let tests = quote!(#(#tests)*);
-        if self.item.is_generic_in(&tests) {
+        self.evaluate(&quote!(#(#tests)*));
+    }
+
+    pub fn require_extractable(&mut self, ty: &Type) {
+        self.evaluate(&quote!(__repair::require::<#ty>();));
+    }
+
+    fn evaluate(&mut self, tests: &TokenStream) {
+        if self.item.is_generic_in(tests) {
             self.generic.extend(quote!(const { #tests };));
         } else {
             self.fixed.extend(quote!(const _: () = { #tests };));

@@ -28,14 +28,14 @@ pub fn base(field: &Field) -> TokenStream {
     let ty = &field.ty;
     let none = quote!(|| ::core::option::Option::None);
     let items = match &field.via {
-        Via::Itself => return quote!(<#ty as __repair::Wire>::CODEC),
+        Via::Itself => return quote!(__repair::Probe::<#ty>::CODEC),
         Via::Function(function) => quote! {
             describe: __repair::describe_any,
             read: |__json, __at, __reader| {
-                __repair::verified(__json, __at, __reader, &<#ty as __repair::Wire>::CODEC, |__text| #function(__text))
+                __repair::verified(__json, __at, __reader, &__repair::Probe::<#ty>::CODEC, |__text| #function(__text))
             },
             missing: #none,
-            inspect: <#ty as __repair::Wire>::CODEC.inspect,
+            inspect: __repair::Probe::<#ty>::CODEC.inspect,
         },
         Via::Foreign(wire, function) => {
             let (deserialize, missing) = match function {
@@ -51,8 +51,8 @@ pub fn base(field: &Field) -> TokenStream {
                 quote!(|_| &__repair::Opaque)
             };
             quote! {
-                describe: |__definitions| __repair::describe_foreign::<#ty>(__definitions, <#wire as __repair::Wire>::describe, #deserialize),
-                read: |__json, __at, __reader| __repair::foreign(__json, __at, __reader, <#wire as __repair::Wire>::read, #deserialize),
+                describe: |__definitions| __repair::describe_foreign::<#ty>(__definitions, __repair::Probe::<#wire>::CODEC.describe, #deserialize),
+                read: |__json, __at, __reader| __repair::foreign(__json, __at, __reader, __repair::Probe::<#wire>::CODEC.read, #deserialize),
                 missing: #missing,
                 inspect: #inspect,
             }
@@ -60,9 +60,9 @@ pub fn base(field: &Field) -> TokenStream {
         Via::Conversion(source) => {
             let convert = quote!(<Self as ::core::convert::TryFrom<#source>>::try_from);
             quote! {
-                describe: <#source as __repair::Wire>::describe,
-                read: |__json, __at, __reader| __repair::converted(__json, __at, __reader, <#source as __repair::Wire>::read, #convert),
-                missing: || #convert(<#source as __repair::Wire>::missing()?).ok(),
+                describe: __repair::Probe::<#source>::CODEC.describe,
+                read: |__json, __at, __reader| __repair::converted(__json, __at, __reader, __repair::Probe::<#source>::CODEC.read, #convert),
+                missing: || #convert((__repair::Probe::<#source>::CODEC.missing)()?).ok(),
                 inspect: |_| &__repair::Opaque,
             }
         }

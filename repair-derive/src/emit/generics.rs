@@ -13,6 +13,13 @@ pub fn bounded(item: &Item) -> Generics {
     let is_generic = |ty: &Type| item.is_generic_in(&ty.to_token_stream());
     let fields = || item.records().iter().flat_map(|record| &record.fields);
 
+    for lifetime in item
+        .generics
+        .lifetimes()
+        .map(|parameter| &parameter.lifetime)
+    {
+        bounds.push(parse_quote!(#lifetime: 'static));
+    }
     for parameter in item
         .generics
         .type_params()
@@ -55,7 +62,8 @@ pub fn bounded(item: &Item) -> Generics {
                 bounds.push(parse_quote!(#ty: ::core::default::Default))
             }
             Fallback::Container(None) if !item.generics.params.is_empty() => {
-                bounds.push(parse_quote!(Self: ::core::default::Default))
+                let (ident, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());
+                bounds.push(parse_quote!(#ident #arguments: ::core::default::Default));
             }
             _ => {}
         }

@@ -27,12 +27,11 @@ pub fn emit(item: &Item) -> TokenStream {
             quote!(match __path { #(#arms)* _ => __repair::Member::NONE })
         }
         Body::Enum(_) => quote!(__repair::Member::NONE),
-        Body::Broken => own_unknown(),
+        Body::Broken => quote!(__repair::Member::UNKNOWN),
     };
     quote! {
-        #[doc(hidden)]
         #[inline]
-        pub const fn __repair_member(__path: &[::core::primitive::u64]) -> __repair::Member { #body }
+        pub const fn find(&self, __path: &[::core::primitive::u64]) -> __repair::Member { #body }
     }
 }
 
@@ -48,21 +47,13 @@ pub fn own(index: usize, field: &Field, kind: &TokenStream) -> TokenStream {
     quote!(__repair::Member::new(#index, #wire, #kind))
 }
 
-fn own_unknown() -> TokenStream {
-    quote!(__repair::Member::new(
-        0,
-        ::core::option::Option::None,
-        __repair::Kind::UNKNOWN
-    ))
-}
-
 /// The member that `path` leads to inside `field`.
 pub fn below(item: &Item, field: &Field, path: &TokenStream) -> TokenStream {
     let ty = &field.ty;
     if field.is_opaque() || item.is_generic_in(&ty.to_token_stream()) {
         return quote!(__repair::Member::NONE);
     }
-    quote!(<<#ty as __repair::Wire>::Record>::__repair_member(#path))
+    quote!(__repair::Probe::<#ty>::MEMBERS.find(#path))
 }
 
 /// The field's kind as a check sees it.
@@ -74,5 +65,5 @@ pub fn kind(field: &Field) -> TokenStream {
         _ => None,
     });
     let spelled = spelled.map(|family| quote!(.spelling(__repair::Family::#family)));
-    quote!(<#ty as __repair::Wire>::KIND #hidden #spelled)
+    quote!(__repair::Probe::<#ty>::KIND #hidden #spelled)
 }

@@ -33,6 +33,7 @@ pub fn item(item: &Item) -> TokenStream {
         #[allow(deprecated)]
         const _: () = {
             use #core::__private as __repair;
+            use __repair::StandIn as _;
 
             #statics
             #static_assertions
@@ -43,7 +44,9 @@ pub fn item(item: &Item) -> TokenStream {
             #[automatically_derived]
             impl #parameters __repair::Inspect for #ident #arguments #bounds { #inspect }
 
-            impl #parameters #ident #arguments #bounds { #members }
+            pub struct __RepairMembers<T>(::core::marker::PhantomData<T>);
+
+            impl #parameters __RepairMembers<#ident #arguments> #bounds { #members }
         };
     }
 }

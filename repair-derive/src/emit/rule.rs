@@ -22,7 +22,7 @@ pub fn emit_all(field: &Field, assertions: &mut Assertions) -> TokenStream {
     let ty = field.wire_type();
     list(
         &field.rules,
-        &quote!(<#ty as __repair::Wire>::KIND),
+        &quote!(__repair::Probe::<#ty>::KIND),
         assertions,
     )
 }

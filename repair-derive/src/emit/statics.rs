@@ -107,6 +107,7 @@ fn field(record: &Record, field: &Field, assertions: &mut Assertions) -> TokenSt
         flatten,
         ..
     } = field;
+    assertions.require_extractable(field.wire_type());
     if *flatten {
         require_keys(
             field,
@@ -135,7 +136,7 @@ fn field(record: &Record, field: &Field, assertions: &mut Assertions) -> TokenSt
 fn require_keys(field: &Field, message: &str, assertions: &mut Assertions) {
     let ty = field.wire_type();
     let has_keys = rule::among(
-        &quote!(<#ty as __repair::Wire>::KIND.family),
+        &quote!(__repair::Probe::<#ty>::KIND.family),
         &["Record", "Map", "Enum", "Other"],
     );
     assertions.require(has_keys, ty, message);

@@ -42,7 +42,8 @@ pub fn emit(item: &Item, generic_assertions: &TokenStream) -> TokenStream {
     let missing = missing(item);
     quote! {
         const KIND: __repair::Kind = #kind;
-        type Record = Self;
+        type Members = __RepairMembers<Self>;
+        const MEMBERS: Self::Members = __RepairMembers(::core::marker::PhantomData);
 
         fn describe(__definitions: &mut __repair::Definitions) -> __repair::Node {
             __definitions.define::<Self>(|__definitions| #describe)

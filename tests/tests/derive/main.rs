@@ -1,7 +1,6 @@
 //! What each `#[extract(...)]` attribute does.
 
 mod checks;
-mod compile_errors;
 mod conversions;
 mod hygiene;
 mod rules;

@@ -14,7 +14,8 @@ macro_rules! collection {
     ([$($generics:tt)*] $ty:ty, $rules:expr, $build:expr) => {
         impl<$($generics)*> Wire for $ty {
             const KIND: Kind = Kind::list(&T::KIND);
-            type Record = T::Record;
+            type Members = T::Members;
+            const MEMBERS: T::Members = T::MEMBERS;
 
             fn describe(definitions: &mut Definitions) -> Node {
                 let shape = Shape::List(Box::new(definitions.nested(T::describe)));

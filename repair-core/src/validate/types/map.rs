@@ -12,7 +12,8 @@ macro_rules! map {
     ([$($generics:tt)*] $ty:ty, $key:ty, $value:ty) => {
         impl<$($generics)*> Wire for $ty {
             const KIND: Kind = Kind::map(<$key>::KIND, &<$value>::KIND);
-            type Record = <$value as Wire>::Record;
+            type Members = <$value as Wire>::Members;
+            const MEMBERS: Self::Members = <$value>::MEMBERS;
 
             fn describe(definitions: &mut Definitions) -> Node {
                 let key = Box::new(definitions.nested(<$key>::describe));
@@ -21,7 +22,6 @@ macro_rules! map {
             }
 
             fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {
-                const { _ = Self::KIND };
                 read_map(json, at, reader, |map: &mut Self, key, value| map.insert(key, value).is_none())
             }
         }

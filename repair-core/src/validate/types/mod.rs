@@ -46,7 +46,8 @@ macro_rules! leaf {
     ($ty:ty { kind: $kind:expr, shape: $shape:expr, read: $read:expr, view: |$value:ident| $view:expr $(,)? }) => {
         impl Wire for $ty {
             const KIND: Kind = $kind;
-            type Record = NoMembers;
+            type Members = NoMembers;
+            const MEMBERS: NoMembers = NoMembers::NONE;
 
             fn describe(_: &mut Definitions) -> Node {
                 $shape.into()

@@ -38,7 +38,8 @@ fn read_bool(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<bo
 
 impl<T: ?Sized + 'static> Wire for PhantomData<T> {
     const KIND: Kind = <()>::KIND;
-    type Record = NoMembers;
+    type Members = NoMembers;
+    const MEMBERS: NoMembers = NoMembers::NONE;
 
     fn describe(definitions: &mut Definitions) -> Node {
         <()>::describe(definitions)

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use super::prelude::*;
 use crate::syntax::Items;
 use crate::validate::derived::Field;
+use crate::validate::probe::Probe;
 use crate::validate::reader::A_LIST;
 use crate::validate::verify::verify;
 use crate::validate::wire::Codec;
@@ -65,7 +66,8 @@ macro_rules! tuples {
     ($(($($index:tt $ty:ident)+))+) => {$(
         impl<$($ty: Wire),+> Wire for ($($ty,)+) {
             const KIND: Kind = Kind::of(Family::Other);
-            type Record = NoMembers;
+            type Members = NoMembers;
+            const MEMBERS: NoMembers = NoMembers::NONE;
 
             fn describe(definitions: &mut Definitions) -> Node {
                 Shape::Tuple(vec![$(definitions.nested($ty::describe)),+]).into()
@@ -74,7 +76,7 @@ macro_rules! tuples {
             fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {
                 let length = [$($index),+].len();
                 read_positions(json, at, reader, length..=length, &[], |positions| {
-                    let read = ($(positions.read($index, &$ty::CODEC).ok(),)+);
+                    let read = ($(positions.read($index, &Probe::<$ty>::CODEC).ok(),)+);
                     Ok(($(read.$index.ok_or(Remains::NOTHING)?,)+))
                 })
             }

@@ -6,7 +6,8 @@ use super::prelude::*;
 
 impl Wire for Any {
     const KIND: Kind = Kind::of(Family::Other);
-    type Record = NoMembers;
+    type Members = NoMembers;
+    const MEMBERS: NoMembers = NoMembers::NONE;
 
     fn describe(_: &mut Definitions) -> Node {
         Shape::Any.into()

@@ -8,7 +8,8 @@ use crate::validate::derived::Claims;
 
 impl<T: Wire> Wire for Option<T> {
     const KIND: Kind = T::KIND.or_none();
-    type Record = T::Record;
+    type Members = T::Members;
+    const MEMBERS: T::Members = T::MEMBERS;
 
     fn describe(definitions: &mut Definitions) -> Node {
         match T::describe(definitions) {
@@ -69,7 +70,8 @@ macro_rules! pointers {
     ($($pointer:ident)+) => {$(
         impl<T: Wire> Wire for $pointer<T> {
             const KIND: Kind = T::KIND;
-            type Record = T::Record;
+            type Members = T::Members;
+            const MEMBERS: T::Members = T::MEMBERS;
 
             fn describe(definitions: &mut Definitions) -> Node {
                 T::describe(definitions)

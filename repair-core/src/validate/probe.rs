@@ -1,0 +1,45 @@
+//! How generated code reaches a field's type, so that one that is not `Extractable` gives one error.
+//!
+//! An inherent constant wins over a trait's where its bound holds. Where it does not, the stand-ins
+//! keep every use quiet, and [`require`] alone fails the build.
+
+use std::marker::PhantomData;
+
+use super::Extractable;
+use super::derived::describe_any;
+use super::kind::{Kind, NoMembers};
+use super::view::{Opaque, Remains};
+use super::wire::{Codec, Wire};
+
+/// Also evaluates the type's kind, which refuses a map whose keys JSON cannot write.
+pub const fn require<T: Extractable>() {
+    _ = T::KIND;
+}
+
+pub struct Probe<T>(PhantomData<T>);
+
+impl<T: Wire> Probe<T> {
+    pub const KIND: Kind = T::KIND;
+    pub const MEMBERS: T::Members = T::MEMBERS;
+    pub const CODEC: Codec<T> = Codec {
+        describe: T::describe,
+        read: T::read,
+        missing: T::missing,
+        default: None,
+        inspect: |value| value,
+    };
+}
+
+pub trait StandIn<T> {
+    const KIND: Kind = Kind::UNKNOWN;
+    const MEMBERS: NoMembers = NoMembers::UNKNOWN;
+    const CODEC: Codec<T> = Codec {
+        describe: describe_any,
+        read: |_, _, _| Err(Remains::NOTHING),
+        missing: || None,
+        default: None,
+        inspect: |_| &Opaque,
+    };
+}
+
+impl<T> StandIn<T> for Probe<T> {}

@@ -1,0 +1,10 @@
+use std::collections::BTreeMap;
+
+use repair_core::Extractable;
+
+#[derive(Extractable)]
+struct Board {
+    pieces: BTreeMap<(u8, u8), String>,
+}
+
+fn main() {}
