@@ -77,7 +77,7 @@ impl Attrs {
             )?,
             name if rule::KEYS.contains(&name) => {
                 self.rules
-                    .push(Rule::parse(key, input, &mut self.validators, errors)?)
+                    .push(Rule::parse(key, input, &mut self.validators, errors)?);
             }
             _ => return Err(unknown(&key, &[&rule::KEYS[..], &OTHER_KEYS].concat())),
         }

@@ -143,10 +143,10 @@ impl ast::Visitor for AsciiReplacements {
         match tree {
             Ast::ClassPerl(class) => self.add_class(class),
             Ast::Assertion(edge) if edge.kind == AssertionKind::WordBoundary => {
-                self.add(edge.span, r"(?-u:\b)")
+                self.add(edge.span, r"(?-u:\b)");
             }
             Ast::Assertion(edge) if edge.kind == AssertionKind::NotWordBoundary => {
-                self.add(edge.span, r"(?-u:\B)")
+                self.add(edge.span, r"(?-u:\B)");
             }
             _ => {}
         }

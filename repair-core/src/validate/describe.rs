@@ -14,14 +14,14 @@ impl Schema {
         Self {
             name: without_modules(type_name::<T>()),
             root,
-            definitions: definitions.definitions,
+            definitions: definitions.entries,
         }
     }
 }
 
 #[derive(Default)]
 pub struct Definitions {
-    definitions: Vec<Definition>,
+    entries: Vec<Definition>,
     types: Vec<TypeId>,
     /// Set while describing a type whose keys will be merged into another's.
     inline: bool,
@@ -46,11 +46,11 @@ impl Definitions {
         let index = self.types.len();
         let name = self.unused_name(full_name);
         self.types.push(id);
-        self.definitions.push(Definition {
+        self.entries.push(Definition {
             name,
             node: Shape::Any.into(),
         });
-        self.definitions[index].node = describe(self);
+        self.entries[index].node = describe(self);
         Shape::Ref(index).into()
     }
 
@@ -80,7 +80,7 @@ impl Definitions {
             .join("_");
         let mut name = stem.clone();
         let mut number = 1;
-        while name.is_empty() || self.definitions.iter().any(|known| known.name == name) {
+        while name.is_empty() || self.entries.iter().any(|known| known.name == name) {
             number += 1;
             name = format!("{stem}_{number}");
         }

@@ -74,6 +74,7 @@ pub struct Kind {
     integer: Option<(Number, Number)>,
     element: Option<&'static Kind>,
     variants: &'static [&'static str],
+    has_unwritable_key: bool,
 }
 
 impl Kind {
@@ -90,6 +91,7 @@ impl Kind {
             integer: None,
             element: None,
             variants: &[],
+            has_unwritable_key: false,
         }
     }
 
@@ -115,14 +117,11 @@ impl Kind {
     }
 
     pub(super) const fn map(key: Self, value: &'static Self) -> Self {
-        assert!(
-            !matches!(
+        Self {
+            has_unwritable_key: matches!(
                 key.family,
                 Family::List | Family::Map | Family::Record | Family::Other
             ),
-            "the keys of a map must be strings, numbers, dates or unit enums; use a list of pairs",
-        );
-        Self {
             element: Some(value),
             ..Self::of(Family::Map)
         }
@@ -170,6 +169,11 @@ impl Kind {
         }
     }
 
+    /// Whether every map in the type has keys that can be written as strings.
+    pub(super) const fn fits_json(self) -> bool {
+        !self.has_unwritable_key && (self.element.is_none() || self.element().fits_json())
+    }
+
     /// Whether a bound lies within the type. A bound just past it is in order when it is excluded.
     pub const fn reaches(self, bound: Bound<Number>) -> bool {
         let Some((min, max)) = self.integer else {
@@ -188,10 +192,10 @@ impl Kind {
 
     /// Whether any value of the type lies between the bounds.
     pub const fn has_value_in(self, low: Bound<Number>, high: Bound<Number>) -> bool {
-        if let Some((min, max)) = self.integer {
-            if !is_within(max, low, Bound::Unbounded) || !is_within(min, Bound::Unbounded, high) {
-                return false;
-            }
+        if let Some((min, max)) = self.integer
+            && (!is_within(max, low, Bound::Unbounded) || !is_within(min, Bound::Unbounded, high))
+        {
+            return false;
         }
         match (low, high) {
             (Bound::Included(low), high) => is_within(low, Bound::Unbounded, high),

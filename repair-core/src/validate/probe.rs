@@ -11,9 +11,9 @@ use super::kind::{Kind, NoMembers};
 use super::view::{Opaque, Remains};
 use super::wire::{Codec, Wire};
 
-/// Also evaluates the type's kind, which refuses a map whose keys JSON cannot write.
-pub const fn require<T: Extractable>() {
-    _ = T::KIND;
+/// False for a type that holds a map whose keys JSON cannot write.
+pub const fn require<T: Extractable>() -> bool {
+    T::KIND.fits_json()
 }
 
 pub struct Probe<T>(PhantomData<T>);

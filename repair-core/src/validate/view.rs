@@ -103,7 +103,6 @@ impl Inspect for Opaque {
 }
 
 /// Shows of a foreign value only whether it is there, which is all that `required_if` asks.
-#[expect(clippy::ref_option, reason = "it stands in for `Codec::inspect`")]
 pub fn presence<T>(value: &Option<T>) -> &dyn Inspect {
     if value.is_some() { &Opaque } else { &() }
 }

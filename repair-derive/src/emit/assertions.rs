@@ -2,7 +2,6 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Type;
 
 use crate::model::Item;
 
@@ -59,17 +58,10 @@ impl<'a> Assertions<'a> {
             return;
         }
         let tests = assertions
-            .iter()
+            .into_iter()
             .map(|Assertion { holds, failure }| quote!(if !(#holds) { #failure }));
-        self.evaluate(&quote!(#(#tests)*));
-    }
-
-    pub fn require_extractable(&mut self, ty: &Type) {
-        self.evaluate(&quote!(__repair::require::<#ty>();));
-    }
-
-    fn evaluate(&mut self, tests: &TokenStream) {
-        if self.item.is_generic_in(tests) {
+        let tests = quote!(#(#tests)*);
+        if self.item.is_generic_in(&tests) {
             self.generic.extend(quote!(const { #tests };));
         } else {
             self.fixed.extend(quote!(const _: () = { #tests };));

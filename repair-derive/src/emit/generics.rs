@@ -59,7 +59,7 @@ pub fn bounded(item: &Item) -> Generics {
     for (ty, fallback) in defaults.chain(skipped) {
         match fallback {
             Fallback::Own(None) if is_generic(ty) => {
-                bounds.push(parse_quote!(#ty: ::core::default::Default))
+                bounds.push(parse_quote!(#ty: ::core::default::Default));
             }
             Fallback::Container(None) if !item.generics.params.is_empty() => {
                 let (ident, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());

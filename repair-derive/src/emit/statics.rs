@@ -107,7 +107,10 @@ fn field(record: &Record, field: &Field, assertions: &mut Assertions) -> TokenSt
         flatten,
         ..
     } = field;
-    assertions.require_extractable(field.wire_type());
+    let ty = field.wire_type();
+    let message =
+        "the keys of a map must be strings, numbers, dates or unit enums; use a list of pairs";
+    assertions.require(quote!(__repair::require::<#ty>()), ty, message);
     if *flatten {
         require_keys(
             field,

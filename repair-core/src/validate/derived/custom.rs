@@ -92,7 +92,9 @@ impl<T: Deref<Target: Reach<U, Via>>, U: ?Sized, Via> Reach<U, Behind<Via>> for 
 
 impl<T: Reach<U, Via>, U: ?Sized, Via> Reach<U, Within<Via>> for Option<T> {
     fn visit(&self, path: &Path, visit: &mut dyn FnMut(&Path, &U)) {
-        self.iter().for_each(|value| value.visit(path, visit));
+        if let Some(value) = self {
+            value.visit(path, visit);
+        }
     }
 }
 

@@ -58,10 +58,10 @@ pub fn describe_enum(
     node
 }
 
-fn named_arms<'a>(
+fn named_arms(
     definitions: &mut Definitions,
     record: &Record,
-    fields: &mut dyn Iterator<Item = (&'static Field, &'a Outline)>,
+    fields: &mut dyn Iterator<Item = (&'static Field, &Outline)>,
 ) -> Vec<Object> {
     let checks = record.checks.iter().map(ToString::to_string).collect();
     let mut arms = vec![Object {
@@ -100,9 +100,9 @@ fn tagged_arms(
         node
     };
     if let Shape::Literals { names, .. } = &mut name {
-        names
-            .iter_mut()
-            .for_each(|(_, description)| *description = None);
+        for (_, description) in names {
+            *description = None;
+        }
     }
     let tag = |key| Property {
         is_tag: true,

@@ -194,9 +194,9 @@ impl<'a> Object<'a> {
         if found.is_empty() && reader.may_mend() {
             found = named(&|name| same_name(name, key));
         }
-        found
-            .iter()
-            .for_each(|(position, _)| self.claims.take(*position));
+        for (position, _) in &found {
+            self.claims.take(*position);
+        }
         let [(_, first), repeats @ ..] = &found[..] else {
             return Ok(None);
         };
@@ -230,9 +230,9 @@ impl<'a> Object<'a> {
         let named: Vec<_> = members
             .filter(|(_, member)| !is_shared || find(declared, member.name, may_mend).is_some())
             .collect();
-        named
-            .iter()
-            .for_each(|(position, _)| self.claims.take(*position));
+        for (position, _) in &named {
+            self.claims.take(*position);
+        }
         let expected = || format!("must have exactly one key, which {}", one_of(declared));
         match named[..] {
             [(_, member)]

@@ -57,7 +57,7 @@ pub(in crate::validate) fn ground_all(
             .find_rule(|rule| matches!(rule, Rule::Grounded).then_some(()))
             .is_some() =>
         {
-            ground(&view, json, at, reader)
+            ground(&view, json, at, reader);
         }
         _ => {}
     }
