@@ -1,0 +1,14 @@
+//! The clients, against loopback servers that refuse what the real APIs refuse.
+
+mod common;
+mod conversations;
+mod dialects;
+mod environment;
+mod extraction;
+mod fake;
+mod faults;
+mod llama_server;
+mod ollama;
+mod recordings;
+mod settings;
+mod streams;

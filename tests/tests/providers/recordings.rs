@@ -1,0 +1,110 @@
+//! The models for users' tests: scripted, recording and replaying.
+
+use std::fs;
+
+use repair_core::provider::{BoxFuture, Model, ModelError, Recorder, Replay, Scripted};
+use repair_core::{Document, Extractor, Part, Reply, Request, Status};
+use tempfile::NamedTempFile;
+
+use crate::common::{BAD, CRATE, Crate, DOCUMENT, GOOD, KEY, ask, ask_streamed, client, value_of};
+use crate::fake;
+
+const VERSION_1: &str = include_str!("fixtures/recording-v1.jsonl");
+
+fn replay_of(text: impl AsRef<[u8]>) -> Result<Replay, ModelError> {
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    Replay::open(&file)
+}
+
+#[tokio::test]
+async fn a_script_is_played_in_order_and_then_runs_out() {
+    let model = Scripted::new([BAD, "Łódź, Łódź, Łódź"]);
+    assert_eq!(ask(&model).await.unwrap().text, BAD);
+    let (reply, pieces) = ask_streamed(&model).await;
+    assert!(pieces.len() > 1 && pieces.concat() == reply.unwrap().text);
+    let error = ask(&model).await.unwrap_err();
+    assert!(error.message().contains("call 3") && !error.is_passing());
+    assert!(model.requests()[0].turns[0].text().contains(DOCUMENT));
+}
+
+#[tokio::test]
+async fn an_own_model_can_be_boxed_and_streams_one_piece() {
+    struct Own;
+    impl Model for Own {
+        fn name(&self) -> &'static str {
+            "own/model"
+        }
+        fn complete<'a>(&'a self, _: &'a Request) -> BoxFuture<'a, Result<Reply, ModelError>> {
+            Box::pin(async { Ok(GOOD.into()) })
+        }
+    }
+    let model: Box<dyn Model> = Box::new(Own);
+    assert_eq!(ask_streamed(&model).await.1, [GOOD]);
+    let outcome = Extractor::new(model).extract::<Crate>(DOCUMENT).await;
+    assert_eq!(value_of(outcome.unwrap()), CRATE);
+}
+
+#[tokio::test]
+async fn a_recorded_repair_replays_in_any_order_and_under_another_prompt() {
+    let other = r#"{"number":8,"kg":1}"#;
+    let (server, file) = (
+        fake::start("anthropic", [BAD, GOOD, other]),
+        NamedTempFile::new().unwrap(),
+    );
+    let live = Extractor::new(Recorder::create(&file, client("anthropic", &server)).unwrap());
+    let recorded = live.extract::<Crate>(DOCUMENT).await.unwrap();
+    live.extract::<Crate>("crate 8").await.unwrap();
+    assert!(!fs::read_to_string(&file).unwrap().contains(KEY));
+
+    let replay = Replay::open(&file).unwrap();
+    assert_eq!(replay.name(), "replay/anthropic/some-model");
+    let offline = Extractor::new(replay).instructions("Be brief.");
+    assert_eq!(
+        value_of(offline.extract::<Crate>("crate 8").await.unwrap()).number,
+        8
+    );
+    for _ in 0..2 {
+        let replayed = offline.extract::<Crate>(DOCUMENT).await.unwrap();
+        assert_eq!(replayed.transcript().attempts()[0].reply.text, BAD);
+        assert_eq!(replayed.transcript().usage(), recorded.transcript().usage());
+        assert_eq!(value_of(replayed), CRATE);
+    }
+    let error = offline.extract::<Crate>("crate 9").await.unwrap_err();
+    assert!(
+        error.to_string().contains("no reply for attempt 1"),
+        "{error}"
+    );
+    assert_eq!(server.calls(), 3);
+}
+
+#[tokio::test]
+async fn version_1_opens_however_it_was_saved() {
+    let from_windows = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n\r\n"));
+    let document = Document::from(DOCUMENT)
+        .with_part(Part::image("image/png", *b"PNG"))
+        .with_part(Part::pdf(*b"PDF"));
+    for text in [VERSION_1, VERSION_1.trim_end(), &from_windows] {
+        let extractor = Extractor::new(replay_of(text).unwrap());
+        let outcome = extractor.extract::<Crate>(&document).await.unwrap();
+        assert_eq!(outcome.transcript().usage().cache_write_tokens, 20);
+        assert_eq!(value_of(outcome), CRATE);
+        let outcome = extractor
+            .extract::<Crate>("a forbidden crate")
+            .await
+            .unwrap();
+        assert_eq!(outcome.case().unwrap().status, Status::Refused);
+    }
+}
+
+#[test]
+fn a_recording_that_cannot_be_read_says_why() {
+    let refusal = |text: &[u8]| replay_of(text).unwrap_err().to_string();
+    assert!(
+        refusal(br#"{"version":2,"new":true}"#).contains("line 1: version 2 needs a later release")
+    );
+    assert!(refusal(format!("{VERSION_1}{{\"vers").as_bytes()).contains("line 4"));
+    assert!(refusal(b"\xff\xfe{\0").contains("UTF-8"));
+    let missing = Replay::open("no-such-recording.jsonl").unwrap_err();
+    assert!(missing.to_string().contains("no-such-recording.jsonl"));
+}
