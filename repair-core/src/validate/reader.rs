@@ -42,6 +42,10 @@ pub(super) struct Tally {
     pub mends: usize,
     /// The last node that was of the wrong JSON type altogether.
     pub misfit: Option<usize>,
+    /// Whether a tag, or a field with one allowed value, says that this is some other type.
+    pub contradicted: bool,
+    /// The depth of the last object that had unknown keys, and how many it had.
+    pub unknown_keys: (usize, usize),
 }
 
 /// A point to which the reader can be taken back.

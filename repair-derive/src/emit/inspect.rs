@@ -18,10 +18,12 @@ pub fn emit(item: &Item) -> TokenStream {
     });
     let validate = validate(item);
     quote! {
+        #[inline]
         fn view(&self) -> __repair::View<'_> {
             match self { #(#views)* _ => __repair::View::Opaque }
         }
 
+        #[inline]
         fn field(&self, __index: ::core::primitive::usize) -> &dyn __repair::Inspect {
             match (self, __index) { #(#fields)* _ => &__repair::Opaque }
         }

@@ -45,6 +45,7 @@ pub fn emit(item: &Item, generic_assertions: &TokenStream) -> TokenStream {
         type Members = __RepairMembers<Self>;
         const MEMBERS: Self::Members = __RepairMembers(::core::marker::PhantomData);
 
+        #[inline]
         fn describe(__definitions: &mut __repair::Definitions) -> __repair::Node {
             __definitions.define::<Self>(|__definitions| #describe)
         }

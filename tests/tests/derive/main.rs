@@ -4,6 +4,7 @@ mod checks;
 mod conversions;
 mod hygiene;
 mod rules;
+mod untagged;
 mod validators;
 
 use repair_core::{Extractable, Issues};

@@ -23,8 +23,6 @@ use crate::syntax::Json;
 #[derive(Clone, Debug)]
 pub(crate) struct CheckRun {
     pub record: Path,
-    /// Its position among the record's checks.
-    pub number: usize,
     /// `None` when it was skipped or waived.
     pub passed: Option<bool>,
     pub operands: Vec<Operand>,
@@ -67,7 +65,7 @@ pub(super) fn run_all(
     reader: &mut Reader<'_>,
 ) {
     let scope = Scope { record, value };
-    for (number, check) in record.checks.iter().enumerate() {
+    for check in record.checks {
         let verdict = scope.verdict(check);
         let passed = match verdict {
             Ok(passed) => Some(passed),
@@ -80,7 +78,6 @@ pub(super) fn run_all(
         if let Some(runs) = &mut reader.checks {
             runs.push(CheckRun {
                 record: at.path(),
-                number,
                 passed,
                 operands: check.operands(),
             });

@@ -103,6 +103,7 @@ impl Claims {
     /// Drops the keys that nobody has, or reports them where dropping could lose the answer.
     pub(super) fn settle(&self, members: Members<'_>, at: &Place<'_>, reader: &mut Reader<'_>) {
         let none_known = self.count_free() == self.keys.len();
+        reader.tally.unknown_keys = (at.depth(), self.count_free());
         let vacant = self.vacant.borrow();
         for (_, member) in self.free(members) {
             let meant = vacant

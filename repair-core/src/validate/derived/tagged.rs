@@ -87,14 +87,9 @@ impl<T> Variants<T> {
             claims: at.claims.unwrap_or(&own_claims),
             at,
         };
-        let (index, content) = match self.declared.tagging {
-            Tagging::External => object.variant_key(self.declared, reader)?,
-            Tagging::Internal { tag } => (object.tag(self.declared, tag, reader)?, None),
-            Tagging::Adjacent { tag, content } => (
-                object.tag(self.declared, tag, reader)?,
-                object.take(content, reader)?,
-            ),
-        };
+        let tagged = object.variant(self.declared, reader);
+        reader.tally.contradicted |= tagged.is_err();
+        let (index, content) = tagged?;
         let variant = &self.declared.variants[index];
         let value = match self.declared.tagging {
             Tagging::External => {
@@ -169,6 +164,18 @@ struct Object<'a> {
 }
 
 impl<'a> Object<'a> {
+    /// The variant that the object names, with the value that holds its fields, if one does.
+    fn variant(&self, declared: &Enum, reader: &mut Reader<'_>) -> Read<(usize, Option<Json<'a>>)> {
+        match declared.tagging {
+            Tagging::External => self.variant_key(declared, reader),
+            Tagging::Internal { tag } => Ok((self.tag(declared, tag, reader)?, None)),
+            Tagging::Adjacent { tag, content } => Ok((
+                self.tag(declared, tag, reader)?,
+                self.take(content, reader)?,
+            )),
+        }
+    }
+
     fn tag(&self, declared: &Enum, key: &'static str, reader: &mut Reader<'_>) -> Read<usize> {
         let at = self.at.field(key, &[]);
         match self.take(key, reader)? {
@@ -282,6 +289,7 @@ fn identify(
         );
         return Ok(index);
     }
+    reader.tally.contradicted |= declared.variants.len() == 1 && declared.other.is_none();
     declared
         .other
         .ok_or_else(|| reader.refuse(json, at, Code::EnumViolation, || one_of(declared)))

@@ -39,6 +39,7 @@ pub(super) fn read<T>(
         reader.tally.dropped_keys += tally.dropped_keys;
         reader.tally.mends += tally.mends;
         reader.tally.misfit = tally.misfit;
+        reader.tally.unknown_keys = tally.unknown_keys;
         return value.ok_or(Remains::NOTHING);
     }
     if tally.misfit == Some(json.id()) {
@@ -47,8 +48,8 @@ pub(super) fn read<T>(
     read_arm(arm, at, reader)
 }
 
-/// The first arm that fits as it is. Failing that, the one that loses no key and needs the fewest
-/// mends, and failing that the nearest.
+/// The first arm that fits as it is. Failing that, the one that knows most of the object's keys,
+/// even if it has faults: a smaller arm would fit only by losing a value.
 fn choose<T>(
     arms: usize,
     json: Json<'_>,
@@ -56,10 +57,14 @@ fn choose<T>(
     reader: &mut Reader<'_>,
     read_arm: ReadArm<'_, T>,
 ) -> ((usize, Tally), Option<T>) {
+    let depth = at.depth();
     let distance = |tally: &Tally| {
+        let (unknown_at, unknown_keys) = tally.unknown_keys;
         (
-            tally.faults > 0,
             tally.misfit == Some(json.id()),
+            tally.contradicted,
+            if unknown_at == depth { unknown_keys } else { 0 },
+            tally.faults > 0,
             tally.faults + tally.dropped_keys,
             tally.mends,
         )
@@ -70,7 +75,9 @@ fn choose<T>(
         let place = claims.as_ref().map(|claims| at.sharing(claims, &[]));
         let (value, mut tally) =
             reader.trial(|reader| read_arm(arm, place.as_ref().unwrap_or(at), reader));
-        tally.dropped_keys += claims.as_ref().map_or(0, Claims::count_free);
+        if let Some(claims) = &claims {
+            tally.unknown_keys = (depth, claims.count_free());
+        }
         if best
             .as_ref()
             .is_none_or(|((_, best), _)| distance(&tally) < distance(best))
