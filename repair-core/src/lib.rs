@@ -1,4 +1,45 @@
 //! Records you can trust out of language models.
+//!
+//! [`#[derive(Extractable)]`](derive@Extractable) turns a type's rules into the prompt, a validator
+//! that reports every fault in one pass, and the feedback for a bounded repair loop.
+//!
+//! ```
+//! use repair_core::Extractable;
+//!
+//! #[derive(Debug, Extractable)]
+//! #[extract(check(total == sum(amounts)))]
+//! struct Bill {
+//!     #[extract(length = 1.., each(positive))]
+//!     amounts: Vec<f64>,
+//!     total: f64,
+//! }
+//!
+//! // What has exactly one reading is mended, and recorded.
+//! let parsed = Bill::from_reply(r#"Sure: {"amounts": [0.1, 0.2], "total": "$0.30",}"#).unwrap();
+//! assert_eq!(parsed.value.total, 0.3);
+//!
+//! let issues = Bill::from_reply(r#"{"amounts": [1000, 240], "total": 1420}"#).unwrap_err();
+//! assert!(issues.feedback().contains("amounts sums to 1240.00 but total is 1420.00"));
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Ask a model, and repair its reply | `Extractor`, with a model from `provider` |
+//! | Do the same with your own client and no async runtime | [`Repair`] |
+//! | Read a reply that you already have | [`Extractable::from_reply`] |
+//! | Get the prompt text or the JSON Schema | [`Schema::of`] |
+//! | Keep and replay what could not be repaired | `dead_letter`, `replay` |
+//! | See what keeps going wrong | [`patterns`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `extractor` (default) | `Extractor`, the `Model` and `Store` traits, and the JSONL store, on tokio |
+//! | `http` (default) | Clients for Anthropic, OpenAI and compatible servers, and Gemini |
+//! | `chrono`, `jiff`, `time`, `rust_decimal`, `uuid`, `url`, `indexmap` | Their types as fields |
+//! | `postgres`, `amqp`, `kafka`, `sqs` | Dead letter stores |
+//! | `miette` | Replies drawn with each bad value underlined |
 
 #![warn(missing_docs)]
 

@@ -22,6 +22,24 @@ use syn::{DeriveInput, parse_macro_input};
 use crate::errors::Errors;
 
 /// Implements `Extractable`, from `#[extract(...)]` and `#[serde(...)]` attributes and doc comments.
+///
+/// | On | Attribute | Meaning |
+/// | --- | --- | --- |
+/// | any | doc comment, `description = ".."` | Told to the model |
+/// | any | `validate = path` | Your `fn(&T) -> Result<(), E>`, where `E` is `String`, `Issue` or `Issues` |
+/// | field, newtype | `range = 1..=10`, `positive`, `multiple_of = 0.01` | Bounds on a number |
+/// | field, newtype | `length = 1..` | Code points of a string, or items of a collection |
+/// | field, newtype | `regex = ".."` | Unanchored, and with ASCII `\d` and `\w`, as in JSON Schema |
+/// | field, newtype | `format = ".."` | `date`, `time`, `date-time`, `email`, `uri` or `uuid` |
+/// | field, newtype | `one_of(..)`, `unique` | The allowed values; no element twice |
+/// | field, newtype | `each(..)` | The rules inside apply to each element |
+/// | field, newtype | `example = ..`, `hint = ".."` | Shown in the prompt; added to the feedback |
+/// | field, newtype | `grounded` | The value must stand in the source text |
+/// | field, newtype | `conflict` | On a `bool`: true means that the source contradicts itself |
+/// | field | `required_if = condition` | An `Option` that must have a value when the condition holds |
+/// | field | `as = Type` | A foreign type: described as `Type`, built by its `Deserialize` |
+/// | struct, variant | `check(condition, tolerance = .., when = .., unless = .., message = "..")` | A cross-field rule, such as `total == sum(lines.amount)` |
+/// | type | `crate = path` | The name of a renamed `repair-core` |
 #[proc_macro_derive(Extractable, attributes(extract, serde))]
 pub fn derive_extractable(input: TokenStream) -> TokenStream {
     let mut input = parse_macro_input!(input as DeriveInput);

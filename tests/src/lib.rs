@@ -1,4 +1,6 @@
 //! What the tests and benchmarks share.
 
 pub mod cases;
+#[cfg(doctest)]
+mod manual;
 pub mod server;

@@ -3,6 +3,7 @@
 mod checks;
 mod conversions;
 mod hygiene;
+mod readme;
 mod rules;
 mod untagged;
 mod validators;

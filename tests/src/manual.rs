@@ -1,0 +1,19 @@
+//! Makes each Rust block of the README and the docs a doctest.
+
+macro_rules! pages {
+    ($($name:ident $file:literal)+) => {$(
+        #[doc = include_str!(concat!("../../", $file))]
+        mod $name {}
+    )+};
+}
+
+pages! {
+    readme "README.md"
+    attributes "docs/attributes.md"
+    dead_letters "docs/dead-letters.md"
+    patterns "docs/patterns.md"
+    pipelines "docs/pipelines.md"
+    providers "docs/providers.md"
+    reading "docs/reading.md"
+    repair_loop "docs/loop.md"
+}
