@@ -282,3 +282,19 @@ async fn a_document_that_ollama_dropped_is_an_overflow() {
     assert_eq!(error.model_error().unwrap().fault(), Fault::ContextOverflow);
     assert_eq!(error.usage(), Usage::new(4500, 1000));
 }
+
+#[tokio::test]
+async fn a_first_request_that_ollama_cut_is_an_overflow() {
+    let usage = json!({"prompt_tokens": 4096});
+    let reply = json!({"choices": [{"message": {"content": GOOD}}], "usage": usage});
+    let server = Server::script([Response::json(200, reply)]);
+    let call = async |words| {
+        let repair = Repair::<Crate>::new("crate ".repeat(words));
+        client("ollama", &server).complete(repair.request()).await
+    };
+    assert_eq!(call(3900).await.unwrap().text, GOOD);
+    assert_eq!(
+        call(4100).await.unwrap_err().fault(),
+        Fault::ContextOverflow
+    );
+}

@@ -1,10 +1,8 @@
 //! What constrained decoders are sent, and what happens when they cannot take a schema.
 
-#![expect(dead_code, reason = "most types are here for their schemas")]
-
 use std::collections::HashMap;
 
-use repair_core::provider::{Fault, Model, ModelError};
+use repair_core::provider::{Client, Fault, Model, ModelError};
 use repair_core::{Extractable, Mode, Repair, Reply};
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
@@ -80,6 +78,8 @@ struct Four<T> {
 }
 
 type Twice<T> = Page<Page<T>>;
+type Eleven = Twice<Twice<Twice<Twice<Twice<Page<u8>>>>>>;
+type Huge = Four<Four<Four<Four<Four<Four<Four<Four<u8>>>>>>>>;
 
 /// One call for a `T`, and its body if it was made.
 async fn call<T: Extractable>(
@@ -89,7 +89,7 @@ async fn call<T: Extractable>(
     let server = fake::start(provider, ["{}"]);
     let client = mode
         .into_iter()
-        .fold(client(provider, &server), |client, mode| client.mode(mode));
+        .fold(client(provider, &server), Client::mode);
     let reply = client.complete(Repair::<T>::new(DOCUMENT).request()).await;
     (reply, server.requests().pop().map(|request| request.body))
 }
@@ -204,9 +204,7 @@ async fn a_schema_past_the_limits_falls_back_or_is_a_clear_error() {
     check_limit::<Tree>(&["openai"], "the recursive type Tree").await;
     check_limit::<Loose>(&[], "any JSON").await;
     check_limit::<Four<Four<u8>>>(&PROVIDERS[1..], "20 fields that may be null").await;
-    type Eleven = Twice<Twice<Twice<Twice<Twice<Page<u8>>>>>>;
     check_limit::<Eleven>(&["anthropic", "gemini", "ollama"], "11 levels").await;
-    type Huge = Four<Four<Four<Four<Four<Four<Four<Four<u8>>>>>>>>;
     check_limit::<Huge>(&[], "more than 20000 values").await;
 }
 

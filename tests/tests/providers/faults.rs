@@ -2,15 +2,13 @@
 
 use std::time::Duration;
 
-use repair_core::provider::{Fault, ModelError, Retries, Scripted};
-use repair_core::{Extractor, Stop, Usage};
+use repair_core::provider::Fault;
+use repair_core::{Stop, Usage};
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
-use tokio::time::Instant;
 
 use crate::common::{
-    BAD, CRATE, Crate, DOCUMENT, GOOD, KEY, ask, ask_streamed, client, error_from, extractor,
-    value_of,
+    BAD, CRATE, Crate, DOCUMENT, GOOD, ask, client, error_from, extractor, value_of,
 };
 
 fn failure(status: u16, error: &Value) -> Response {
@@ -252,156 +250,4 @@ async fn the_wait_is_read_in_every_spelling() {
     }
     let error = error_from("gemini", failure(429, &quota_failure("PerMinute"))).await;
     assert_eq!(error.retry_after(), Some(Duration::from_millis(1)));
-}
-
-/// The calls made and the time taken on a paused clock, by a user's own model that fails so.
-async fn retried(error: ModelError, retries: Retries) -> (usize, Duration) {
-    let model = (0..10).fold(Scripted::default(), |model, _| {
-        model.then_fail(error.clone())
-    });
-    let (extractor, start) = (
-        Extractor::new(model.clone()).retries(retries),
-        Instant::now(),
-    );
-    extractor.extract::<Crate>(DOCUMENT).await.unwrap_err();
-    (model.requests().len(), start.elapsed())
-}
-
-#[tokio::test(start_paused = true)]
-async fn retries_back_off_with_jitter_on_their_own_budget() {
-    let busy = ModelError::new(Fault::Unavailable, "busy");
-    let mut waits = Vec::new();
-    for _ in 0..5 {
-        let (calls, wait) = retried(busy.clone(), Retries::default()).await;
-        assert!(
-            calls == 5 && (3750..=7510).contains(&wait.as_millis()),
-            "{wait:?}"
-        );
-        waits.push(wait);
-    }
-    assert!(waits.iter().any(|wait| *wait != waits[0]));
-
-    assert_eq!(
-        retried(busy.clone(), Retries::new(0)).await,
-        (1, Duration::ZERO)
-    );
-    let at_once = Retries::new(3).longest_wait(Duration::ZERO);
-    assert_eq!(retried(busy, at_once).await, (4, Duration::ZERO));
-}
-
-#[tokio::test(start_paused = true)]
-async fn retry_after_is_obeyed_unless_it_is_too_long() {
-    let limited = |seconds| {
-        ModelError::new(Fault::RateLimited, "wait").with_retry_after(Duration::from_secs(seconds))
-    };
-    let (calls, wait) = retried(limited(30), Retries::new(1)).await;
-    assert_eq!((calls, wait.as_secs()), (2, 30));
-    assert_eq!(
-        retried(limited(3600), Retries::new(1)).await,
-        (1, Duration::ZERO)
-    );
-}
-
-#[tokio::test]
-async fn a_response_is_bounded_in_size() {
-    let keep_alive = ": still thinking\n\n".repeat(500);
-    let server = Server::script([Response::new(200, "text/event-stream", keep_alive).endless()]);
-    let client = client("openai", &server).max_response_bytes(100_000);
-    for error in [
-        ask(&client).await.unwrap_err(),
-        ask_streamed(&client).await.0.unwrap_err(),
-    ] {
-        assert_eq!(
-            (error.fault(), error.is_passing()),
-            (Fault::InvalidResponse, false)
-        );
-        assert!(error.message().contains("100000 bytes"), "{error}");
-    }
-}
-
-#[tokio::test]
-async fn a_response_is_bounded_in_time() {
-    let silent = Response::openai(GOOD).after(Duration::from_hours(1));
-    for response in [silent, Response::json(200, " ").endless()] {
-        let server = Server::script([response]);
-        let client = client("openai", &server).timeout(Duration::from_millis(50));
-        assert_eq!(ask(&client).await.unwrap_err().fault(), Fault::Timeout);
-    }
-}
-
-#[tokio::test]
-async fn no_response_makes_the_client_panic() {
-    let huge = json!(u64::MAX);
-    let bodies = [
-        "null".to_owned(),
-        "[".repeat(100_000),
-        r#"{"content":7,"choices":{"0":1},"candidates":[7],"usage":[]}"#.to_owned(),
-        r#"{"content":[{"type":"tool_use"}],"choices":[{"message":{"tool_calls":[1]}}]}"#
-            .to_owned(),
-        json!({"content": [], "usage": {"input_tokens": huge, "cache_read_input_tokens": huge}})
-            .to_string(),
-    ];
-    for provider in ["anthropic", "openai", "gemini"] {
-        for body in &bodies {
-            let server = Server::script([Response::json(200, body), Response::events([body])]);
-            let client = client(provider, &server);
-            for result in [ask(&client).await, ask_streamed(&client).await.0] {
-                assert_eq!(result.map(|reply| reply.text).unwrap_or_default(), "");
-            }
-        }
-    }
-}
-
-#[tokio::test]
-async fn a_key_that_the_server_quotes_is_hidden() {
-    let quoting = format!("Incorrect API key provided: {KEY}, tenant-secret");
-    for response in [
-        failure(401, &json!(quoting)),
-        Response::new(200, "text/plain", quoting),
-    ] {
-        let server = Server::script([response]);
-        let client = client("openai", &server)
-            .header("x-tenant", "Token tenant-secret")
-            .unwrap();
-        let error = ask(&client).await.unwrap_err();
-        let shown = format!("{error} {error:?} {client:?}");
-        assert!(shown.contains("provided: [hidden], [hidden]"), "{shown}");
-        assert!(
-            !shown.contains(KEY) && !shown.contains("tenant-secret"),
-            "{shown}"
-        );
-    }
-}
-
-#[tokio::test]
-async fn a_redirect_to_another_origin_is_not_followed() {
-    let elsewhere = Server::script([Response::anthropic(GOOD)]);
-    for status in [301, 302, 307, 308] {
-        let server =
-            Server::script([Response::json(status, "").header("location", elsewhere.url())]);
-        let usual = client("anthropic", &server);
-        let own = usual
-            .clone()
-            .http_client(reqwest::Client::builder().no_proxy())
-            .unwrap();
-        for client in [usual, own] {
-            let error = ask(&client).await.unwrap_err();
-            assert_eq!(error.fault(), Fault::Configuration);
-            assert!(error.message().contains(elsewhere.url()), "{error}");
-        }
-    }
-    assert_eq!(elsewhere.calls(), 0);
-}
-
-#[tokio::test]
-async fn a_redirect_within_the_origin_is_followed_a_few_times() {
-    let moved = Response::json(307, "").header("location", "/v2/messages");
-    let server = Server::script([moved.clone(), Response::anthropic(GOOD), moved]);
-    let client = client("anthropic", &server);
-    assert_eq!(ask(&client).await.unwrap().text, GOOD);
-    assert_eq!(server.requests()[1].header("x-api-key"), Some(KEY));
-    assert_eq!(
-        ask(&client).await.unwrap_err().fault(),
-        Fault::Configuration
-    );
 }

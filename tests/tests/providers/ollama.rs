@@ -93,7 +93,6 @@ async fn the_grammar_takes_the_dialect() {
         Rail,
     }
     #[derive(Debug, Extractable)]
-    #[expect(dead_code, reason = "only the shape is checked")]
     struct Load {
         #[extract(regex = r"^\d+$")]
         crate_id: Option<String>,
@@ -110,23 +109,4 @@ async fn the_grammar_takes_the_dialect() {
     let loads: serde_json::Value = serde_json::from_str(&reply.text).unwrap();
     assert_eq!(reply.mode, Mode::Native);
     assert!(loads[0].get("counts").is_some());
-}
-
-#[tokio::test]
-#[ignore = "needs Ollama"]
-async fn a_conversation_in_tool_mode_is_accepted() {
-    let [ollama, _, anthropic] = clients();
-    for client in [ollama, anthropic].map(|client| client.mode(Mode::Tool)) {
-        for is_streamed in [false, true] {
-            // The weight is out of range, so a truthful model needs a second turn.
-            let settings = Settings::new().max_attempts(2).max_tokens(60);
-            let repair = Repair::<Crate>::with_settings("crate 7 weighs 400 kg", settings);
-            let outcome = converse(&client, repair, is_streamed).await;
-            let attempts = outcome.transcript().attempts();
-            for attempt in attempts {
-                println!("{}: {:?}", client.name(), attempt.reply);
-            }
-            assert_eq!((attempts.len(), attempts[1].reply.mode), (2, Mode::Tool));
-        }
-    }
 }

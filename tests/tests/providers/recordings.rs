@@ -54,7 +54,7 @@ async fn a_recorded_repair_replays_in_any_order_and_under_another_prompt() {
     );
     let live = Extractor::new(Recorder::create(&file, client("anthropic", &server)).unwrap());
     let recorded = live.extract::<Crate>(DOCUMENT).await.unwrap();
-    live.extract::<Crate>("crate 8").await.unwrap();
+    value_of(live.extract::<Crate>("crate 8").await.unwrap());
     assert!(!fs::read_to_string(&file).unwrap().contains(KEY));
 
     let replay = Replay::open(&file).unwrap();

@@ -5,7 +5,7 @@ use repair_core::{Mode, Usage};
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
-use crate::common::{BAD, Crate, DOCUMENT, GOOD, MODES, ask_streamed, client, converse};
+use crate::common::{BAD, Crate, DOCUMENT, GOOD, MODES, ask_streamed, client, converse, value_of};
 use crate::fake::{self, PROVIDERS};
 
 /// The events of an answer that has got as far as `{"number":7`.
@@ -145,7 +145,7 @@ async fn streamed_reasoning_details_are_echoed_whole() {
     ]);
     let server = Server::script([first, Response::openai(GOOD)]);
     let repair = repair_core::Repair::<Crate>::new(DOCUMENT);
-    converse(&client("openrouter", &server), repair, true).await;
+    value_of(converse(&client("openrouter", &server), repair, true).await);
     assert_eq!(
         server.requests()[1].json()["messages"][2]["reasoning_details"],
         json!([{"type": "reasoning.text", "index": 0, "text": "It is heavy", "signature": "s"}])

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::Client;
 use super::exchange::Exchange;
 use super::service::Service;
-use crate::message::{Mode, Part, Reply, Usage};
+use super::{Client, ollama};
+use crate::message::{Mode, Reply};
 use crate::provider::dialect::{self, Constraint, StreamUnwrapper};
 use crate::provider::wire::{Call, Conversation, Hold, OnText, TOOL_ORDER};
 use crate::provider::{BoxFuture, Fault, Model, ModelError};
@@ -22,8 +22,6 @@ const CONSTRAINT_WORDS: [&str; 5] = [
     "structured output",
     "grammar",
 ];
-/// A shorter conversation fits any context that Ollama is run with.
-const SHORTEST_OVERFLOW: u64 = 1024;
 
 /// What the server has refused, kept in place of a table of models.
 #[derive(Default)]
@@ -99,10 +97,8 @@ impl Client {
     }
 
     fn plan(&self, request: &Request) -> Result<Plan, ModelError> {
-        let mut parts = request.document.parts.iter();
-        if self.service == Service::Ollama && parts.any(|part| matches!(part, Part::Pdf { .. })) {
-            let message = "Ollama takes no PDFs: give it the text, or the pages as images";
-            return Err(ModelError::new(Fault::InvalidRequest, message));
+        if self.service == Service::Ollama {
+            ollama::check_parts(request)?;
         }
         let schema = &request.schema;
         let in_mode = |mode| Ok((mode, self.service.dialect().constraint(schema, mode)?));
@@ -156,7 +152,9 @@ impl Client {
         let on_text = preview.as_mut().map(|preview| preview as &mut OnText<'_>);
         let exchange = Exchange::new(&self.transport, protocol, response);
         let (answer, usage) = exchange.read(on_text).await?;
-        self.check_nothing_dropped(conversation.earlier_usage, usage)?;
+        if self.service == Service::Ollama {
+            ollama::check_all_was_read(request, conversation.earlier_usage, usage)?;
+        }
 
         // Several calls become several values, which the reader finds ambiguous if they differ.
         let values = match answer.arguments.as_slice() {
@@ -188,21 +186,6 @@ impl Client {
             body.merge(name, value);
         }
         body.to_string()
-    }
-
-    /// When a conversation outgrows its context, Ollama drops the oldest messages without a word,
-    /// and the model would repair a record with no document to read.
-    fn check_nothing_dropped(&self, earlier: Option<Usage>, now: Usage) -> Result<(), ModelError> {
-        let has_shrunk = earlier.is_some_and(|earlier| {
-            earlier.total() >= SHORTEST_OVERFLOW
-                && (1..earlier.input_tokens).contains(&now.input_tokens)
-        });
-        if self.service == Service::Ollama && has_shrunk {
-            let message = "Ollama dropped the document to fit the repair into its context; \
-                           raise OLLAMA_CONTEXT_LENGTH on the server";
-            return Err(ModelError::new(Fault::ContextOverflow, message).with_usage(now));
-        }
-        Ok(())
     }
 }
 

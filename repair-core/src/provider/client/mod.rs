@@ -2,6 +2,7 @@
 
 mod call;
 mod exchange;
+mod ollama;
 mod service;
 mod transport;
 

@@ -57,7 +57,8 @@ impl Transport {
     }
 
     pub fn set_root(&mut self, root: Url) {
-        self.secrets.extend(root.password().map(str::to_owned));
+        let credential = root.password().unwrap_or(root.username());
+        self.secrets.push(credential.to_owned());
         let query = root.query_pairs();
         self.secrets.extend(query.map(|(_, value)| value.into()));
         self.root = root;
