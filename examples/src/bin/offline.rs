@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use repair_core::Extractor;
-use repair_core::provider::Replay;
+use repair_core::provider::Recording;
 use repair_examples::records::Deployment;
 use repair_examples::{input, show};
 
@@ -33,8 +33,8 @@ async fn main() -> anyhow::Result<ExitCode> {
         ),
     };
     let document = input::document(file.as_deref())?;
-    let extractor =
-        Extractor::new(Replay::open(&recording)?).on_attempt(|_, attempt| show::attempt(attempt));
+    let extractor = Extractor::new(Recording::open(&recording)?)
+        .on_attempt(|_, attempt| show::attempt(attempt));
 
     eprintln!(
         "This is a replay: the replies were recorded, and no model is called. They are validated afresh."

@@ -18,6 +18,9 @@ mod wire;
 pub use client::Client;
 pub use error::{Fault, ModelError};
 pub use model::{BoxFuture, Model};
-pub use recording::{Recorder, Replay};
+pub use recording::{Recorder, Recording};
+/// The version of reqwest whose client [`Client::http_client`] takes.
+#[cfg(feature = "http")]
+pub use reqwest;
 pub use retry::Retries;
 pub use scripted::Scripted;

@@ -46,7 +46,7 @@ impl From<&Request> for Question {
     }
 }
 
-/// Passes calls on to a model, and writes each reply to a file that [`Replay`] can open.
+/// Passes calls on to a model, and writes each reply to a file that [`Recording`] can open.
 ///
 /// The file is JSON Lines. It holds the documents and the replies, and no keys or failed calls.
 pub struct Recorder {
@@ -120,13 +120,13 @@ impl fmt::Debug for Recorder {
 /// A request gets the reply that was recorded for the same type, document and attempt, in whatever
 /// order the documents come. Any other request is a lasting error.
 #[derive(Debug)]
-pub struct Replay {
+pub struct Recording {
     name: String,
     /// A question that was asked several times has its replies in order, and the last one stays.
     replies: Mutex<HashMap<Question, VecDeque<Reply>>>,
 }
 
-impl Replay {
+impl Recording {
     /// Reads the recording at `path`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ModelError> {
         let path = path.as_ref();
@@ -166,7 +166,7 @@ impl Replay {
     }
 }
 
-impl Model for Replay {
+impl Model for Recording {
     fn name(&self) -> &str {
         &self.name
     }

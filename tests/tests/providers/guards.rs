@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use repair_core::provider::Fault;
+use repair_core::provider::reqwest::{self, redirect::Policy};
 use repair_tests::server::{Response, Server};
 use serde_json::json;
 
@@ -86,10 +87,10 @@ async fn a_redirect_to_another_origin_is_not_followed() {
         let server =
             Server::script([Response::json(status, "").header("location", elsewhere.url())]);
         let usual = client("anthropic", &server);
-        let own = usual
-            .clone()
-            .http_client(reqwest::Client::builder().no_proxy())
-            .unwrap();
+        let builder = reqwest::Client::builder()
+            .no_proxy()
+            .redirect(Policy::none());
+        let own = usual.clone().http_client(builder.build().unwrap());
         for client in [usual, own] {
             let error = ask(&client).await.unwrap_err();
             assert_eq!(error.fault(), Fault::Configuration);

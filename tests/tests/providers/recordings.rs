@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use repair_core::provider::{BoxFuture, Model, ModelError, Recorder, Replay, Scripted};
+use repair_core::provider::{BoxFuture, Model, ModelError, Recorder, Recording, Scripted};
 use repair_core::{Document, Extractor, Part, Reply, Request, Status};
 use tempfile::NamedTempFile;
 
@@ -11,10 +11,10 @@ use crate::fake;
 
 const VERSION_1: &str = include_str!("fixtures/recording-v1.jsonl");
 
-fn replay_of(text: impl AsRef<[u8]>) -> Result<Replay, ModelError> {
+fn replay_of(text: impl AsRef<[u8]>) -> Result<Recording, ModelError> {
     let file = NamedTempFile::new().unwrap();
     fs::write(&file, text).unwrap();
-    Replay::open(&file)
+    Recording::open(&file)
 }
 
 #[tokio::test]
@@ -57,7 +57,7 @@ async fn a_recorded_repair_replays_in_any_order_and_under_another_prompt() {
     value_of(live.extract::<Crate>("crate 8").await.unwrap());
     assert!(!fs::read_to_string(&file).unwrap().contains(KEY));
 
-    let replay = Replay::open(&file).unwrap();
+    let replay = Recording::open(&file).unwrap();
     assert_eq!(replay.name(), "replay/anthropic/some-model");
     let offline = Extractor::new(replay).instructions("Be brief.");
     assert_eq!(
@@ -105,6 +105,6 @@ fn a_recording_that_cannot_be_read_says_why() {
     );
     assert!(refusal(format!("{VERSION_1}{{\"vers").as_bytes()).contains("line 4"));
     assert!(refusal(b"\xff\xfe{\0").contains("UTF-8"));
-    let missing = Replay::open("no-such-recording.jsonl").unwrap_err();
+    let missing = Recording::open("no-such-recording.jsonl").unwrap_err();
     assert!(missing.to_string().contains("no-such-recording.jsonl"));
 }

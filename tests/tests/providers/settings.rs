@@ -1,6 +1,6 @@
 //! The client's settings, as the server sees them.
 
-use repair_core::provider::{Client, Fault};
+use repair_core::provider::{Client, Fault, reqwest};
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
@@ -30,7 +30,7 @@ async fn body_fields_are_added_merged_and_removed() {
 async fn headers_and_an_own_http_client_are_used() {
     let server = Server::script([Response::anthropic(GOOD)]);
     let builder = reqwest::Client::builder().no_proxy().user_agent("ours");
-    let client = client("anthropic", &server).http_client(builder).unwrap();
+    let client = client("anthropic", &server).http_client(builder.build().unwrap());
     ask(&client.header("Anthropic-Version", "2026-10-21").unwrap())
         .await
         .unwrap();

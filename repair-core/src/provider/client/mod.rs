@@ -173,11 +173,13 @@ impl Client {
 
     /// Uses your own HTTP client, for its proxy, certificates or pool settings.
     ///
-    /// It takes the builder in order to set the redirect policy: reqwest's own would carry
-    /// `x-api-key` to whichever host a redirect names.
-    pub fn http_client(mut self, builder: reqwest::ClientBuilder) -> Result<Self, ModelError> {
-        self.transport.set_http_client(builder)?;
-        Ok(self)
+    /// Its redirect policy is then yours. Build it with `redirect(Policy::none())`: reqwest's
+    /// default would carry Anthropic's or Gemini's key, and your headers, to whichever host a
+    /// redirect names.
+    #[must_use]
+    pub fn http_client(mut self, client: reqwest::Client) -> Self {
+        self.transport.users_client = Some(client);
+        self
     }
 
     fn set_base_url(&mut self, what: &str, url: &str) -> Result<(), ModelError> {

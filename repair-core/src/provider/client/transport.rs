@@ -25,9 +25,9 @@ pub(super) struct Transport {
     headers: HeaderMap,
     key_header: Option<&'static str>,
     secrets: Vec<String>,
-    users_client: Option<reqwest::Client>,
     /// Built on the first call, when the address is settled.
     default_client: OnceLock<Result<reqwest::Client, ModelError>>,
+    pub users_client: Option<reqwest::Client>,
     pub timeout: Duration,
     pub max_response_bytes: usize,
 }
@@ -40,8 +40,8 @@ impl Transport {
             headers: HeaderMap::from_iter([(CONTENT_TYPE, json)]),
             key_header: None,
             secrets: Vec::new(),
-            users_client: None,
             default_client: OnceLock::new(),
+            users_client: None,
             timeout: Duration::from_mins(10),
             max_response_bytes: 32 << 20,
         }
@@ -93,11 +93,6 @@ impl Transport {
             self.secrets.extend(without_scheme.map(str::to_owned));
         }
         self.headers.insert(name, header);
-        Ok(())
-    }
-
-    pub fn set_http_client(&mut self, builder: ClientBuilder) -> Result<(), ModelError> {
-        self.users_client = Some(build(builder)?);
         Ok(())
     }
 
