@@ -81,9 +81,9 @@ mod extractor;
 #[cfg(feature = "miette")]
 pub use diagnostic::ReplyDiagnostic;
 #[cfg(feature = "extractor")]
-pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Extractor, Snapshot};
+pub use extractor::replay;
 #[cfg(feature = "extractor")]
-pub use extractor::{Correction, Reextract, Replay, Replayed, Unsettled};
+pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Extractor, Snapshot};
 pub use feedback::{DefaultFeedback, Feedback};
 pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
 pub use message::{Document, Mode, Part, Reply, Stop, Turn, Usage};

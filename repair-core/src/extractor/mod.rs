@@ -7,7 +7,7 @@ mod error;
 mod hooks;
 mod pace;
 mod preview;
-mod replay;
+pub mod replay;
 mod snapshot;
 mod stream;
 mod trace;
@@ -18,7 +18,6 @@ use std::time::Duration;
 
 pub use breaker::{Breaker, BreakerState};
 pub use error::{Error, ErrorKind};
-pub use replay::{Correction, Reextract, Replay, Replayed, Unsettled};
 pub use snapshot::Snapshot;
 pub use stream::{Element, Event};
 

@@ -34,7 +34,9 @@ async fn letters_come_back_exactly(store: &dyn Store) {
     let mut sent = letter("awkward");
     sent.edit_text(|text| format!("{text} {AWKWARD}"));
     sent.schema.name = AWKWARD.into();
-    sent.document.parts.push(Part::pdf(Vec::from_iter(0..=255)));
+    sent.document
+        .parts
+        .push(Part::pdf((0..=255).collect::<Vec<_>>()));
     sent.document.parts.push("x".repeat(100_000).into());
     store.write(&sent).await.unwrap();
     assert_eq!(walk(store, Filter::all().schema(AWKWARD)).await.0, [sent]);

@@ -64,7 +64,7 @@ pub async fn check(store: &dyn Store, address: &str, letters: usize, disturb: im
         let steady_before = count(&steady);
         while count(&acknowledged) < letters * third / 3 {
             while writers.len() < 3 {
-                let life = Duration::from_micros(random.u64(..150_000));
+                let life = Duration::from_micros(random.u64(..100 * letters as u64));
                 writers.spawn(write(child(address), Arc::clone(&acknowledged), life));
                 kills += 1;
             }

@@ -161,3 +161,18 @@ async fn the_file_can_be_rotated_by_renaming() {
     store.write(&letter("new")).await.unwrap();
     assert_eq!(read(&store), [Ok("new".into())]);
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_letter_settled_through_a_link_is_settled() {
+    let (folder, store) = scratch_store();
+    store.write(&letter("a")).await.unwrap();
+    let link = folder.path().join("link.jsonl");
+    std::os::unix::fs::symlink(store.path(), &link).unwrap();
+    let linked = Jsonl::open(link).unwrap();
+    let mut pass = linked.pending(Filter::all()).await.unwrap();
+    pass.next().await.unwrap();
+    pass.settle().await.unwrap();
+    drop(pass);
+    assert!(pending_ids(&store).await.is_empty());
+}

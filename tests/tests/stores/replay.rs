@@ -2,9 +2,8 @@ use std::sync::Mutex;
 
 use repair_core::dead_letter::{Jsonl, Letter, Store};
 use repair_core::provider::{Fault, ModelError, Scripted};
-use repair_core::{
-    Correction, ErrorKind, Extractable, Extractor, Issue, Reextract, Replay, Replayed, Reply, Stop,
-};
+use repair_core::replay::{Correction, Reextract, Replay, Replayed};
+use repair_core::{ErrorKind, Extractable, Extractor, Issue, Reply, Stop};
 use tempfile::TempDir;
 
 use crate::support::{

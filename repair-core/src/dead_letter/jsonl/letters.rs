@@ -63,6 +63,9 @@ impl Letters {
                 && let Ok(Settlement { event_id, .. }) = serde_json::from_slice(json)
             {
                 self.skip_id(event_id);
+            } else {
+                let (file, line) = (path.display(), lines.number);
+                tracing::warn!(%file, line, "a damaged settlement was skipped");
             }
         }
         Ok(self)

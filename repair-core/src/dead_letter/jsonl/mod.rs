@@ -75,8 +75,12 @@ impl Store for Jsonl {
     }
 }
 
+/// Beside the real file, so that a letter is settled under every link to it.
 fn settled_path(letters: &Path) -> PathBuf {
-    letters.with_added_extension("settled")
+    let real = letters.canonicalize();
+    real.as_deref()
+        .unwrap_or(letters)
+        .with_added_extension("settled")
 }
 
 fn failed(verb: &str, path: &Path, cause: &std::io::Error) -> Error {

@@ -19,11 +19,11 @@ struct Settlements {
 }
 
 pub(super) fn start(path: &Path, filter: Filter) -> Result<Box<dyn Pass>, Error> {
+    // After a rotation, the file may not be there until the next write.
+    file::open(path).map_err(|cause| failed("write", path, &cause))?;
     let settlements = Settlements::lock(path)?;
     let so_far = settlements.file.try_clone();
     let so_far = so_far.map_err(|cause| failed("read", &settlements.path, &cause))?;
-    // After a rotation, the file may not be there until the next write.
-    file::open(path).map_err(|cause| failed("write", path, &cause))?;
     Ok(blocking::pass(FilePass {
         letters: Letters::open(path)?.without_those_in(so_far)?,
         filter,

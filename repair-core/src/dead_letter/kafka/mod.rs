@@ -12,6 +12,9 @@ use super::link::{Link, Server};
 use super::{Error, Filter, Letter, Pass, Store};
 use crate::provider::BoxFuture;
 
+/// The client counts milliseconds in 32 bits.
+const MAX_PATIENCE: Duration = Duration::from_hours(24);
+
 /// Keeps letters in a Kafka topic, keyed by their ids and acknowledged by all in-sync replicas.
 ///
 /// Settling a letter writes a tombstone for its key. Create the topic with
@@ -52,8 +55,9 @@ impl Kafka {
     #[must_use]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.link.timeout = timeout;
-        // The client gives up first, because its error names the cause.
-        self.link.reconfigure().patience = timeout / 4 * 3;
+        // The client must give up first, as its error names the cause, and it looks once a second.
+        let sooner = timeout.saturating_sub(Duration::from_secs(2));
+        self.link.reconfigure().patience = sooner.max(timeout / 2).min(MAX_PATIENCE);
         self
     }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 use rdkafka::client::Client;
 use rdkafka::consumer::{BaseConsumer, ConsumerContext};
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
+use rdkafka::metadata::MetadataPartition;
 use rdkafka::producer::FutureProducer;
 use rdkafka::{ClientConfig, ClientContext};
 
@@ -62,7 +63,7 @@ impl Topic {
             if let Some(code) = topic.error() {
                 return Err(failed(KafkaError::MetadataFetch(code.into())));
             }
-            partitions.extend(topic.partitions().iter().map(|partition| partition.id()));
+            partitions.extend(topic.partitions().iter().map(MetadataPartition::id));
         }
         Ok(partitions)
     }
@@ -89,7 +90,7 @@ impl Server for Topic {
     }
 
     async fn connect(&self) -> Result<Producer, Error> {
-        let patience = self.patience.as_millis().clamp(10, i32::MAX as u128);
+        let patience = self.patience.as_millis().max(10);
         let mut config = self.config.clone();
         config
             .remove("request.required.acks")

@@ -51,7 +51,8 @@ impl Server for Database {
     async fn connect(&self) -> Result<Client, Error> {
         let roots = self.root_certificates.clone();
         let tls = unblock(move || tls(roots.as_deref())).await?;
-        let (client, connection) = self.config.connect(tls).await.map_err(refusal)?;
+        let connected = self.config.connect(tls).await;
+        let (client, connection) = connected.map_err(|cause| refusal(&cause))?;
         // It ends with the client. Its failure shows in the client's next call.
         tokio::spawn(connection);
         let created = client.batch_execute(include_str!("table.sql")).await;
@@ -64,8 +65,8 @@ impl Server for Database {
     }
 }
 
-fn refusal(cause: tokio_postgres::Error) -> Error {
-    let error = Error::unavailable("cannot connect", &cause);
+fn refusal(cause: &tokio_postgres::Error) -> Error {
+    let error = Error::unavailable("cannot connect", cause);
     if !error.to_string().contains("invalid peer certificate") {
         return error;
     }

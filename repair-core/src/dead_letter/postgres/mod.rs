@@ -87,7 +87,9 @@ impl Postgres {
                 return Ok(());
             };
             after = column(last, 0)?;
-            page.iter().for_each(|row| each(self.letter_in(row)));
+            for row in &page {
+                each(self.letter_in(row));
+            }
         }
     }
 

@@ -58,13 +58,17 @@ async fn workers_that_start_together_make_one_table_and_one_row() {
     let writes = (0..8).map(|_| Postgres::new(&url).unwrap());
     let writes = writes.map(|store| async move { store.write(&letter("a")).await.unwrap() });
     writes.collect::<JoinSet<_>>().join_all().await;
-    let mut letters = Vec::new();
     let store = Postgres::new(&url).unwrap();
-    store
-        .read(|letter| letters.push(letter.unwrap()))
-        .await
-        .unwrap();
-    assert_eq!(letters, [letter("a")]);
+    let letters = tokio::spawn(async move {
+        let mut letters = Vec::new();
+        store.connect().await.unwrap();
+        store
+            .read(|letter| letters.push(letter.unwrap()))
+            .await
+            .unwrap();
+        letters
+    });
+    assert_eq!(letters.await.unwrap(), [letter("a")]);
 }
 
 #[tokio::test]
