@@ -26,7 +26,8 @@ impl Dates {
                 c.is_ascii_alphabetic() && !is_spaced_letter(previous)
             };
             previous = c;
-            if !begins_word || at < free_from {
+            // `12 JUN 27 18` holds two dates that overlap.
+            if !begins_word || (at < free_from && c.is_ascii_digit()) {
                 continue;
             }
             let Some((printed, length)) = PrintedDate::starting(&text[at..]) else {
@@ -40,8 +41,9 @@ impl Dates {
                 dates.days.entry(day).or_default().push(span.clone());
             }
             if !printed.is_bare {
-                free_from = span.end;
-                dates.spans.push(span);
+                let start = span.start.max(free_from);
+                free_from = span.end.max(free_from);
+                dates.spans.push(start..free_from);
             }
         }
         dates

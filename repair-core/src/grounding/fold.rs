@@ -43,7 +43,8 @@ impl Folded {
         let mut marks = number_marks(original).peekable();
         let (mut at, mut previous, mut gap) = (0, ' ', Gap::Break);
         while let Some(c) = original[at..].chars().next() {
-            let rest = original[at + c.len_utf8()..].trim_start_matches(is_attached);
+            let rest = original[at + c.len_utf8()..]
+                .trim_start_matches(|next| is_attached(next) && c.is_alphanumeric());
             let span = at..original.len() - rest.len();
             at = span.end;
             if !c.is_alphanumeric() {

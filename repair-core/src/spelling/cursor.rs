@@ -22,8 +22,9 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    /// The Latin letters that come next. A script without spaces could run on to the end.
     pub(super) fn letters(&mut self) -> &'a str {
-        self.take_while(char::is_alphabetic)
+        self.take_while(|c| c.is_alphabetic() && c < '\u{250}')
     }
 
     /// The next word, if it is one of `words` in any letter case.

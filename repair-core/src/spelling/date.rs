@@ -142,6 +142,9 @@ fn name_between(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
     let month = month_name(cursor)?;
     between_parts(cursor, &["de", "del"]);
     let (last, is_year) = year(cursor)?;
+    if !is_year && first.len() < 4 && cursor.clone().attempt(full_year_after_day).is_some() {
+        return None;
+    }
     Some(if first.len() == 4 {
         PrintedDate::in_any_order(days(first, Some(month), last))
     } else if is_year || is_ordinal || first.len() == 1 {
@@ -179,6 +182,17 @@ fn east_asian(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
     let month = part(1..=2, &['月', '월'])?;
     let day = part(1..=2, &['日', '号', '일'])?;
     Some(PrintedDate::of_digits(year, month, day))
+}
+
+/// What shows that the `12` of `table 12 June 27, 2018` is no day.
+fn full_year_after_day(cursor: &mut Cursor<'_>) -> Option<()> {
+    ordinal(cursor);
+    cursor.gap(&[',']);
+    matches!(
+        cursor.digits(4..=4)?.as_bytes(),
+        [b'1', b'9', ..] | [b'2', b'0', ..]
+    )
+    .then_some(())
 }
 
 fn month_name(cursor: &mut Cursor<'_>) -> Option<i8> {
