@@ -70,6 +70,7 @@ impl Digest {
                 self.word(zero);
             }
             Shape::Number => self.word("number"),
+            Shape::Decimal => self.word("decimal"),
             Shape::Text(format) => self.tagged("text", format.map(format_name)),
             Shape::Optional(_) => self.word("optional"),
             Shape::List(_) => self.word("list"),
@@ -80,6 +81,7 @@ impl Digest {
                 names,
                 aliases,
                 open,
+                ..
             } => {
                 self.tagged("literals", [open]);
                 for (name, description) in names {

@@ -1,5 +1,6 @@
 //! A schema as JSON Schema, draft 2020-12.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
@@ -7,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::bounds::narrowed;
 use super::keywords::{
-    append, describe, format_name, literals, one, or_null, require, text, typed, with,
+    append, decimal, describe, format_name, literals, one, or_null, require, text, typed, with,
 };
 use super::map_keys::integer_pattern;
 use super::{Node, Number, Object, Ordered, Property, Rule, Schema, Shape};
@@ -102,6 +103,7 @@ impl Writer<'_> {
             }
             Shape::Integer { .. } => typed("integer"),
             Shape::Number => typed("number"),
+            Shape::Decimal => decimal(),
             Shape::Text(format) => text(*format),
             Shape::List(item) => with(typed("array"), "items", self.node(item, &each)),
             Shape::Tuple(items) => {
@@ -127,7 +129,8 @@ impl Writer<'_> {
                 names,
                 aliases,
                 open,
-            } => literals(names, aliases, *open),
+                reserved,
+            } => literals(names, aliases, open.then_some(reserved)),
             Shape::Union(arms) if arms.is_empty() => one("not", Ordered::Object(Vec::new())),
             Shape::Union(arms) => one(
                 "anyOf",
@@ -160,7 +163,8 @@ impl Writer<'_> {
             );
             spellings(property).map(move |name| (name, value.clone()))
         });
-        let excluded = object.excluded.iter().map(|&name| (name, false.into()));
+        let excluded: BTreeSet<_> = object.excluded.iter().copied().collect();
+        let excluded = excluded.into_iter().map(|name| (name, false.into()));
         json.set("properties", Ordered::object(properties.chain(excluded)));
         let (plain, aliased): (Vec<_>, Vec<_>) =
             (object.properties.iter()).partition(|property| spellings(property).count() == 1);

@@ -3,10 +3,28 @@
 use super::{Format, Ordered};
 use crate::issue::quoted;
 
-pub(super) fn literals(names: &[(&str, Option<&str>)], aliases: &[&str], open: bool) -> Ordered {
+pub(super) fn decimal() -> Ordered {
+    let json = one("type", Ordered::list(["number", "string"]));
+    with(
+        json,
+        "pattern",
+        r"^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?$",
+    )
+}
+
+/// With `any_but`, every string is accepted except those.
+pub(super) fn literals(
+    names: &[(&str, Option<&str>)],
+    aliases: &[&str],
+    any_but: Option<&[&str]>,
+) -> Ordered {
     let offered = names.iter().map(|&(name, _)| name);
-    let mut json = if open {
-        with(typed("string"), "examples", Ordered::list(offered))
+    let mut json = if let Some(reserved) = any_but {
+        let mut json = with(typed("string"), "examples", Ordered::list(offered));
+        if !reserved.is_empty() {
+            json.set("not", one("enum", Ordered::list(reserved.iter().copied())));
+        }
+        json
     } else {
         with(
             typed("string"),
@@ -31,10 +49,26 @@ pub(super) fn text(format: Option<Format>) -> Ordered {
                 Ordered::list(["ipv4", "ipv6"].map(|name| one("format", name))),
             );
         }
-        (Some(format), _) => append(&mut json, Some(format.brief().to_owned())),
-        (None, _) => {}
+        _ => {}
     }
+    format
+        .and_then(moment_pattern)
+        .inspect(|pattern| json.set("pattern", &**pattern));
     json
+}
+
+/// Most validators take `format` as a remark, and it has no name for a time without an offset.
+fn moment_pattern(format: Format) -> Option<String> {
+    const DATE: &str = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])";
+    const TIME: &str = r"([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,9})?";
+    const OFFSET: &str = "([Zz]|[+-][0-9]{2}:[0-9]{2})";
+    match format {
+        Format::Date => Some(format!("^{DATE}$")),
+        Format::LocalTime => Some(format!("^{TIME}$")),
+        Format::LocalDateTime => Some(format!("^{DATE}[Tt]{TIME}$")),
+        Format::DateTime => Some(format!("^{DATE}[Tt]{TIME}{OFFSET}$")),
+        _ => None,
+    }
 }
 
 pub(super) fn format_name(format: Format) -> Option<&'static str> {
@@ -54,9 +88,9 @@ pub(super) fn format_name(format: Format) -> Option<&'static str> {
 pub(super) fn or_null(mut json: Ordered) -> Ordered {
     let refuses_null = |keyword| json.get(keyword).is_some();
     match json.get("type").cloned() {
-        Some(Ordered::List(_)) => json,
+        Some(Ordered::List(names)) if names.contains(&"null".into()) => json,
         Some(name) if name == "null".into() => json,
-        Some(name) if !["allOf", "oneOf"].into_iter().any(refuses_null) => {
+        Some(name @ Ordered::Text(_)) if !["allOf", "oneOf"].into_iter().any(refuses_null) => {
             json.set("type", Ordered::list([name, "null".into()]));
             if let Some(Ordered::List(mut values)) = json.get("enum").cloned() {
                 values.push(Ordered::Null);

@@ -30,6 +30,8 @@ pub enum Shape {
         zero: bool,
     },
     Number,
+    /// A number, which is also accepted in a string because serde writes it so.
+    Decimal,
     Text(Option<Format>),
     /// The value or `null`.
     Optional(Box<Node>),
@@ -49,6 +51,8 @@ pub enum Shape {
         aliases: Vec<&'static str>,
         /// `#[serde(other)]`: any other string is accepted too.
         open: bool,
+        /// What `open` leaves out, because it names a variant in another arm of the union.
+        reserved: Vec<&'static str>,
     },
     /// Any one of these. They may overlap.
     Union(Vec<Node>),

@@ -54,7 +54,10 @@ impl Number {
         }
     }
 
-    #[expect(clippy::float_cmp, reason = "a float is whole when it equals its own floor exactly")]
+    #[expect(
+        clippy::float_cmp,
+        reason = "a float is whole when it equals its own floor exactly"
+    )]
     pub(crate) const fn is_whole(self) -> bool {
         match self {
             Self::Exact { digits, scale, .. } => digits.is_multiple_of(10_u128.pow(scale as u32)),

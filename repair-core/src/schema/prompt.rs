@@ -76,11 +76,15 @@ impl Type {
         }
     }
 
-    /// The type as a member of an object, with its comment beside it if it takes one line.
-    fn member(mut self, label: &str) -> String {
-        self.text.push(',');
+    /// The type as a member of an object, with its comment at the end of its first line.
+    fn member(self, label: &str) -> String {
+        let (first, rest) = self
+            .text
+            .split_at(self.text.find('\n').unwrap_or(self.text.len()));
         match comment(&self.notes) {
-            Some(comment) if !self.is_block() => format!("{label}{} {comment}", self.text),
+            Some(comment) if !self.is_block() || first.ends_with('{') => {
+                format!("{label}{first} {comment}{rest}")
+            }
             _ => self.headed(label),
         }
     }
@@ -100,11 +104,9 @@ impl Type {
 
 fn comment(notes: &[String]) -> Option<String> {
     let notes: Vec<_> = notes.iter().map(|note| printable(note)).collect();
-    // A description's full stop gives way to the semicolon.
     let (last, others) = notes.split_last()?;
-    let others = others
-        .iter()
-        .flat_map(|note| [note.strip_suffix('.').unwrap_or(note), "; "]);
+    let others =
+        (others.iter()).flat_map(|note| [&**note, if note.ends_with('.') { " " } else { "; " }]);
     Some(format!("// {}{last}", others.collect::<String>()))
 }
 
@@ -165,7 +167,7 @@ impl Writer<'_> {
             Shape::Null => "null".to_owned(),
             Shape::Bool => "boolean".to_owned(),
             Shape::Integer { .. } => "integer".to_owned(),
-            Shape::Number => "number".to_owned(),
+            Shape::Number | Shape::Decimal => "number".to_owned(),
             Shape::Text(_) => "string".to_owned(),
             Shape::List(item) => self.list(item, &each, &mut notes),
             Shape::Tuple(items) => {
@@ -226,13 +228,15 @@ impl Writer<'_> {
     }
 
     fn object(&mut self, object: &Object) -> String {
-        let properties = object.properties.iter();
+        // The content of an adjacently tagged unit variant is not worth offering.
+        let properties = (object.properties.iter())
+            .filter(|property| property.required || !matches!(property.node.shape, Shape::Null));
         let mut members: Vec<_> = properties.map(|property| self.property(property)).collect();
         if let Some(rest) = &object.rest {
             members.push(self.node(rest, &[]).member("[key: string]: "));
         }
         let checks = object.checks.iter();
-        members.extend(checks.map(|check| format!("// Rule: {}", printable(check))));
+        members.extend(checks.map(|check| format!("// {}", printable(check))));
         if members.is_empty() {
             return "{}".to_owned();
         }

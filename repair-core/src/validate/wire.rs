@@ -46,6 +46,7 @@ pub struct Codec<T> {
 pub struct Outline {
     pub(super) describe: fn(&mut Definitions) -> Node,
     pub(super) required: bool,
+    pub(super) has_default: bool,
 }
 
 impl<T: 'static> Codec<T> {
@@ -54,6 +55,7 @@ impl<T: 'static> Codec<T> {
         Outline {
             describe: self.describe,
             required,
+            has_default: self.default.is_some(),
         }
     }
 

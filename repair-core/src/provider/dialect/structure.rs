@@ -56,7 +56,7 @@ impl Writer<'_> {
             Shape::Null => Draft::of_type("null"),
             Shape::Bool => Draft::of_type("boolean"),
             Shape::Integer { .. } => Draft::of_type("integer"),
-            Shape::Number => Draft::of_type("number"),
+            Shape::Number | Shape::Decimal => Draft::of_type("number"),
             Shape::Text(_) => Draft::of_type("string"),
             Shape::Optional(inner) => return self.optional(node, inner),
             Shape::List(item) => Draft::list(self.value(item)?.finish()),

@@ -16,7 +16,18 @@ pub fn describe_record(
         (Style::Tuple, _) => {
             let nodes = fields
                 .map(|(field, outline)| annotated(definitions.nested(outline.describe), field));
-            Shape::Tuple(nodes.collect()).into()
+            let nodes: Vec<_> = nodes.collect();
+            // Fields with a default may be left off the end.
+            let lengths = (outlines
+                .iter()
+                .take_while(|outline| !outline.has_default)
+                .count()..=nodes.len())
+                .rev();
+            one_of(
+                lengths
+                    .map(|length| Shape::Tuple(nodes[..length].to_vec()).into())
+                    .collect(),
+            )
         }
         (Style::Newtype, Some((field, outline))) => {
             annotated((outline.describe)(definitions), field)
@@ -43,7 +54,7 @@ pub fn describe_enum(
             arms.push(describe_record(definitions, variant, outlines));
             continue;
         }
-        let name = literal(variant, declared.other == Some(index));
+        let name = literal(declared, index);
         match (declared.tagging, variant.style) {
             (Tagging::External, Style::Unit) => add_literal(&mut arms, name),
             (tagging, _) => {
@@ -135,14 +146,15 @@ fn tagged_arms(
                 closed: variant.closed,
                 ..object_of([tag(key)])
             };
-            if variant.style != Style::Unit {
-                let required = variant.style != Style::Newtype
-                    || outlines.iter().all(|outline| outline.required);
-                object.properties.push(Property {
-                    required,
-                    ..property(content, definitions.nested(describe))
-                });
-            }
+            let required = match variant.style {
+                Style::Unit => false,
+                Style::Newtype => outlines.iter().all(|outline| outline.required),
+                Style::Named | Style::Tuple => true,
+            };
+            object.properties.push(Property {
+                required,
+                ..property(content, definitions.nested(describe))
+            });
             vec![object]
         }
     }
@@ -152,17 +164,14 @@ fn tagged_arms(
 fn objects(node: Node) -> Vec<Object> {
     match node.shape {
         Shape::Object(object) => vec![object],
-        Shape::Union(arms) => arms.into_iter().flat_map(objects).collect(),
+        Shape::Union(arms) => exclusive(arms.into_iter().flat_map(objects).collect()),
         Shape::Optional(inner) => {
             let mut arms = objects(*inner);
             if arms
                 .iter()
                 .all(|arm| arm.properties.iter().any(|property| property.required))
             {
-                let keys = arms
-                    .iter()
-                    .flat_map(|arm| &arm.properties)
-                    .map(|property| property.name);
+                let keys = arms.iter().flat_map(keys);
                 arms.push(Object {
                     excluded: keys.collect(),
                     ..Object::default()
@@ -179,12 +188,36 @@ fn objects(node: Node) -> Vec<Object> {
             ..Object::default()
         }],
         Shape::Null => vec![Object::default()],
-        Shape::Literals { names, .. } => names
-            .into_iter()
-            .map(|(name, _)| object_of([property(name, Shape::Null.into())]))
-            .collect(),
+        Shape::Literals { names, .. } => {
+            let arms = names.into_iter().map(|(name, _)| Object {
+                closed: true,
+                ..object_of([property(name, Shape::Null.into())])
+            });
+            exclusive(arms.collect())
+        }
         _ => Vec::new(),
     }
+}
+
+/// Flattening opens a closed arm, which must then refuse the other arms' keys by name.
+fn exclusive(mut arms: Vec<Object>) -> Vec<Object> {
+    let is_keyed =
+        |arm: &Object| arm.closed && matches!(&arm.properties[..], [only] if !only.is_tag);
+    let all: Vec<_> = arms
+        .iter()
+        .filter(|arm| is_keyed(arm))
+        .flat_map(keys)
+        .collect();
+    for arm in arms.iter_mut().filter(|arm| is_keyed(arm)) {
+        let others = all.iter().filter(|&&key| keys(arm).all(|own| own != key));
+        arm.excluded = others.copied().collect();
+    }
+    arms
+}
+
+fn keys(object: &Object) -> impl Iterator<Item = &'static str> {
+    let names = |property: &Property| [&[property.name], property.aliases].concat();
+    object.properties.iter().flat_map(names)
 }
 
 /// Each of `bases` with each of `additions`. Only a base decides whether the result is closed.
@@ -204,8 +237,14 @@ fn merged(bases: &[Object], additions: &[Object]) -> Vec<Object> {
     pairs.map(merge).collect()
 }
 
-fn literal(variant: &Record, open: bool) -> Shape {
+fn literal(declared: &Enum, index: usize) -> Shape {
+    let (variant, open) = (&declared.variants[index], declared.other == Some(index));
+    let is_external = matches!(declared.tagging, Tagging::External);
+    let elsewhere = declared.variants[..declared.tagged].iter().filter(|other| {
+        open && other.name != variant.name && !(is_external && other.style == Style::Unit)
+    });
     Shape::Literals {
+        reserved: elsewhere.flat_map(Record::names).collect(),
         names: vec![(variant.name, variant.description)],
         aliases: variant.aliases.to_vec(),
         open,
@@ -224,16 +263,19 @@ fn add_literal(arms: &mut Vec<Node>, literal: Shape) {
                 names,
                 aliases,
                 open,
+                reserved,
             }),
             Shape::Literals {
                 names: name,
                 aliases: more,
                 open: is_other,
+                reserved: elsewhere,
             },
         ) => {
             names.extend(name);
             aliases.extend(more);
             *open |= is_other;
+            reserved.extend(elsewhere);
         }
         (_, literal) => arms.push(literal.into()),
     }

@@ -70,6 +70,7 @@ fn find(source: &Source<'_>, view: &View<'_>) -> Option<Range<usize>> {
         View::Number(Number::Double(value)) => source.find_number(&value.to_string()),
         View::Number(Number::Single(value)) => source.find_number(&value.to_string()),
         View::Number(number) => source.find_number(&number.to_string()),
+        View::Moment(Moment::Time(time)) => source.find_time(*time),
         View::Moment(moment) => source.find_date(moment.date()?),
         _ => None,
     }

@@ -9,7 +9,7 @@ use super::prelude::*;
 
 leaf!(Decimal {
     kind: Kind::of(Family::Number),
-    shape: Shape::Number,
+    shape: Shape::Decimal,
     read: read_decimal,
     view: |value| View::Number(decimal_number(*value)),
 });
