@@ -1,0 +1,191 @@
+//! Feeds the same JSON to strict reading, to serde and to a JSON Schema validator.
+
+use std::fmt::Debug;
+use std::marker::PhantomData;
+
+use repair_core::{Code, Extractable, Issue, Issues, ReadOptions, Schema};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::mutate::Mutator;
+
+const MUTANTS: usize = 1500;
+
+/// Whether an issue is one of the differences that docs/types.md lists.
+type Excuse = fn(&Issue) -> bool;
+
+pub struct Oracles<T> {
+    samples: Vec<Value>,
+    beyond_serde: Excuse,
+    beyond_schema: Excuse,
+    same_value: bool,
+    unoffered: Vec<Value>,
+    _type: PhantomData<T>,
+}
+
+/// `samples` is a JSON list of valid values.
+pub fn oracles<T>(samples: &str) -> Oracles<T> {
+    Oracles {
+        samples: serde_json::from_str(samples).unwrap(),
+        beyond_serde: |_| false,
+        beyond_schema: |_| false,
+        same_value: true,
+        unoffered: Vec::new(),
+        _type: PhantomData,
+    }
+}
+
+impl<T: Extractable + DeserializeOwned + Debug + PartialEq> Oracles<T> {
+    /// Issues that we raise on purpose for what serde accepts.
+    pub fn stricter_than_serde(mut self, excuse: Excuse) -> Self {
+        self.beyond_serde = excuse;
+        self
+    }
+
+    /// Issues that JSON Schema cannot express.
+    pub fn stricter_than_schema(mut self, excuse: Excuse) -> Self {
+        self.beyond_schema = excuse;
+        self
+    }
+
+    /// serde also takes a unit variant as `{"Name": null}`, which the schema does not offer.
+    pub fn with_unit_variants(mut self, names: &[&str]) -> Self {
+        self.unoffered
+            .extend(names.iter().map(|&name| serde_json::json!({name: null})));
+        self
+    }
+
+    /// For untagged arms that overlap, where we pass over an arm that would lose a key.
+    pub fn with_another_arm(mut self) -> Self {
+        self.same_value = false;
+        self
+    }
+
+    #[track_caller]
+    pub fn agree(self) {
+        let schema = serde_json::to_value(Schema::of::<T>().json_schema()).unwrap();
+        jsonschema::meta::validate(&schema).unwrap_or_else(|error| panic!("{error}\n{schema:#}"));
+        let options = jsonschema::options().should_validate_formats(true);
+        let validator = options.build(&schema).unwrap();
+        for sample in &self.samples {
+            strict::<T>(&sample.to_string()).unwrap_or_else(|issues| panic!("{sample}\n{issues}"));
+        }
+        let mut mutator = Mutator::new(3, &self.samples);
+        let mutants: Vec<_> = (0..MUTANTS).map(|_| mutator.mutant()).collect();
+        let all = self.samples.iter().chain(&mutants);
+        let mut faults: Vec<_> = all
+            .filter_map(|json| self.disagreement(json, validator.is_valid(json)))
+            .collect();
+        faults.sort_by_key(|fault| (fault.len(), fault.clone()));
+        faults.dedup();
+        let shortest = &faults[..faults.len().min(6)];
+        assert!(
+            faults.is_empty(),
+            "{} in all:\n{}",
+            faults.len(),
+            shortest.join("\n")
+        );
+    }
+
+    fn disagreement(&self, json: &Value, fits_schema: bool) -> Option<String> {
+        let text = json.to_string();
+        let excused = |issues: &Issues, always: Excuse, own: Excuse| {
+            issues.iter().all(|issue| always(issue) || own(issue))
+        };
+        let fault = match (strict::<T>(&text), serde_json::from_str::<T>(&text)) {
+            // serde itself then fails on a fraction that it has buffered, or reads as a decimal.
+            (Ok(_), Err(_)) if cfg!(feature = "arbitrary_precision") && has_fraction(json) => {
+                return None;
+            }
+            (Ok(_), Err(error)) => format!("only serde refuses: {error}"),
+            (Ok(ours), Ok(theirs)) if self.same_value && ours != theirs => {
+                format!("we read {ours:?}, serde {theirs:?}")
+            }
+            (Ok(_), _) if !fits_schema && !self.unoffered.contains(json) => {
+                "only the schema refuses".to_owned()
+            }
+            (Ok(ours), _) => return not_also_lenient(&text, &ours),
+            (Err(issues), Ok(_)) if !excused(&issues, never_guessed, self.beyond_serde) => {
+                format!("serde accepts: {issues}")
+            }
+            (Err(issues), _) if fits_schema && !excused(&issues, stray_key, self.beyond_schema) => {
+                format!("the schema accepts: {issues}")
+            }
+            (Err(_), _) => return None,
+        };
+        Some(format!("{text}: {fault}"))
+    }
+}
+
+fn has_fraction(json: &Value) -> bool {
+    match json {
+        Value::Array(items) => items.iter().any(has_fraction),
+        Value::Object(members) => members.values().any(has_fraction),
+        _ => json.is_f64(),
+    }
+}
+
+/// Valid JSON of the right shape is never altered, and a value that was read passes its own rules.
+fn not_also_lenient<T: Extractable + Debug + PartialEq>(text: &str, strict: &T) -> Option<String> {
+    match (T::from_reply(text), strict.check_rules()) {
+        (Ok(parsed), Ok(())) if parsed.value == *strict || !parsed.mends.is_empty() => None,
+        // A stray key may be another spelling of a field, which strict reading does not see.
+        (Err(issues), Ok(()))
+            if issues
+                .iter()
+                .all(|issue| issue.code() == Code::DuplicateKey) =>
+        {
+            None
+        }
+        other => Some(format!(
+            "{text}: strictly {strict:?}, but otherwise {other:?}"
+        )),
+    }
+}
+
+/// A struct or date written as a list, a variant by its number, `{}` for a unit, or a stray key.
+fn never_guessed(issue: &Issue) -> bool {
+    let (expected, received) = (issue.expected(), issue.received().unwrap_or_default());
+    stray_key(issue)
+        || (received.starts_with('[')
+            && (expected.contains("an object") || expected.contains("a date")))
+        || (received.parse::<u8>().is_ok() && expected.contains("one of \""))
+        || (received == "{}" && expected == "must be null")
+}
+
+/// `deny_unknown_fields` has tests of its own, since this excuses it too.
+fn stray_key(issue: &Issue) -> bool {
+    issue.code() == Code::UnknownField
+}
+
+pub fn strict<T: Extractable>(text: &str) -> Result<T, Issues> {
+    let parsed = T::from_reply_with(text, &ReadOptions::new().strict())?;
+    assert_eq!(parsed.mends, []);
+    Ok(parsed.value)
+}
+
+/// The paths and codes of the issues with a reply, as in `lines.0.qty out_of_range`.
+#[track_caller]
+pub fn faults<T: Extractable + Debug>(text: &str) -> Vec<String> {
+    let issues = T::from_reply(text).unwrap_err();
+    let mut faults: Vec<_> = (issues.iter())
+        .map(|issue| format!("{} {}", issue.path(), issue.code()))
+        .collect();
+    faults.sort();
+    faults
+}
+
+pub fn fits_schema<T: Extractable>(text: &str) -> bool {
+    let schema = serde_json::to_value(Schema::of::<T>().json_schema()).unwrap();
+    jsonschema::is_valid(&schema, &serde_json::from_str(text).unwrap())
+}
+
+/// Derives what the oracles need.
+macro_rules! wire {
+    ($($item:item)+) => {$(
+        #[derive(Debug, PartialEq, serde::Deserialize, repair_core::Extractable)]
+        $item
+    )+};
+}
+
+pub(crate) use wire;
