@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use super::fields::{report_absent, report_missing};
 use super::keys::{Claims, settle_repeat};
-use super::{Enum, Style, Tagging, only, read_unit, untagged};
+use super::{Enum, Field, Style, Tagging, only, read_unit, untagged};
 use crate::issue::{Code, Issue, MendKind, quoted};
 use crate::spelling::same_name;
 use crate::syntax::{Json, Member, Members, Tree, Value};
@@ -180,12 +180,29 @@ impl<'a> Object<'a> {
         let at = self.at.field(key, &[]);
         match self.take(key, reader)? {
             Some(tag) => identify(declared, tag, &at, reader),
-            None => Err(reader.report(&at, Some(self.json), || {
-                Issue::new(
-                    Code::Missing,
-                    format!("is required, and {}", one_of(declared)),
-                )
-            })),
+            None => {
+                self.take_payload(declared);
+                Err(reader.report(&at, Some(self.json), || {
+                    Issue::new(
+                        Code::Missing,
+                        format!("is required, and {}", one_of(declared)),
+                    )
+                }))
+            }
+        }
+    }
+
+    /// Takes the keys of a variant that lacks its tag, so that a flattened `Option` is not `None`.
+    fn take_payload(&self, declared: &Enum) {
+        let fields = || declared.variants.iter().flat_map(|variant| variant.fields);
+        let is_payload = |key: &str| match declared.tagging {
+            Tagging::Adjacent { content, .. } => key == content,
+            _ => fields().flat_map(Field::names).any(|name| name == key),
+        };
+        for (position, member) in self.claims.untaken(self.members.clone()) {
+            if is_payload(member.name) {
+                self.claims.take(position);
+            }
         }
     }
 
