@@ -49,7 +49,7 @@ enum Currency {
 #[derive(Clone, Copy)]
 struct Size(u32);
 
-const SIZES: [Size; 2] = [Size(11), Size(1070)];
+const SIZES: [Size; 2] = [Size(12), Size(1135)];
 
 impl Size {
     fn valid(self) -> String {
@@ -137,8 +137,8 @@ fn time<T>(reply: &str, repeats: usize, read: fn(&str) -> T) -> Duration {
 
 /// The median over many short rounds.
 fn ratio(reply: &str, valid: &str) -> f64 {
-    const ROUNDS: usize = 301;
-    let repeats = 400_000 / valid.len();
+    const ROUNDS: usize = 1001;
+    let repeats = (50_000 / valid.len()).max(1);
     let round =
         |_| time(reply, repeats, by_repair).div_duration_f64(time(valid, repeats, by_serde));
     let mut ratios: Vec<_> = (0..ROUNDS).map(round).collect();

@@ -5,6 +5,7 @@ mod fingerprint;
 mod json_schema;
 mod keywords;
 mod map_keys;
+mod matcher;
 mod node;
 mod number;
 mod ordered;

@@ -66,7 +66,11 @@ impl Number {
     }
 
     /// Compares at the precision of the less precise side. `None` for NaN.
-    #[inline]
+    #[inline(always)]
+    #[expect(
+        clippy::inline_always,
+        reason = "the caller mostly knows one side's kind"
+    )]
     #[expect(
         clippy::cast_possible_truncation,
         reason = "0.1 must equal the f32 nearest to it"
@@ -100,21 +104,30 @@ impl Number {
 
 #[inline]
 const fn compare_scaled(a: (u128, u8), b: (u128, u8)) -> Ordering {
-    if a.1 > b.1 {
-        return compare_scaled(b, a).reverse();
-    }
-    let widened = if a.1 == b.1 {
-        Some(a.0)
+    if a.1 == b.1 {
+        compare_digits(Some(a.0), b.0)
+    } else if a.1 < b.1 {
+        compare_digits(widened(a.0, b.1 - a.1), b.0)
     } else {
-        a.0.checked_mul(10_u128.pow((b.1 - a.1) as u32))
-    };
-    match widened {
-        Some(digits) if digits < b.0 => Ordering::Less,
-        Some(digits) if digits == b.0 => Ordering::Equal,
+        compare_digits(widened(b.0, a.1 - b.1), a.0).reverse()
+    }
+}
+
+const fn widened(digits: u128, places: u8) -> Option<u128> {
+    digits.checked_mul(10_u128.pow(places as u32))
+}
+
+/// `None` stands for a number too large to hold.
+#[inline]
+const fn compare_digits(a: Option<u128>, b: u128) -> Ordering {
+    match a {
+        Some(a) if a < b => Ordering::Less,
+        Some(a) if a == b => Ordering::Equal,
         _ => Ordering::Greater,
     }
 }
 
+#[inline]
 const fn compare_floats(a: f64, b: f64) -> Option<Ordering> {
     match (a <= b, a >= b) {
         (true, true) => Some(Ordering::Equal),

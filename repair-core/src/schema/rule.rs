@@ -2,9 +2,8 @@ use std::fmt;
 use std::ops::Bound;
 use std::sync::OnceLock;
 
-use regex_automata::meta::Regex;
-
 use super::Number;
+use super::matcher::Matcher;
 use crate::issue::quoted;
 
 /// What `#[extract(...)]` says about one value. The derive emits these as statics.
@@ -67,7 +66,7 @@ pub enum Format {
 pub struct Pattern {
     source: &'static str,
     ascii: &'static str,
-    compiled: OnceLock<Option<Regex>>,
+    compiled: OnceLock<Option<Matcher>>,
 }
 
 impl Pattern {
@@ -86,7 +85,7 @@ impl Pattern {
     }
 
     pub(crate) fn is_match(&self, text: &str) -> bool {
-        let compiled = self.compiled.get_or_init(|| Regex::new(self.ascii).ok());
+        let compiled = self.compiled.get_or_init(|| Matcher::new(self.ascii));
         compiled.as_ref().is_some_and(|regex| regex.is_match(text))
     }
 }

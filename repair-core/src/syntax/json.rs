@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::Tree;
+use super::scan::same_bytes;
 use super::tree::{Children, Content};
 
 /// One value of a tree.
@@ -43,6 +44,10 @@ pub(crate) struct Member<'a> {
     pub value: Json<'a>,
 }
 
+/// A [`Member`] whose name has not been looked up.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'a>(Json<'a>);
+
 #[expect(clippy::inline_always, reason = "a caller's match then joins this one")]
 impl<'a> Json<'a> {
     #[inline(always)]
@@ -58,6 +63,19 @@ impl<'a> Json<'a> {
             Content::List(children) => Value::List(self.children(children)),
             Content::Object(children) => Value::Object(Members(self.children(children))),
         }
+    }
+
+    #[inline]
+    pub(crate) fn is_null(self) -> bool {
+        matches!(self.tree.nodes[self.index].content, Content::Null)
+    }
+
+    /// The text of a number as bytes, which spares the checks of slicing a `str`.
+    #[inline]
+    pub(crate) fn digits(self) -> Option<&'a [u8]> {
+        let node = &self.tree.nodes[self.index];
+        let bytes = self.tree.text.as_bytes().get(node.span.range());
+        bytes.filter(|_| matches!(node.content, Content::Number))
     }
 
     /// The bytes of the text that spell the value, with its quotes or brackets.
@@ -88,11 +106,53 @@ impl<'a> Json<'a> {
 
     /// The place on the tape after this value and all that it holds.
     #[inline]
-    fn following(self) -> Self {
+    pub(super) fn following(self) -> Self {
         self.tree.json(match self.tree.nodes[self.index].content {
             Content::List(children) | Content::Object(children) => children.next as usize,
             _ => self.index + 1,
         })
+    }
+}
+
+impl<'a> Members<'a> {
+    /// The next member, if its key is `name` written without escapes. This is the quick way through
+    /// an object whose keys come as expected.
+    #[inline]
+    pub fn next_if_named(&mut self, name: &str) -> Option<Entry<'a>> {
+        let left = self.0.left.checked_sub(1)?;
+        let entry = Entry(self.0.next);
+        let Json { tree, index } = entry.0;
+        let Content::Text(span) = tree.nodes[index].content else {
+            return None;
+        };
+        if !same_bytes(tree.text.as_bytes().get(span.range())?, name.as_bytes()) {
+            return None;
+        }
+        let next = entry.value().following();
+        self.0 = Items { next, left };
+        Some(entry)
+    }
+}
+
+impl<'a> Entry<'a> {
+    #[inline]
+    pub fn value(self) -> Json<'a> {
+        self.0.tree.json(self.0.index + 1)
+    }
+
+    #[inline]
+    pub fn member(self) -> Member<'a> {
+        let (key, value) = (self.0, self.value());
+        let Value::Text(name) = key.value() else {
+            unreachable!("the parser takes only text as a key")
+        };
+        Member { name, key, value }
+    }
+}
+
+impl<'a> From<Member<'a>> for Entry<'a> {
+    fn from(member: Member<'a>) -> Self {
+        Self(member.key)
     }
 }
 
@@ -127,13 +187,9 @@ impl<'a> Iterator for Members<'a> {
     #[inline]
     fn next(&mut self) -> Option<Member<'a>> {
         self.0.left = self.0.left.checked_sub(1)?;
-        let key = self.0.next;
-        let value = key.tree.json(key.index + 1);
-        self.0.next = value.following();
-        let Value::Text(name) = key.value() else {
-            unreachable!("the parser takes only text as a key")
-        };
-        Some(Member { name, key, value })
+        let member = Entry(self.0.next).member();
+        self.0.next = member.value.following();
+        Some(member)
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! Turns the parser's flaws into mends. Paths are found afterwards, so clean replies pay nothing.
 
 use std::borrow::Cow;
+use std::mem;
+use std::ops::Range;
 
 use super::scan::is_json_space;
 use super::{Json, Tree, Value};
@@ -35,8 +37,8 @@ impl Tree<'_> {
         if self.flaws.is_empty() {
             return Vec::new();
         }
-        let flaws = std::mem::take(&mut self.flaws);
-        let mut descent = Descent(vec![Level::new(self.root(), Path::root())]);
+        let flaws = mem::take(&mut self.flaws);
+        let mut descent = Descent::new(self);
         let mends = flaws.iter().map(|flaw| {
             let bytes = flaw.span.range();
             let path = descent.path_to(bytes.start);
@@ -59,58 +61,70 @@ impl Tree<'_> {
 }
 
 /// The values from the root down to the latest flaw. It only moves forward through the text.
-struct Descent<'a>(Vec<Level<'a>>);
+struct Descent<'a> {
+    tree: &'a Tree<'a>,
+    outer: Vec<Level>,
+    inner: Level,
+}
 
-struct Level<'a> {
+struct Level {
     path: Path,
     end: usize,
-    /// The value, without the children that have been passed.
-    ahead: Value<'a>,
+    is_list: bool,
+    /// The nodes of the children that have not been passed.
+    ahead: Range<usize>,
     passed: usize,
 }
 
-impl Descent<'_> {
+impl<'a> Descent<'a> {
+    fn new(tree: &'a Tree<'a>) -> Self {
+        let inner = Level::new(tree.root(), Path::root());
+        Self {
+            tree,
+            outer: Vec::new(),
+            inner,
+        }
+    }
+
     /// The path of the innermost value or member that holds the byte `at`.
     fn path_to(&mut self, at: usize) -> Path {
-        let levels = &mut self.0;
-        while levels.len() > 1 && levels.pop_if(|level| level.end <= at).is_some() {}
-        while let Some(child) = levels.last_mut().and_then(|level| level.child_at(at)) {
-            levels.push(child);
+        while self.inner.end <= at
+            && let Some(outer) = self.outer.pop()
+        {
+            self.inner = outer;
         }
-        levels.last().map_or(Path::root(), |top| top.path.clone())
+        while let Some(child) = self.inner.child_at(at, self.tree) {
+            self.outer.push(mem::replace(&mut self.inner, child));
+        }
+        self.inner.path.clone()
     }
 }
 
-impl<'a> Level<'a> {
-    fn new(json: Json<'a>, path: Path) -> Self {
+impl Level {
+    fn new(json: Json<'_>, path: Path) -> Self {
         Self {
             path,
             end: json.span().end,
-            ahead: json.value(),
+            is_list: matches!(json.value(), Value::List(_)),
+            ahead: json.id() + 1..json.following().id(),
             passed: 0,
         }
     }
 
-    fn child_at(&mut self, at: usize) -> Option<Self> {
-        loop {
-            let mut ahead = self.ahead.clone();
-            let (name, first, child) = match &mut ahead {
-                Value::List(items) => items.next().map(|item| (None, item, item))?,
-                Value::Object(members) => members.next().map(|m| (Some(m.name), m.key, m.value))?,
-                _ => return None,
-            };
-            if at < first.span().start {
-                return None;
-            }
-            self.ahead = ahead;
+    fn child_at(&mut self, at: usize, tree: &Tree<'_>) -> Option<Self> {
+        while !self.ahead.is_empty() && tree.json(self.ahead.start).span().start <= at {
+            let first = tree.json(self.ahead.start);
+            let child = tree.json(first.id() + usize::from(!self.is_list));
+            self.ahead.start = child.following().id();
             self.passed += 1;
             if at < child.span().end {
-                let path = match name {
-                    Some(name) => self.path.key(name.to_owned()),
-                    None => self.path.index(self.passed - 1),
+                let path = match first.value() {
+                    Value::Text(name) if !self.is_list => self.path.key(name.to_owned()),
+                    _ => self.path.index(self.passed - 1),
                 };
                 return Some(Self::new(child, path));
             }
         }
+        None
     }
 }

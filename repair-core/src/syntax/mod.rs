@@ -17,7 +17,7 @@ mod tree;
 pub(crate) use broken::Broken;
 pub(crate) use fault::too_long;
 pub use json::Json;
-pub(crate) use json::{Items, Member, Members, Value};
+pub(crate) use json::{Entry, Items, Member, Members, Value};
 pub(crate) use locate::Findings;
 pub(crate) use partial::{Partial, Progress};
 pub(crate) use tree::Tree;

@@ -57,6 +57,21 @@ fn digits(bytes: &[u8], start: usize) -> Result<usize, usize> {
     if at == start { Err(at) } else { Ok(at) }
 }
 
+/// `a == b` without the call to `memcmp`, which costs more than comparing a short key.
+#[inline]
+pub(super) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match b.len() {
+            2..4 => same_ends::<2>(a, b),
+            4..8 => same_ends::<4>(a, b),
+            8..=16 => same_ends::<8>(a, b),
+            _ => a == b,
+        }
+}
+
 /// The letters, digits, `_`, `$` and `-` that `text` begins with: a literal, or a bare key.
 pub(super) fn word(text: &str) -> &str {
     &text[..text.find(|c| !is_in_word(c)).unwrap_or(text.len())]

@@ -1,5 +1,7 @@
 //! The tape: every value and key in the order of the text, each container before its contents.
 
+use std::cell::Cell;
+use std::mem;
 use std::ops::Range;
 
 use super::fault::{Expected, Fault};
@@ -115,10 +117,12 @@ impl<'a> Tree<'a> {
         if text.len() > MAX_BYTES {
             return Err(super::fault::too_long(MAX_BYTES));
         }
+        let mut nodes = SPARE_TAPE.try_with(Cell::take).unwrap_or_default();
+        nodes.reserve((text.len() / BYTES_PER_NODE + 1).min(MOST_RESERVED));
         Ok(Self {
             text,
             syntax,
-            nodes: Vec::with_capacity((text.len() / BYTES_PER_NODE + 1).min(MOST_RESERVED)),
+            nodes,
             decoded: String::new(),
             flaws: Vec::new(),
             root: 0,
@@ -131,6 +135,22 @@ impl<'a> Tree<'a> {
         match self.blanks(end)? {
             end if end == self.text.len() => Ok(()),
             end => Err(Fault::new(end, Expected::End)),
+        }
+    }
+}
+
+thread_local! {
+    /// Allocating a tape for each small reply would add a tenth to the time of reading it.
+    static SPARE_TAPE: Cell<Vec<Node>> = const { Cell::new(Vec::new()) };
+}
+
+impl Drop for Tree<'_> {
+    fn drop(&mut self) {
+        const MOST_KEPT: usize = 1 << 12;
+
+        if self.nodes.capacity() <= MOST_KEPT {
+            self.nodes.clear();
+            _ = SPARE_TAPE.try_with(|spare| spare.set(mem::take(&mut self.nodes)));
         }
     }
 }

@@ -102,6 +102,12 @@ impl<'a> Place<'a> {
         !self.rules.is_empty() || self.inherits
     }
 
+    /// The rules of this place, unless more may reach it from above.
+    #[inline]
+    pub(super) fn own_rules_only(&self) -> Option<&'static [Rule]> {
+        (!self.inherits).then_some(self.rules)
+    }
+
     /// Visits the rules of the field, of the newtypes around the value, and of `each`.
     #[inline]
     pub(super) fn for_each_rule(&self, mut visit: impl FnMut(&'static Rule)) {
@@ -122,6 +128,9 @@ impl<'a> Place<'a> {
 
     #[inline]
     pub(super) fn find_rule<T>(&self, pick: impl Fn(&'static Rule) -> Option<T>) -> Option<T> {
+        if let Some(rules) = self.own_rules_only() {
+            return rules.iter().find_map(pick);
+        }
         let mut found = None;
         self.for_each_rule(|rule| found = found.take().or_else(|| pick(rule)));
         found

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::derived::{Record, Role, Style};
+use super::derived::Record;
 use super::types::Moment;
 use crate::issue::Issues;
 use crate::schema::Number;
@@ -55,14 +55,8 @@ impl<'a> View<'a> {
     /// The view inside any newtype structs.
     #[inline]
     pub(super) fn plain(mut self) -> Self {
-        while let Self::Record(
-            Record {
-                style: Style::Newtype,
-                role: Role::Struct,
-                ..
-            },
-            value,
-        ) = self
+        while let Self::Record(record, value) = self
+            && record.is_newtype_struct()
         {
             self = value.field(0).view();
         }

@@ -93,7 +93,8 @@ impl<'a> Scope<'a> {
             }
             Expr::Sum(members) => {
                 let mut total = Amount::ZERO;
-                add_up(View::Record(self.record, self.value), members, &mut total)?;
+                let (first, rest) = members.split_first().ok_or(Stop::Unread)?;
+                add_up(self.value.field(first.index), rest, &mut total)?;
                 Ok(Scalar::Amount(total))
             }
             Expr::Len(members) => {
@@ -137,25 +138,23 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// Follows `members` from `view`, into every element of each list on the way.
-fn add_up(view: View<'_>, members: &[Member], total: &mut Amount) -> Result<(), Stop> {
-    match (view, members) {
-        (View::Number(number), []) => {
-            *total = total
-                .combine(Arithmetic::Add, number.into())
-                .ok_or(Stop::Incomputable)?;
-            Ok(())
-        }
-        (View::Record(_, value), [member, rest @ ..]) => {
-            add_up(value.field(member.index).view().plain(), rest, total)
-        }
-        (View::List(mut items), _) => {
-            items.try_for_each(|item| add_up(item.view().plain(), members, total))
-        }
-        (View::Map(mut entries), _) => {
-            entries.try_for_each(|(_, item)| add_up(item.view().plain(), members, total))
-        }
-        (View::Null, _) => Err(Stop::Null),
-        _ => Err(Stop::Unread),
+/// Follows `members` from `value`, into every element of each list on the way.
+fn add_up(mut value: &dyn Inspect, mut members: &[Member], total: &mut Amount) -> Result<(), Stop> {
+    loop {
+        (value, members) = match (value.view(), members) {
+            (View::Number(number), []) => return total.add(number).ok_or(Stop::Incomputable),
+            (View::Record(record, inner), _) if record.is_newtype_struct() => {
+                (inner.field(0), members)
+            }
+            (View::Record(_, inner), [member, rest @ ..]) => (inner.field(member.index), rest),
+            (View::List(mut items), _) => {
+                return items.try_for_each(|item| add_up(item, members, total));
+            }
+            (View::Map(mut entries), _) => {
+                return entries.try_for_each(|(_, item)| add_up(item, members, total));
+            }
+            (View::Null, _) => return Err(Stop::Null),
+            _ => return Err(Stop::Unread),
+        };
     }
 }

@@ -4,7 +4,7 @@ use super::keys::{Claims, settle_repeat};
 use super::{Field, Record, only};
 use crate::issue::{Code, Issue, MendKind, quoted};
 use crate::spelling::same_name;
-use crate::syntax::{Json, Member, Members, Value};
+use crate::syntax::{Entry, Json, Member, Members, Value};
 use crate::validate::check;
 use crate::validate::place::Place;
 use crate::validate::reader::{AN_OBJECT, Reader};
@@ -28,7 +28,7 @@ pub struct Fields<'a, 's> {
 #[derive(Clone, Copy)]
 enum Slot<'a> {
     Empty,
-    Filled(Member<'a>),
+    Filled(Entry<'a>),
     /// The key stands twice with different values.
     Contested,
 }
@@ -82,18 +82,21 @@ pub fn read_named<T: Inspect, const N: usize>(
 
 /// Fills the slots, unless some key is unknown, repeated or an alias.
 #[inline]
-fn fill_plainly<'a>(record: &Record, members: Members<'a>, slots: &mut [Slot<'a>]) -> bool {
-    for (position, member) in members.enumerate() {
-        // Models nearly always answer in the schema's order.
-        let index = match record.fields.get(position) {
-            Some(field) if field.wire == member.name => Some(position),
-            _ => record
-                .fields
-                .iter()
-                .position(|field| field.wire == member.name),
-        };
-        match index.and_then(|index| slots.get_mut(index)) {
-            Some(slot @ Slot::Empty) => *slot = Slot::Filled(member),
+fn fill_plainly<'a>(record: &Record, mut members: Members<'a>, slots: &mut [Slot<'a>]) -> bool {
+    // Models nearly always answer in the schema's order.
+    for (field, slot) in record.fields.iter().zip(&mut *slots) {
+        if let Some(entry) = members.next_if_named(field.wire) {
+            *slot = Slot::Filled(entry);
+        }
+    }
+    members.len() == 0 || fill_in_any_order(record, members, slots)
+}
+
+fn fill_in_any_order<'a>(record: &Record, members: Members<'a>, slots: &mut [Slot<'a>]) -> bool {
+    for member in members {
+        let mut fields = record.fields.iter().zip(&mut *slots);
+        match fields.find(|(field, _)| field.wire == member.name) {
+            Some((_, slot @ Slot::Empty)) => *slot = Slot::Filled(member.into()),
             _ => return false,
         }
     }
@@ -108,18 +111,34 @@ fn named(record: &Record, key: &str) -> Option<usize> {
 }
 
 impl<'a> Fields<'a, '_> {
-    #[inline]
+    #[inline(always)]
+    #[expect(
+        clippy::inline_always,
+        reason = "the codec's function is then called directly"
+    )]
     pub fn read<T>(&mut self, index: usize, codec: &Codec<T>) -> Read<T> {
+        match self.slots[index] {
+            Slot::Filled(entry) if self.loosely_matched && !entry.value().is_null() => {
+                let field = &self.record.fields[index];
+                let at = self.at.field(field.wire, field.rules);
+                (codec.read)(entry.value(), &at, self.reader)
+            }
+            _ => self.read_with_care(index, codec),
+        }
+    }
+
+    #[inline(never)]
+    fn read_with_care<T>(&mut self, index: usize, codec: &Codec<T>) -> Read<T> {
         if !self.loosely_matched {
             self.match_loosely();
         }
         let field = &self.record.fields[index];
         let at = self.at.field(field.wire, field.rules);
         match self.slots[index] {
-            Slot::Filled(member) if !matches!(member.value.value(), Value::Null) => {
-                (codec.read)(member.value, &at, self.reader)
+            Slot::Filled(entry) if entry.value().is_null() => {
+                self.read_null(entry.member(), &at, codec)
             }
-            Slot::Filled(member) => self.read_null(member, &at, codec),
+            Slot::Filled(entry) => (codec.read)(entry.value(), &at, self.reader),
             Slot::Empty => self.read_missing(field, &at, codec),
             Slot::Contested => Err(Remains::NOTHING),
         }
@@ -227,10 +246,10 @@ impl<'a> Fields<'a, '_> {
 
     fn fill(&mut self, index: usize, member: Member<'a>) {
         match self.slots[index] {
-            Slot::Empty => self.slots[index] = Slot::Filled(member),
+            Slot::Empty => self.slots[index] = Slot::Filled(member.into()),
             Slot::Filled(first) => {
                 if !settle_repeat(
-                    first,
+                    first.member(),
                     member,
                     self.record.fields[index].wire,
                     self.at,

@@ -97,6 +97,11 @@ impl Field {
 }
 
 impl Record {
+    #[inline]
+    pub(super) fn is_newtype_struct(&self) -> bool {
+        self.style == Style::Newtype && matches!(self.role, Role::Struct)
+    }
+
     /// What is left of a value of this record when some field could not be read.
     pub fn remains(&'static self, fields: &mut [Remains]) -> Remains {
         let fields = fields.iter_mut().map(std::mem::take).collect();

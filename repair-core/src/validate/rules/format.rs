@@ -38,6 +38,7 @@ pub(in crate::validate) fn dated(
     Some(iso)
 }
 
+#[inline]
 fn is_moment(format: Format) -> bool {
     matches!(format, Format::Date | Format::Time | Format::DateTime)
 }

@@ -32,6 +32,18 @@ pub(super) fn apply(
     }
 }
 
+/// [`apply`] for a type with no parts. Its view is known here, so a value that passes costs little.
+#[inline]
+pub(super) fn apply_to_leaf(value: &impl Inspect, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) {
+    let passes = |rule: &Rule| match rule {
+        Rule::Conflict | Rule::Grounded => false,
+        _ => breach(rule, &value.view()).is_none(),
+    };
+    if !at.own_rules_only().is_some_and(|rules| rules.iter().all(passes)) {
+        apply(value, Some(json), at, reader);
+    }
+}
+
 fn apply_each(
     value: &dyn Inspect,
     json: Option<Json<'_>>,
@@ -58,7 +70,8 @@ fn apply_each(
 }
 
 /// The code of the issue, if the value breaks the rule.
-#[inline]
+#[inline(always)]
+#[expect(clippy::inline_always, reason = "all but the arms for one type then fall away")]
 fn breach(rule: &Rule, view: &View<'_>) -> Option<Code> {
     let (holds, code) = match (rule, view) {
         (Rule::Range(low, high), View::Number(number)) => {
@@ -68,6 +81,9 @@ fn breach(rule: &Rule, view: &View<'_>) -> Option<Code> {
             Amount::from(*number).is_multiple_of((*step).into()),
             Code::OutOfRange,
         ),
+        // A character takes one to four bytes, which mostly settles it without counting.
+        (Rule::Length { min, max }, View::Text(text))
+            if *min <= text.len().div_ceil(4) && max.is_none_or(|max| text.len() <= max) => return None,
         (Rule::Length { min, max }, _) => (
             (*min..=max.unwrap_or(usize::MAX)).contains(&length(view)?),
             Code::Length,

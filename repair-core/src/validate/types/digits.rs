@@ -48,3 +48,37 @@ pub(super) fn exact(text: &str) -> Result<Number, Unfit> {
         Unfit::TooLarge
     })
 }
+
+/// The value of a JSON number that is only digits, and too few to overflow.
+#[inline]
+pub(super) fn short_natural(number: &[u8]) -> Option<u64> {
+    let append = |value: u64, byte: &u8| {
+        byte.is_ascii_digit()
+            .then(|| value * 10 + u64::from(byte - b'0'))
+    };
+    (number.len() <= 19).then(|| number.iter().try_fold(0, append))?
+}
+
+/// The value of a JSON number such as a price, at a quarter of the cost of `str::parse`.
+///
+/// Its digits and the power of ten are both exact in an `f64`, so one division rounds correctly.
+#[inline]
+#[expect(clippy::cast_precision_loss, reason = "fifteen digits are exact")]
+pub(super) fn short_float(number: &[u8]) -> Option<f64> {
+    const POWERS: [f64; 15] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14,
+    ];
+    if number.len() > POWERS.len() {
+        return None;
+    }
+    let (mut digits, mut decimals, mut sign) = (0, 0, 1.0);
+    for (at, &byte) in number.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
+            b'.' => decimals = number.len() - at - 1,
+            b'-' => sign = -1.0,
+            _ => return None,
+        }
+    }
+    Some(sign * digits as f64 / POWERS[decimals])
+}

@@ -57,7 +57,7 @@ macro_rules! leaf {
             fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {
                 let read: crate::validate::wire::ReadFn<Self> = $read;
                 let value = read(json, at, reader)?;
-                rules::apply(&value, Some(json), at, reader);
+                rules::apply_to_leaf(&value, json, at, reader);
                 Ok(value)
             }
         }

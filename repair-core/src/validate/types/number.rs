@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::ops::Bound;
 use std::str::FromStr;
 
-use super::digits::{Unfit, exact};
+use super::digits::{Unfit, exact, short_float, short_natural};
 use super::leaf;
 use super::prelude::*;
 use crate::spelling::{self, Unreadable};
@@ -13,17 +13,20 @@ use crate::validate::kind::is_within;
 
 macro_rules! integers {
     ($make:path, $wide:ty: $($ty:ty)+) => {$(
-        integers!(@one $ty, $make, $wide, true, |value| *value, <$ty>::MIN, <$ty>::MAX);
-        integers!(@one NonZero<$ty>, $make, $wide, false, |value| value.get(), NonZero::<$ty>::MIN.get(), <$ty>::MAX);
+        integers!(@one $ty, $make, $wide, true, |value| *value, <$ty>::MIN, <$ty>::MAX, |n| <$ty>::try_from(n).ok());
+        integers!(@one NonZero<$ty>, $make, $wide, false, |value| value.get(), NonZero::<$ty>::MIN.get(), <$ty>::MAX, |n| NonZero::new(<$ty>::try_from(n).ok()?));
     )+};
-    (@one $ty:ty, $make:path, $wide:ty, $zero:literal, |$value:ident| $get:expr, $min:expr, $max:expr) => {
+    (@one $ty:ty, $make:path, $wide:ty, $zero:literal, |$value:ident| $get:expr, $min:expr, $max:expr, $fit:expr) => {
         #[allow(clippy::cast_lossless, clippy::unnecessary_cast, reason = "one cast serves every width")]
         const _: () = {
             const LIMITS: (Number, Number) = ($make($min as $wide), $make($max as $wide));
             leaf!($ty {
                 kind: Kind::integer(LIMITS.0, LIMITS.1),
                 shape: Shape::Integer { min: LIMITS.0, max: LIMITS.1, zero: $zero },
-                read: |json, at, reader| read_integer(json, at, reader, &LIMITS),
+                read: |json, at, reader| match json.digits().and_then(short_natural).and_then($fit) {
+                    Some(value) => Ok(value),
+                    None => read_integer(json, at, reader, &LIMITS),
+                },
                 view: |$value| View::Number($make($get as $wide)),
             });
         };
@@ -36,7 +39,10 @@ integers!(Number::signed, i128: i8 i16 i32 i64 i128 isize);
 leaf!(f64 {
     kind: Kind::of(Family::Number),
     shape: Shape::Number,
-    read: |json, at, reader| read_float(json, at, reader, f64::is_finite),
+    read: |json, at, reader| match json.digits().and_then(short_float) {
+        Some(value) => Ok(value),
+        None => read_float(json, at, reader, f64::is_finite),
+    },
     view: |value| View::Number(Number::Double(*value)),
 });
 
@@ -47,7 +53,6 @@ leaf!(f32 {
     view: |value| View::Number(Number::Single(*value)),
 });
 
-#[inline]
 fn read_integer<T: FromStr>(
     json: Json<'_>,
     at: &Place<'_>,
@@ -114,7 +119,6 @@ fn beyond_type(
     })
 }
 
-#[inline]
 fn read_float<T: FromStr + Copy>(
     json: Json<'_>,
     at: &Place<'_>,
