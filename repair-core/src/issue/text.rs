@@ -15,6 +15,12 @@ pub(crate) fn excerpt(text: &str) -> String {
 
 /// `text` as a JSON string.
 pub(crate) fn quoted(text: &str) -> String {
+    if text
+        .bytes()
+        .all(|byte| !matches!(byte, b'"' | b'\\' | ..b' '))
+    {
+        return ["\"", text, "\""].concat();
+    }
     serde_json::Value::from(text).to_string()
 }
 

@@ -145,12 +145,14 @@ impl fmt::Display for Number {
                 digits,
                 scale,
             } => {
-                let sign = if negative { "-" } else { "" };
-                let (unit, width) = (10_u128.pow(scale.into()), usize::from(scale));
-                match scale {
-                    0 => write!(f, "{sign}{digits}"),
-                    _ => write!(f, "{sign}{}.{:0width$}", digits / unit, digits % unit),
+                if negative {
+                    f.write_str("-")?;
                 }
+                if scale == 0 {
+                    return write!(f, "{digits}");
+                }
+                let (unit, width) = (10_u128.pow(scale.into()), usize::from(scale));
+                write!(f, "{}.{:0width$}", digits / unit, digits % unit)
             }
             Self::Double(value) => write!(f, "{value:?}"),
             Self::Single(value) => write!(f, "{value:?}"),

@@ -8,6 +8,7 @@ use crate::issue::quoted;
 
 /// What `#[extract(...)]` says about one value. The derive emits these as statics.
 #[derive(Debug)]
+#[repr(u8)] // A tag of its own is far quicker to test than one hidden in a bound.
 pub enum Rule {
     /// `range`, and `positive` as an excluded 0.
     Range(Bound<Number>, Bound<Number>),

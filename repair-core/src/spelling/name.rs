@@ -9,6 +9,14 @@ pub(crate) fn same_name(a: &str, b: &str) -> bool {
     if a == b {
         return true;
     }
+    // Most names differ in their first letter.
+    if let (Some(a), Some(b)) = (a.bytes().next(), b.bytes().next())
+        && a.is_ascii_alphabetic()
+        && b.is_ascii_alphabetic()
+        && !a.eq_ignore_ascii_case(&b)
+    {
+        return false;
+    }
     let (mut a, mut b) = (significant(a).peekable(), significant(b));
     if a.peek().is_none() {
         return false;

@@ -117,7 +117,8 @@ impl<'a> Json<'a> {
 impl<'a> Members<'a> {
     /// The next member, if its key is `name` written without escapes. This is the quick way through
     /// an object whose keys come as expected.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "`name` is then a constant")]
     pub fn next_if_named(&mut self, name: &str) -> Option<Entry<'a>> {
         let left = self.0.left.checked_sub(1)?;
         let entry = Entry(self.0.next);

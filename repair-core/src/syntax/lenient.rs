@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Tree;
 use super::fault::{Expected, Fault};
-use super::scan::{closing_quote, is_blank, is_json_space, word};
-use super::tree::{Content, Flaw, Span, narrow};
+use super::scan::{self, closing_quote, is_blank, is_json_space, word};
+use super::tree::{Content, Fix, Flaw, Span, narrow};
 
 const LITERALS: [(&str, Content); 9] = [
     ("true", Content::Bool(true)),
@@ -24,17 +24,25 @@ impl Tree<'_> {
     pub(super) fn forgive(
         &mut self,
         bytes: Range<usize>,
-        read_as: Option<usize>,
+        fix: Fix,
         otherwise: Expected,
     ) -> Result<(), Fault> {
         if self.syntax.strict {
             return Err(Fault::new(bytes.start, otherwise));
         }
+        if self.flaws.capacity() == 0 {
+            // A model that slips once mostly does so throughout.
+            self.flaws.reserve(32);
+        }
         self.flaws.push(Flaw {
             span: Span::new(bytes.start, bytes.end),
-            read_as: read_as.map(narrow),
+            fix,
         });
         Ok(())
+    }
+
+    pub(super) fn as_next_node(&self) -> Fix {
+        Fix::ReadAs(narrow(self.nodes.len()))
     }
 
     #[cold]
@@ -46,7 +54,7 @@ impl Tree<'_> {
         if end == at {
             return Err(Fault::new(at, Expected::Key));
         }
-        self.forgive(at..end, Some(self.nodes.len()), Expected::Key)?;
+        self.forgive(at..end, self.as_next_node(), Expected::Key)?;
         Ok(self.push(at, end, Content::Text(Span::new(at, end))))
     }
 
@@ -55,10 +63,15 @@ impl Tree<'_> {
         if let Some(string) = self.unusual_string(at) {
             return string;
         }
+        if let Err(lack) = scan::number(self.text.as_bytes(), at)
+            && lack > at
+        {
+            return Err(Fault::new(lack, Expected::Digit));
+        }
         let word = word(&self.text[at..]);
         let end = at + word.len();
         if let Some(&(_, content)) = LITERALS.iter().find(|(name, _)| *name == word) {
-            self.forgive(at..end, Some(self.nodes.len()), Expected::Value)?;
+            self.forgive(at..end, self.as_next_node(), Expected::Value)?;
             return Ok(self.push(at, end, content));
         }
         let is_cut = end == self.text.len() && LITERALS.iter().any(|l| l.0.starts_with(word));
@@ -67,7 +80,7 @@ impl Tree<'_> {
 
     fn unusual_string(&mut self, at: usize) -> Option<Result<usize, Fault>> {
         let opening = self.text[at..].chars().next()?;
-        let closing = closing_quote(opening).filter(|_| !self.syntax.strict)?;
+        let closing = closing_quote(opening).filter(|_| opening == '"' || !self.syntax.strict)?;
         Some(self.decode_string(at, opening, closing))
     }
 
@@ -83,7 +96,7 @@ impl Tree<'_> {
             if len == 0 {
                 return Ok(at);
             }
-            self.forgive(at..at + len, None, Expected::NoComment)?;
+            self.forgive(at..at + len, Fix::Skipped, Expected::NoComment)?;
             at += len;
         }
     }

@@ -5,6 +5,7 @@ use std::mem;
 use std::ops::Range;
 
 use super::scan::is_json_space;
+use super::tree::{Fix, Flaw, narrow};
 use super::{Json, Tree, Value};
 use crate::issue::{Mend, MendKind, Path, quoted};
 
@@ -14,6 +15,7 @@ impl Tree<'_> {
         self.root = id;
         let span = self.root().span();
         (self.flaws).retain(|flaw| span.contains(&flaw.span.range().start));
+        mends.reserve(self.flaws.len() + 2);
         for skipped in [&self.text[..span.start], &self.text[span.end..]] {
             let before = match skipped.trim_matches(is_json_space) {
                 "" => continue,
@@ -32,31 +34,31 @@ impl Tree<'_> {
         self.root += 2;
     }
 
-    /// The mends that parsing made, with paths from the root.
-    pub fn take_mends(&mut self) -> Vec<Mend> {
+    /// Adds the mends that parsing made, with paths from the root.
+    pub fn list_mends(&self, mends: &mut Vec<Mend>) {
         if self.flaws.is_empty() {
-            return Vec::new();
+            return;
         }
-        let flaws = mem::take(&mut self.flaws);
         let mut descent = Descent::new(self);
-        let mends = flaws.iter().map(|flaw| {
-            let bytes = flaw.span.range();
-            let path = descent.path_to(bytes.start);
-            let before = match &self.text[bytes] {
-                "," => Cow::Borrowed(","),
-                before => Cow::Owned(before.to_owned()),
+        mends.extend(self.flaws.iter().map(|flaw| {
+            let before = || Cow::Owned(self.text[flaw.span.range()].to_owned());
+            let (before, after) = match flaw.fix {
+                Fix::Skipped => (before(), Cow::Borrowed("")),
+                Fix::Comma { .. } => (Cow::Borrowed(","), Cow::Borrowed("")),
+                Fix::ReadAs(node) => (before(), as_json(self.json(node as usize))),
             };
-            let read_as = flaw.read_as.map(|node| self.json(node as usize).value());
-            let after = match read_as {
-                Some(Value::Text(text)) => Cow::Owned(quoted(text)),
-                Some(Value::Bool(true)) => Cow::Borrowed("true"),
-                Some(Value::Bool(false)) => Cow::Borrowed("false"),
-                Some(_) => Cow::Borrowed("null"),
-                None => Cow::Borrowed(""),
-            };
-            Mend::new(path, MendKind::Syntax, before, after)
-        });
-        mends.collect()
+            Mend::new(descent.path_to(*flaw), MendKind::Syntax, before, after)
+        }));
+    }
+}
+
+/// A mended string or literal.
+fn as_json(json: Json<'_>) -> Cow<'static, str> {
+    match json.value() {
+        Value::Text(text) => quoted(text).into(),
+        Value::Bool(true) => "true".into(),
+        Value::Bool(false) => "false".into(),
+        _ => "null".into(),
     }
 }
 
@@ -68,6 +70,7 @@ struct Descent<'a> {
 }
 
 struct Level {
+    node: usize,
     path: Path,
     end: usize,
     is_list: bool,
@@ -86,14 +89,20 @@ impl<'a> Descent<'a> {
         }
     }
 
-    /// The path of the innermost value or member that holds the byte `at`.
-    fn path_to(&mut self, at: usize) -> Path {
+    /// The path of the innermost value or member that holds the flaw.
+    fn path_to(&mut self, flaw: Flaw) -> Path {
+        let at = flaw.span.range().start;
         while self.inner.end <= at
             && let Some(outer) = self.outer.pop()
         {
             self.inner = outer;
         }
-        while let Some(child) = self.inner.child_at(at, self.tree) {
+        while flaw.fix
+            != (Fix::Comma {
+                container: narrow(self.inner.node),
+            })
+            && let Some(child) = self.inner.child_at(at, self.tree)
+        {
             self.outer.push(mem::replace(&mut self.inner, child));
         }
         self.inner.path.clone()
@@ -101,8 +110,10 @@ impl<'a> Descent<'a> {
 }
 
 impl Level {
+    #[inline]
     fn new(json: Json<'_>, path: Path) -> Self {
         Self {
+            node: json.id(),
             path,
             end: json.span().end,
             is_list: matches!(json.value(), Value::List(_)),

@@ -10,7 +10,7 @@
 use super::Tree;
 use super::fault::{Expected, Fault};
 use super::scan::{self, byte};
-use super::tree::{Children, Content, Node, Span, narrow};
+use super::tree::{Children, Content, Fix, Node, Span, narrow};
 
 /// The innermost open container. Those around it wait in the unfinished nodes of the tape, so the
 /// parser needs no stack.
@@ -44,13 +44,18 @@ impl Tree<'_> {
                     continue;
                 }
             } else {
-                at = self.scalar(bytes, at)?;
+                at = match self.scalar(bytes, at) {
+                    Some(end) => end,
+                    None => self.unusual_scalar(at)?,
+                };
             }
             loop {
                 if depth == 0 {
                     return Ok(at);
                 }
-                at = self.skip(bytes, at)?;
+                if byte(bytes, at) != b',' {
+                    at = self.skip(bytes, at)?;
+                }
                 if byte(bytes, at) == b',' {
                     let comma = at;
                     at = self.skip(bytes, at + 1)?;
@@ -58,7 +63,10 @@ impl Tree<'_> {
                         at = self.entry(bytes, at, &mut open)?;
                         break;
                     }
-                    self.forgive(comma..comma + 1, None, Expected::NoTrailingComma)?;
+                    let fix = Fix::Comma {
+                        container: narrow(open.node),
+                    };
+                    self.forgive(comma..comma + 1, fix, Expected::NoTrailingComma)?;
                 } else if byte(bytes, at) != open.closer {
                     return Err(Fault::new(at, Expected::CommaOr(open.closer)));
                 }
@@ -122,9 +130,9 @@ impl Tree<'_> {
         if open.closer == b']' {
             return Ok(at);
         }
-        at = match byte(bytes, at) {
-            b'"' => self.string(bytes, at)?,
-            _ => self.unusual_key(at)?,
+        at = match self.string(bytes, at) {
+            Some(end) => end,
+            None => self.unusual_key(at)?,
         };
         if byte(bytes, at) != b':' {
             at = self.blanks(at)?;
@@ -136,40 +144,43 @@ impl Tree<'_> {
     }
 
     #[inline(always)]
-    fn scalar(&mut self, bytes: &[u8], at: usize) -> Result<usize, Fault> {
+    fn scalar(&mut self, bytes: &[u8], at: usize) -> Option<usize> {
         let spells = |literal: &[u8]| bytes[at..].starts_with(literal);
-        match byte(bytes, at) {
-            b'"' => self.string(bytes, at),
-            b'-' | b'0'..=b'9' => match scan::number(bytes, at) {
-                Ok(end) => Ok(self.push(at, end, Content::Number)),
-                Err(at) => Err(Fault::new(at, Expected::Digit)),
-            },
-            b't' if spells(b"true") => Ok(self.push(at, at + 4, Content::Bool(true))),
-            b'f' if spells(b"false") => Ok(self.push(at, at + 5, Content::Bool(false))),
-            b'n' if spells(b"null") => Ok(self.push(at, at + 4, Content::Null)),
-            _ => self.unusual_scalar(at),
-        }
+        let (end, content) = match byte(bytes, at) {
+            b'"' => return self.string(bytes, at),
+            b'-' | b'0'..=b'9' => (scan::number(bytes, at).ok()?, Content::Number),
+            b't' if spells(b"true") => (at + 4, Content::Bool(true)),
+            b'f' if spells(b"false") => (at + 5, Content::Bool(false)),
+            b'n' if spells(b"null") => (at + 4, Content::Null),
+            _ => return None,
+        };
+        Some(self.push(at, end, content))
     }
 
+    /// A string that can be borrowed as it stands.
     #[inline(always)]
-    fn string(&mut self, bytes: &[u8], at: usize) -> Result<usize, Fault> {
-        let end = scan::plain_text(bytes, at + 1);
-        if byte(bytes, end) == b'"' {
-            Ok(self.push(at, end + 1, Content::Text(Span::new(at + 1, end))))
-        } else {
-            self.decode_string(at, '"', '"')
+    fn string(&mut self, bytes: &[u8], at: usize) -> Option<usize> {
+        if byte(bytes, at) != b'"' {
+            return None;
         }
+        let end = scan::plain_text(bytes, at + 1);
+        let content = Content::Text(Span::new(at + 1, end));
+        (byte(bytes, end) == b'"').then(|| self.push(at, end + 1, content))
     }
 
     #[inline(always)]
     fn skip(&mut self, bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
         loop {
             match GAPS[usize::from(byte(bytes, at))] {
-                Gap::No => return Ok(at),
+                Gap::No => break,
                 Gap::Space => at += 1,
-                Gap::Perhaps => return self.unusual_blanks(at),
+                Gap::Perhaps => {
+                    at = self.unusual_blanks(at)?;
+                    break;
+                }
             }
         }
+        Ok(at)
     }
 }
 

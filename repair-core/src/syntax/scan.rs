@@ -10,15 +10,16 @@ pub(super) fn byte(bytes: &[u8], at: usize) -> u8 {
 #[inline]
 pub(super) fn plain_text(bytes: &[u8], mut at: usize) -> usize {
     const ONES: u64 = u64::MAX / 0xff;
-    // A subtraction borrows into the top bit of the first byte that is below `limit`.
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
+    // Subtracting a limit from eight bytes at once borrows into the top bit of any below it.
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit));
 
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+    while let Some(chunk) = bytes.get(at..at + 8).and_then(<[u8]>::first_chunk) {
         let word = u64::from_le_bytes(*chunk);
         // Flipping one bit moves the quote next to the control characters.
         let quote_or_control = below(word ^ (ONES * 2), b' ' + 1);
         let backslash = below(word ^ (ONES * u64::from(b'\\')), 1);
-        let found = (quote_or_control | backslash) & (ONES << 7);
+        let ascii = !word & (ONES << 7);
+        let found = (quote_or_control | backslash) & ascii;
         if found != 0 {
             return at + found.trailing_zeros() as usize / 8;
         }

@@ -67,7 +67,7 @@ impl Tree<'_> {
             return Err(Fault::new(backslash, Expected::Escape).seen_to(at));
         }
         if flawed || unknown.is_some() {
-            self.forgive(start..at, Some(self.nodes.len()), Expected::Value)?;
+            self.forgive(start..at, self.as_next_node(), Expected::Value)?;
         }
         let decoded = Span::new(decoded_start, self.decoded.len());
         Ok(self.push(start, at, Content::Decoded(decoded)))

@@ -51,8 +51,18 @@ pub(super) struct Children {
 #[derive(Clone, Copy)]
 pub(super) struct Flaw {
     pub span: Span,
-    /// The node that it was read as, or `None` when it was skipped.
-    pub read_as: Option<u32>,
+    pub fix: Fix,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fix {
+    Skipped,
+    /// A trailing comma was skipped in the list or object with this node.
+    Comma {
+        container: u32,
+    },
+    /// It was read as this node.
+    ReadAs(u32),
 }
 
 /// A range of bytes, at half the size of a `Range<usize>`.

@@ -26,15 +26,17 @@ pub(super) fn answer<'a>(
         let id = choose(&tree, &findings, sketch)?;
         tree.choose(id, mends);
     }
-    if is_schema(tree.root(), sketch) {
-        let expected = "must be the data that the schema describes, not the schema itself";
-        return Err(about(tree.root(), Code::TypeMismatch, expected));
-    }
     if !syntax.strict && wrapped(tree.root(), sketch).is_some() {
         tree.unwrap_root(mends);
     }
-    mends.append(&mut tree.take_mends());
+    tree.list_mends(mends);
     Ok(tree)
+}
+
+/// The issue for an answer that is a JSON Schema. Only one with unknown keys can be.
+pub(super) fn schema_sent_back(answer: Json<'_>, sketch: LazySketch) -> Option<Issue> {
+    let expected = "must be the data that the schema describes, not the schema itself";
+    is_schema(answer, sketch).then(|| about(answer, Code::TypeMismatch, expected))
 }
 
 fn choose(tree: &Tree<'_>, findings: &Findings<'_>, sketch: LazySketch) -> Result<usize, Issue> {

@@ -241,12 +241,14 @@ impl Kind {
     }
 }
 
-#[inline]
+#[inline(always)]
+#[expect(clippy::inline_always, reason = "the caller knows the number's kind")]
 pub const fn is_within(number: Number, low: Bound<Number>, high: Bound<Number>) -> bool {
     is_on_side(number, low, Ordering::Greater) && is_on_side(number, high, Ordering::Less)
 }
 
-#[inline]
+#[inline(always)]
+#[expect(clippy::inline_always, reason = "the caller knows the number's kind")]
 const fn is_on_side(number: Number, bound: Bound<Number>, side: Ordering) -> bool {
     let (limit, included) = match bound {
         Bound::Included(limit) => (limit, true),

@@ -221,12 +221,14 @@ impl<'s> Reader<'s> {
             }
             _ => None,
         };
-        let Some(mut tree) = tree else {
+        let Some(tree) = tree else {
             return Err(self.mismatch(json, at, expected));
         };
         if !self.in_trial {
-            let mends = tree.take_mends().into_iter();
-            self.mends.extend(mends.map(|mend| mend.below(&at.path())));
+            let mut mends = Vec::new();
+            tree.list_mends(&mut mends);
+            self.mends
+                .extend(mends.into_iter().map(|mend| mend.below(&at.path())));
         }
 
         // Both are keyed by node, and the inner tree numbers its nodes afresh.

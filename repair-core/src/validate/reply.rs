@@ -55,6 +55,11 @@ fn read_reply<T: Wire>(text: &str, options: &ReadOptions, in_full: bool) -> Read
     };
     reader.checks = in_full.then(Vec::new);
     let value = T::read(tree.root(), &Place::root(), &mut reader).ok();
+    if reader.tally.faults + reader.tally.dropped_keys > 0
+        && let Some(issue) = choice::schema_sent_back(tree.root(), Sketch::of::<T>)
+    {
+        return Reading::refused(issue);
+    }
     Reading {
         value,
         issues: reader.take_issues(),

@@ -21,6 +21,7 @@ pub trait Inspect {
     }
 }
 
+#[repr(u8)] // Quicker to match on, and to drop.
 pub enum View<'a> {
     /// It could not be read, and an issue says so.
     Unread,

@@ -263,6 +263,12 @@ impl fmt::Display for Amount {
             }
         }
         let (value, noise) = self.to_float();
+        let cents = (value * 100.0).round();
+        if cents.abs() < 1e15 && (cents / 100.0 - value).abs() <= noise {
+            #[expect(clippy::cast_possible_truncation, reason = "it is whole and small")]
+            let cents = cents as i64;
+            return Number::decimal(cents < 0, cents.unsigned_abs().into(), 2).fmt(f);
+        }
         let mut spellings = (2..=17).map(|decimals| format!("{value:.decimals$}"));
         match spellings.find(|text| {
             text.parse()

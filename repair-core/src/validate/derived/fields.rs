@@ -34,7 +34,8 @@ enum Slot<'a> {
 }
 
 /// Reads an object with `N` fields, which `build` asks for one by one.
-#[inline]
+// Inlined, it compares keys with constants. A debug build keeps its stack frames small instead.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_named<T: Inspect, const N: usize>(
     record: &'static Record,
     json: Json<'_>,
@@ -81,10 +82,10 @@ pub fn read_named<T: Inspect, const N: usize>(
 }
 
 /// Fills the slots, unless some key is unknown, repeated or an alias.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn fill_plainly<'a>(record: &Record, mut members: Members<'a>, slots: &mut [Slot<'a>]) -> bool {
     // Models nearly always answer in the schema's order.
-    for (field, slot) in record.fields.iter().zip(&mut *slots) {
+    for (slot, field) in slots.iter_mut().zip(record.fields) {
         if let Some(entry) = members.next_if_named(field.wire) {
             *slot = Slot::Filled(entry);
         }
@@ -111,11 +112,7 @@ fn named(record: &Record, key: &str) -> Option<usize> {
 }
 
 impl<'a> Fields<'a, '_> {
-    #[inline(always)]
-    #[expect(
-        clippy::inline_always,
-        reason = "the codec's function is then called directly"
-    )]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read<T>(&mut self, index: usize, codec: &Codec<T>) -> Read<T> {
         match self.slots[index] {
             Slot::Filled(entry) if self.loosely_matched && !entry.value().is_null() => {
