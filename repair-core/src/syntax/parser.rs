@@ -170,6 +170,10 @@ impl Tree<'_> {
 
     #[inline(always)]
     fn skip(&mut self, bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
+        // One space is the commonest gap, and needs no turn of the loop.
+        if byte(bytes, at) == b' ' {
+            at += 1;
+        }
         loop {
             match GAPS[usize::from(byte(bytes, at))] {
                 Gap::No => break,

@@ -145,19 +145,19 @@ impl Expr {
     }
 }
 
-pub(super) fn dotted(members: &[Member]) -> String {
-    members
-        .iter()
-        .filter_map(|member| member.wire)
-        .collect::<Vec<_>>()
-        .join(".")
+pub(super) fn dotted(members: &[Member]) -> impl fmt::Display {
+    fmt::from_fn(move |f| {
+        let mut names = members.iter().filter_map(|member| member.wire);
+        f.write_str(names.next().unwrap_or_default())?;
+        names.try_for_each(|name| write!(f, ".{name}"))
+    })
 }
 
 impl fmt::Display for Expr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let own = self.precedence();
         let (left, symbol, right) = match self {
-            Self::Field(members) => return f.write_str(&dotted(members)),
+            Self::Field(members) => return dotted(members).fmt(f),
             Self::Sum(members) => return write!(f, "sum({})", dotted(members)),
             Self::Len(members) => return write!(f, "len({})", dotted(members)),
             Self::Present(members) => return write!(f, "{} != null", dotted(members)),

@@ -336,9 +336,11 @@ fn is_encoded(declared: &Enum, text: &str) -> bool {
 }
 
 fn one_of(declared: &Enum) -> String {
-    let names: Vec<_> = declared.variants[..declared.tagged]
-        .iter()
-        .map(|variant| quoted(variant.name))
-        .collect();
-    format!("must be one of {}", names.join(", "))
+    let mut text = String::with_capacity(64);
+    let mut lead = "must be one of ";
+    for variant in &declared.variants[..declared.tagged] {
+        text.extend([lead, &quoted(variant.name)]);
+        lead = ", ";
+    }
+    text
 }
