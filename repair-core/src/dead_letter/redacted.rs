@@ -98,7 +98,7 @@ fn edited_issues(issues: &Issues, edit: Edit) -> Issues {
             .at(edited_path(issue.path(), edit))
             .with_span(issue.span());
         if let Some(received) = issue.received() {
-            new = new.with_received(&edit(received));
+            new = new.with_received(edit(received));
         }
         if let Some(hint) = issue.hint() {
             new = new.with_hint(edit(hint));

@@ -18,6 +18,7 @@ pub use evidence::Evidence;
 pub use list::Issues;
 pub use mend::{Mend, MendKind};
 pub use path::{Path, Segment};
+use text::is_own_excerpt;
 pub(crate) use text::{excerpt, printable, quoted};
 
 /// One fault in a reply or a value.
@@ -68,8 +69,8 @@ impl Issue {
         self
     }
 
-    pub(crate) fn with_received(mut self, json: &str) -> Self {
-        self.received = Some(excerpt(json));
+    pub(crate) fn with_received(mut self, json: String) -> Self {
+        self.received = Some(if is_own_excerpt(&json) { json } else { excerpt(&json) });
         self
     }
 

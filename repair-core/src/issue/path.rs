@@ -73,6 +73,11 @@ impl Path {
     }
 
     pub(crate) fn join(&self, below: &Self) -> Self {
+        match (self.is_root(), below.is_root()) {
+            (true, _) => return below.clone(),
+            (_, true) => return self.clone(),
+            _ => {}
+        }
         below
             .segments()
             .fold(self.clone(), |path, segment| match segment {

@@ -13,6 +13,11 @@ pub(crate) fn excerpt(text: &str) -> String {
     }
 }
 
+/// Whether `text` is so short and plain that [`excerpt`] would only copy it.
+pub(super) fn is_own_excerpt(text: &str) -> bool {
+    text.len() <= EXCERPT_CHARS && text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
 /// `text` as a JSON string.
 pub(crate) fn quoted(text: &str) -> String {
     if text

@@ -9,9 +9,7 @@ impl Rule {
     /// What the rule allows, as an issue says it. `unit` is what a length counts, in the singular.
     pub(crate) fn expectation(&self, unit: &str) -> String {
         match self {
-            Self::Range(low @ Included(_), high @ Included(_)) => {
-                format!("must be from {}", span((*low, *high)))
-            }
+            Self::Range(Included(low), Included(high)) => format!("must be from {low} to {high}"),
             Self::Range(low, high) => format!("must be {}", span((*low, *high))),
             Self::MultipleOf(step) => format!("must be a multiple of {step}"),
             Self::Length { min, max } => format!("must have {}", length(*min, *max, unit)),

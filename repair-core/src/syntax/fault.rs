@@ -90,7 +90,7 @@ impl Fault {
         let len = word(&text[at..]).len().max(first.len_utf8());
         let received: String = text[at..].chars().take(RECEIVED_CHARS).collect();
         let issue = issue.with_span(Some(at..at + len));
-        issue.with_received(&quoted(&received))
+        issue.with_received(quoted(&received))
     }
 }
 

@@ -5,7 +5,7 @@ use std::mem;
 use std::ops::Range;
 
 use super::scan::is_json_space;
-use super::tree::{Fix, Flaw, narrow};
+use super::tree::{Fix, Flaw};
 use super::{Json, Tree, Value};
 use crate::issue::{Mend, MendKind, Path, quoted};
 
@@ -97,15 +97,23 @@ impl<'a> Descent<'a> {
         {
             self.inner = outer;
         }
-        while flaw.fix
-            != (Fix::Comma {
-                container: narrow(self.inner.node),
-            })
-            && let Some(child) = self.inner.child_at(at, self.tree)
+        while !flaw.ends(self.inner.node)
+            && let Some((child, path)) = self.inner.child_at(at, self.tree)
         {
-            self.outer.push(mem::replace(&mut self.inner, child));
+            if flaw.ends(child.id()) {
+                return path;
+            }
+            self.outer
+                .push(mem::replace(&mut self.inner, Level::new(child, path)));
         }
         self.inner.path.clone()
+    }
+}
+
+impl Flaw {
+    /// Whether this is the trailing comma of `node`, so that no later flaw lies inside it.
+    fn ends(self, node: usize) -> bool {
+        matches!(self.fix, Fix::Comma { container } if container as usize == node)
     }
 }
 
@@ -122,7 +130,8 @@ impl Level {
         }
     }
 
-    fn child_at(&mut self, at: usize, tree: &Tree<'_>) -> Option<Self> {
+    #[inline]
+    fn child_at<'a>(&mut self, at: usize, tree: &'a Tree<'a>) -> Option<(Json<'a>, Path)> {
         while !self.ahead.is_empty() && tree.json(self.ahead.start).span().start <= at {
             let first = tree.json(self.ahead.start);
             let child = tree.json(first.id() + usize::from(!self.is_list));
@@ -133,7 +142,7 @@ impl Level {
                     Value::Text(name) if !self.is_list => self.path.key(name.to_owned()),
                     _ => self.path.index(self.passed - 1),
                 };
-                return Some(Self::new(child, path));
+                return Some((child, path));
             }
         }
         None

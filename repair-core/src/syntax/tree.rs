@@ -54,7 +54,7 @@ pub(super) struct Flaw {
     pub fix: Fix,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Fix {
     Skipped,
     /// A trailing comma was skipped in the list or object with this node.

@@ -48,8 +48,10 @@ pub(super) fn write(json: Json<'_>, edits: &[Edit]) -> String {
 
 /// The start of `json` as it came, at a cost that does not grow with its size.
 pub(super) fn start_of(json: Json<'_>) -> String {
-    if let Value::Text(text) = json.value() {
-        return quoted(&text[..text.floor_char_boundary(START_BYTES)]);
+    match json.value() {
+        Value::Text(text) => return quoted(&text[..text.floor_char_boundary(START_BYTES)]),
+        Value::Number(text) => return text[..text.len().min(START_BYTES)].to_owned(),
+        _ => {}
     }
     let mut writer = Writer {
         out: String::new(),

@@ -188,12 +188,12 @@ fn ambiguous(a: Json<'_>, b: Json<'_>) -> Issue {
 
 fn about(json: Json<'_>, code: Code, expected: &'static str) -> Issue {
     let issue = Issue::new(code, expected).with_span(Some(json.span()));
-    issue.with_received(&canonical::start_of(json))
+    issue.with_received(canonical::start_of(json))
 }
 
 fn no_json(text: &str) -> Issue {
     let issue = Issue::new(Code::Syntax, "expected a JSON value, but found none");
     issue
         .with_span(Some(0..text.len()))
-        .with_received(&quoted(text.trim()))
+        .with_received(quoted(text.trim()))
 }

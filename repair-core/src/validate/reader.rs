@@ -120,6 +120,9 @@ impl<'s> Reader<'s> {
             issue = issue.with_hint(hint);
         }
         let path = at.path().join(issue.path());
+        if self.issues.capacity() == 0 {
+            self.issues.reserve(8);
+        }
         let span = self.encodings.first().cloned().or(near.map(Json::span));
         self.issues.push(issue.at(path).with_span(span));
     }
@@ -134,7 +137,7 @@ impl<'s> Reader<'s> {
         expected: impl FnOnce() -> E,
     ) -> Remains {
         self.report(at, Some(json), || {
-            Issue::new(code, expected()).with_received(&canonical::start_of(json))
+            Issue::new(code, expected()).with_received(canonical::start_of(json))
         })
     }
 

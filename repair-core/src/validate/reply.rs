@@ -7,7 +7,7 @@ use super::reader::Reader;
 use super::sketch::Sketch;
 use super::wire::Wire;
 use super::{Parsed, canonical, choice};
-use crate::issue::{Evidence, Issue, Issues, Mend};
+use crate::issue::{Code, Evidence, Issue, Issues, Mend};
 use crate::syntax::too_long;
 
 /// All that was learned from a reply, valid or not.
@@ -55,14 +55,16 @@ fn read_reply<T: Wire>(text: &str, options: &ReadOptions, in_full: bool) -> Read
     };
     reader.checks = in_full.then(Vec::new);
     let value = T::read(tree.root(), &Place::root(), &mut reader).ok();
-    if reader.tally.faults + reader.tally.dropped_keys > 0
+    let issues = reader.take_issues();
+    let is_unknown_key = |issue: &Issue| issue.code() == Code::UnknownField;
+    if (reader.tally.dropped_keys > 0 || issues.iter().any(is_unknown_key))
         && let Some(issue) = choice::schema_sent_back(tree.root(), Sketch::of::<T>)
     {
         return Reading::refused(issue);
     }
     Reading {
         value,
-        issues: reader.take_issues(),
+        issues,
         json: in_full.then(|| canonical::write(tree.root(), &reader.edits)),
         mends: reader.mends,
         evidence: reader.evidence,

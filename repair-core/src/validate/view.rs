@@ -1,8 +1,11 @@
 //! One untyped way to look at any value, whole or partly read, for rules and checks.
 
 use std::borrow::Cow;
+use std::ops::ControlFlow;
 
+use super::check::Sum;
 use super::derived::Record;
+use super::kind::Member;
 use super::types::Moment;
 use crate::issue::Issues;
 use crate::schema::Number;
@@ -13,6 +16,12 @@ pub trait Inspect {
     /// A field of the [`View::Record`] that this value gives.
     fn field(&self, _index: usize) -> &dyn Inspect {
         &Opaque
+    }
+
+    /// Adds the numbers at `members` to a sum. No type overrides this: each gets its own copy, in
+    /// which its view is known.
+    fn add_to(&self, sum: &mut Sum, members: &[Member]) -> ControlFlow<()> {
+        sum.add(self.view(), members)
     }
 
     /// Runs the user's functions for a field, or with `None` those for the whole value.

@@ -84,27 +84,21 @@ impl Amount {
     /// Adds a term of a sum in place. `None` on overflow.
     #[inline]
     pub(super) fn add(&mut self, term: Number) -> Option<()> {
-        // With both kinds known, `combine` comes down to a few float operations.
-        *self = match (*self, term) {
-            (total @ Self::Float { .. }, Number::Double(_)) => {
-                total.combine_floats(Arithmetic::Add, term.into())?
-            }
-            (total, _) => total.combine(Arithmetic::Add, term.into())?,
+        let (Self::Float { value, noise }, Number::Double(term)) = (&mut *self, term) else {
+            *self = self.combine(Arithmetic::Add, term.into())?;
+            return Some(());
         };
-        Some(())
+        // What `combine` would do, for the usual column of prices.
+        *value += term;
+        *noise += term.abs() * f64::EPSILON + value.abs() * f64::EPSILON;
+        value.is_finite().then_some(())
     }
 
     /// `None` on overflow and on division by zero.
-    #[inline]
     pub(super) fn combine(self, operator: Arithmetic, other: Self) -> Option<Self> {
         if let (Self::Exact(a), Self::Exact(b)) = (self, other) {
             return a.combine(operator, b).map(Self::Exact);
         }
-        self.combine_floats(operator, other)
-    }
-
-    #[inline]
-    fn combine_floats(self, operator: Arithmetic, other: Self) -> Option<Self> {
         let ((a, a_noise), (b, b_noise)) = (self.to_float(), other.to_float());
         let (value, noise) = match operator {
             Arithmetic::Add => (a + b, a_noise + b_noise),

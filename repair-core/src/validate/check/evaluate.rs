@@ -3,6 +3,7 @@
 use super::amount::Amount;
 use super::expr::{Arithmetic, Check, Expr};
 use super::scalar::Scalar;
+use super::sum::Sum;
 use crate::schema::{Format, Number};
 use crate::validate::derived::Record;
 use crate::validate::kind::{Family, Member};
@@ -92,10 +93,8 @@ impl<'a> Scope<'a> {
                 }
             }
             Expr::Sum(members) => {
-                let mut total = Amount::ZERO;
                 let (first, rest) = members.split_first().ok_or(Stop::Unread)?;
-                add_up(self.value.field(first.index), rest, &mut total)?;
-                Ok(Scalar::Amount(total))
+                Sum::of(self.value.field(first.index), rest).map(Scalar::Amount)
             }
             Expr::Len(members) => {
                 let length = match self.reach(members)? {
@@ -123,38 +122,16 @@ impl<'a> Scope<'a> {
     }
 
     fn reach(self, members: &[Member]) -> Result<View<'a>, Stop> {
-        members
-            .iter()
-            .try_fold(View::Record(self.record, self.value), |view, member| {
-                let View::Record(_, value) = view else {
-                    return Err(Stop::Unread);
-                };
-                match value.field(member.index).view().plain() {
-                    View::Null => Err(Stop::Null),
-                    View::Unread => Err(Stop::Unread),
-                    view => Ok(view),
-                }
-            })
-    }
-}
-
-/// Follows `members` from `value`, into every element of each list on the way.
-fn add_up(mut value: &dyn Inspect, mut members: &[Member], total: &mut Amount) -> Result<(), Stop> {
-    loop {
-        (value, members) = match (value.view(), members) {
-            (View::Number(number), []) => return total.add(number).ok_or(Stop::Incomputable),
-            (View::Record(record, inner), _) if record.is_newtype_struct() => {
-                (inner.field(0), members)
+        let mut record = self.value;
+        for (position, member) in members.iter().enumerate() {
+            match record.field(member.index).view().plain() {
+                View::Null => return Err(Stop::Null),
+                View::Unread => break,
+                view if position + 1 == members.len() => return Ok(view),
+                View::Record(_, inner) => record = inner,
+                _ => break,
             }
-            (View::Record(_, inner), [member, rest @ ..]) => (inner.field(member.index), rest),
-            (View::List(mut items), _) => {
-                return items.try_for_each(|item| add_up(item, members, total));
-            }
-            (View::Map(mut entries), _) => {
-                return entries.try_for_each(|(_, item)| add_up(item, members, total));
-            }
-            (View::Null, _) => return Err(Stop::Null),
-            _ => return Err(Stop::Unread),
-        };
+        }
+        Err(Stop::Unread)
     }
 }

@@ -136,12 +136,14 @@ impl Expr {
     }
 
     /// Displays the expression, in parentheses if it binds less tightly than `precedence`.
-    fn within(&self, precedence: u8) -> String {
-        if self.precedence() < precedence {
-            format!("({self})")
-        } else {
-            self.to_string()
-        }
+    fn within(&self, precedence: u8) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            if self.precedence() < precedence {
+                write!(f, "({self})")
+            } else {
+                fmt::Display::fmt(self, f)
+            }
+        })
     }
 }
 

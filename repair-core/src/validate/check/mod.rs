@@ -4,9 +4,11 @@ mod amount;
 mod evaluate;
 mod expr;
 mod scalar;
+mod sum;
 mod wording;
 
 pub(super) use amount::Amount;
+pub(super) use sum::Sum;
 pub use expr::{Arithmetic, Check, Comparison, Expr};
 pub use scalar::{Constant, Operable, family_of};
 
@@ -138,7 +140,7 @@ fn report_failed(
         )
         .at(path);
         match node.filter(|node| !node.raw().starts_with(['[', '{'])) {
-            Some(node) => issue.with_received(&canonical::start_of(node)),
+            Some(node) => issue.with_received(canonical::start_of(node)),
             None => issue,
         }
     });

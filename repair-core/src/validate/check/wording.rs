@@ -1,8 +1,13 @@
 //! Tells a failed check, with the values on both sides.
 
+use std::fmt::Write;
+
 use super::evaluate::{Scope, Stop};
 use super::expr::{Check, Comparison, Expr, dotted};
 use crate::validate::kind::Family;
+
+/// Bytes enough for most texts. Growing a string piece by piece would double their cost.
+const ROOM: usize = 192;
 
 pub(super) fn failure(scope: Scope<'_>, check: &Check, incomputable: bool) -> String {
     let mut facts = Vec::new();
@@ -36,13 +41,19 @@ pub(super) fn failure(scope: Scope<'_>, check: &Check, incomputable: bool) -> St
                 ..
             }
         );
-    let facts = facts.join(joiner);
-    match check.message {
-        _ if incomputable => format!("{facts}, so {check} cannot be computed"),
-        Some(message) => format!("{message}: {facts}"),
-        None if speaks_for_itself => facts,
-        None => format!("{facts}; the rule is {check}"),
+    let mut text = String::with_capacity(ROOM);
+    if let (Some(message), false) = (check.message, incomputable) {
+        text.extend([message, ": "]);
     }
+    for (number, fact) in facts.iter().enumerate() {
+        text.extend([if number == 0 { "" } else { joiner }, fact]);
+    }
+    if incomputable {
+        _ = write!(text, ", so {check} cannot be computed");
+    } else if check.message.is_none() && !speaks_for_itself {
+        _ = write!(text, "; the rule is {check}");
+    }
+    text
 }
 
 pub(super) fn condition(condition: &Expr) -> String {
@@ -58,24 +69,19 @@ pub(super) fn condition(condition: &Expr) -> String {
 
 fn fact(scope: Scope<'_>, expr: &Expr) -> Option<String> {
     expr.first_field()?;
-    Some(match (expr, scope.value(expr)) {
-        (Expr::Present(members), _) => {
-            format!(
-                "{} is {}",
-                dotted(members),
-                if scope.holds(expr) == Ok(true) {
-                    "given"
-                } else {
-                    "null"
-                }
-            )
+    let mut text = String::with_capacity(ROOM);
+    _ = match (expr, scope.value(expr)) {
+        (Expr::Present(members), _) if scope.holds(expr) == Ok(true) => {
+            write!(text, "{} is given", dotted(members))
         }
-        (Expr::Sum(members), Ok(total)) => format!("{} sums to {total}", dotted(members)),
-        (_, Ok(value)) => format!("{expr} is {value}"),
-        (_, Err(Stop::Null)) => format!("{expr} is null"),
-        (_, Err(Stop::Incomputable)) => format!("{expr} is too large"),
+        (Expr::Present(members), _) => write!(text, "{} is null", dotted(members)),
+        (Expr::Sum(members), Ok(total)) => write!(text, "{} sums to {total}", dotted(members)),
+        (_, Ok(value)) => write!(text, "{expr} is {value}"),
+        (_, Err(Stop::Null)) => write!(text, "{expr} is null"),
+        (_, Err(Stop::Incomputable)) => write!(text, "{expr} is too large"),
         (_, Err(_)) => return None,
-    })
+    };
+    Some(text)
 }
 
 fn collect_facts(scope: Scope<'_>, expr: &Expr, facts: &mut Vec<String>) {

@@ -41,7 +41,7 @@ pub(in crate::validate) fn report_custom(
             .filter(|_| number < MAX_LOCATED)
             .and_then(|json| canonical::locate(json, issue.path()));
         reader.report(at, node.or(json), || match node {
-            Some(node) => issue.with_received(&canonical::start_of(node)),
+            Some(node) => issue.with_received(canonical::start_of(node)),
             None => issue,
         });
     }

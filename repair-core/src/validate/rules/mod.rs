@@ -35,12 +35,29 @@ pub(super) fn apply(
 /// [`apply`] for a type with no parts. Its view is known here, so a value that passes costs little.
 #[inline]
 pub(super) fn apply_to_leaf(value: &impl Inspect, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) {
-    let passes = |rule: &Rule| match rule {
-        Rule::Conflict | Rule::Grounded => false,
-        _ => breach(rule, &value.view()).is_none(),
-    };
-    if !at.own_rules_only().is_some_and(|rules| rules.iter().all(passes)) {
+    if at.has_rules() && !surely_passes(value, at) {
         apply(value, Some(json), at, reader);
+    }
+}
+
+/// Settles the commonest rules quickly. `false` only means that a closer look is needed.
+#[inline]
+fn surely_passes(value: &impl Inspect, at: &Place<'_>) -> bool {
+    let Some(rules) = at.own_rules_only() else {
+        return false;
+    };
+    match value.view() {
+        View::Text(text) => rules.iter().all(|rule| match rule {
+            Rule::Regex(pattern) => pattern.is_match(&text),
+            // A character takes one to four bytes, which mostly settles it without counting.
+            Rule::Length { min, max } => *min <= text.len().div_ceil(4) && max.is_none_or(|max| text.len() <= max),
+            _ => matches!(rule, Rule::Hint(_) | Rule::Example(_)),
+        }),
+        View::Number(number) => rules.iter().all(|rule| match rule {
+            Rule::Range(low, high) => is_within(number, *low, *high),
+            _ => matches!(rule, Rule::Hint(_) | Rule::Example(_)),
+        }),
+        _ => false,
     }
 }
 
@@ -70,8 +87,7 @@ fn apply_each(
 }
 
 /// The code of the issue, if the value breaks the rule.
-#[inline(always)]
-#[expect(clippy::inline_always, reason = "all but the arms for one type then fall away")]
+#[inline]
 fn breach(rule: &Rule, view: &View<'_>) -> Option<Code> {
     let (holds, code) = match (rule, view) {
         (Rule::Range(low, high), View::Number(number)) => {
@@ -81,9 +97,6 @@ fn breach(rule: &Rule, view: &View<'_>) -> Option<Code> {
             Amount::from(*number).is_multiple_of((*step).into()),
             Code::OutOfRange,
         ),
-        // A character takes one to four bytes, which mostly settles it without counting.
-        (Rule::Length { min, max }, View::Text(text))
-            if *min <= text.len().div_ceil(4) && max.is_none_or(|max| text.len() <= max) => return None,
         (Rule::Length { min, max }, _) => (
             (*min..=max.unwrap_or(usize::MAX)).contains(&length(view)?),
             Code::Length,
@@ -145,7 +158,7 @@ fn report_breach(
     match (json, identity::scalar_text(view)) {
         (Some(json), _) => reader.refuse(json, at, code, expected),
         (None, Some(text)) => reader.report(at, None, || {
-            Issue::new(code, expected()).with_received(&text)
+            Issue::new(code, expected()).with_received(text)
         }),
         (None, None) => reader.report(at, None, || Issue::new(code, expected())),
     };

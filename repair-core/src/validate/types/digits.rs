@@ -71,14 +71,23 @@ pub(super) fn short_float(number: &[u8]) -> Option<f64> {
     if number.len() > POWERS.len() {
         return None;
     }
-    let (mut digits, mut decimals, mut sign) = (0, 0, 1.0);
-    for (at, &byte) in number.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
-            b'.' => decimals = number.len() - at - 1,
-            b'-' => sign = -1.0,
-            _ => return None,
+    let unsigned = number.strip_prefix(b"-");
+    let (mut digits, mut decimals) = (0, 0);
+    let mut rest = unsigned.unwrap_or(number);
+    while let [byte, after @ ..] = rest {
+        if byte.is_ascii_digit() {
+            digits = digits * 10 + i64::from(byte - b'0');
+        } else if *byte == b'.' {
+            decimals = after.len();
+        } else {
+            return None;
         }
+        rest = after;
     }
-    Some(sign * digits as f64 / POWERS[decimals])
+    let magnitude = digits as f64 / POWERS.get(decimals)?;
+    Some(if unsigned.is_some() {
+        -magnitude
+    } else {
+        magnitude
+    })
 }

@@ -96,7 +96,8 @@ fn read_elements<T: Wire>(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
 ) -> Elements<T> {
-    let mut whole = Vec::with_capacity(items.len());
+    let len = items.len();
+    let mut whole = Vec::with_capacity(len);
     let mut reads = items
         .enumerate()
         .map(|(index, item)| T::read(item, &at.element(index), reader));
@@ -104,14 +105,11 @@ fn read_elements<T: Wire>(
         match read {
             Ok(element) => whole.push(element),
             failed => {
-                return Elements::Partial(
-                    whole
-                        .into_iter()
-                        .map(Ok)
-                        .chain([failed])
-                        .chain(reads)
-                        .collect(),
-                );
+                let mut all = Vec::with_capacity(len);
+                all.extend(whole.into_iter().map(Ok));
+                all.push(failed);
+                all.extend(reads);
+                return Elements::Partial(all);
             }
         }
     }
