@@ -117,7 +117,10 @@ fn untagged_arms_that_overlap() {
         #[serde(untagged)]
         enum Parcel { Plain { id: u8 }, Weighed { id: u8, kilograms: u8 } }
     }
-    oracles::<Parcel>(r#"[{"id": 1}, {"id": 1, "kilograms": 9}]"#).with_another_arm().stricter_than_serde(|issue| issue.path() == "kilograms").stricter_than_schema(|issue| issue.path() == "kilograms")
+    oracles::<Parcel>(r#"[{"id": 1}, {"id": 1, "kilograms": 9}]"#)
+        .with_another_arm()
+        .stricter_than_serde(|issue| issue.path() == "kilograms")
+        .stricter_than_schema(|issue| issue.path() == "kilograms")
         .agree();
 }
 
@@ -191,7 +194,8 @@ fn tagged_with_an_untagged_fallback() {
         #[serde(tag = "kind")]
         enum Block { Text { text: String }, Rule, #[serde(untagged)] Bare(String), #[serde(untagged)] Raw { raw: u8 } }
     }
-    oracles::<Block>(r#"[{"kind": "Text", "text": "a"}, {"kind": "Rule"}, "a", {"raw": 1}]"#).with_another_arm()
+    oracles::<Block>(r#"[{"kind": "Text", "text": "a"}, {"kind": "Rule"}, "a", {"raw": 1}]"#)
+        .with_another_arm()
         // These follow from a variant given by its number.
         .stricter_than_serde(|issue| issue.path() == "raw" && issue.code() == Code::Missing)
         .agree();

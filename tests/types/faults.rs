@@ -69,8 +69,12 @@ fn an_untagged_arm_never_loses_a_key_that_another_keeps() {
     }
     assert_eq!(
         strict(r#"{"id": 1, "kg": 9}"#),
-        Ok(Parcel::B { id: 1, kg: 9 }));
-    assert_eq!(faults::<Parcel>(r#"{"id": 1, "kg": "heavy"}"#), ["kg type_mismatch"]);
+        Ok(Parcel::B { id: 1, kg: 9 })
+    );
+    assert_eq!(
+        faults::<Parcel>(r#"{"id": 1, "kg": "heavy"}"#),
+        ["kg type_mismatch"]
+    );
 }
 
 #[test]

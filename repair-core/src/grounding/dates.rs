@@ -37,10 +37,13 @@ impl Dates {
             if is_tail(&text[..at], &text[span.clone()], printed.is_bare) {
                 continue;
             }
-            for day in printed.days(order) {
+            let days = printed.days(order);
+            // The end of `5 March 1240` is more likely an amount.
+            let is_remote = days.iter().any(|day| !(1900..2200).contains(&day.year()));
+            for day in days {
                 dates.days.entry(day).or_default().push(span.clone());
             }
-            if !printed.is_bare {
+            if !printed.is_bare && !is_remote {
                 let start = span.start.max(free_from);
                 free_from = span.end.max(free_from);
                 dates.spans.push(start..free_from);

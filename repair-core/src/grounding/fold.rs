@@ -104,7 +104,9 @@ fn fold(letter: &str, out: &mut String) {
 
 /// The points and commas inside numbers, by their place in `text`.
 fn number_marks(text: &str) -> impl Iterator<Item = (usize, Gap)> {
-    numerals(text).flat_map(move |span| {
+    let has_marks =
+        |span: &Range<usize>| !text[span.clone()].bytes().all(|byte| byte.is_ascii_digit());
+    numerals(text).filter(has_marks).flat_map(move |span| {
         let numeral = &text[span.clone()];
         let readings = ['.', ','].map(|mark| with_decimal_mark(numeral, mark));
         let decimal = match readings {

@@ -52,6 +52,9 @@ impl Habits {
 
     /// The JSON numbers that `numeral` could mean. `1,250` has two, unless habit settles it.
     pub(super) fn readings(&self, numeral: &str) -> Vec<String> {
+        if numeral.bytes().all(|byte| byte.is_ascii_digit()) {
+            return vec![numeral.to_owned()];
+        }
         let [point, comma] = ['.', ','].map(|mark| with_decimal_mark(numeral, mark));
         match (point, comma) {
             (Some(point), Some(comma)) => match (self.decimal_point, self.decimal_comma) {

@@ -99,11 +99,11 @@ impl<'a> Words<'a> {
             .words
             .partition_point(|&word| ahead(word, key.len()) <= key);
         let mut candidates = entry.words[from..to].to_vec();
-        candidates.sort_unstable();
         candidates.retain(|&word| {
             ahead(word, wanted.text.len()) == wanted.text.as_bytes()
                 && gaps_agree(wanted, &self.folded.gaps[words[word].start..])
         });
+        candidates.sort_unstable();
         candidates
     }
 }

@@ -37,6 +37,9 @@ type Numbers = LazyLock<HashMap<&'static str, i8>>;
 /// From 1 for January.
 pub(super) fn month(name: &str) -> Option<i8> {
     static NUMBERS: Numbers = LazyLock::new(|| numbered(&MONTHS));
+    if name.len() < 3 {
+        return None;
+    }
     NUMBERS.get(&*name.to_lowercase()).copied()
 }
 

@@ -8,10 +8,13 @@ const LETTER_SIGNS: &[&str] = &[
     "RM", "Rp", "Rp.", "Rs", "Rs.", "kr", "kr.", "zł", "Kč", "Fr.", "円", "元", "원",
 ];
 
-/// The ISO 4217 codes in wide use. Any three capitals would take `INV2041` for money.
-const CODES: &str = "AED ARS AUD BDT BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR \
-    ILS INR ISK JPY KES KRW KWD LKR MAD MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RSD RUB \
-    SAR SEK SGD THB TRY TWD UAH USD VND ZAR";
+/// The ISO 4217 codes in wide use, sorted. Any three capitals would take `INV2041` for money.
+const CODES: &[&str] = &[
+    "AED", "ARS", "AUD", "BDT", "BGN", "BRL", "CAD", "CHF", "CLP", "CNY", "COP", "CZK", "DKK",
+    "EGP", "EUR", "GBP", "HKD", "HUF", "IDR", "ILS", "INR", "ISK", "JPY", "KES", "KRW", "KWD",
+    "LKR", "MAD", "MXN", "MYR", "NGN", "NOK", "NZD", "PEN", "PHP", "PKR", "PLN", "QAR", "RMB",
+    "RON", "RSD", "RUB", "SAR", "SEK", "SGD", "THB", "TRY", "TWD", "UAH", "USD", "VND", "ZAR",
+];
 
 /// Whether `text` is one sign, as `€`, `US$` or `RM`. `¢` is not: it changes the amount.
 pub(crate) fn is_currency_sign(text: &str) -> bool {
@@ -33,7 +36,8 @@ pub(crate) fn is_currency_sign(text: &str) -> bool {
 /// Whether `text` is a sign or a code, as `€` or `EUR`.
 pub(crate) fn is_currency(text: &str) -> bool {
     let is_among = |name: &str| name.eq_ignore_ascii_case(text);
-    is_currency_sign(text)
-        || LETTER_SIGNS.iter().copied().any(is_among)
-        || (text.len() == 3 && CODES.split(' ').any(is_among))
+    (1..=5).contains(&text.len())
+        && (is_currency_sign(text)
+            || LETTER_SIGNS.iter().copied().any(is_among)
+            || (text.len() == 3 && CODES.binary_search(&&*text.to_ascii_uppercase()).is_ok()))
 }

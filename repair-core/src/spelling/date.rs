@@ -27,7 +27,7 @@ pub(crate) struct PrintedDate {
     year_first: Vec<Date>,
     /// Whether the year has two digits, so that it could be taken for the day.
     short_year: bool,
-    /// Whether it is only digits and spaces, which may as well be numbers.
+    /// Whether its digits may as well be numbers, as in `20180627` and `May 5 12`.
     pub(crate) is_bare: bool,
 }
 
@@ -142,7 +142,7 @@ fn name_between(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
     let month = month_name(cursor)?;
     between_parts(cursor, &["de", "del"]);
     let (last, is_year) = year(cursor)?;
-    if !is_year && first.len() < 4 && cursor.clone().attempt(full_year_after_day).is_some() {
+    if !is_year && cursor.clone().attempt(full_year_after_day).is_some() {
         return None;
     }
     Some(if first.len() == 4 {
@@ -166,8 +166,11 @@ fn name_first(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
     let day = cursor.digits(1..=2)?;
     ordinal(cursor);
     between_parts(cursor, &[]);
-    let (year, _) = year(cursor)?;
-    Some(PrintedDate::in_any_order(days(year, Some(month), day)))
+    let (year, is_year) = year(cursor)?;
+    Some(PrintedDate {
+        is_bare: !is_year,
+        ..PrintedDate::in_any_order(days(year, Some(month), day))
+    })
 }
 
 /// `2018年6月27日` or `2018년 6월 27일`.
@@ -217,5 +220,6 @@ fn year<'a>(cursor: &mut Cursor<'a>) -> Option<(&'a str, bool)> {
     let digits = cursor.digits(1..=4)?;
     let is_full = digits.len() == 4;
     // In `5 March 18:24` and `5 March 18.50` there is no year.
-    (is_full || !cursor.goes_on_with(&[':', '.', ','])).then_some((digits, is_full || is_elided))
+    let marks: &[char] = if is_full { &['.'] } else { &[':', '.', ','] };
+    (!cursor.goes_on_with(marks)).then_some((digits, is_full || is_elided))
 }

@@ -127,6 +127,17 @@ fn never_a_piece_of_a_date_a_time_or_a_code() {
 }
 
 #[test]
+fn a_number_beside_a_date_is_not_its_year() {
+    assert_found(&[
+        ("1420", "Total 1420\nMay 12, 2018", "1420"),
+        ("2000", "Total 2000 May 12, 2018", "2000"),
+        ("1990.5", "June 27 1990.50", "1990.50"),
+        ("1240", "5 March 1240 USD", "1240"),
+        ("12", "Mar 5 12 widgets", "12"),
+    ]);
+}
+
+#[test]
 fn signs_count() {
     assert_found(&[
         ("-0.75", "DISC -0.75", "-0.75"),
