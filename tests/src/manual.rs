@@ -11,9 +11,11 @@ pages! {
     readme "README.md"
     attributes "docs/attributes.md"
     dead_letters "docs/dead-letters.md"
+    grounding "docs/grounding.md"
     patterns "docs/patterns.md"
     pipelines "docs/pipelines.md"
     providers "docs/providers.md"
     reading "docs/reading.md"
     repair_loop "docs/loop.md"
+    types "docs/types.md"
 }
