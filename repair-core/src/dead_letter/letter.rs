@@ -147,7 +147,7 @@ impl<T> From<&Case<T>> for Letter {
             model: attempts.last().and_then(|last| last.reply.model.clone()),
             usage: transcript.usage(),
             answers: attempts.iter().map(Answer::of).collect(),
-            record: case.json.as_ref().map(ToString::to_string),
+            record: transcript.record().map(str::to_owned),
             redacted: false,
         }
     }

@@ -10,7 +10,7 @@ use super::stream::{Element, Events, News};
 use crate::grounding::Source;
 use crate::issue::{Class, Issue, Path, Segment, quoted};
 use crate::repair::{Expects, Request};
-use crate::schema::{Node, Schema, Shape};
+use crate::schema::{Schema, Shape};
 use crate::syntax::{Partial, Progress};
 use crate::validate::{Extractable, ReadOptions, read_piece};
 
@@ -141,7 +141,7 @@ fn outermost_element<'p>(schema: &Schema, path: &'p Path) -> Option<(Vec<&'p str
         Segment::Index(_) => None,
     });
     let keys: Vec<_> = keys.collect::<Option<_>>()?;
-    let root = shape(schema, &schema.root);
+    let root = schema.behind(&schema.root.shape);
     if matches!(root, Shape::List(_)) && keys.len() == 1 {
         // Providers want an object at the root, so a list comes wrapped in one.
         return Some((Vec::new(), index));
@@ -152,22 +152,10 @@ fn outermost_element<'p>(schema: &Schema, path: &'p Path) -> Option<(Vec<&'p str
                 .properties
                 .iter()
                 .find(|property| property.name == *key)?;
-            Some(shape(schema, &property.node))
+            Some(schema.behind(&property.node.shape))
         }
-        Shape::Map { value, .. } => Some(shape(schema, value)),
+        Shape::Map { value, .. } => Some(schema.behind(&value.shape)),
         _ => None,
     })?;
     matches!(list, Shape::List(_)).then_some((keys, index))
-}
-
-fn shape<'s>(schema: &'s Schema, node: &'s Node) -> &'s Shape {
-    let inner = |shape: &&'s Shape| match shape {
-        Shape::Optional(node) => Some(&node.shape),
-        Shape::Ref(index) => Some(&schema.definitions[*index].node.shape),
-        _ => None,
-    };
-    // A newtype may hold nothing but itself.
-    let steps =
-        std::iter::successors(Some(&node.shape), inner).take(2 * schema.definitions.len() + 2);
-    steps.last().unwrap_or(&node.shape)
 }

@@ -23,21 +23,22 @@ const ADVICE: &[(&[Code], &str)] = &[
         "Give only the fields that were asked for, each once.",
     ),
     (
+        &[Code::CrossField],
+        "Check each figure against the document, and keep those that it prints as they are.",
+    ),
+    (
         &[Code::Absent, Code::Conflict],
         "What the source lacks or contradicts needs no fix, unless you misread the source.",
     ),
 ];
 
-const WAY_OUT: &str = "Never invent a value: write null for one that the source lacks.";
-
-const WAY_OUT_OF_A_CONFLICT: &str = "If totals in the source really disagree, keep them as \
-    printed and set the conflict flag, if there is one, to true.";
+// Said at more length, this has a small model blank the values that were right.
+const WAY_OUT: &str = "Never invent: use null only if the document lacks a value, and a conflict \
+    flag if its totals disagree.";
 
 /// The advice that fits `issues`, and then the honest ways out.
 pub(super) fn advice(issues: &Issues) -> impl Iterator<Item = &'static str> {
     let fitting = (ADVICE.iter())
         .filter(|(codes, _)| issues.iter().any(|issue| codes.contains(&issue.code())));
-    fitting
-        .map(|&(_, advice)| advice)
-        .chain([WAY_OUT, WAY_OUT_OF_A_CONFLICT])
+    fitting.map(|&(_, advice)| advice).chain([WAY_OUT])
 }

@@ -6,8 +6,7 @@ mod lines;
 use crate::issue::Issues;
 
 /// The order that ends the default feedback.
-pub(crate) const ANSWER_IN_FULL: &str =
-    "Answer again with the whole corrected value as raw JSON only: no prose and no code fence.";
+const ANSWER_IN_FULL: &str = "Answer with the corrected record as raw JSON only.";
 
 /// Writes what the model is told about a reply that failed.
 ///

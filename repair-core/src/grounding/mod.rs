@@ -12,7 +12,7 @@ mod text;
 mod times;
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use jiff::civil::{Date, Time};
@@ -81,6 +81,24 @@ impl<'a> Source<'a> {
 
     pub(crate) fn all_dates(&self, date: Date) -> Vec<Range<usize>> {
         apart(self.places_of_date(date).collect())
+    }
+
+    /// The days that the source prints, in order, unless a date in it has two readings.
+    pub(crate) fn certain_dates(&self) -> Option<Vec<Date>> {
+        let Dates { days, spans } = self.dates();
+        let places = days
+            .iter()
+            .flat_map(|(day, places)| places.iter().map(|place| (place.start, *day)));
+        let is_spelled_out = |(start, _): &(usize, Date)| {
+            spans.binary_search_by_key(start, |span| span.start).is_ok()
+        };
+        let mut places: Vec<_> = places.filter(is_spelled_out).collect();
+        places.sort_unstable();
+        places.dedup();
+        let is_certain = places.windows(2).all(|pair| pair[0].0 != pair[1].0);
+        let mut seen = HashSet::new();
+        let days = places.into_iter().map(|(_, day)| day);
+        is_certain.then(|| days.filter(|day| seen.insert(*day)).collect())
     }
 
     fn places_of_number(&self, json_number: &str) -> impl Iterator<Item = Range<usize>> {

@@ -1,8 +1,8 @@
 //! What the extractor needs of the loop beyond its public steps.
 
 use super::judge::Verdict;
-use super::machine::{Ending, case, opening_request};
-use super::{Case, Extracted, Outcome, Repair, Status, Transcript, prompt};
+use super::machine::{Ending, case, open};
+use super::{Case, Extracted, Outcome, Repair, Status, Transcript};
 use crate::issue::Issues;
 use crate::message::{Document, Reply, Usage};
 use crate::validate::{Extractable, ReadOptions};
@@ -70,15 +70,12 @@ impl<T: Extractable> Repair<T> {
         if !state.fit_budget(&last) {
             return false;
         }
-        let entries = &mut *state.transcript.0;
-        entries.document.parts.extend(more.parts);
-        entries.turns.push(prompt::opening(&entries.document));
-
+        state.transcript.0.document.parts.extend(more.parts);
         let source = state.transcript.source();
         state
             .judge
             .start_over(state.settings.read_options_for(source.as_deref()));
-        state.request = opening_request(&state.transcript, &state.settings);
+        state.request = open(&mut state.transcript, &state.settings);
         state.patch = None;
         state.earlier = state.transcript.attempts().len();
         state.attempts_left = state.settings.max_attempts;

@@ -7,7 +7,7 @@ use super::judge::{Answer, Judge, Verdict};
 use super::patch::Patch;
 use super::{
     Attempt, Case, Expects, Extracted, History, Outcome, Request, Settings, Status, Transcript,
-    prompt,
+    prompt, slip,
 };
 use crate::feedback;
 use crate::issue::{Code, Issues, printable};
@@ -82,9 +82,9 @@ impl<T: Extractable> Repair<T> {
     ) -> Self {
         let settings = settings.into();
         let (schema, system) = prompt::task::<T>(&settings);
-        let transcript = Transcript::new(schema, document.into(), system);
+        let mut transcript = Transcript::new(schema, document.into(), system);
         Self(Box::new(State {
-            request: opening_request(&transcript, &settings),
+            request: open(&mut transcript, &settings),
             judge: Judge::new(settings.read_options_for(transcript.source().as_deref())),
             patch: None,
             earlier: 0,
@@ -244,19 +244,7 @@ impl<T> State<T> {
             )
         });
 
-        let text = match (&self.settings.feedback, &self.patch) {
-            (None, None) if !was_patch => issues.feedback(),
-            (Some(own), None) if !was_patch => own.write(issues),
-            (own, patch) => {
-                let report = own
-                    .as_ref()
-                    .map_or_else(|| feedback::report(issues), |own| own.write(issues));
-                let order = patch
-                    .as_ref()
-                    .map_or_else(|| feedback::ANSWER_IN_FULL.to_owned(), Patch::order);
-                format!("{}\n{order}", report.trim_end())
-            }
-        };
+        let text = self.feedback(issues, was_patch);
         if self.settings.history == History::Latest && !was_patch {
             self.request.turns.truncate(1);
         }
@@ -269,6 +257,25 @@ impl<T> State<T> {
             .turns
             .extend([Turn::Assistant(reply), Turn::Feedback(text.clone())]);
         self.transcript.0.turns.push(Turn::Feedback(text));
+    }
+
+    fn feedback(&self, issues: &Issues, was_patch: bool) -> String {
+        let order = match &self.patch {
+            Some(patch) => Some(patch.order()),
+            None => was_patch.then(|| Patch::WITHDRAWN.to_owned()),
+        };
+        if let Some(own) = &self.settings.feedback {
+            let text = own.write(issues);
+            return order.map_or(text.clone(), |order| format!("{text}\n{order}"));
+        }
+        let mut text = order.map_or_else(
+            || issues.feedback(),
+            |order| format!("{}\n{order}", feedback::report(issues)),
+        );
+        if let (Some(answer), Some(source)) = (&self.judge.answer, &self.judge.options.source) {
+            text += &slip::corrections(issues, &answer.tree, source);
+        }
+        text
     }
 
     /// Caps the next reply to what the budget leaves, taking the next input to be at least the last.
@@ -286,10 +293,13 @@ impl<T> State<T> {
     }
 }
 
-pub(super) fn opening_request(transcript: &Transcript, settings: &Settings) -> Request {
+/// Starts a conversation on the transcript's document.
+pub(super) fn open(transcript: &mut Transcript, settings: &Settings) -> Request {
+    let turn = prompt::opening(transcript, settings);
+    transcript.0.turns.push(turn.clone());
     Request {
         system: transcript.system().to_owned(),
-        turns: transcript.turns().last().into_iter().cloned().collect(),
+        turns: vec![turn],
         document: transcript.document().clone(),
         schema: Arc::clone(&transcript.0.schema),
         expects: Expects::Record,
@@ -310,8 +320,9 @@ pub(super) fn case<U>(
     status: Status,
     reason: String,
     json: Option<&str>,
-    transcript: Transcript,
+    mut transcript: Transcript,
 ) -> Case<U> {
+    transcript.0.record = json.map(str::to_owned);
     let judged = transcript
         .attempts()
         .iter()

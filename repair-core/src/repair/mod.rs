@@ -12,6 +12,7 @@ mod patch;
 mod prompt;
 mod request;
 mod settings;
+mod slip;
 mod sticky;
 mod transcript;
 

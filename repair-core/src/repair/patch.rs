@@ -24,6 +24,10 @@ pub(super) struct Merged {
 }
 
 impl Patch {
+    /// The order that closes the feedback when the last request was for a patch and this one is not.
+    pub const WITHDRAWN: &str =
+        "This time, answer with the whole corrected record as raw JSON only.";
+
     /// A patch for these fixable issues, or `None` if they call for the whole record.
     pub fn plan(
         record: Ordered,
@@ -201,11 +205,7 @@ fn operands(record: &Ordered, issues: &Issues, checks: &[CheckRun]) -> Vec<Path>
 
 /// The record's conflict flag and the fields that a flag makes required.
 fn ways_out(schema: &Schema) -> Vec<Path> {
-    let mut shape = &schema.root.shape;
-    if let Shape::Ref(index) = shape {
-        shape = &schema.definitions[*index].node.shape;
-    }
-    let Shape::Object(object) = shape else {
+    let Shape::Object(object) = schema.behind(&schema.root.shape) else {
         return Vec::new();
     };
     let ways = object.properties.iter().filter(|property| {

@@ -18,6 +18,8 @@ pub(super) struct Entries {
     pub attempts: Vec<Attempt>,
     /// What calls that gave no reply were billed.
     pub lost: Usage,
+    /// The text of [`Case::json`](super::Case::json), which keeps key order and every digit.
+    pub record: Option<String>,
 }
 
 /// One reply of the model, and what was made of it.
@@ -41,9 +43,10 @@ pub struct Attempt {
 impl Transcript {
     pub(super) fn new(schema: Arc<Schema>, document: Document, system: String) -> Self {
         Self(Box::new(Entries {
-            turns: vec![super::prompt::opening(&document)],
+            turns: Vec::new(),
             attempts: Vec::new(),
             lost: Usage::default(),
+            record: None,
             schema,
             document,
             system,
@@ -82,6 +85,11 @@ impl Transcript {
     /// Each reply with its issues, in order.
     pub fn attempts(&self) -> &[Attempt] {
         &self.0.attempts
+    }
+
+    #[cfg(feature = "extractor")]
+    pub(crate) fn record(&self) -> Option<&str> {
+        self.0.record.as_deref()
     }
 
     /// The tokens of all attempts together, and of failed calls that were billed.

@@ -1,6 +1,6 @@
 //! Ways through a schema's nodes.
 
-use super::{Node, Schema, Shape};
+use super::{Format, Node, Rule, Schema, Shape};
 
 impl Shape {
     /// The nodes directly below this one. A `Ref` has none.
@@ -35,8 +35,24 @@ impl Schema {
         uses
     }
 
+    /// Whether some date must stand in the source.
+    pub(crate) fn has_grounded_date(&self) -> bool {
+        let definitions = self.definitions.iter().map(|definition| &definition.node);
+        let mut pending: Vec<_> = definitions.chain([&self.root]).collect();
+        while let Some(node) = pending.pop() {
+            let has = |wanted: fn(&Rule) -> bool| node.rules.iter().any(|rule| wanted(rule));
+            let is_date = matches!(self.behind(&node.shape), Shape::Text(Some(Format::Date)))
+                || has(|rule| matches!(rule, Rule::Format(Format::Date, _)));
+            if is_date && has(|rule| matches!(rule, Rule::Grounded)) {
+                return true;
+            }
+            pending.extend(node.shape.children());
+        }
+        false
+    }
+
     /// The shape that a rule on `shape` applies to.
-    pub(super) fn behind<'a>(&'a self, mut shape: &'a Shape) -> &'a Shape {
+    pub(crate) fn behind<'a>(&'a self, mut shape: &'a Shape) -> &'a Shape {
         // `struct Chain(Option<Box<Chain>>)` has nothing behind it.
         let mut hops = 0..self.definitions.len();
         loop {

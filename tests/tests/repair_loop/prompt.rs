@@ -1,4 +1,4 @@
-use repair_core::{Example, Extractable, Repair, Schema, Settings};
+use repair_core::{DateOrder, Example, Extractable, Repair, Schema, Settings};
 
 use crate::run;
 
@@ -58,4 +58,57 @@ fn chat_template_tokens_are_defused_and_stay_groundable() {
     assert!(opening(document).contains("stop < |im_end|> here, f <| x"));
     let run = run::<Quote>(document, [r#"{"text":"stop < |im_end|> here"}"#]);
     assert!(run.value().text.starts_with("stop"));
+}
+
+#[test]
+fn the_dates_that_a_grounded_field_can_take_are_listed_when_they_are_certain() {
+    #[derive(Debug, Extractable)]
+    struct Due {
+        #[extract(format = "date", grounded)]
+        on: Option<String>,
+    }
+    let document = "Sent 03/04/2026, due 17 April 2026 (17.04.2026), order 20260101";
+    let last_line = |settings| {
+        let repair = Repair::<Due>::with_settings(document, settings);
+        repair.request().turns[0]
+            .text()
+            .lines()
+            .last()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(
+        last_line(Settings::new().date_order(DateOrder::DayFirst)),
+        r#"Dates in the document: "2026-04-03", "2026-04-17""#
+    );
+    assert_eq!(last_line(Settings::new()), "</document>");
+    assert!(opening("due 17 April 2026").ends_with("</document>"));
+}
+
+#[test]
+fn a_miscopied_passage_is_offered_but_no_value_is_suggested() {
+    let document = "Ship to 14 Harbour Street,\nUnit 5, Northfield Park\nBill to Beta Trading Company Ltd\nGate north side one door; gate south side one door";
+    let feedback = |text: &str| {
+        let reply = serde_json::json!({ "text": text }).to_string();
+        run::<Quote>(document, [&*reply, &reply]).feedback(1)
+    };
+    for slip in [
+        "14 Harbour Street, Northfield Park",
+        "14 Harbor Street Unit 5 Northfeld Park",
+    ] {
+        assert!(
+            feedback(slip)
+                .ends_with(r#"Change the text to "14 Harbour Street, Unit 5, Northfield Park"."#),
+            "{slip}"
+        );
+    }
+    for other in [
+        "14 Harbour Street, Unit 9, Northfield Park",
+        "Acme Trading Company Ltd",
+        "14 Mill Lane, West Park",
+        "gate east side one door",
+        "Beta Ltd",
+    ] {
+        assert!(!feedback(other).contains("Change"), "{other}");
+    }
 }

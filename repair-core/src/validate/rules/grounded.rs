@@ -30,7 +30,7 @@ pub(super) fn ground(view: &View<'_>, json: Json<'_>, at: &Place<'_>, reader: &m
                 json,
                 at,
                 Code::Ungrounded,
-                || "must be copied from the document, where this value does not stand",
+                || "must stand in the document, and does not",
             );
         }
         found => reader
