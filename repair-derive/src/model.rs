@@ -12,6 +12,8 @@ pub struct Item {
     pub core: Path,
     pub validators: Vec<ExprPath>,
     pub body: Body,
+    /// Whether the declaration speaks of `deprecated` anywhere.
+    pub has_deprecated: bool,
 }
 
 pub enum Body {
@@ -122,6 +124,14 @@ impl Item {
         types
             .chain(constants)
             .any(|param| mentions(tokens.clone(), param))
+    }
+}
+
+impl Record {
+    /// The names and aliases of the fields that have a key.
+    pub fn keys(&self) -> impl Iterator<Item = &String> {
+        let keyed = self.fields.iter().filter(|field| !field.flatten);
+        keyed.flat_map(|field| field.names.aliases.iter().chain([&field.names.wire]))
     }
 }
 

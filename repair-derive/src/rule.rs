@@ -9,7 +9,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, ExprPath, ExprRange, Ident, LitStr, RangeLimits, Token, parse_quote};
 
 use crate::attr::{arguments, entries, unknown, value};
-use crate::constant::Constant;
+use crate::constant::{Constant, Value};
 use crate::errors::Errors;
 use crate::pattern::{Format, Pattern};
 
@@ -50,9 +50,16 @@ pub enum RuleKind {
 }
 
 pub struct Interval {
-    pub low: Bound<Constant>,
-    pub high: Bound<Constant>,
+    pub ends: Ends,
     pub tokens: TokenStream,
+}
+
+pub enum Ends {
+    Written(Bound<Constant>, Bound<Constant>),
+    /// A constant that is itself a range.
+    Range(Constant),
+    /// A constant that is a range or one exact length.
+    Length(Constant),
 }
 
 impl Rule {
@@ -64,10 +71,12 @@ impl Rule {
         errors: &mut Errors,
     ) -> syn::Result<Self> {
         let kind = match key.to_string().as_str() {
-            "range" => RuleKind::Range(Interval::parse(&value(&key, input)?, Constant::number)?),
+            "range" => RuleKind::Range(range(&value(&key, input)?)?),
             "positive" => RuleKind::Range(Interval {
-                low: Bound::Excluded(Constant::new(&parse_quote!(0))),
-                high: Bound::Unbounded,
+                ends: Ends::Written(
+                    Bound::Excluded(Constant::new(&parse_quote!(0))),
+                    Bound::Unbounded,
+                ),
                 tokens: key.to_token_stream(),
             }),
             "multiple_of" => RuleKind::MultipleOf(Constant::number(&value(&key, input)?)?),
@@ -104,41 +113,53 @@ fn each(tokens: TokenStream, validators: &mut Vec<ExprPath>, errors: &mut Errors
     rules
 }
 
-/// A range, or one exact length.
-fn length(expr: &Expr) -> syn::Result<Interval> {
-    if as_range(expr).is_some() {
-        return Interval::parse(expr, Constant::count);
-    }
+fn range(expr: &Expr) -> syn::Result<Interval> {
+    let constant = Constant::new(expr);
+    let ends = match as_range(expr) {
+        Some(range) => written(range, Constant::number)?,
+        None if constant.value == Value::Computed => Ends::Range(constant),
+        None => {
+            return Err(syn::Error::new_spanned(
+                expr,
+                "expected a range, such as `1..=10` or `0..`",
+            ));
+        }
+    };
     Ok(Interval {
-        low: Bound::Included(Constant::count(expr)?),
-        high: Bound::Included(Constant::count(expr)?),
+        ends,
         tokens: expr.to_token_stream(),
     })
 }
 
-impl Interval {
-    fn parse(expr: &Expr, bound: fn(&Expr) -> syn::Result<Constant>) -> syn::Result<Self> {
-        let range = as_range(expr).ok_or_else(|| {
-            syn::Error::new_spanned(expr, "expected a range, such as `1..=10` or `0..`")
-        })?;
-        let low = range.start.as_deref().map(bound).transpose()?;
-        let high = range.end.as_deref().map(bound).transpose()?;
-        if low.is_none() && high.is_none() {
-            return Err(syn::Error::new_spanned(
-                expr,
-                "`..` allows everything; give it a bound",
-            ));
-        }
-        let end = if matches!(range.limits, RangeLimits::Closed(_)) {
-            Bound::Included
-        } else {
-            Bound::Excluded
-        };
-        Ok(Self {
-            low: low.map_or(Bound::Unbounded, Bound::Included),
-            high: high.map_or(Bound::Unbounded, end),
-            tokens: expr.to_token_stream(),
-        })
+/// A range, or one exact length.
+fn length(expr: &Expr) -> syn::Result<Interval> {
+    let ends = match as_range(expr) {
+        Some(range) => written(range, Constant::count)?,
+        None => Ends::Length(Constant::count(expr)?),
+    };
+    Ok(Interval {
+        ends,
+        tokens: expr.to_token_stream(),
+    })
+}
+
+fn written(range: &ExprRange, bound: fn(&Expr) -> syn::Result<Constant>) -> syn::Result<Ends> {
+    let low = range.start.as_deref().map(bound).transpose()?;
+    let high = range.end.as_deref().map(bound).transpose()?;
+    let end = match range.limits {
+        RangeLimits::Closed(_) => Bound::Included,
+        RangeLimits::HalfOpen(_) => Bound::Excluded,
+    };
+    Ok(Ends::Written(
+        low.map_or(Bound::Unbounded, Bound::Included),
+        high.map_or(Bound::Unbounded, end),
+    ))
+}
+
+impl RuleKind {
+    /// Whether this is `range = ..` or `length = ..`, of which there is nothing to check or tell.
+    pub fn allows_all(&self) -> bool {
+        matches!(self, Self::Range(range) | Self::Length(range) if matches!(range.ends, Ends::Written(Bound::Unbounded, Bound::Unbounded)))
     }
 }
 

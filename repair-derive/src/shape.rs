@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::Span;
+use quote::ToTokens;
 use serde_derive_internals::attr::{Default as SerdeDefault, Identifier, TagType};
 use serde_derive_internals::name::{MultiName, Name};
 use serde_derive_internals::{Ctxt, Derive, ast};
@@ -13,7 +14,9 @@ use syn::{DeriveInput, Ident, Type, parse_quote};
 use crate::attr::{self, Attrs};
 use crate::check;
 use crate::errors::Errors;
-use crate::model::{Body, Enum, Fallback, Field, Form, Item, Names, Record, Style, Tagging, Via};
+use crate::model::{
+    Body, Enum, Fallback, Field, Form, Item, Names, Record, Style, Tagging, Via, mentions,
+};
 use crate::valid;
 
 pub fn item(input: &DeriveInput, errors: &mut Errors) -> Item {
@@ -42,6 +45,7 @@ pub fn item(input: &DeriveInput, errors: &mut Errors) -> Item {
         core,
         validators,
         body,
+        has_deprecated: mentions(input.to_token_stream(), &parse_quote!(deprecated)),
     }
 }
 

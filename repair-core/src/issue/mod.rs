@@ -70,7 +70,11 @@ impl Issue {
     }
 
     pub(crate) fn with_received(mut self, json: String) -> Self {
-        self.received = Some(if is_own_excerpt(&json) { json } else { excerpt(&json) });
+        self.received = Some(if is_own_excerpt(&json) {
+            json
+        } else {
+            excerpt(&json)
+        });
         self
     }
 

@@ -72,8 +72,11 @@ pub struct Kind {
     /// Whether the Rust value hides what was read, as after `try_from`.
     pub opaque: bool,
     integer: Option<(Number, Number)>,
+    /// The greatest magnitude of a type that is no integer.
+    largest: f64,
     element: Option<&'static Kind>,
-    variants: &'static [&'static str],
+    /// The wire names of an enum's variants, or of a struct's own fields.
+    names: &'static [&'static str],
     has_unwritable_key: bool,
 }
 
@@ -89,16 +92,31 @@ impl Kind {
             optional: false,
             opaque: false,
             integer: None,
+            largest: f64::INFINITY,
             element: None,
-            variants: &[],
+            names: &[],
             has_unwritable_key: false,
         }
     }
 
     pub const fn enumeration(variants: &'static [&'static str]) -> Self {
         Self {
-            variants,
+            names: variants,
             ..Self::of(Family::Enum)
+        }
+    }
+
+    pub const fn record(keys: &'static [&'static str]) -> Self {
+        Self {
+            names: keys,
+            ..Self::of(Family::Record)
+        }
+    }
+
+    pub(super) const fn float(largest: f64) -> Self {
+        Self {
+            largest,
+            ..Self::of(Family::Number)
         }
     }
 
@@ -177,7 +195,10 @@ impl Kind {
     /// Whether a bound lies within the type. A bound just past it is in order when it is excluded.
     pub const fn reaches(self, bound: Bound<Number>) -> bool {
         let Some((min, max)) = self.integer else {
-            return true;
+            let (Bound::Included(number) | Bound::Excluded(number)) = bound else {
+                return true;
+            };
+            return number.to_f64().is_infinite() || number.to_f64().abs() <= self.largest;
         };
         match bound {
             Bound::Included(number) => {
@@ -196,6 +217,11 @@ impl Kind {
             && (!is_within(max, low, Bound::Unbounded) || !is_within(min, Bound::Unbounded, high))
         {
             return false;
+        }
+        if let (Some(_), Bound::Included(low)) = (self.integer, low)
+            && !low.is_whole()
+        {
+            return is_within(Number::Double(low.to_f64().ceil()), Bound::Unbounded, high);
         }
         match (low, high) {
             (Bound::Included(low), high) => is_within(low, Bound::Unbounded, high),
@@ -220,7 +246,7 @@ impl Kind {
                 self.family
                     .among(&[Text, Date, Time, LocalDateTime, Instant, Other])
                     || matches!(self.family, Enum)
-                        && (self.variants.is_empty() || self.has_variant(text))
+                        && (self.names.is_empty() || self.has_variant(text))
             }
             Literal::List([]) => self.family.among(&[List, Other]),
             Literal::List([first, rest @ ..]) => {
@@ -230,14 +256,37 @@ impl Kind {
     }
 
     pub const fn has_variant(self, name: &str) -> bool {
-        let mut variants = self.variants;
-        while let [variant, rest @ ..] = variants {
-            if same_bytes(variant.as_bytes(), name.as_bytes()) {
-                return true;
+        matches!(self.family, Family::Enum) && self.count_shared(&[name]) > 0
+    }
+
+    /// Whether both are enums, and not the same one.
+    pub const fn is_another_enum(self, other: Self) -> bool {
+        matches!((self.family, other.family), (Family::Enum, Family::Enum))
+            && (self.names.len() != other.names.len()
+                || self.count_shared(other.names) < other.names.len())
+    }
+
+    /// Whether both are structs, and have a wire name in common.
+    pub const fn shares_key(self, other: Self) -> bool {
+        matches!(
+            (self.family, other.family),
+            (Family::Record, Family::Record)
+        ) && self.count_shared(other.names) > 0
+    }
+
+    const fn count_shared(self, mut others: &[&str]) -> usize {
+        let mut count = 0;
+        while let [other, rest @ ..] = others {
+            let mut names = self.names;
+            while let [name, rest @ ..] = names {
+                if same_bytes(name.as_bytes(), other.as_bytes()) {
+                    count += 1;
+                }
+                names = rest;
             }
-            variants = rest;
+            others = rest;
         }
-        false
+        count
     }
 }
 

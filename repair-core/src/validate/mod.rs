@@ -80,7 +80,7 @@ pub mod private {
     pub use serde::Deserialize;
     pub use serde::de::DeserializeOwned;
 
-    pub use super::check::{Arithmetic, Check, Comparison, Constant, Expr, Operable, family_of};
+    pub use super::check::{Arithmetic, Check, Comparison, Constant, Expr, Operable, kind_of};
     pub use super::derived::*;
     pub use super::describe::Definitions;
     pub use super::kind::{Family, Kind, Member, is_within};

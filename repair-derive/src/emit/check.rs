@@ -1,7 +1,7 @@
 //! A record's checks as data, and the assertions that their operands fit together.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 
 use super::assertions::{Assertion, Assertions};
 use super::constant::Constants;
@@ -13,8 +13,10 @@ use crate::model::{Field, Record, member_name};
 use crate::pattern::Format;
 
 pub struct Checks<'a, 'i> {
-    pub record: &'a Record,
-    pub assertions: &'a mut Assertions<'i>,
+    record: &'a Record,
+    assertions: &'a mut Assertions<'i>,
+    /// The `Family` that each comparison so far is made in.
+    compared: Vec<TokenStream>,
 }
 
 /// An `Expr`, with a constant expression for its `Family`.
@@ -23,19 +25,48 @@ struct Typed {
     family: TokenStream,
 }
 
-impl Checks<'_, '_> {
+impl<'a, 'i> Checks<'a, 'i> {
+    pub fn new(record: &'a Record, assertions: &'a mut Assertions<'i>) -> Self {
+        Self {
+            record,
+            assertions,
+            compared: Vec::new(),
+        }
+    }
+
     pub fn check(&mut self, check: &Check) -> TokenStream {
         let condition = self.condition(&check.condition);
         let tolerance = option(
             check
                 .tolerance
                 .as_ref()
-                .map(|tolerance| self.constants().number(tolerance)),
+                .map(|tolerance| self.tolerance(tolerance)),
         );
         let when = option(check.when.as_ref().map(|when| self.condition(when)));
         let unless = option(check.unless.as_ref().map(|unless| self.condition(unless)));
         let message = option(check.message.as_ref());
         quote!(__repair::Check { condition: #condition, tolerance: #tolerance, when: #when, unless: #unless, message: #message })
+    }
+
+    fn tolerance(&mut self, tolerance: &Constant) -> TokenStream {
+        let number = self.constants().number(tolerance);
+        let on_numbers = self
+            .compared
+            .iter()
+            .map(|family| among(family, &["Number"]));
+        self.assertions.require_in_turn(vec![
+        Assertion::new(
+            quote!(false #(|| #on_numbers)*),
+            &tolerance.tokens,
+            "`tolerance` needs a comparison of numbers; for dates, write `due - issued <= 1`",
+        ),
+        Assertion::new(
+            quote!(__repair::is_within(#number, __repair::Bound::Included(__repair::Number::ZERO), __repair::Bound::Unbounded)),
+            &tolerance.tokens,
+            "`tolerance` must be 0 or more",
+        ),
+    ]);
+        number
     }
 
     pub fn required_if(&mut self, field: &Field, condition: &Term) -> TokenStream {
@@ -175,17 +206,37 @@ impl Checks<'_, '_> {
             self.spelled_as(right, left, &a_family, ordered),
         ];
         let spelled = spelled.iter().flatten();
+        let same_enum = self
+            .kind(left)
+            .zip(self.kind(right))
+            .map(|(a, b)| quote!(&& !#a.is_another_enum(#b)));
         let message = format!(
             "`{}` and `{}` cannot be compared this way: they are of unlike types, or of one with no order",
             left.tokens, right.tokens
         );
         self.assertions.require(
-            quote!(#a_family.compares_with(#b_family, #ordered) #(|| #spelled)*),
+            quote!(#a_family.compares_with(#b_family, #ordered) #same_enum #(|| #spelled)*),
             &whole.tokens,
             message,
         );
+        self.compared.push(a_family);
         let operator = format_ident!("{operator}");
         quote!(Comparison(&#a, __repair::Comparison::#operator, &#b))
+    }
+
+    /// The `Kind` of a field or a named constant.
+    fn kind(&self, term: &Term) -> Option<TokenStream> {
+        match &term.kind {
+            TermKind::Field(path) => {
+                let member = self.last_member(path);
+                Some(quote!(#member.kind))
+            }
+            TermKind::Constant(constant) if constant.value == Value::Computed => {
+                let path = self.constants().expression(constant);
+                Some(quote!(__repair::kind_of(|| #path)))
+            }
+            _ => None,
+        }
     }
 
     /// The ways in which a string literal can stand for the other side: as a date, or as a variant.
@@ -227,7 +278,7 @@ impl Checks<'_, '_> {
                 let expr = quote!(__repair::Expr::Constant(__repair::Constant::Named(|| __repair::Operable::boxed(#path))));
                 return Typed {
                     expr,
-                    family: quote!(__repair::family_of(|| #path)),
+                    family: quote!(__repair::kind_of(|| #path).family),
                 };
             }
         };
@@ -245,10 +296,9 @@ impl Checks<'_, '_> {
         term: &Term,
         test: Option<(&str, &str)>,
     ) -> TokenStream {
-        let field = &self.record.fields[path.first];
         let mut assertions = Vec::new();
         for (depth, name) in path.below.iter().enumerate() {
-            let member = self.member(path, depth + 1, &members::kind(field));
+            let member = self.member(path, depth + 1);
             let message = format!(
                 "no field `{}` is read there, or it lies behind `as`, `from`, an enum or a type parameter",
                 member_name(name)
@@ -270,31 +320,18 @@ impl Checks<'_, '_> {
         assertions.push(Assertion::new(quote!(#last.#test()), &term.tokens, message));
         self.assertions.require_in_turn(assertions);
 
-        let is_generic = self
-            .assertions
-            .item()
-            .is_generic_in(&field.wire_type().to_token_stream());
-        let kind = if is_generic {
-            quote!(__repair::Kind::UNKNOWN)
-        } else {
-            members::kind(field)
-        };
-        let members = (0..=path.below.len()).map(|depth| self.member(path, depth, &kind));
+        let members = (0..=path.below.len()).map(|depth| self.member(path, depth));
         quote!(&[#(#members),*])
     }
 
     fn last_member(&self, path: &FieldPath) -> TokenStream {
-        self.member(
-            path,
-            path.below.len(),
-            &members::kind(&self.record.fields[path.first]),
-        )
+        self.member(path, path.below.len())
     }
 
     /// The member that lies `depth` fields below the record's own.
-    fn member(&self, path: &FieldPath, depth: usize, kind: &TokenStream) -> TokenStream {
+    fn member(&self, path: &FieldPath, depth: usize) -> TokenStream {
         let field = &self.record.fields[path.first];
-        let own = members::own(path.first, field, kind);
+        let own = members::own(path.first, field);
         if depth == 0 {
             return own;
         }

@@ -1,13 +1,14 @@
-//! Writes constants so that they can stand in a static beside the item.
+//! Writes constants so that they can stand beside the item.
 
 use std::ops::Bound;
 
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::quote;
+use syn::spanned::Spanned;
 
 use crate::constant::{Constant, Decimal, Value};
 use crate::model::Item;
-use crate::rule::{Interval, RuleKind};
+use crate::rule::{Ends, Interval, RuleKind};
 
 #[derive(Clone, Copy)]
 pub struct Constants<'a>(pub &'a Item);
@@ -22,8 +23,7 @@ impl Constants<'_> {
         {
             return quote!(__repair::Number::decimal(#negative, #digits, #scale));
         }
-        let expr = self.expression(constant);
-        quote!(__repair::Const(#expr).number())
+        self.computed(constant, "number")
     }
 
     pub fn literal(self, constant: &Constant) -> TokenStream {
@@ -38,16 +38,20 @@ impl Constants<'_> {
                 let elements = elements.iter().map(|element| self.literal(element));
                 quote!(__repair::Literal::List(&[#(#elements),*]))
             }
-            Value::Computed => {
-                let expr = self.expression(constant);
-                quote!(__repair::Const(#expr).literal())
-            }
+            Value::Computed => self.computed(constant, "literal"),
         }
+    }
+
+    /// Calls a method of `Const`. A constant of the wrong type lacks it, and the error points there.
+    fn computed(self, constant: &Constant, method: &str) -> TokenStream {
+        let expr = self.expression(constant);
+        let method = Ident::new(method, constant.tokens.span());
+        quote!(__repair::Const(#expr).#method())
     }
 
     /// Arithmetic on bare literals, as in `64 * 1024`, is given the type that it lacks.
     pub fn expression(self, constant: &Constant) -> TokenStream {
-        let expr = without_self(constant.tokens.clone(), &self.0.ident);
+        let expr = self.without_self(constant.tokens.clone());
         let text = expr.to_string();
         match (
             has_name(expr.clone()),
@@ -59,30 +63,22 @@ impl Constants<'_> {
         }
     }
 
-    pub fn bound(self, bound: &Bound<Constant>) -> TokenStream {
+    /// The lower and the upper `Bound`.
+    pub fn bounds(self, range: &Interval) -> (TokenStream, TokenStream) {
+        let both = match &range.ends {
+            Ends::Written(low, high) => return (self.bound(low), self.bound(high)),
+            Ends::Range(constant) => self.computed(constant, "bounds"),
+            Ends::Length(constant) => self.computed(constant, "lengths"),
+        };
+        (quote!(#both.0), quote!(#both.1))
+    }
+
+    fn bound(self, bound: &Bound<Constant>) -> TokenStream {
         match bound.as_ref().map(|constant| self.number(constant)) {
             Bound::Included(number) => quote!(__repair::Bound::Included(#number)),
             Bound::Excluded(number) => quote!(__repair::Bound::Excluded(#number)),
             Bound::Unbounded => quote!(__repair::Bound::Unbounded),
         }
-    }
-
-    /// The least and the greatest length, both included.
-    pub fn lengths(self, range: &Interval) -> (TokenStream, Option<TokenStream>) {
-        let count = |bound: &Bound<Constant>| match bound
-            .as_ref()
-            .map(|constant| without_self(constant.tokens.clone(), &self.0.ident))
-        {
-            Bound::Included(count) => Some(quote!((#count) as ::core::primitive::usize)),
-            Bound::Excluded(count) => {
-                Some(quote!(((#count) as ::core::primitive::usize).saturating_sub(1)))
-            }
-            Bound::Unbounded => None,
-        };
-        (
-            count(&range.low).unwrap_or_else(|| quote!(0)),
-            count(&range.high),
-        )
     }
 
     /// Whether an example keeps a `range` or a `length`.
@@ -94,8 +90,26 @@ impl Constants<'_> {
             (RuleKind::Length(range), Value::List(elements)) => (length(elements.len()), range),
             _ => return None,
         };
-        let (low, high) = (self.bound(&range.low), self.bound(&range.high));
+        let (low, high) = self.bounds(range);
         Some(quote!(__repair::is_within(#number, #low, #high)))
+    }
+
+    /// Rules stand outside the type's own impl, where `Self` is not the type.
+    fn without_self(self, tokens: TokenStream) -> TokenStream {
+        let replace = |token| match token {
+            TokenTree::Ident(ident) if ident == "Self" => {
+                let (ident, (_, arguments, _)) = (&self.0.ident, self.0.generics.split_for_impl());
+                let arguments = arguments.as_turbofish();
+                quote!(#ident #arguments)
+            }
+            TokenTree::Group(group) => {
+                let mut replaced = Group::new(group.delimiter(), self.without_self(group.stream()));
+                replaced.set_span(group.span());
+                quote!(#replaced)
+            }
+            token => token.into(),
+        };
+        tokens.into_iter().map(replace).collect()
     }
 }
 
@@ -104,18 +118,4 @@ fn has_name(tokens: TokenStream) -> bool {
         TokenTree::Group(group) => has_name(group.stream()),
         token => matches!(token, TokenTree::Ident(_)),
     })
-}
-
-/// A static stands outside the impl, where `Self` means nothing.
-fn without_self(tokens: TokenStream, item: &Ident) -> TokenStream {
-    let replace = |token| match token {
-        TokenTree::Ident(ident) if ident == "Self" => TokenTree::Ident(item.clone()),
-        TokenTree::Group(group) => {
-            let mut replaced = Group::new(group.delimiter(), without_self(group.stream(), item));
-            replaced.set_span(group.span());
-            replaced.into()
-        }
-        token => token,
-    };
-    tokens.into_iter().map(replace).collect()
 }

@@ -1,10 +1,10 @@
 //! The bounds that the impls need.
 
 use quote::ToTokens;
-use syn::punctuated::Punctuated;
-use syn::{Generics, Type, WherePredicate, parse_quote};
 
-use crate::model::{Fallback, Field, Item, Via, mentions};
+use syn::{GenericArgument, Generics, PathArguments, Type, WherePredicate, parse_quote};
+
+use crate::model::{Fallback, Item, Via};
 
 /// Bounds the parameters and not the field types, as serde does, since a bound on the type of a
 /// recursive field would depend on itself.
@@ -26,23 +26,14 @@ pub fn bounded(item: &Item) -> Generics {
         .map(|parameter| &parameter.ident)
     {
         bounds.push(parse_quote!(#parameter: 'static));
-        for ty in fields()
-            .map(Field::wire_type)
-            .filter(|ty| mentions(ty.to_token_stream(), parameter))
-        {
-            let segments = match ty {
-                Type::Path(path) => &path.path.segments,
-                _ => &Punctuated::new(),
-            };
-            if segments.len() > 1 && segments[0].ident == *parameter {
-                bounds.push(parse_quote!(#ty: __repair::Wire));
-            } else if segments
-                .last()
-                .is_none_or(|last| last.ident != "PhantomData")
-            {
-                bounds.push(parse_quote!(#parameter: __repair::Wire));
-            }
-        }
+    }
+    for field in fields() {
+        let needed = parts_to_read(item, field.wire_type());
+        bounds.extend(
+            needed
+                .into_iter()
+                .map(|ty| parse_quote!(#ty: __repair::Wire)),
+        );
     }
     for field in fields().filter(|field| is_generic(&field.ty)) {
         let ty = &field.ty;
@@ -72,4 +63,52 @@ pub fn bounded(item: &Item) -> Generics {
     let mut generics = item.generics.clone();
     generics.make_where_clause().predicates.extend(bounds);
     generics
+}
+
+/// The parameters and associated types in `ty`: `T` and `U::Key` for `Vec<(T, U::Key)>`.
+fn parts_to_read<'a>(item: &Item, ty: &'a Type) -> Vec<&'a Type> {
+    let inner: Vec<&Type> = match ty {
+        _ if !item.is_generic_in(&ty.to_token_stream()) => Vec::new(),
+        // A recursive field is read through the bounds that the others give.
+        Type::Path(path)
+            if path.path.segments.len() == 1 && path.path.segments[0].ident == item.ident =>
+        {
+            Vec::new()
+        }
+        Type::Array(array) => vec![&array.elem],
+        Type::Group(group) => vec![&group.elem],
+        Type::Paren(paren) => vec![&paren.elem],
+        Type::Slice(slice) => vec![&slice.elem],
+        Type::Tuple(tuple) => tuple.elems.iter().collect(),
+        Type::Path(path) => {
+            let mut segments = path.path.segments.iter();
+            let first = segments.clone().next().map(|first| &first.ident);
+            if path.qself.is_some()
+                || item
+                    .generics
+                    .type_params()
+                    .any(|parameter| first == Some(&parameter.ident))
+            {
+                return vec![ty];
+            }
+            match segments
+                .next_back()
+                .map(|last| (&last.ident, &last.arguments))
+            {
+                Some((name, PathArguments::AngleBracketed(arguments))) if name != "PhantomData" => {
+                    let types = arguments.args.iter().filter_map(|argument| match argument {
+                        GenericArgument::Type(ty) => Some(ty),
+                        _ => None,
+                    });
+                    types.collect()
+                }
+                _ => Vec::new(),
+            }
+        }
+        _ => return vec![ty],
+    };
+    inner
+        .into_iter()
+        .flat_map(|ty| parts_to_read(item, ty))
+        .collect()
 }

@@ -3,13 +3,13 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{codec, constructor, record_static};
+use super::{codec, constructor, statics};
 use crate::model::{Field, Form, Item, Record};
 
 pub fn emit(item: &Item) -> TokenStream {
     let records = item.records();
     let views = records.iter().enumerate().map(|(index, record)| {
-        let (pattern, record) = (any_value(record), record_static(item, index));
+        let (pattern, record) = (any_value(record), statics::of_record(item, index));
         quote!(#pattern => __repair::View::Record(#record, self),)
     });
     let fields = each_field(item).map(|(pattern, index, field)| {

@@ -18,10 +18,7 @@ pub fn emit(item: &Item) -> TokenStream {
         Body::Struct(record) => {
             let arms = record.fields.iter().enumerate().map(|(index, field)| {
                 let name = hash(&field.rust_name());
-                let (own, below) = (
-                    own(index, field, &kind(field)),
-                    below(item, field, &quote!(__rest)),
-                );
+                let (own, below) = (own(index, field), below(item, field, &quote!(__rest)));
                 quote!([#name, __rest @ ..] => #own.or_below(__rest, #below),)
             });
             quote!(match __path { #(#arms)* _ => __repair::Member::NONE })
@@ -42,7 +39,8 @@ pub fn hash(name: &str) -> u64 {
     hasher.finish()
 }
 
-pub fn own(index: usize, field: &Field, kind: &TokenStream) -> TokenStream {
+pub fn own(index: usize, field: &Field) -> TokenStream {
+    let kind = kind(field);
     let wire = option((!field.flatten).then_some(&field.names.wire));
     quote!(__repair::Member::new(#index, #wire, #kind))
 }

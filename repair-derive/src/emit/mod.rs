@@ -16,7 +16,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use self::assertions::Assertions;
-use crate::model::{Body, Form, Item, Record};
+use crate::model::{Form, Item, Record};
 
 pub fn item(item: &Item) -> TokenStream {
     let Item { ident, core, .. } = item;
@@ -29,8 +29,10 @@ pub fn item(item: &Item) -> TokenStream {
     let members = members::emit(item);
     let generics = generics::bounded(item);
     let (parameters, arguments, bounds) = generics.split_for_impl();
+    // Only where needed, since it cannot stand under `#![forbid(deprecated)]`.
+    let allow = item.has_deprecated.then(|| quote!(#[allow(deprecated)]));
     quote! {
-        #[allow(deprecated)]
+        #allow
         const _: () = {
             use #core::__private as __repair;
             use __repair::StandIn as _;
@@ -48,14 +50,6 @@ pub fn item(item: &Item) -> TokenStream {
 
             impl #parameters __RepairMembers<#ident #arguments> #bounds { #members }
         };
-    }
-}
-
-/// The `&'static Record` of the item's record at `index`.
-fn record_static(item: &Item, index: usize) -> TokenStream {
-    match item.body {
-        Body::Enum(_) => quote!((&__REPAIR_ENUM.variants[#index])),
-        _ => quote!((&__REPAIR_RECORD)),
     }
 }
 

@@ -5,7 +5,6 @@ use quote::{format_ident, quote};
 
 use super::assertions::{Assertion, Assertions};
 use super::constant::Constants;
-use super::option;
 use crate::constant::Constant;
 use crate::example;
 use crate::model::Field;
@@ -29,11 +28,15 @@ pub fn emit_all(field: &Field, assertions: &mut Assertions) -> TokenStream {
 
 fn list(rules: &[Rule], kind: &TokenStream, assertions: &mut Assertions) -> TokenStream {
     let constants = Constants(assertions.item());
-    let rules = rules.iter().map(|rule| {
+    for rule in rules {
         assertions.require_in_turn(fitness(rule, kind, constants));
-        match &rule.kind {
+    }
+    let rules = rules
+        .iter()
+        .filter(|rule| !rule.kind.allows_all())
+        .map(|rule| match &rule.kind {
             RuleKind::Range(range) => {
-                let (low, high) = (constants.bound(&range.low), constants.bound(&range.high));
+                let (low, high) = constants.bounds(range);
                 quote!(Range(#low, #high))
             }
             RuleKind::MultipleOf(step) => {
@@ -41,9 +44,8 @@ fn list(rules: &[Rule], kind: &TokenStream, assertions: &mut Assertions) -> Toke
                 quote!(MultipleOf(#step))
             }
             RuleKind::Length(range) => {
-                let (min, max) = constants.lengths(range);
-                let max = option(max);
-                quote!(Length { min: #min, max: #max })
+                let (low, high) = constants.bounds(range);
+                quote!(length(#low, #high))
             }
             RuleKind::Regex(regex) => {
                 let regex = pattern(regex);
@@ -69,8 +71,7 @@ fn list(rules: &[Rule], kind: &TokenStream, assertions: &mut Assertions) -> Toke
             RuleKind::Unique => quote!(Unique),
             RuleKind::Grounded => quote!(Grounded),
             RuleKind::Conflict => quote!(Conflict),
-        }
-    });
+        });
     quote!(&[#(__repair::Rule::#rules),*])
 }
 
@@ -93,7 +94,7 @@ fn fitness(rule: &Rule, kind: &TokenStream, constants: Constants) -> Vec<Asserti
     };
     match &rule.kind {
         RuleKind::Range(range) => {
-            let (low, high) = (constants.bound(&range.low), constants.bound(&range.high));
+            let (low, high) = constants.bounds(range);
             vec![
                 needs(
                     &["Number"],
@@ -124,7 +125,7 @@ fn fitness(rule: &Rule, kind: &TokenStream, constants: Constants) -> Vec<Asserti
             ]
         }
         RuleKind::Length(range) => {
-            let (low, high) = (constants.bound(&range.low), constants.bound(&range.high));
+            let (low, high) = constants.bounds(range);
             let has_value = quote!(<::core::primitive::usize as __repair::Wire>::KIND.has_value_in(#low, #high));
             vec![
                 needs(

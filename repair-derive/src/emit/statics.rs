@@ -5,20 +5,46 @@ use quote::quote;
 
 use super::assertions::Assertions;
 use super::check::Checks;
-use super::{option, rule};
+use super::{generics, option, rule};
 use crate::model::{Body, Enum, Field, Item, Names, Record, Style, Tagging};
 
 pub fn emit(item: &Item, assertions: &mut Assertions) -> TokenStream {
-    match &item.body {
-        Body::Struct(declared) => {
-            let record = record(declared, &quote!(__repair::Role::Struct), assertions);
-            quote!(static __REPAIR_RECORD: __repair::Record = #record;)
+    let (ty, value) = match &item.body {
+        Body::Struct(declared) => (
+            quote!(Record),
+            record(declared, &quote!(__repair::Role::Struct), assertions),
+        ),
+        Body::Enum(declared) => (quote!(Enum), enumeration(declared, assertions)),
+        Body::Broken => return TokenStream::new(),
+    };
+    if item.generics.params.is_empty() {
+        return quote!(static __REPAIR_TYPE: __repair::#ty = #value;);
+    }
+    // Rules may name the parameters, which a static cannot.
+    let (ident, generics) = (&item.ident, generics::bounded(item));
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    quote! {
+        impl #parameters __RepairMembers<#ident #arguments> #bounds {
+            const TYPE: &'static __repair::#ty = &#value;
         }
-        Body::Enum(declared) => {
-            let enumeration = enumeration(declared, assertions);
-            quote!(static __REPAIR_ENUM: __repair::Enum = #enumeration;)
-        }
-        Body::Broken => TokenStream::new(),
+    }
+}
+
+/// The `&'static Record` or `&'static Enum` that [`emit`] writes.
+pub fn of_item(item: &Item) -> TokenStream {
+    if item.generics.params.is_empty() {
+        quote!((&__REPAIR_TYPE))
+    } else {
+        quote!(__RepairMembers::<Self>::TYPE)
+    }
+}
+
+/// The `&'static Record` of the item's record at `index`.
+pub fn of_record(item: &Item, index: usize) -> TokenStream {
+    let described = of_item(item);
+    match item.body {
+        Body::Enum(_) => quote!((&#described.variants[#index])),
+        _ => described,
     }
 }
 
@@ -75,10 +101,11 @@ fn record(record: &Record, role: &TokenStream, assertions: &mut Assertions) -> T
         .iter()
         .map(|declared| field(record, declared, assertions))
         .collect();
+    require_distinct_keys(record, assertions);
     let checks = record
         .checks
         .iter()
-        .map(|check| Checks { record, assertions }.check(check));
+        .map(|check| Checks::new(record, assertions).check(check));
     let has_conditions = !record.checks.is_empty()
         || record
             .fields
@@ -121,7 +148,7 @@ fn field(record: &Record, field: &Field, assertions: &mut Assertions) -> TokenSt
     let description = option(field.description.as_ref());
     let rules = rule::emit_all(field, assertions);
     let required_if = option(field.required_if.as_ref().map(|condition| {
-        let condition = Checks { record, assertions }.required_if(field, condition);
+        let condition = Checks::new(record, assertions).required_if(field, condition);
         quote!(&#condition)
     }));
     quote! {
@@ -143,4 +170,20 @@ fn require_keys(field: &Field, message: &str, assertions: &mut Assertions) {
         &["Record", "Map", "Enum", "Other"],
     );
     assertions.require(has_keys, ty, message);
+}
+
+/// A key goes to one field only, so a flattened field of the same name would never get a value.
+fn require_distinct_keys(record: &Record, assertions: &mut Assertions) {
+    let keys = record.keys();
+    let mut earlier = vec![quote!(__repair::Kind::record(&[#(#keys),*]))];
+    for field in record.fields.iter().filter(|field| field.flatten) {
+        let ty = field.wire_type();
+        let kind = quote!(__repair::Probe::<#ty>::KIND);
+        assertions.require(
+            quote!(#(!#kind.shares_key(#earlier))&&*),
+            ty,
+            "a field of this flattened type has a wire name that is taken here; rename one of the two",
+        );
+        earlier.push(kind);
+    }
 }

@@ -3,16 +3,16 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::{codec, constructor, inspect, members, record_static};
+use super::{codec, constructor, inspect, members, statics};
 use crate::model::{Body, Form, Item, Record, Style, mentions};
 
 pub fn emit(item: &Item, generic_assertions: &TokenStream) -> TokenStream {
-    let kind = kind(item);
+    let (kind, described) = (kind(item), statics::of_item(item));
     let (describe, mut read) = match &item.body {
         Body::Struct(record) => {
             let outlines = outlines(record);
             (
-                quote!(__repair::describe_record(__definitions, &__REPAIR_RECORD, #outlines)),
+                quote!(__repair::describe_record(__definitions, #described, #outlines)),
                 read_record(item, 0),
             )
         }
@@ -23,8 +23,8 @@ pub fn emit(item: &Item, generic_assertions: &TokenStream) -> TokenStream {
                 quote!(#index => #read,)
             });
             (
-                quote!(__repair::describe_enum(__definitions, &__REPAIR_ENUM, &[#(#outlines),*])),
-                quote!(__repair::read_enum(&__REPAIR_ENUM, __json, __at, __reader, |__index, __json, __at, __reader| {
+                quote!(__repair::describe_enum(__definitions, #described, &[#(#outlines),*])),
+                quote!(__repair::read_enum(#described, __json, __at, __reader, |__index, __json, __at, __reader| {
                     match __index { #(#arms)* _ => ::core::result::Result::Err(::core::default::Default::default()) }
                 })),
             )
@@ -74,10 +74,15 @@ fn kind(item: &Item) -> TokenStream {
                 members::kind(&fields[0])
             }
         }
-        Body::Struct(Record {
-            style: Style::Named,
-            ..
-        }) => of(quote!(Record)),
+        Body::Struct(
+            record @ Record {
+                style: Style::Named,
+                ..
+            },
+        ) => {
+            let keys = record.keys();
+            quote!(__repair::Kind::record(&[#(#keys),*]))
+        }
         Body::Enum(declared) if declared.tagged == declared.variants.len() => {
             let names = declared.variants.iter().map(|variant| &variant.names.wire);
             quote!(__repair::Kind::enumeration(&[#(#names),*]))
@@ -113,7 +118,7 @@ fn missing(item: &Item) -> Option<TokenStream> {
 }
 
 fn read_record(item: &Item, index: usize) -> TokenStream {
-    let (record, described) = (&item.records()[index], record_static(item, index));
+    let (record, described) = (&item.records()[index], statics::of_record(item, index));
     let arguments = quote!(#described, __json, __at, __reader);
     let build = build(record, &described);
 

@@ -45,7 +45,7 @@ mod hostile {
         pub r#type: T,
     }
 
-    impl Record<()> {
+    impl<T> Record<T> {
         const END: u8 = 5;
     }
 
@@ -97,4 +97,19 @@ fn a_type_can_be_declared_by_a_macro() {
         crate::faults::<Vec<Declared>>(r#"[{"size": 4}, {"size": 2}]"#),
         ["0.size out_of_range", "1.size cross_field"]
     );
+}
+
+#[test]
+fn a_lint_can_be_forbidden_and_a_field_deprecated() {
+    #[forbid(deprecated)]
+    mod current {
+        #[derive(repair_core::Extractable)]
+        pub struct Size(pub u8);
+    }
+    #[derive(repair_core::Extractable)]
+    struct Old {
+        #[deprecated]
+        size: current::Size,
+    }
+    assert_eq!(crate::faults::<Old>("{}"), ["size missing"]);
 }

@@ -1,7 +1,9 @@
 //! What each `#[extract(...)]` attribute does.
 
 mod checks;
+mod constants;
 mod conversions;
+mod generics;
 mod hygiene;
 mod readme;
 mod rules;

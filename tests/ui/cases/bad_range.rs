@@ -18,6 +18,10 @@ struct Reading {
     no_length: String,
     #[extract(multiple_of = 0)]
     no_step: u8,
+    #[extract(range = 0.2..0.8)]
+    no_whole_number: u8,
+    #[extract(range = ..=1e300)]
+    too_high_for_a_float: f32,
 }
 
 fn main() {}

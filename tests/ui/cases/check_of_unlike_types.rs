@@ -29,4 +29,19 @@ struct Invoice {
     foreign: std::num::Wrapping<f64>,
 }
 
+#[derive(Extractable)]
+enum Priority {
+    Low,
+}
+
+#[derive(Extractable)]
+#[extract(check(state == Priority::Low))]
+#[extract(check(name == "a", tolerance = 1))]
+#[extract(check(hours == 8, tolerance = -1))]
+struct Ticket {
+    state: State,
+    name: String,
+    hours: u8,
+}
+
 fn main() {}

@@ -17,4 +17,16 @@ enum Unit {
     MB,
 }
 
+#[derive(Extractable)]
+struct Audit {
+    id: Option<u32>,
+}
+
+#[derive(Extractable)]
+struct Ticket {
+    id: u32,
+    #[serde(flatten)]
+    audit: Audit,
+}
+
 fn main() {}

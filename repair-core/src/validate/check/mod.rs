@@ -8,9 +8,9 @@ mod sum;
 mod wording;
 
 pub(super) use amount::Amount;
-pub(super) use sum::Sum;
 pub use expr::{Arithmetic, Check, Comparison, Expr};
-pub use scalar::{Constant, Operable, family_of};
+pub use scalar::{Constant, Operable, kind_of};
+pub(super) use sum::Sum;
 
 use self::evaluate::{Scope, Stop};
 use super::canonical;

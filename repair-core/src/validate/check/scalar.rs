@@ -10,7 +10,7 @@ use super::expr::Arithmetic;
 use crate::issue::{excerpt, quoted};
 use crate::schema::{Format, Literal};
 use crate::validate::derived::Role;
-use crate::validate::kind::Family;
+use crate::validate::kind::{Family, Kind};
 use crate::validate::types::Moment;
 use crate::validate::view::{Inspect, View};
 use crate::validate::wire::Wire;
@@ -134,7 +134,7 @@ impl fmt::Display for Constant {
 /// A type whose constants can stand in a check.
 #[diagnostic::on_unimplemented(message = "a constant of type `{Self}` cannot stand in a check")]
 pub trait Operable: Inspect + Sized + 'static {
-    const FAMILY: Family;
+    const OPERAND: Kind;
 
     fn boxed(self) -> Box<dyn Inspect> {
         Box::new(self)
@@ -143,13 +143,13 @@ pub trait Operable: Inspect + Sized + 'static {
 
 #[diagnostic::do_not_recommend]
 impl<T: Wire> Operable for T {
-    const FAMILY: Family = T::KIND.family;
+    const OPERAND: Kind = T::KIND;
 }
 
 impl Operable for &'static str {
-    const FAMILY: Family = Family::Text;
+    const OPERAND: Kind = Kind::of(Family::Text);
 }
 
-pub const fn family_of<T: Operable>(_constant: fn() -> T) -> Family {
-    T::FAMILY
+pub const fn kind_of<T: Operable>(_constant: fn() -> T) -> Kind {
+    T::OPERAND
 }

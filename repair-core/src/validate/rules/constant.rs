@@ -1,6 +1,11 @@
-//! Turns a user's constant into a literal at compile time, whatever its type.
+//! Turns a user's constant into a literal or bounds at compile time, whatever its type.
 
-use crate::schema::{Literal, Number};
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
+use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
+
+use crate::schema::{Literal, Number, Rule};
+
+type Bounds = (Bound<Number>, Bound<Number>);
 
 /// Each type has an inherent method, because a trait's method cannot be `const`.
 pub struct Const<T>(pub T);
@@ -17,8 +22,36 @@ macro_rules! numbers {
             pub const fn literal(self) -> Literal {
                 Literal::Number(self.number())
             }
+
+            pub const fn lengths(self) -> Bounds {
+                let exact = Included(self.number());
+                (exact, exact)
+            }
+        }
+
+        ranges! {
+            Range<$ty> => |range| (Included(Const(range.start).number()), Excluded(Const(range.end).number()));
+            RangeInclusive<$ty> => |range| (Included(Const(*range.start()).number()), Included(Const(*range.end()).number()));
+            RangeFrom<$ty> => |range| (Included(Const(range.start).number()), Unbounded);
+            RangeTo<$ty> => |range| (Unbounded, Excluded(Const(range.end).number()));
+            RangeToInclusive<$ty> => |range| (Unbounded, Included(Const(range.end).number()));
         }
     )+)+};
+}
+
+macro_rules! ranges {
+    ($($ty:ty => |$range:ident| $bounds:expr;)+) => {$(
+        impl Const<$ty> {
+            pub const fn bounds(self) -> Bounds {
+                let $range = self.0;
+                $bounds
+            }
+
+            pub const fn lengths(self) -> Bounds {
+                self.bounds()
+            }
+        }
+    )+};
 }
 
 numbers! {
@@ -42,5 +75,26 @@ impl Const<&'static str> {
 impl Const<bool> {
     pub const fn literal(self) -> Literal {
         Literal::Bool(self.0)
+    }
+}
+
+impl Rule {
+    #[expect(
+        clippy::cast_possible_truncation,
+        clippy::cast_sign_loss,
+        reason = "the casts saturate, as lengths do"
+    )]
+    pub const fn length(low: Bound<Number>, high: Bound<Number>) -> Self {
+        let min = match low {
+            Included(low) => low.to_f64() as usize,
+            Excluded(low) => (low.to_f64() + 1.0) as usize,
+            Unbounded => 0,
+        };
+        let max = match high {
+            Included(high) => Some(high.to_f64() as usize),
+            Excluded(high) => Some((high.to_f64() - 1.0) as usize),
+            Unbounded => None,
+        };
+        Self::Length { min, max }
     }
 }

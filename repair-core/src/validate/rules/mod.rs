@@ -34,7 +34,12 @@ pub(super) fn apply(
 
 /// [`apply`] for a type with no parts. Its view is known here, so a value that passes costs little.
 #[inline]
-pub(super) fn apply_to_leaf(value: &impl Inspect, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) {
+pub(super) fn apply_to_leaf(
+    value: &impl Inspect,
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
     if at.has_rules() && !surely_passes(value, at) {
         apply(value, Some(json), at, reader);
     }
@@ -50,7 +55,9 @@ fn surely_passes(value: &impl Inspect, at: &Place<'_>) -> bool {
         View::Text(text) => rules.iter().all(|rule| match rule {
             Rule::Regex(pattern) => pattern.is_match(&text),
             // A character takes one to four bytes, which mostly settles it without counting.
-            Rule::Length { min, max } => *min <= text.len().div_ceil(4) && max.is_none_or(|max| text.len() <= max),
+            Rule::Length { min, max } => {
+                *min <= text.len().div_ceil(4) && max.is_none_or(|max| text.len() <= max)
+            }
             _ => matches!(rule, Rule::Hint(_) | Rule::Example(_)),
         }),
         View::Number(number) => rules.iter().all(|rule| match rule {

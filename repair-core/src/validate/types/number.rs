@@ -47,7 +47,7 @@ leaf!(f64 {
 });
 
 leaf!(f32 {
-    kind: Kind::of(Family::Number),
+    kind: Kind::float(f32::MAX as f64),
     shape: Shape::Number,
     read: |json, at, reader| read_float(json, at, reader, f32::is_finite),
     view: |value| View::Number(Number::Single(*value)),
