@@ -18,7 +18,6 @@ struct Labelled {
 }
 
 #[derive(Extractable)]
-#[expect(dead_code, reason = "only the verdict is looked at")]
 struct Receipt {
     #[extract(grounded)]
     company: Option<String>,

@@ -1,5 +1,4 @@
 //! Prints the invoice's prompt schema and its indented JSON Schema, for `prompt_tokens.py`.
-#![expect(dead_code, reason = "the types are only described")]
 
 use repair_core::{Extractable, Schema};
 use serde_json::json;

@@ -19,6 +19,7 @@ pub(crate) use fault::too_long;
 pub use json::Json;
 pub(crate) use json::{Entry, Items, Member, Members, Value};
 pub(crate) use locate::Findings;
+#[cfg(feature = "extractor")]
 pub(crate) use partial::{Partial, Progress};
 pub(crate) use tree::Tree;
 

@@ -4,7 +4,6 @@ use repair_core::{Code, DefaultFeedback, Extractable, Feedback, Issue, Issues};
 use serde_json::json;
 
 #[derive(Debug, Extractable)]
-#[expect(dead_code, reason = "only the issues are looked at")]
 struct Order {
     lines: Vec<Line>,
     #[extract(regex = "^[A-Z]+$", hint = "Use the code under the logo.")]
@@ -12,7 +11,6 @@ struct Order {
 }
 
 #[derive(Debug, Extractable)]
-#[expect(dead_code, reason = "only the issues are looked at")]
 struct Line {
     #[extract(range = 1..=99)]
     qty: u8,

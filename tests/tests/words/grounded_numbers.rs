@@ -3,7 +3,6 @@
 use repair_core::{Extractable, ReadOptions};
 
 #[derive(Debug, Extractable)]
-#[expect(dead_code, reason = "only the evidence is looked at")]
 struct Amounts(#[extract(grounded)] Vec<f64>);
 
 fn find<'a>(number: &str, source: &'a str) -> Option<&'a str> {

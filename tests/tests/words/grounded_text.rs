@@ -4,7 +4,6 @@ use repair_core::{Extractable, ReadOptions};
 use serde_json::json;
 
 #[derive(Debug, Extractable)]
-#[expect(dead_code, reason = "only the evidence is looked at")]
 struct Texts(#[extract(grounded)] Vec<String>);
 
 fn find<'a>(value: &str, source: &'a str) -> Option<&'a str> {
@@ -130,7 +129,6 @@ fn many_values_in_a_long_and_repetitive_source() {
 #[test]
 fn no_text_makes_a_lookup_panic() {
     #[derive(Debug, Extractable)]
-    #[expect(dead_code, reason = "only the evidence is looked at")]
     struct Any {
         #[extract(grounded)]
         text: Option<String>,

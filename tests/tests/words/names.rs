@@ -56,7 +56,6 @@ fn marks_that_carry_meaning_count() {
 }
 
 #[derive(Debug, Extractable)]
-#[expect(dead_code, reason = "only the issues are looked at")]
 struct Patient {
     name: String,
     allergy: Option<String>,

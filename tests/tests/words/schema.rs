@@ -1,5 +1,4 @@
 //! The prompt text, the JSON Schema and the fingerprint.
-#![expect(dead_code, reason = "the types are only described")]
 
 use std::collections::BTreeMap;
 
