@@ -1,7 +1,6 @@
 use std::time::Duration;
 
-use tower::retry::backoff::{Backoff, ExponentialBackoff, ExponentialBackoffMaker, MakeBackoff};
-use tower::util::rng::HasherRng;
+use tower::util::rng::{HasherRng, Rng};
 
 use super::ModelError;
 
@@ -52,13 +51,10 @@ impl Retries {
 
     /// The budget for one request.
     pub(crate) fn budget(self) -> RetryBudget {
-        let (first, longest) = (self.first_wait.min(self.longest_wait), self.longest_wait);
-        // Only a longest wait of zero is refused, and that asks for no backoff.
-        let maker = ExponentialBackoffMaker::new(first, longest, 1.0, HasherRng::new()).ok();
         RetryBudget {
             left: self.limit,
-            longest_wait: longest,
-            backoff: maker.map(|mut maker| maker.make_backoff()),
+            wait: self.first_wait.min(self.longest_wait),
+            longest_wait: self.longest_wait,
         }
     }
 }
@@ -71,8 +67,8 @@ impl Default for Retries {
 
 pub(crate) struct RetryBudget {
     left: u32,
+    wait: Duration,
     longest_wait: Duration,
-    backoff: Option<ExponentialBackoff>,
 }
 
 impl RetryBudget {
@@ -83,13 +79,14 @@ impl RetryBudget {
             return false;
         }
         self.left -= 1;
-        if !asked.is_zero() {
-            tokio::time::sleep(asked).await;
-        }
         // Also after a `retry-after`, so that callers who were told the same time come back apart.
-        if let Some(backoff) = &mut self.backoff {
-            backoff.next_backoff().await;
+        // Tower's own backoff has no jitter at one second or at its limit.
+        let jitter = self.wait.mul_f64(HasherRng::new().next_f64());
+        let wait = asked.saturating_add(self.wait).saturating_add(jitter);
+        if !wait.is_zero() {
+            tokio::time::sleep(wait).await;
         }
+        self.wait = self.wait.saturating_mul(2).min(self.longest_wait);
         true
     }
 }

@@ -81,6 +81,25 @@ async fn a_key_that_the_server_quotes_is_hidden() {
 }
 
 #[tokio::test]
+async fn a_secret_is_hidden_as_it_was_sent_and_when_another_is_part_of_it() {
+    let server = Server::start(|received| {
+        let [cookie, key] = ["cookie", "x-key"].map(|name| received.header(name).unwrap());
+        let echo = format!("no route {} for {cookie} and {key}", received.path);
+        Response::json(404, json!({"error": echo}))
+    });
+    let client = client("openai", &server)
+        .base_url(&format!("{}/v1?code=secret%2Bin%2Fquery", server.url()))
+        .and_then(|client| client.header("cookie", "session=secret-cookie; v=1"))
+        .and_then(|client| client.header("x-tenant", "tenant-7"))
+        .and_then(|client| client.header("x-key", "tenant-7.secret-key"))
+        .unwrap();
+    assert_eq!(
+        ask(&client).await.unwrap_err().message(),
+        "no route /v1/chat/completions?code=[hidden] for [hidden] and [hidden]"
+    );
+}
+
+#[tokio::test]
 async fn a_redirect_to_another_origin_is_not_followed() {
     let elsewhere = Server::script([Response::anthropic(GOOD)]);
     for status in [301, 302, 307, 308] {

@@ -55,3 +55,18 @@ async fn retry_after_is_obeyed_unless_it_is_too_long() {
         (1, Duration::ZERO)
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn waits_of_whole_seconds_and_the_longest_wait_have_jitter_too() {
+    let second = Duration::from_secs(1);
+    let once = Retries::new(1).first_wait(second);
+    for retries in [once, once.longest_wait(second)] {
+        let mut waits = Vec::new();
+        for _ in 0..5 {
+            let busy = ModelError::new(Fault::Unavailable, "busy");
+            waits.push(retried(busy, retries).await.1.as_millis());
+        }
+        assert!(waits.iter().all(|wait| (1000..=2001).contains(wait)));
+        assert!(waits.iter().any(|wait| *wait != waits[0]), "{waits:?}");
+    }
+}

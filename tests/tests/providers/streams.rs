@@ -151,3 +151,16 @@ async fn streamed_reasoning_details_are_echoed_whole() {
         json!([{"type": "reasoning.text", "index": 0, "text": "It is heavy", "signature": "s"}])
     );
 }
+
+#[tokio::test]
+async fn a_gateways_last_event_does_not_finish_an_answer_that_broke_off() {
+    for (provider, last) in [
+        ("openai", "[DONE]"),
+        ("anthropic", r#"{"type":"message_stop"}"#),
+    ] {
+        let events = opening(provider).into_iter().map(|event| event.to_string());
+        let server = Server::script([Response::events(events.chain([last.into()]))]);
+        let (result, _) = ask_streamed(&client(provider, &server)).await;
+        assert_eq!(result.unwrap_err().fault(), Fault::Interrupted);
+    }
+}

@@ -27,10 +27,8 @@ pub(super) struct Exchange<'a> {
 
 /// How a stream came to its end.
 enum End {
-    /// With the protocol's last event.
-    Announced,
-    /// The body ended after at least one event.
-    Silent,
+    /// With the protocol's last event, or with the body after at least one event.
+    AfterEvents,
     /// The server ignored the wish for a stream.
     NoEvents,
     Failure(Ordered),
@@ -93,9 +91,9 @@ impl<'a> Exchange<'a> {
         self.usage = self.protocol.usage(&response);
         match end? {
             End::Failure(event) => self.answer_in(&event),
-            End::Announced => self.protocol.answer(&response),
-            End::Silent if is_complete => self.protocol.answer(&response),
-            End::Silent => self.failure_after_events(),
+            // A gateway sends the last event even when the answer behind it broke off.
+            End::AfterEvents if is_complete => self.protocol.answer(&response),
+            End::AfterEvents => self.failure_after_events(),
             End::NoEvents => {
                 let answer = self.answer_in_body(0)?;
                 on_text(answer.arguments.first().unwrap_or(&answer.prose));
@@ -120,10 +118,10 @@ impl<'a> Exchange<'a> {
                 b"\n\n"
             });
             while let Some(event) = parser.next_event() {
-                end = End::Silent;
+                end = End::AfterEvents;
                 let event = match event.data.trim() {
                     "" => continue,
-                    "[DONE]" => return Ok(End::Announced),
+                    "[DONE]" => return Ok(end),
                     data => Ordered::parse(data)
                         .ok_or_else(|| unreadable("an event of the stream is not JSON"))?,
                 };
@@ -132,7 +130,7 @@ impl<'a> Exchange<'a> {
                 }
                 assembler.take(&event, on_text);
                 if event["type"].text() == "message_stop" {
-                    return Ok(End::Announced);
+                    return Ok(end);
                 }
             }
             if !has_more {

@@ -1,5 +1,6 @@
 //! Where requests go and with which secrets, and how long and large a response may be.
 
+use std::cmp::Reverse;
 use std::error::Error;
 use std::net::IpAddr;
 use std::sync::OnceLock;
@@ -24,6 +25,7 @@ pub(super) struct Transport {
     root: Url,
     headers: HeaderMap,
     key_header: Option<&'static str>,
+    /// The longest first, or hiding one that is part of another would leave the rest to be read.
     secrets: Vec<String>,
     /// Built on the first call, when the address is settled.
     default_client: OnceLock<Result<reqwest::Client, ModelError>>,
@@ -57,10 +59,13 @@ impl Transport {
     }
 
     pub fn set_root(&mut self, root: Url) {
-        let credential = root.password().unwrap_or(root.username());
-        self.secrets.push(credential.to_owned());
-        let query = root.query_pairs();
-        self.secrets.extend(query.map(|(_, value)| value.into()));
+        self.guard(root.password().unwrap_or(root.username()));
+        for (_, decoded) in root.query_pairs() {
+            self.guard(&decoded);
+        }
+        for pair in root.query().unwrap_or_default().split('&') {
+            self.guard(pair.split_once('=').unwrap_or_default().1);
+        }
         self.root = root;
         self.default_client = OnceLock::new();
     }
@@ -90,17 +95,23 @@ impl Transport {
         header.set_sensitive(true);
         if name != "anthropic-version" {
             let without_scheme = value.split_whitespace().next_back();
-            self.secrets.extend(without_scheme.map(str::to_owned));
+            self.guard(without_scheme.unwrap_or_default());
+            self.guard(value.trim());
         }
         self.headers.insert(name, header);
         Ok(())
     }
 
+    fn guard(&mut self, secret: &str) {
+        if secret.len() >= SHORTEST_SECRET {
+            self.secrets.push(secret.to_owned());
+            self.secrets.sort_by_key(|secret| Reverse(secret.len()));
+        }
+    }
+
     /// Servers quote a key that they refuse.
     pub fn without_secrets(&self, text: &str) -> String {
-        let secrets = self.secrets.iter();
-        let secrets = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET);
-        secrets.fold(text.to_owned(), |text, secret| {
+        self.secrets.iter().fold(text.to_owned(), |text, secret| {
             text.replace(secret, "[hidden]")
         })
     }
