@@ -1,4 +1,4 @@
-use std::{fmt, iter};
+use std::{fmt, io, iter};
 
 use crate::issue::printable;
 
@@ -90,6 +90,13 @@ impl Error {
     /// The line of a JSONL file that could not be read, from 1.
     pub fn line(&self) -> Option<u64> {
         self.line
+    }
+}
+
+/// An [`Unavailable`](ErrorKind::Unavailable) error, so that `?` works in a store of your own.
+impl From<io::Error> for Error {
+    fn from(cause: io::Error) -> Self {
+        Self::unavailable(&cause, &cause)
     }
 }
 

@@ -94,18 +94,28 @@ impl Letter {
 
 fn edited_issues(issues: &Issues, edit: Edit) -> Issues {
     let edited = |issue: &Issue| {
-        let mut new = Issue::new(issue.code(), edit(issue.expected()))
-            .at(edited_path(issue.path(), edit))
-            .with_span(issue.span());
-        if let Some(received) = issue.received() {
-            new = new.with_received(edit(received));
+        let new = rebuilt(issue, edit);
+        // Rebuilding can cut a received value shorter, which must not pass for a redaction.
+        if new == rebuilt(issue, &str::to_owned) {
+            issue.clone()
+        } else {
+            new
         }
-        if let Some(hint) = issue.hint() {
-            new = new.with_hint(edit(hint));
-        }
-        new
     };
     issues.iter().map(edited).collect()
+}
+
+fn rebuilt(issue: &Issue, edit: Edit) -> Issue {
+    let mut new = Issue::new(issue.code(), edit(issue.expected()))
+        .at(edited_path(issue.path(), edit))
+        .with_span(issue.span());
+    if let Some(received) = issue.received() {
+        new = new.with_received(edit(received));
+    }
+    if let Some(hint) = issue.hint() {
+        new = new.with_hint(edit(hint));
+    }
+    new
 }
 
 /// The keys of a map are the model's text too.

@@ -81,6 +81,16 @@ impl Filter {
         self
     }
 
+    /// The name given to [`schema`](Self::schema), for a store that can look it up.
+    pub fn wanted_schema(&self) -> Option<&str> {
+        self.schema.as_deref()
+    }
+
+    /// The id given to [`event_id`](Self::event_id), for a store that can look it up.
+    pub fn wanted_event_id(&self) -> Option<&str> {
+        self.event_id.as_deref()
+    }
+
     /// Whether a pass with this filter gives `letter`.
     pub fn matches(&self, letter: &Letter) -> bool {
         let fits = |wanted: &Option<String>, found| wanted.as_ref().is_none_or(|it| it == found);

@@ -32,11 +32,11 @@ impl Extractor {
     /// }
     /// # }
     /// ```
-    pub fn batch<T: Extractable + Send>(
+    pub fn batch<'a, T: Extractable + Send>(
         &self,
-        documents: impl Stream<Item = impl Into<Document>>,
+        documents: impl Stream<Item = impl Into<Document>> + 'a,
         concurrency: usize,
-    ) -> impl Stream<Item = (String, Result<Outcome<T>, Error>)> + Unpin {
+    ) -> impl Stream<Item = (String, Result<Outcome<T>, Error>)> + Unpin + 'a {
         Batch {
             extractor: self.clone(),
             documents: Some(Box::pin(documents)),

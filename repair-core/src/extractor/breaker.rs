@@ -7,7 +7,6 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{Error, ErrorKind};
-use crate::provider::Fault;
 use crate::repair::Outcome;
 
 /// When an extractor and its clones stop calling the model.
@@ -124,7 +123,7 @@ impl Circuit {
         let mut shared = self.lock();
         if let Some(open) = &mut shared.open {
             if open.is_probed || !self.is_cool(open) {
-                return Err(Error::new(ErrorKind::BreakerOpen, open.why.as_str()));
+                return Err(open.refusal());
             }
             open.is_probed = true;
         }
@@ -134,12 +133,26 @@ impl Circuit {
         })
     }
 
+    /// Refuses while it is open, for a document whose result will not be reported.
+    pub fn check(&self) -> Result<(), Error> {
+        match &self.lock().open {
+            Some(open) if !self.is_cool(open) => Err(open.refusal()),
+            _ => Ok(()),
+        }
+    }
+
     fn is_cool(&self, open: &Open) -> bool {
         open.since.elapsed() >= self.limits.cool_down
     }
 
     fn lock(&self) -> MutexGuard<'_, Shared> {
         self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Open {
+    fn refusal(&self) -> Error {
+        Error::new(ErrorKind::BreakerOpen, self.why.as_str())
     }
 }
 
@@ -152,7 +165,7 @@ impl Ticket<'_> {
         }
         let is_probe = shared.open.is_some();
         let trouble = match result {
-            Err(error) if is_the_providers(error) => {
+            Err(error) if error.kind() == ErrorKind::Model && !error.lies_in_the_request() => {
                 shared.failures += 1;
                 (is_probe || shared.failures >= limits.failures)
                     .then(|| format!("the provider keeps failing: {error}"))
@@ -194,10 +207,4 @@ impl Drop for Ticket<'_> {
             open.is_probed = false;
         }
     }
-}
-
-fn is_the_providers(error: &Error) -> bool {
-    let fault = error.model_error().map(crate::provider::ModelError::fault);
-    error.kind() == ErrorKind::Model
-        && !matches!(fault, Some(Fault::ContextOverflow | Fault::InvalidRequest))
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tracing::Instrument;
 
+use super::breaker::Circuit;
 use super::preview::Preview;
 use super::stream::{Events, News};
 use super::{Error, ErrorKind, Extractor, trace};
@@ -19,59 +20,59 @@ impl Extractor {
         document: Document,
         events: Option<Events>,
     ) -> Result<Outcome<T>, Error> {
-        let outcome = self.run_traced(document, events.as_ref()).await?;
-        let (Some(store), Some(letter)) = (&self.store, self.letter(&outcome)) else {
-            return Ok(outcome);
+        let repair = self.start::<T>(document);
+        let span = trace::extraction(repair.transcript());
+        let work = async {
+            let outcome = self.through_breaker(repair, events.as_ref()).await?;
+            self.stored(outcome).await
         };
-        match (store.write(&letter).await, outcome.case()) {
-            (Err(error), Some(case)) => {
-                Err(Error::new(ErrorKind::Store, error).with_case(case.untyped()))
-            }
-            _ => Ok(outcome),
-        }
+        let result = work.instrument(span.clone()).await;
+        trace::extraction_ended(&span, &result);
+        result
     }
 
-    /// Extracts without writing to the store.
-    pub(super) async fn run<T: Extractable>(
+    /// Extracts a dead letter's document, and writes no second letter. An open breaker refuses it,
+    /// but is not told the result: that known failures fail again says nothing about new documents.
+    pub(super) async fn extract_again<T: Extractable>(
         &self,
         document: Document,
     ) -> Result<Outcome<T>, Error> {
-        self.run_traced(document, None).await
+        let mut apart = self.clone();
+        apart.store = None;
+        if let Some(circuit) = apart.circuit.take() {
+            circuit.check()?;
+        }
+        apart.extract_owned(document, None).await
     }
 
     pub(super) fn start<T: Extractable>(&self, document: Document) -> Repair<T> {
         Repair::with_settings(document, Arc::clone(&self.settings))
     }
 
-    fn letter<T>(&self, outcome: &Outcome<T>) -> Option<Letter> {
-        self.store.as_ref().and(outcome.case()).map(Letter::from)
+    async fn stored<T>(&self, outcome: Outcome<T>) -> Result<Outcome<T>, Error> {
+        let letter = self.store.as_ref().and(outcome.case()).map(Letter::from);
+        let (Some(store), Some(letter)) = (&self.store, letter) else {
+            return Ok(outcome);
+        };
+        match (store.write(&letter).await, outcome.case()) {
+            (Err(error), Some(case)) => Err(Error::from(error).with_case(case.untyped())),
+            _ => Ok(outcome),
+        }
     }
 
-    async fn run_traced<T: Extractable>(
+    async fn through_breaker<T: Extractable>(
         &self,
-        document: Document,
+        repair: Repair<T>,
         events: Option<&Events>,
     ) -> Result<Outcome<T>, Error> {
-        let repair = self.start::<T>(document);
-        let span = trace::extraction(repair.transcript());
-        let result = match self
-            .circuit
-            .as_ref()
-            .map(|circuit| circuit.admit())
-            .transpose()
-        {
-            Ok(ticket) => {
-                let result = Box::pin(self.converse(repair, events))
-                    .instrument(span.clone())
-                    .await;
-                if let Some(ticket) = ticket {
-                    ticket.report(&result);
-                }
-                result
-            }
-            Err(open) => Err(open.with_transcript(repair.abandon(None))),
+        let ticket = match self.circuit.as_deref().map(Circuit::admit).transpose() {
+            Ok(ticket) => ticket,
+            Err(open) => return Err(open.with_transcript(repair.abandon(None))),
         };
-        trace::extraction_ended(&span, &result);
+        let result = Box::pin(self.converse(repair, events)).await;
+        if let Some(ticket) = ticket {
+            ticket.report(&result);
+        }
         result
     }
 
@@ -85,7 +86,7 @@ impl Extractor {
         loop {
             let reply = match self.ask(&mut model, &mut repair, events).await {
                 Ok(reply) => reply,
-                Err(error) => return Err(Error::from(error).with_transcript(repair.abandon(None))),
+                Err(error) => return Err(error.with_transcript(repair.abandon(None))),
             };
             let mut verdict = repair.read(&reply);
             let validation = repair
@@ -135,7 +136,7 @@ impl Extractor {
         model: &mut &'a Arc<dyn Model>,
         repair: &mut Repair<T>,
         events: Option<&Events>,
-    ) -> Result<Reply, ModelError> {
+    ) -> Result<Reply, Error> {
         let (request, options) = (repair.request().clone(), repair.read_options().clone());
         let mut preview = events.map(|events| Preview::<T>::new(&request, &options, events));
         let mut lost = Usage::default();
@@ -146,20 +147,33 @@ impl Extractor {
             .as_ref()
             .filter(|_| is_last_repair)
             .unwrap_or(model);
-        let mut result = self
+        let result = self
             .call(&**due, &request, preview.as_mut(), &mut lost)
             .await;
-        if let (Err(error), Some(fallback)) = (&result, &self.fallback)
-            && error.is_passing()
-            && !Arc::ptr_eq(due, fallback)
-        {
-            *model = fallback;
-            result = self
-                .call(&**fallback, &request, preview.as_mut(), &mut lost)
-                .await;
-        }
+        let result = match (result, &self.fallback) {
+            (Err(outage), Some(fallback)) if outage.is_passing() && !Arc::ptr_eq(due, fallback) => {
+                *model = fallback;
+                let result = self.call(&**fallback, &request, preview.as_mut(), &mut lost);
+                result.await.map_err(|error| {
+                    let (first, second) = (due.name(), fallback.name());
+                    let both = format_args!("{first}: {outage}; then the fallback {second}");
+                    Error::from(error).of_model(both)
+                })
+            }
+            (result, _) => result.map_err(|error| self.failure_of(due, error)),
+        };
         repair.lose(lost);
         result
+    }
+
+    /// Names any model but the first, or its fault would be looked for in the wrong place.
+    fn failure_of(&self, model: &Arc<dyn Model>, error: ModelError) -> Error {
+        let role = match &self.fallback {
+            _ if Arc::ptr_eq(model, &self.model) => return error.into(),
+            Some(fallback) if Arc::ptr_eq(model, fallback) => "the fallback",
+            _ => "the last attempt's model",
+        };
+        Error::from(error).of_model(format_args!("{role} {}", model.name()))
     }
 
     /// Calls one model, again after each passing fault while the retries last.

@@ -1,7 +1,9 @@
 use std::fmt;
 
+use super::replay::Replayed;
+use crate::dead_letter;
 use crate::message::Usage;
-use crate::provider::ModelError;
+use crate::provider::{Fault, ModelError};
 use crate::repair::{Case, Transcript};
 
 pub(super) type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -15,8 +17,11 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     cause: Cause,
+    /// Names a model that is not the extractor's first.
+    whose: String,
     transcript: Option<Transcript>,
     case: Option<Case>,
+    replayed: Option<Replayed>,
 }
 
 /// Which part of the machinery failed.
@@ -44,8 +49,10 @@ impl Error {
         Self(Box::new(Details {
             kind,
             cause: cause.into(),
+            whose: String::new(),
             transcript: None,
             case: None,
+            replayed: None,
         }))
     }
 
@@ -59,6 +66,22 @@ impl Error {
         self
     }
 
+    pub(super) fn of_model(mut self, which: impl fmt::Display) -> Self {
+        self.0.whose = format!("{which}: ");
+        self
+    }
+
+    pub(super) fn with_replayed(mut self, replayed: Replayed) -> Self {
+        self.0.replayed = Some(replayed);
+        self
+    }
+
+    /// Whether the model refused this one request, for its size or content.
+    pub(super) fn lies_in_the_request(&self) -> bool {
+        let fault = self.model_error().map(ModelError::fault);
+        matches!(fault, Some(Fault::ContextOverflow | Fault::InvalidRequest))
+    }
+
     /// Which part failed.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -66,7 +89,8 @@ impl Error {
 
     /// The provider's fault, status and request id, when the model failed.
     pub fn model_error(&self) -> Option<&ModelError> {
-        self.0.cause.downcast_ref()
+        let cause = self.0.cause.downcast_ref();
+        cause.filter(|_| self.kind() == ErrorKind::Model)
     }
 
     /// The error of the model, store, validator or hook, which you can downcast.
@@ -80,9 +104,17 @@ impl Error {
         of_case.or(self.0.transcript.as_ref())
     }
 
-    /// The tokens spent before the failure.
+    /// The tokens spent before the failure: on the document, or on the whole of a replay.
     pub fn usage(&self) -> Usage {
-        self.transcript().map(Transcript::usage).unwrap_or_default()
+        match self.replayed() {
+            Some(replayed) => replayed.usage,
+            None => self.transcript().map(Transcript::usage).unwrap_or_default(),
+        }
+    }
+
+    /// What a [replay](super::replay::Replay::run) had done when this stopped it.
+    pub fn replayed(&self) -> Option<&Replayed> {
+        self.0.replayed.as_ref()
     }
 
     /// The case that could not be stored or given more source, with its record as JSON.
@@ -97,10 +129,16 @@ impl From<ModelError> for Error {
     }
 }
 
+impl From<dead_letter::Error> for Error {
+    fn from(error: dead_letter::Error) -> Self {
+        Self::new(ErrorKind::Store, error)
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let context = match self.kind() {
-            ErrorKind::Model => "",
+            ErrorKind::Model => &self.0.whose,
             ErrorKind::Store => "the dead letter store failed: ",
             ErrorKind::Validator => "a validator failed: ",
             ErrorKind::MissingSource => "the missing source could not be fetched: ",

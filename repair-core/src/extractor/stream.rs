@@ -1,5 +1,6 @@
 //! One extraction as a stream of events.
 
+use std::pin::Pin;
 use std::task::Poll;
 
 use futures_util::Stream;
@@ -12,7 +13,7 @@ use crate::repair::{Attempt, Outcome};
 use crate::validate::Extractable;
 
 /// What [`Extractor::stream`] reports. Only [`Event::Done`] is a verdict on the record.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event<T> {
     /// The model has finished one more value, which nothing has checked yet.
@@ -87,13 +88,14 @@ impl Extractor {
     pub fn stream<T: Extractable + Send>(
         &self,
         document: impl Into<Document>,
-    ) -> impl Stream<Item = Result<Event<T>, Error>> + Send + Unpin + 'static {
+    ) -> Pin<Box<dyn Stream<Item = Result<Event<T>, Error>> + Send>> {
         let (sender, mut receiver) = unbounded_channel();
         let extraction = self
             .clone()
             .extract_owned(document.into(), Some(Events(sender)));
         let (mut running, mut last) = (Some(Box::pin(extraction)), None);
-        futures_util::stream::poll_fn(move |context| {
+        // Boxed, since an `impl Stream` would count as borrowing the extractor and the document.
+        Box::pin(futures_util::stream::poll_fn(move |context| {
             if receiver.is_empty()
                 && let Some(extraction) = &mut running
                 && let Poll::Ready(result) = extraction.as_mut().poll(context)
@@ -105,6 +107,6 @@ impl Extractor {
                 news.map(|news| Ok(news.into_event()))
                     .or_else(|| last.take()),
             )
-        })
+        }))
     }
 }

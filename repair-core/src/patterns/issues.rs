@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::share;
-use crate::issue::{Code, Issue, Issues, Path, Segment, excerpt};
+use crate::issue::{Class, Code, Issue, Issues, Path, Segment, excerpt};
 use crate::repair::Outcome;
 
 const SAMPLES: usize = 3;
@@ -36,7 +36,7 @@ pub struct IssueGroup {
     pub code: Code,
     /// How many records had the issue in any attempt, however often.
     pub records: u64,
-    /// How many of those were rid of it by their last attempt.
+    /// How many of those were rid of it by their last reply that could be read.
     pub repaired: u64,
     /// `records` as a share of the schema's records in the report, from 0 to 1.
     pub share: f64,
@@ -143,10 +143,18 @@ impl IssueReport {
         let schema = self.schemas.entry(record.schema.to_owned()).or_default();
         schema.records += 1;
         let number = schema.records;
-        for issue in attempts.flatten() {
-            schema.tally_of(issue).note(number, issue, record);
+        let mut last_read = None;
+        for issues in attempts.filter(|issues| !issues.is_empty()) {
+            if !is_unread(issues) {
+                last_read = Some(issues);
+            }
+            for issue in issues {
+                schema.tally_of(issue).note(number, issue, record);
+            }
         }
-        for issue in record.at_the_end {
+        // A reply that cannot be read shows nothing to be repaired.
+        let still_open = last_read.filter(|_| is_unread(record.at_the_end));
+        for issue in still_open.into_iter().flatten().chain(record.at_the_end) {
             let tally = schema.tally_of(issue);
             tally.note(number, issue, record);
             tally.unrepaired.count(number);
@@ -188,6 +196,10 @@ impl Counter {
         self.records += u64::from(is_new);
         is_new
     }
+}
+
+fn is_unread(issues: &Issues) -> bool {
+    issues.iter().any(|issue| issue.class() == Class::Syntax)
 }
 
 fn folded(path: &Path) -> String {

@@ -11,7 +11,8 @@ fn at(server: &Server, name: &str) -> Extractor {
 
 #[tokio::test]
 async fn a_server_that_corrects_itself_takes_two_calls_on_both_wires() {
-    let wires: [(_, fn(&str) -> Response); 2] = [
+    type Respond = fn(&str) -> Response;
+    let wires: [(_, Respond); 2] = [
         ("openai/m", Response::openai),
         ("anthropic/m", Response::anthropic),
     ];
@@ -184,4 +185,26 @@ async fn a_stronger_model_makes_the_last_attempt_and_takes_over_a_stall() {
         );
         assert_eq!(strong.requests()[0].turns.len(), 5);
     }
+}
+
+#[tokio::test]
+async fn an_error_says_when_it_is_another_models() {
+    let failing = |cause| Scripted::default().then_fail(fault(cause));
+    let outage = Extractor::new(failing(Fault::Unavailable))
+        .retries(Retries::new(0))
+        .fallback(failing(Fault::Authentication));
+    let error = outage.extract::<Crate>(NOTE).await.unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "test/scripted: provider unavailable: as scripted; \
+         then the fallback test/scripted: authentication failed: as scripted"
+    );
+    assert_eq!(error.model_error().unwrap().fault(), Fault::Authentication);
+
+    let stall = Extractor::new(Scripted::new(BAD)).last_attempt(failing(Fault::QuotaSpent));
+    let error = stall.extract::<Crate>(NOTE).await.unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "the last attempt's model test/scripted: quota spent: as scripted"
+    );
 }

@@ -2,8 +2,11 @@
 
 mod batch;
 mod breaker;
+mod ergonomics;
 mod faults;
 mod hooks;
+mod replay;
+mod report;
 mod stream;
 mod trace;
 

@@ -1,5 +1,6 @@
 use std::fs::{self, File};
 
+use repair_core::dead_letter::Jsonl;
 use repair_core::provider::Scripted;
 use repair_core::{Extractor, Reply, Usage};
 use tracing_subscriber::filter::LevelFilter;
@@ -47,4 +48,14 @@ async fn spans_have_the_standard_names_and_content_only_when_asked() {
             [has_content; 2]
         );
     }
+
+    let folder = tempfile::tempdir().unwrap();
+    let store = Jsonl::open(folder.path().join("dlq.jsonl")).unwrap();
+    folder.close().unwrap();
+    let document = repair_core::Document::from(NOTE).with_id("traced-unstored");
+    let extractor = Extractor::new(Scripted::new(BAD)).dead_letters(store);
+    extractor.extract::<Crate>(document).await.unwrap_err();
+    let all = fs::read_to_string(log.path()).unwrap();
+    let last = all.lines().rfind(|line| line.contains("traced-unstored"));
+    assert!(last.unwrap().contains(r#"error.type="Store""#), "{last:?}");
 }

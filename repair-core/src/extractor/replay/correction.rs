@@ -1,4 +1,4 @@
-use super::{Replay, close, next_readable, settle_after, store_failed};
+use super::{Replay, close, next_readable, settle_after};
 use crate::dead_letter::Letter;
 use crate::extractor::Error;
 use crate::issue::Issues;
@@ -39,8 +39,7 @@ impl<T: Extractable> Replay<'_, T> {
         if let Err(issues) = self.extractor.validate(&value).await?.into_result() {
             return Ok(Correction::Invalid(issues));
         }
-        let pass = self.store.pending(self.filter.event_id(event_id)).await;
-        let mut pass = pass.map_err(store_failed)?;
+        let mut pass = self.store.pending(self.filter.event_id(event_id)).await?;
         let corrected = async {
             let Some(letter) = next_readable(&mut *pass, &mut Vec::new()).await? else {
                 return Ok(Correction::NotFound);

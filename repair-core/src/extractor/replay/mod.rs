@@ -47,7 +47,8 @@ pub enum Reextract {
 impl Extractor {
     /// Prepares a replay of the letters in `store` that were written for a type of `T`'s name.
     ///
-    /// It uses this extractor's model, settings and validators, and writes no new letter.
+    /// It uses this extractor's model, settings and validators, and writes no new letter. An open
+    /// breaker stops it, but its results do not count towards the breaker.
     ///
     /// ```no_run
     /// # use repair_core::{Extractable, Extractor, dead_letter::Jsonl};
@@ -95,7 +96,7 @@ impl<T: Extractable> Replay<'_, T> {
     /// the last is still not valid, its document is extracted again.
     ///
     /// It stops with an error when the store, the model or `hand_over` fails. What was settled by
-    /// then stays settled.
+    /// then stays settled, and [`Error::replayed`] tells of it.
     pub async fn run<F>(
         self,
         mut hand_over: impl FnMut(Letter, Extracted<T>) -> F,
@@ -103,21 +104,24 @@ impl<T: Extractable> Replay<'_, T> {
     where
         F: Future<Output = Result<(), Box<dyn std::error::Error + Send + Sync>>>,
     {
-        let pass = self.store.pending(self.filter.clone()).await;
-        let mut pass = pass.map_err(store_failed)?;
-        let replayed = self.walk(&mut *pass, &mut hand_over).await;
-        close(pass, replayed).await
+        let mut pass = self.store.pending(self.filter.clone()).await?;
+        let mut replayed = Replayed::default();
+        let walked = self.walk(&mut *pass, &mut hand_over, &mut replayed).await;
+        match close(pass, walked).await {
+            Ok(()) => Ok(replayed),
+            Err(error) => Err(error.with_replayed(replayed)),
+        }
     }
 
     async fn walk<F>(
         &self,
         pass: &mut dyn Pass,
         hand_over: &mut impl FnMut(Letter, Extracted<T>) -> F,
-    ) -> Result<Replayed, Error>
+        replayed: &mut Replayed,
+    ) -> Result<(), Error>
     where
-        F: Future<Output = Result<(), Box<dyn std::error::Error + Send + Sync>>>,
+        F: Future<Output = Result<(), super::error::Cause>>,
     {
-        let mut replayed = Replayed::default();
         while let Some(letter) = next_readable(pass, &mut replayed.unreadable).await? {
             let (done, count) = match self.retry(&letter, &mut replayed.usage).await? {
                 Retried::Reread(done) => (done, &mut replayed.reread),
@@ -131,7 +135,7 @@ impl<T: Extractable> Replay<'_, T> {
             settle_after(hand_over(letter, done), pass).await?;
             *count += 1;
         }
-        Ok(replayed)
+        Ok(())
     }
 }
 
@@ -151,7 +155,7 @@ async fn next_readable(
     loop {
         match pass.next().await {
             Err(error) if error.is_unreadable_letter() => unreadable.push(error),
-            next => return next.map_err(store_failed),
+            next => return Ok(next?),
         }
     }
 }
@@ -162,7 +166,7 @@ async fn settle_after(
 ) -> Result<(), Error> {
     let handed_over = handing_over.await;
     handed_over.map_err(|cause| Error::new(ErrorKind::HandOver, cause))?;
-    pass.settle().await.map_err(store_failed)
+    Ok(pass.settle().await?)
 }
 
 /// A failure to close does not undo what was settled, and what the pass held comes back by itself.
@@ -171,8 +175,4 @@ async fn close<R>(pass: Box<dyn Pass>, result: R) -> R {
         tracing::warn!(%error, "a dead letter was not given back at once");
     }
     result
-}
-
-fn store_failed(cause: dead_letter::Error) -> Error {
-    Error::new(ErrorKind::Store, cause)
 }

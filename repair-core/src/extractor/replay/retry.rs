@@ -5,7 +5,7 @@ use crate::dead_letter::{Answer, Letter};
 use crate::extractor::Error;
 use crate::issue::Class;
 use crate::message::{Reply, Usage};
-use crate::provider::{Fault, ModelError};
+use crate::provider::Fault;
 use crate::repair::Extracted;
 use crate::validate::Extractable;
 
@@ -36,7 +36,8 @@ impl<T: Extractable> Replay<'_, T> {
             }
             Reextract::Quarantined | Reextract::All => {}
         }
-        match self.extractor.run::<T>(letter.document.clone()).await {
+        let document = letter.document.clone();
+        match self.extractor.extract_again::<T>(document).await {
             Ok(outcome) => {
                 *usage += outcome.transcript().usage();
                 let failed = |case| Retried::Left(format!("it failed again as {case}"));
@@ -44,12 +45,15 @@ impl<T: Extractable> Replay<'_, T> {
                     .into_result()
                     .map_or_else(failed, Retried::Extracted))
             }
-            // One such letter would otherwise stop every replay at the same place.
-            Err(error) if error.model_error().is_some_and(lies_in_the_document) => {
+            Err(error) => {
                 *usage += error.usage();
-                Ok(Retried::Left(error.to_string()))
+                // One such letter would otherwise stop every replay at the same place.
+                if lies_in_the_document(&error) {
+                    Ok(Retried::Left(error.to_string()))
+                } else {
+                    Err(error)
+                }
             }
-            Err(error) => Err(error),
         }
     }
 
@@ -60,11 +64,27 @@ impl<T: Extractable> Replay<'_, T> {
             .iter()
             .filter_map(|answer| whole_record(answer, letter));
         let repair = self.extractor.start::<T>(letter.document.clone());
-        let Some(done) = repair.reread(replies) else {
+        let Some(done) = repair.reread(replies.clone()) else {
             return Ok(None);
         };
-        let issues = self.extractor.validate(&done.value).await?;
-        Ok(issues.is_empty().then_some(done))
+        let passes = self.passes_validators(letter, replies.collect()).await?;
+        Ok(passes.then_some(done))
+    }
+
+    /// Validators see each record as they did in the loop, since their `absent` and `conflict` stick.
+    async fn passes_validators(&self, letter: &Letter, replies: Vec<Reply>) -> Result<bool, Error> {
+        let mut repair = self.extractor.start::<T>(letter.document.clone());
+        let mut passes = false;
+        for reply in replies {
+            let mut verdict = repair.read(&reply);
+            let record = repair.candidate(&verdict);
+            if let Some(validation) = record.map(|record| self.extractor.validate(record)) {
+                let issues = validation.await?;
+                repair.overrule(&mut verdict, issues);
+            }
+            passes = repair.candidate(&verdict).is_some();
+        }
+        Ok(passes)
     }
 }
 
@@ -89,9 +109,14 @@ fn blames_the_source(letter: &Letter) -> bool {
     letter.status.is_escalation() || classes.any(|class| class == Class::AbsentFromSource)
 }
 
-fn lies_in_the_document(error: &ModelError) -> bool {
-    matches!(
-        error.fault(),
-        Fault::ContextOverflow | Fault::InvalidRequest
-    )
+/// The request was refused, or the model answered it and the answer was of no use.
+fn lies_in_the_document(error: &Error) -> bool {
+    let is_unusable_answer = error
+        .model_error()
+        .is_some_and(|error| match error.fault() {
+            Fault::Interrupted => error.usage().total() > 0,
+            Fault::InvalidResponse => !error.is_passing(),
+            _ => false,
+        });
+    is_unusable_answer || error.lies_in_the_request()
 }
