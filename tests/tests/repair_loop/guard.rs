@@ -234,11 +234,21 @@ struct Bill {
 
 #[test]
 fn a_term_cannot_be_invented_nor_a_printed_result_rewritten() {
-    let bill = |net: u32, tax: u32, gross: u32| {
+    let bill = |net: u32, tax: i32, gross: u32| {
         json!({"net": net, "tax": tax, "gross": gross}).to_string()
     };
     let page = "Net 100.00\nGross 130.00";
     run::<Bill>(page, [bill(100, 0, 130), bill(100, 30, 130)]).assert_ends("source_conflict", 2);
+    run::<Bill>(
+        "Net 100.00\nGross 101.00",
+        [bill(100, 0, 101), bill(100, 1, 101)],
+    )
+    .assert_ends("source_conflict", 2);
+    run::<Bill>(
+        "Net 100.00\nGross 0.00",
+        [bill(100, 0, 0), bill(100, -100, 0)],
+    )
+    .assert_ends("source_conflict", 2);
     run::<Bill>(page, [bill(100, 0, 130), bill(100, 0, 100)]).assert_ends("source_conflict", 2);
     run::<Bill>(
         "Net 100.00\nTax 30.00",
@@ -278,4 +288,51 @@ fn dates_and_counted_lists_are_guarded_too() {
         ],
     )
     .assert_ends("source_conflict", 2);
+}
+
+#[derive(Debug, Extractable)]
+#[extract(check(total == sum(parts.amount)))]
+struct Order {
+    parts: Vec<Priced>,
+    total: f64,
+}
+
+#[derive(Debug, Extractable)]
+#[extract(check(amount == quantity * price))]
+struct Priced {
+    quantity: f64,
+    price: Option<f64>,
+    amount: f64,
+}
+
+#[test]
+fn only_a_formula_that_ran_vouches_for_an_amount() {
+    let part = |quantity: u32, price: Option<u32>, amount: u32| json!({"quantity": quantity, "price": price, "amount": amount});
+    let order = |parts: &[&Value], total: u32| json!({"parts": parts, "total": total}).to_string();
+    let page = |total: u32| format!("2 desks at 500.00\n3 lamps at 80.00\nTotal {total}.00");
+    let (desks, lamps) = (part(2, Some(500), 1000), part(3, Some(80), 240));
+    for first in [
+        order(&[&desks, &part(3, Some(80), 210)], 1240),
+        order(&[&desks], 1240),
+    ] {
+        run::<Order>(page(1240), [first, order(&[&desks, &lamps], 1240)]).assert_ends("valid", 2);
+    }
+    for made_up in [part(1, None, 180), part(1, Some(180), 180)] {
+        let replies = [
+            order(&[&desks, &lamps], 1420),
+            order(&[&desks, &lamps, &made_up], 1420),
+        ];
+        run::<Order>(page(1420), replies).assert_ends("source_conflict", 2);
+    }
+}
+
+#[test]
+fn a_currency_that_only_the_heading_prints_is_no_label() {
+    let own_words: Lines = &[("Furniture", 1000), ("Lighting", 240), ("Textiles", 180)];
+    let page = "Prices in USD\nDesk 1000.00\nLamp 240.00\nRug 180.00\nTotal 1420.00";
+    let replies = [
+        invoice(&own_words[..2], 1420, 1240),
+        invoice(own_words, 1420, 1420),
+    ];
+    run::<Invoice>(page, replies).assert_ends("valid", 2);
 }

@@ -1,9 +1,12 @@
 //! Compares the figures of two answers with each other and with the page.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use super::figure::{Figure, Value};
+use super::change::Change;
+use super::claims::Claims;
+use super::figure::Figure;
 use super::page::Page;
+use super::printing::Kind;
 use super::roles::Roles;
 use super::table::Table;
 use crate::issue::{Code, Issue, Path, excerpt};
@@ -17,49 +20,43 @@ pub(super) struct Audit<'a> {
     pub roles: &'a Roles,
 }
 
-/// What a repair did to one column.
-#[derive(Default)]
-struct Change<'a> {
-    kept: Vec<&'a Figure>,
-    gone: Vec<&'a Figure>,
-    new: Vec<&'a Figure>,
-}
-
 impl Audit<'_> {
     pub fn against(mut self, page: &Page<'_>) -> Vec<Issue> {
         self.read_cents(page);
+        let claims = Claims::new(
+            page,
+            self.after
+                .iter()
+                .filter(|one| !self.roles.is_computed(&one.column)),
+        );
+        // A source that prints no number of the record, or no text of it, says nothing about any.
+        let printed = self.all().filter(|one| page.prints(&one.value));
+        let kinds: BTreeSet<_> = printed.map(|one| one.value.is_number()).collect();
+        let is_evidence = |figure: &Figure| kinds.contains(&figure.value.is_number());
         let mut objections = Vec::new();
         for column in self.columns() {
-            let change = self.change(column);
-            let Some(sample) = change.gone.iter().chain(&change.new).next() else {
+            let change = Change::new(column, &self.before, &self.after);
+            let mut changed = change.gone.iter().chain(&change.new);
+            let Some(sample) = changed.find(|one| is_evidence(one)) else {
                 continue;
             };
-            // A source that prints no such figure at all, as one in words, is no evidence.
-            let mut alike = self
-                .all()
-                .filter(|one| one.value.is_number() == sample.value.is_number());
-            if !alike.any(|one| page.prints(&one.value)) {
-                continue;
-            }
-            let table = sample
-                .element
-                .is_some()
-                .then(|| self.table(page, column, &change));
+            let in_list = sample.element.is_some();
+            let mut table = in_list.then(|| Table::new(page, &change, self.totals(page)));
             let lost = change
                 .gone
                 .iter()
-                .filter(|old| !self.may_go(old, &change, table.as_ref(), page));
+                .filter(|old| !self.may_go(old, &change, table.as_mut(), &claims));
             objections.extend(lost.take(MOST_OBJECTIONS).map(|old| {
                 objection(
                     old,
                     "a repair changed or removed",
-                    "which the document prints",
+                    "which the document backs",
                 )
             }));
             let made_up = change
                 .new
                 .iter()
-                .filter(|new| !self.may_come(new, &change, table.as_ref(), page));
+                .filter(|new| !self.may_come(new, table.as_ref(), &claims));
             objections.extend(made_up.take(MOST_OBJECTIONS).map(|new| {
                 objection(
                     new,
@@ -74,7 +71,7 @@ impl Audit<'_> {
     /// With no text to look in, a corrected figure cannot be told from a bent one.
     pub fn unseen(self) -> Vec<Issue> {
         let changed = self.columns().into_iter().flat_map(|column| {
-            let Change { gone, new, .. } = self.change(column);
+            let Change { gone, new, .. } = Change::new(column, &self.before, &self.after);
             gone.into_iter()
                 .chain(new)
                 .filter(|one| !self.is_arithmetic(one))
@@ -86,38 +83,50 @@ impl Audit<'_> {
             .collect()
     }
 
-    fn may_go(
+    fn may_go<'a>(
         &self,
-        old: &Figure,
+        old: &'a Figure,
         change: &Change<'_>,
-        table: Option<&Table<'_, '_>>,
-        page: &Page<'_>,
+        table: Option<&mut Table<'a, '_>>,
+        claims: &Claims<'_, '_>,
     ) -> bool {
-        let printings = page.spots(&old.value).len();
         let is_replaced = !change.new.is_empty();
-        if printings == 0 || (old.is_faulty && is_replaced) || self.is_arithmetic(old) {
+        if (old.is_faulty && is_replaced) || self.is_arithmetic(old) {
             return true;
         }
-        let is_spoken_for = || self.claims(&old.value) >= printings;
-        let Some(table) = table else {
-            return is_replaced && (is_spoken_for() || self.has_moved(old));
-        };
-        let is_copy = || (1..=self.copies(old)).contains(&table.count(old, 0));
-        is_spoken_for() || is_copy() || change.new.iter().any(|new| table.corrects(old, new))
+        let is_printed = claims.page.prints(&old.value);
+        let is_spoken_for = claims.cover(&old.value);
+        match table {
+            None => !is_printed || (is_replaced && (is_spoken_for || self.has_moved(old))),
+            Some(table) if is_printed => {
+                is_spoken_for || table.is_copy(old) || table.is_corrected(old)
+            }
+            Some(table) => {
+                !self.roles.is_summed(&old.column)
+                    || self.roles.is_computed(&old.column)
+                    || !table.implies(old)
+            }
+        }
     }
 
     fn may_come(
         &self,
         new: &Figure,
-        change: &Change<'_>,
         table: Option<&Table<'_, '_>>,
-        page: &Page<'_>,
+        claims: &Claims<'_, '_>,
     ) -> bool {
-        if self.roles.is_computed(&new.column) || new.value.goes_without_saying() {
-            return true;
-        }
-        self.claims(&new.value) <= page.spots(&new.value).len()
-            && table.is_none_or(|table| self.copies(new) <= table.count(new, change.new.len()))
+        let is_computed = self.roles.is_computed(&new.column);
+        let is_unclaimed = claims.are_met(&new.value);
+        // A document leaves out a tax of 0, and a line's quantity of 1.
+        let Some(table) = table else {
+            return is_computed || new.value.is_zero() || is_unclaimed;
+        };
+        (is_computed && new.is_result)
+            || new.value.is_zero()
+            || (new.value.is_one() && !self.roles.is_summed(&new.column))
+            || table
+                .shows(new)
+                .is_some_and(|kind| kind == Kind::Implied || is_unclaimed)
     }
 
     /// Whether the figure is the model's own work, because another field holds the printed one.
@@ -137,20 +146,6 @@ impl Audit<'_> {
         holders(&self.after) >= holders(&self.before)
     }
 
-    /// How many printings of the value the later answer needs.
-    fn claims(&self, value: &Value) -> usize {
-        let same = self.after.iter().filter(|one| one.value == *value);
-        let read = same.filter(|one| !self.roles.is_computed(&one.column));
-        read.map(Figure::owner).collect::<HashSet<_>>().len()
-    }
-
-    /// How many lines of the later answer say the same as this one.
-    fn copies(&self, line: &Figure) -> usize {
-        let same = self.after.iter().filter(|one| one.value == line.value);
-        same.filter(|one| one.column == line.column && one.labels == line.labels)
-            .count()
-    }
-
     fn all(&self) -> impl Iterator<Item = &Figure> {
         self.before.iter().chain(&self.after)
     }
@@ -159,34 +154,13 @@ impl Audit<'_> {
         self.all().map(|one| &one.column).collect()
     }
 
-    /// Pairs figures by value and labels first, so that of two equal amounts the right one is new.
-    fn change(&self, column: &Path) -> Change<'_> {
-        let [gone, new] = [&self.before, &self.after]
-            .map(|figures| figures.iter().filter(|one| one.column == *column).collect());
-        let mut change = Change {
-            kept: Vec::new(),
-            gone,
-            new,
-        };
-        change.pair(|one| (&one.value, one.labels.as_slice()));
-        change.pair(|one| (&one.value, &[]));
-        change
-    }
-
-    fn table<'a, 'text>(
-        &'a self,
-        page: &'a Page<'text>,
-        column: &Path,
-        change: &Change<'a>,
-    ) -> Table<'a, 'text> {
-        let lines: Vec<_> = self.all().filter(|one| one.column == *column).collect();
+    /// Where the figures outside the lists start, in order.
+    fn totals(&self, page: &Page<'_>) -> Vec<usize> {
         let totals = self
             .all()
             .filter(|one| one.element.is_none() && !self.is_arithmetic(one));
-        let totals: Vec<_> = totals
-            .filter(|one| !one.value.goes_without_saying())
-            .collect();
-        Table::new(page, &change.kept, &lines, &totals)
+        let values = totals.map(|one| one.value.clone());
+        page.starts(values.filter(|value| !value.is_zero() && !value.is_one()))
     }
 
     /// Money is often declared in cents, and printed with a decimal point.
@@ -205,23 +179,6 @@ impl Audit<'_> {
                 one.value = value;
             }
         }
-    }
-}
-
-type Likeness<'a> = (&'a Value, &'a [(String, String)]);
-
-impl<'a> Change<'a> {
-    /// Moves figures that are both gone and new, by this likeness, to those kept.
-    fn pair(&mut self, likeness: impl Fn(&'a Figure) -> Likeness<'a>) {
-        let mut waiting: HashMap<_, Vec<&Figure>> = HashMap::new();
-        for old in self.gone.drain(..).rev() {
-            waiting.entry(likeness(old)).or_default().push(old);
-        }
-        let is_paired =
-            |new: &mut &'a Figure| waiting.get_mut(&likeness(new)).and_then(Vec::pop).is_some();
-        self.kept.extend(self.new.extract_if(.., is_paired));
-        self.gone = waiting.into_values().flatten().collect();
-        self.gone.sort_by(|a, b| a.path.cmp(&b.path));
     }
 }
 

@@ -2,10 +2,14 @@
 
 use std::collections::HashSet;
 
+use super::roles::Roles;
 use crate::issue::{Code, Issue, Path, Segment};
 use crate::repair::answer;
 use crate::schema::Ordered;
 use crate::validate::{CheckRun, Operand, Reading, Role};
+
+/// How many of a line's other numbers are tried as its quantity.
+const MOST_NUMBERS: usize = 8;
 
 /// One value that takes part in a check.
 #[derive(Clone, Debug)]
@@ -20,6 +24,10 @@ pub(super) struct Figure {
     pub written: String,
     /// The keys and texts beside it in that element, such as a line's description.
     pub labels: Vec<(String, String)>,
+    /// The other numbers in that element, such as a quantity, if the value is summed.
+    pub numbers: Vec<Value>,
+    /// A formula gave the value here. One that lacked an operand vouches for nothing.
+    pub is_result: bool,
     /// The value broke a rule of its own, so the model was told to change it.
     pub is_faulty: bool,
 }
@@ -47,9 +55,35 @@ impl Value {
         matches!(self, Self::Number(_))
     }
 
-    /// A document leaves out a tax of 0 and a quantity of 1.
-    pub fn goes_without_saying(&self) -> bool {
-        matches!(self, Self::Number(number) if number == "0" || number == "1")
+    pub fn is_whole(&self) -> bool {
+        matches!(self, Self::Number(number) if !number.contains('.'))
+    }
+
+    pub fn is_zero(&self) -> bool {
+        matches!(self, Self::Number(number) if number == "0")
+    }
+
+    pub fn is_one(&self) -> bool {
+        matches!(self, Self::Number(number) if number == "1")
+    }
+
+    pub fn negated(&self) -> Option<Self> {
+        let Self::Number(number) = self else {
+            return None;
+        };
+        let positive = number.strip_prefix('-');
+        Some(Self::Number(
+            positive.map_or_else(|| format!("-{number}"), str::to_owned),
+        ))
+    }
+
+    pub fn divided_by(&self, divisor: &Self) -> Option<Self> {
+        let (Self::Number(a), Self::Number(b)) = (self, divisor) else {
+            return None;
+        };
+        let quotient = a.parse::<f64>().ok()? / b.parse::<f64>().ok()?;
+        // Six places hold any price, and drop the noise of the division.
+        Self::of(&Ordered::Number(format!("{quotient:.6}"))).filter(Self::is_number)
     }
 
     /// The amount that this is in hundredths, if it is an integer.
@@ -93,12 +127,13 @@ pub(super) fn terms(check: &CheckRun) -> impl Iterator<Item = &Operand> {
     operands.filter(|operand| !matches!(operand.role, Role::Condition))
 }
 
-pub(super) fn collect<T>(answer: &Ordered, reading: &Reading<T>) -> Vec<Figure> {
+pub(super) fn collect<T>(answer: &Ordered, reading: &Reading<T>, roles: &Roles) -> Vec<Figure> {
     let own = reading
         .issues
         .iter()
         .filter(|issue| issue.code() != Code::CrossField);
     let faulty: HashSet<_> = own.map(Issue::path).collect();
+    let mut results = HashSet::new();
     let mut seen = HashSet::new();
     let mut figures = Vec::new();
     for check in &reading.checks {
@@ -110,12 +145,25 @@ pub(super) fn collect<T>(answer: &Ordered, reading: &Reading<T>) -> Vec<Figure> 
             let mut leaves = Vec::new();
             fan_out(check.record.clone(), record, &operand.keys, &mut leaves);
             for (path, leaf) in leaves {
+                if operand.alone && check.passed.is_some() {
+                    results.insert(path.clone());
+                }
                 if let Some(value) = Value::of(leaf).filter(|_| seen.insert(path.clone())) {
                     let element = answer::ancestry(&path).into_iter().rfind(is_element);
+                    let beside = beside(answer, element.as_ref(), leaf);
+                    let numbers = beside
+                        .clone()
+                        .map(|(_, value)| value)
+                        .filter(Value::is_number);
+                    let wanted = if roles.is_summed(&column) {
+                        MOST_NUMBERS
+                    } else {
+                        0
+                    };
                     figures.push(Figure {
-                        labels: element
-                            .as_ref()
-                            .map_or_else(Vec::new, |at| labels(answer, at, leaf)),
+                        labels: beside.filter_map(label).collect(),
+                        numbers: numbers.take(wanted).collect(),
+                        is_result: false,
                         is_faulty: faulty.contains(&path),
                         column: column.clone(),
                         written: leaf.to_string(),
@@ -126,6 +174,9 @@ pub(super) fn collect<T>(answer: &Ordered, reading: &Reading<T>) -> Vec<Figure> 
                 }
             }
         }
+    }
+    for figure in &mut figures {
+        figure.is_result = results.contains(&figure.path);
     }
     figures
 }
@@ -169,13 +220,25 @@ fn is_element(path: &Path) -> bool {
     matches!(path.segments().next_back(), Some(Segment::Index(_)))
 }
 
-fn labels(answer: &Ordered, element: &Path, leaf: &Ordered) -> Vec<(String, String)> {
-    let Some(Ordered::Object(members)) = answer::at(answer, element) else {
-        return Vec::new();
+/// The other values of the element that holds `leaf`, with their keys.
+fn beside<'a>(
+    answer: &'a Ordered,
+    element: Option<&Path>,
+    leaf: &'a Ordered,
+) -> impl Iterator<Item = (&'a str, Value)> + Clone + use<'a> {
+    let members = match element.and_then(|element| answer::at(answer, element)) {
+        Some(Ordered::Object(members)) => members.as_slice(),
+        _ => &[],
     };
-    let label = |(key, member): &(String, Ordered)| match Value::of(member) {
-        Some(Value::Text(text)) if member != leaf => Some((key.clone(), text)),
-        _ => None,
-    };
-    members.iter().filter_map(label).collect()
+    let others = members
+        .iter()
+        .filter(move |(_, member)| !std::ptr::eq(member, leaf));
+    others.filter_map(|(key, member)| Some((key.as_str(), Value::of(member)?)))
+}
+
+fn label((key, value): (&str, Value)) -> Option<(String, String)> {
+    match value {
+        Value::Text(text) => Some((key.to_owned(), text)),
+        Value::Number(_) => None,
+    }
 }

@@ -6,9 +6,15 @@
 //! place. Only a field that a check computes is free to follow.
 
 mod audit;
+mod change;
+mod claims;
 mod figure;
+mod layout;
 mod page;
+mod places;
+mod printing;
 mod roles;
+mod spot;
 mod table;
 
 use audit::Audit;
@@ -35,8 +41,8 @@ impl Guard {
         reading: &Reading<T>,
         options: &ReadOptions,
     ) -> Vec<Issue> {
-        let figures = figure::collect(answer, reading);
         self.roles.learn(reading);
+        let figures = figure::collect(answer, reading, &self.roles);
 
         let watched = |figures: &[Figure]| {
             let watched = figures

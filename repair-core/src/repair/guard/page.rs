@@ -1,15 +1,16 @@
 //! Where the source prints a value.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
-use std::ops::Range;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::figure::Value;
+use super::spot::{Spot, gap};
 use crate::grounding::Source;
-use crate::spelling::DateOrder;
+use crate::spelling::{DateOrder, is_currency};
 
-pub(super) type Spot = Range<usize>;
+/// The most bytes between two numbers of one line, with room for a description.
+const WIDEST_GAP: usize = 160;
 
 pub(super) struct Page<'a> {
     text: &'a str,
@@ -29,6 +30,10 @@ impl<'a> Page<'a> {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+
     /// Every printing of the value, in order.
     pub fn spots(&self, value: &Value) -> Rc<[Spot]> {
         let mut known = self.spots.borrow_mut();
@@ -40,8 +45,18 @@ impl<'a> Page<'a> {
         !self.spots(value).is_empty()
     }
 
-    /// How many rows apart two places are, not counting blank ones.
-    pub fn rows_apart(&self, a: usize, b: usize) -> usize {
+    /// Where the printings of all these values start, in order.
+    pub fn starts(&self, values: impl Iterator<Item = Value>) -> Vec<usize> {
+        let mut starts = Vec::new();
+        for value in values.collect::<HashSet<_>>() {
+            starts.extend(self.spots(&value).iter().map(|spot| spot.start));
+        }
+        starts.sort_unstable();
+        starts
+    }
+
+    /// The row of a place, not counting blank ones.
+    pub fn row(&self, place: usize) -> usize {
         let ends = self.row_ends.get_or_init(|| {
             let rows = self.text.split_inclusive('\n').scan(0, |end, row| {
                 *end += row.len();
@@ -50,8 +65,11 @@ impl<'a> Page<'a> {
             let filled = rows.filter(|(_, row)| !row.trim().is_empty());
             filled.map(|(end, _)| end).collect()
         });
-        let row = |place| ends.partition_point(|end| *end <= place);
-        row(a).abs_diff(row(b))
+        ends.partition_point(|end| *end <= place)
+    }
+
+    pub fn rows_apart(&self, a: usize, b: usize) -> usize {
+        self.row(a).abs_diff(self.row(b))
     }
 
     /// Whether no other number follows on the spot's row.
@@ -60,6 +78,41 @@ impl<'a> Page<'a> {
             .bytes()
             .take_while(|byte| *byte != b'\n');
         !rest.any(|byte| byte.is_ascii_digit())
+    }
+
+    /// Whether two spots are close, with no number between them. A code such as `A4` is none.
+    pub fn are_neighbours(&self, a: &Spot, b: &Spot) -> bool {
+        let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+        gap(a, b).is_some_and(|gap| {
+            gap.len() <= WIDEST_GAP
+                && !self.text[gap]
+                    .split(|c: char| !c.is_alphanumeric())
+                    .any(is_number)
+        })
+    }
+
+    pub fn between(&self, a: &Spot, b: &Spot) -> &str {
+        gap(a, b).map_or("", |gap| &self.text[gap])
+    }
+
+    /// Whether a number is written with cents, or beside a currency.
+    pub fn is_money(&self, spot: &Spot) -> bool {
+        let is_apart = |c: char| c.is_whitespace() || c.is_ascii_digit() || ",.;:|()<>".contains(c);
+        let before = self.text[..spot.start]
+            .trim_end_matches(' ')
+            .rsplit(is_apart)
+            .next();
+        let after = self.text[spot.end..]
+            .trim_start_matches(' ')
+            .split(is_apart)
+            .next();
+        let number = self.text[spot.clone()].trim_end_matches('-');
+        matches!(number.as_bytes(), [.., b'.' | b',', _, _])
+            || number
+                .split(is_apart)
+                .chain(before)
+                .chain(after)
+                .any(|word| is_currency(word.trim_start_matches('-')))
     }
 
     fn search(&self, value: &Value) -> Vec<Spot> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::figure::{column, column_of, terms};
 use crate::issue::{Code, Evidence, Issue, Path};
 use crate::repair::answer;
-use crate::validate::{Reading, Role};
+use crate::validate::{Operand, Reading, Role};
 
 #[derive(Debug, Default)]
 pub(super) struct Roles {
@@ -15,6 +15,7 @@ pub(super) struct Roles {
     results: HashSet<Path>,
     /// Pairs that must be equal, as in `stated_total == calculated_total`.
     twins: HashSet<(Path, Path)>,
+    summed: HashSet<Path>,
     grounded: HashSet<Path>,
     watched: HashSet<Path>,
     has_failed: bool,
@@ -36,6 +37,9 @@ impl Roles {
                     .extend([(a.clone(), b.clone()), (b.clone(), a.clone())]),
                 _ => {}
             }
+            let summed = terms(check).filter(|term| term.role == Role::Sum);
+            self.summed
+                .extend(summed.map(|term| column_of(check, term)));
             self.checks.insert(columns);
         }
         let unfound = reading
@@ -56,7 +60,13 @@ impl Roles {
             .map(|issue| column(issue.path()))
             .collect();
         for check in &reading.checks {
-            let failed = check.passed == Some(false);
+            // A check whose condition could not be read did not run, and may hide a failure.
+            let is_unread = |operand: &Operand| {
+                operand.role == Role::Condition && faulty.contains(&column_of(check, operand))
+            };
+            let failed = check
+                .passed
+                .map_or_else(|| check.operands.iter().any(is_unread), |passed| !passed);
             self.has_failed |= failed;
             for term in terms(check) {
                 let column = column_of(check, term);
@@ -80,6 +90,10 @@ impl Roles {
 
     pub fn is_watched(&self, column: &Path) -> bool {
         self.watched.contains(column)
+    }
+
+    pub fn is_summed(&self, column: &Path) -> bool {
+        self.summed.contains(column)
     }
 
     pub fn has_failed(&self) -> bool {

@@ -1,175 +1,171 @@
-//! Tells a line's own amount from a number that stands elsewhere on the page.
+//! Gives each line of the later answer a place of its own on the page.
 //!
-//! Nothing here knows a layout. It is learned from the lines that a repair left alone.
+//! A line that finds none was made up. A dropped line whose place stays empty was a real one.
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use super::change::Change;
 use super::figure::{Figure, Value};
-use super::page::{Page, Spot};
+use super::layout::{Amounts, Layout};
+use super::page::Page;
+use super::places::{Place, Places};
+use super::printing::{Kind, Printing};
+use super::spot::around;
+use crate::issue::Path;
 
-/// How many lines from each end of a list show its layout.
-const SAMPLE: usize = 8;
-
-/// The place of one column of a list on the page.
+/// One column of a list.
 pub(super) struct Table<'a, 'text> {
     page: &'a Page<'text>,
-    /// The field whose text tells the lines apart on the page.
-    label_key: Option<&'a str>,
-    /// The most rows between a line's label and its value.
-    reach: usize,
-    /// Where the lines' labels start, in order.
-    labels: Vec<usize>,
-    /// Where the record's other figures, such as its total, start, in order.
-    totals: Vec<usize>,
-    /// From the first settled line to the last.
-    extent: Option<Spot>,
-    /// Whether each settled line's value is the last number on its row.
-    is_last_column: bool,
+    places: Places<'a, 'text>,
+    layout: Layout,
+    /// For each byte of the page, whether a line covers it.
+    taken: Vec<bool>,
+    taken_rows: HashSet<usize>,
+    /// How the page shows each new line that found a place.
+    arrivals: HashMap<&'a Path, Kind>,
+    successors: HashMap<Name, Place>,
+    readings: HashSet<Reading<'a>>,
+    named: HashMap<Value, bool>,
 }
 
-/// A printing of a line's value, with the printing of the line's label that it belongs to.
-struct Place {
-    value: Spot,
-    label: Option<Spot>,
+/// What stays of a line when its value is corrected.
+#[derive(PartialEq, Eq, Hash)]
+enum Name {
+    Label(Value),
+    Position(Path),
+}
+
+type Reading<'a> = (&'a Value, &'a [(String, String)], &'a [Value]);
+
+fn reading(line: &Figure) -> Reading<'_> {
+    (&line.value, &line.labels, &line.numbers)
 }
 
 impl<'a, 'text> Table<'a, 'text> {
-    /// `settled` are the lines that both answers agree on, and `lines` those of both answers.
-    pub fn new(
-        page: &'a Page<'text>,
-        settled: &[&'a Figure],
-        lines: &[&'a Figure],
-        totals: &[&Figure],
-    ) -> Self {
-        let label_key = label_key(page, if settled.is_empty() { lines } else { settled });
-        let labels = lines.iter().filter_map(|line| line.label(label_key?));
+    /// `totals` are where the record's other figures start, in order.
+    pub fn new(page: &'a Page<'text>, change: &Change<'a>, totals: Vec<usize>) -> Self {
         let mut table = Self {
             page,
-            label_key,
-            reach: usize::MAX,
-            labels: starts(page, labels),
-            totals: starts(page, totals.iter().map(|total| total.value.clone())),
-            extent: None,
-            is_last_column: true,
+            places: Places::new(page, change, &totals),
+            layout: Layout::learn(page, &[], Vec::new(), 0),
+            taken: vec![false; page.len()],
+            taken_rows: HashSet::new(),
+            arrivals: HashMap::new(),
+            successors: HashMap::new(),
+            readings: change.later().map(reading).collect(),
+            named: HashMap::new(),
         };
-        let mut reach = None;
-        let middle = SAMPLE..settled.len().saturating_sub(SAMPLE);
-        for (_, line) in settled
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| !middle.contains(at))
-        {
-            let places = table.places(line);
-            let Some(nearest) = places.iter().min_by_key(|place| table.rows(place)) else {
-                continue;
-            };
-            reach = reach.max(Some(table.rows(nearest)));
-            table.is_last_column &= places.iter().any(|place| page.ends_row(&place.value));
-            let so_far = table.extent.take().unwrap_or(nearest.value.clone());
-            table.extent =
-                Some(so_far.start.min(nearest.value.start)..so_far.end.max(nearest.value.end));
+        let kept = change.kept.iter();
+        let settled: Vec<_> = kept
+            .filter_map(|line| Some((*line, table.take(line)?)))
+            .collect();
+        let unsettled = change.new.len().max(change.gone.len());
+        table.layout = Layout::learn(page, &settled, totals, unsettled);
+        let known: HashSet<_> = change.gone.iter().map(|line| &line.labels).collect();
+        for line in &change.new {
+            let place = table.take(line);
+            if let Some(place) =
+                place.filter(|place| known.contains(&line.labels) || !table.is_heading(place))
+            {
+                table.arrivals.insert(&line.path, place.kind);
+                table.successors.insert(table.name(line), place);
+            }
         }
-        table.reach = reach.unwrap_or(usize::MAX);
         table
     }
 
-    /// How many lines like this one the table prints, when `added` lines are new to the answer.
-    pub fn count(&self, line: &Figure, added: usize) -> usize {
-        let places = self.places(line).into_iter();
-        let inside = places.filter(|place| self.holds(place.value.start, added));
-        let lines: HashSet<_> = inside
-            .map(|place| place.label.unwrap_or(place.value))
-            .collect();
-        lines.len()
+    /// How the page shows a new line, if it has a place for it.
+    pub fn shows(&self, new: &Figure) -> Option<Kind> {
+        self.arrivals.get(&new.path).copied()
     }
 
-    /// Whether `old` was taken from another row, or from another column than that of `new`.
-    pub fn corrects(&self, old: &Figure, new: &Figure) -> bool {
-        let label = |line: &Figure| line.label(self.label_key?);
-        let ends_row = |line| {
-            self.places(line)
-                .iter()
-                .any(|at| self.page.ends_row(&at.value))
-        };
-        label(old).is_some_and(|old| Some(old) == label(new))
-            && (self.places(old).is_empty()
-                || (self.is_last_column && ends_row(new) && !ends_row(old)))
+    /// Whether the earlier answer listed a line more often than the page does.
+    pub fn is_copy(&mut self, old: &'a Figure) -> bool {
+        self.readings.contains(&reading(old))
+            && self.places.candidates(old).rows.is_some()
+            && !self.is_missed(old)
     }
 
-    /// The printings of the line's value that stand with its label, with no other line or total
-    /// in between.
-    fn places(&self, line: &Figure) -> Vec<Place> {
-        let values = self.page.spots(&line.value);
-        let Some(key) = self.label_key else {
-            let place = |value: &Spot| Place {
-                value: value.clone(),
-                label: None,
-            };
-            return values.iter().map(place).collect();
-        };
-        let Some(labels) = line.label(key).map(|label| self.page.spots(&label)) else {
-            return Vec::new();
-        };
-        let place = |value: &Spot| {
-            let next = labels.partition_point(|label| label.start < value.start);
-            let neighbours = labels[next.saturating_sub(1)..].iter().take(2);
-            let beside = neighbours.filter(|label| {
-                let gap = label.end.min(value.end)..label.start.max(value.start);
-                gap.start <= gap.end && !any_in(&self.labels, &gap) && !any_in(&self.totals, &gap)
-            });
-            let places = beside.map(|label| Place {
-                value: value.clone(),
-                label: Some(label.clone()),
-            });
-            places.min_by_key(|place| self.rows(place))
-        };
-        let places = values.iter().filter_map(place);
-        places
-            .filter(|place| self.rows(place) <= self.reach)
-            .collect()
+    /// Whether the page backs a line though it does not print its amount.
+    pub fn implies(&mut self, old: &Figure) -> bool {
+        if self.successors.contains_key(&self.name(old)) {
+            self.layout.amounts == Amounts::Implied && self.places.candidates(old).rows.is_some()
+        } else {
+            self.is_missed(old)
+        }
     }
 
-    fn rows(&self, place: &Place) -> usize {
-        let label = place.label.as_ref().unwrap_or(&place.value);
-        self.page.rows_apart(label.start, place.value.start)
-    }
-
-    /// A table runs on to the total below it. Anywhere else it grows only by rows that touch it.
-    fn holds(&self, place: usize, added: usize) -> bool {
-        let Some(extent) = &self.extent else {
+    /// Whether the line now has its own value, where it had one from another row or column.
+    pub fn is_corrected(&mut self, old: &Figure) -> bool {
+        let Some(new) = self.successors.get(&self.name(old)) else {
+            return false;
+        };
+        let (page, layout) = (self.page, &self.layout);
+        let rows = self.places.candidates(old).rows;
+        if rows.is_none_or(|rows| rows > layout.reach) {
             return true;
+        }
+        let is_factor =
+            |old: &Printing| new.kind != Kind::Plain && new.span.contains(&old.value.start);
+        let is_earlier_column = |old: &Printing| {
+            layout.is_last_column
+                && old.value.end <= new.value.start
+                && page.rows_apart(old.value.start, new.value.start) == 0
+                && page.ends_row(&new.value)
+                // With no other line to go by, a number after more words may be the total.
+                && (layout.extent.is_some() || !page.between(&old.value, &new.value).contains(char::is_alphabetic))
         };
-        let gap = place.min(extent.end)..place.max(extent.start);
-        let is_above_total = place >= extent.end && any_in(&self.totals, &(place..usize::MAX));
-        let touches = || self.page.rows_apart(gap.start, gap.end) <= (self.reach + 1) * added;
-        extent.contains(&place) || (!any_in(&self.totals, &gap) && (is_above_total || touches()))
+        let mut near = around(self.places.printings(old), new.value.start).iter();
+        near.any(|old| old.kind == Kind::Plain && (is_factor(old) || is_earlier_column(old)))
     }
-}
 
-/// Of the text fields that the page prints for most lines, the one that is most nearly unique.
-fn label_key<'a>(page: &Page<'_>, lines: &[&'a Figure]) -> Option<&'a str> {
-    let keys = lines.first()?.labels.iter().map(|(key, _)| key.as_str());
-    let ranked = keys.filter_map(|key| {
-        let labels = lines.iter().filter_map(|line| line.label(key));
-        let printed: Vec<_> = labels.filter(|label| page.prints(label)).collect();
-        let distinct: HashSet<_> = printed.iter().collect();
-        let printings: usize = distinct.iter().map(|label| page.spots(label).len()).sum();
-        (2 * printed.len() >= lines.len()).then_some((key, (Reverse(distinct.len()), printings)))
-    });
-    ranked.min_by_key(|(_, rank)| *rank).map(|(key, _)| key)
-}
-
-fn starts(page: &Page<'_>, values: impl Iterator<Item = Value>) -> Vec<usize> {
-    let mut starts = Vec::new();
-    for value in values.collect::<HashSet<_>>() {
-        starts.extend(page.spots(&value).iter().map(|spot| spot.start));
+    /// Whether the table has the line's value or its label where no line stands.
+    fn is_missed(&mut self, old: &Figure) -> bool {
+        let is_named = self.places.label(old).is_some_and(|label| {
+            *self.named.entry(label).or_insert_with_key(|label| {
+                let is_free =
+                    |at: usize| !self.taken[at] && self.layout.holds(self.page, at, Kind::Plain);
+                self.page.spots(label).iter().any(|at| is_free(at.start))
+            })
+        });
+        is_named || self.vacancy(old).is_some()
     }
-    starts.sort_unstable();
-    starts
-}
 
-fn any_in(sorted: &[usize], range: &Spot) -> bool {
-    let first = sorted.partition_point(|place| *place < range.start);
-    sorted.get(first).is_some_and(|place| *place < range.end)
+    /// Whether only a number above the first line speaks for a line, while the others have labels.
+    fn is_heading(&self, place: &Place) -> bool {
+        let is_above = self
+            .layout
+            .extent
+            .as_ref()
+            .is_some_and(|extent| place.value.start < extent.start);
+        is_above && place.kind == Kind::Plain && place.label.is_none() && self.places.has_labels()
+    }
+
+    fn take(&mut self, line: &Figure) -> Option<Place> {
+        let place = self.vacancy(line)?;
+        self.taken[place.span.clone()].fill(true);
+        self.taken_rows.insert(self.page.row(place.value.start));
+        Some(place)
+    }
+
+    fn vacancy(&mut self, line: &Figure) -> Option<Place> {
+        let is_taken = |place: &Place| {
+            let shares_row = || self.taken_rows.contains(&self.page.row(place.value.start));
+            self.taken[place.value.start]
+                || match &place.label {
+                    Some(label) => self.taken[label.start],
+                    None => self.layout.has_row_per_line && shares_row(),
+                }
+        };
+        let is_ruled_out =
+            |place: &mut Place| is_taken(place) || !self.layout.fits(self.page, place);
+        let open = &mut self.places.candidates(line).open;
+        while open.pop_if(is_ruled_out).is_some() {}
+        open.last().cloned()
+    }
+
+    fn name(&self, line: &Figure) -> Name {
+        let label = self.places.label(line);
+        label.map_or_else(|| Name::Position(line.path.clone()), Name::Label)
+    }
 }
