@@ -13,6 +13,10 @@ const MOST_PATHS: usize = 20;
 pub(super) struct Patch {
     record: Ordered,
     paths: Vec<Path>,
+    /// The conflict flags, which the model may raise unasked.
+    flags: Vec<Path>,
+    /// The fields that a raised flag makes required.
+    notes: Vec<Path>,
 }
 
 /// The record after a patch.
@@ -52,8 +56,9 @@ impl Patch {
             return None;
         }
         paths.extend(operands(&record, issues, checks));
+        let (flags, notes) = ways_out(schema);
         if checks.iter().any(|check| check.passed == Some(false)) {
-            paths.extend(ways_out(schema));
+            paths.extend(flags.iter().chain(&notes).cloned());
         }
         let mut outermost: Vec<Path> = Vec::new();
         for path in &paths {
@@ -68,6 +73,8 @@ impl Patch {
         outermost.iter().all(can_be_named).then_some(Self {
             record,
             paths: outermost,
+            flags,
+            notes,
         })
     }
 
@@ -106,13 +113,22 @@ impl Patch {
         // Elements can only be added in order.
         offered.sort_by(|(a, _), (b, _)| a.cmp(b));
 
+        // To drop a raised flag would pass as valid a record that the model doubts.
+        let raises = |path: &Path, value: &Ordered| {
+            self.flags.contains(path) && *value == Ordered::Bool(true)
+        };
+        let is_raised = offered.iter().any(|(path, value)| raises(path, value));
+
         let mut record = self.record.clone();
         let (mut changed, mut dropped) = (Vec::new(), Vec::new());
         for (path, value) in offered {
             if answer::at(&record, &path) == Some(value) {
                 continue;
             }
-            if self.allows(&path) && answer::put(&mut record, &path, value.clone()).is_some() {
+            let is_open = self.allows(&path)
+                || raises(&path, value)
+                || (is_raised && self.notes.contains(&path));
+            if is_open && answer::put(&mut record, &path, value.clone()).is_some() {
                 changed.push(path);
             } else {
                 dropped.push(Mend::new(path, MendKind::DroppedKey, value.to_string(), ""));
@@ -203,15 +219,21 @@ fn operands(record: &Ordered, issues: &Issues, checks: &[CheckRun]) -> Vec<Path>
     paths
 }
 
-/// The record's conflict flag and the fields that a flag makes required.
-fn ways_out(schema: &Schema) -> Vec<Path> {
+/// The record's conflict flags, and the fields that one of them makes required.
+fn ways_out(schema: &Schema) -> (Vec<Path>, Vec<Path>) {
     let Shape::Object(object) = schema.behind(&schema.root.shape) else {
-        return Vec::new();
+        return Default::default();
     };
-    let ways = object.properties.iter().filter(|property| {
+    let flags = object.properties.iter().filter(|property| {
         let mut rules = property.node.rules.iter();
-        property.required_if.is_some() || rules.any(|rule| matches!(rule, Rule::Conflict))
+        rules.any(|rule| matches!(rule, Rule::Conflict))
     });
-    ways.map(|property| Path::root().key(property.name))
-        .collect()
+    let flags: Vec<_> = flags.map(|flag| flag.name).collect();
+    let notes = object.properties.iter().filter(|property| {
+        let condition = property.required_if.as_deref().unwrap_or_default();
+        flags.iter().any(|flag| condition.contains(flag))
+    });
+    let path = |name| Path::root().key(name);
+    let notes = notes.map(|note| path(note.name)).collect();
+    (flags.into_iter().map(path).collect(), notes)
 }

@@ -245,3 +245,37 @@ fn widespread_faults_broken_replies_and_small_records_get_a_full_reply() {
         &[Expects::Record],
     );
 }
+
+#[test]
+fn a_flag_that_is_raised_unasked_escalates() {
+    let patch =
+        json!({"lines.17.quantity": 2, "conflict_detected": true, "conflict_note": "Two dates."});
+    run(&[no_quantity(), patch]).assert_ends("source_conflict", 2);
+    let note_alone = json!({"lines.17.quantity": 2, "conflict_note": "Two dates."});
+    assert_right(&run(&[no_quantity(), note_alone]), &[Expects::Patch]);
+}
+
+#[test]
+fn absent_and_conflict_stick_through_a_patch() {
+    let mut no_vendor = no_quantity();
+    no_vendor["vendor"] = Value::Null;
+    run(&[no_vendor, right()]).assert_ends("information_absent", 2);
+
+    let mut flagged = no_quantity();
+    flagged["conflict_detected"] = true.into();
+    flagged["conflict_note"] = "Two dates.".into();
+    run(&[flagged.clone(), right()]).assert_ends("source_conflict", 2);
+    run(&[flagged, json!({}), right()]).assert_ends("source_conflict", 3);
+}
+
+#[test]
+fn a_patch_cannot_reach_other_paths_through_their_parent() {
+    for patch in [
+        json!({"lines.17": {"quantity": 2, "sku": "X"}, "lines.16": null}),
+        json!({"lines.17.quantity": 2, "lines": []}),
+        json!({"lines.17.quantity": 2, "root": {"vendor": "Evil"}, "lines.17": null}),
+        json!({"lines": {"17.quantity": 2, "18446744073709551615": 1, "3": {"amount": 1}}}),
+    ] {
+        assert_right(&run(&[no_quantity(), patch]), &[Expects::Patch]);
+    }
+}
