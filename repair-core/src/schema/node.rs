@@ -13,7 +13,7 @@ pub struct Definition {
 pub struct Node {
     pub shape: Shape,
     pub description: Option<&'static str>,
-    /// They apply through [`Shape::Optional`] and [`Shape::Ref`], beside the rules found there.
+    /// They apply through `Shape::Optional` and `Shape::Ref`, beside the rules found there.
     pub rules: Vec<&'static Rule>,
 }
 

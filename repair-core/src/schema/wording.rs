@@ -3,7 +3,7 @@
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
 use super::bounds::{Bounds, narrowed};
-use super::{Format, Literal, Node, Number, Rule, Shape};
+use super::{Format, Literal, Number, Rule, Shape};
 
 impl Rule {
     /// What the rule allows, as an issue says it. `unit` is what a length counts, in the singular.
@@ -95,7 +95,8 @@ impl Format {
     }
 }
 
-impl Node {
+#[cfg(feature = "http")]
+impl super::Node {
     /// What the node's type and its own rules ask of a value, in brief.
     pub(crate) fn notes(&self) -> Vec<String> {
         let mut shape = &self.shape;

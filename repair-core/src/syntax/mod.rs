@@ -8,6 +8,7 @@ mod lenient;
 mod locate;
 mod mends;
 mod parser;
+#[cfg(feature = "extractor")]
 mod partial;
 mod reasoning;
 mod scan;

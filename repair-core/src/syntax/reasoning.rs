@@ -22,6 +22,7 @@ impl Tag {
     }
 
     /// The tag that `bytes` ends with.
+    #[cfg(feature = "extractor")]
     pub fn at_end(bytes: &[u8]) -> Option<Self> {
         let tail = &bytes[bytes.len().saturating_sub("</scratchpad>".len())..];
         let tail = &tail[tail.iter().rposition(|&byte| byte == b'<')?..];

@@ -140,7 +140,7 @@ fn repeats(part: Json<'_>, whole: Json<'_>) -> bool {
 }
 
 /// The answer inside an object whose only key is unknown.
-fn wrapped<'a>(json: Json<'a>, sketch: LazySketch) -> Option<Json<'a>> {
+fn wrapped(json: Json<'_>, sketch: LazySketch) -> Option<Json<'_>> {
     let Member { name, value, .. } = match json.value() {
         Value::Object(mut members) if members.len() == 1 => members.next()?,
         _ => return None,

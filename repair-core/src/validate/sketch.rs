@@ -79,7 +79,7 @@ impl Sketch {
                 Shape::Null => sketch.scalars.push(Null),
                 Shape::Bool => sketch.scalars.extend([Bool, Text]),
                 Shape::Integer { .. } | Shape::Number | Shape::Decimal => {
-                    sketch.scalars.extend([Number, Text])
+                    sketch.scalars.extend([Number, Text]);
                 }
                 Shape::Text(_) | Shape::Literals { .. } => sketch.scalars.push(Text),
                 Shape::Optional(inner) => {

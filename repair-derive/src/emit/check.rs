@@ -54,18 +54,19 @@ impl<'a, 'i> Checks<'a, 'i> {
             .compared
             .iter()
             .map(|family| among(family, &["Number"]));
+        let from_zero = quote!(__repair::Bound::Included(__repair::Number::ZERO));
         self.assertions.require_in_turn(vec![
-        Assertion::new(
-            quote!(false #(|| #on_numbers)*),
-            &tolerance.tokens,
-            "`tolerance` needs a comparison of numbers; for dates, write `due - issued <= 1`",
-        ),
-        Assertion::new(
-            quote!(__repair::is_within(#number, __repair::Bound::Included(__repair::Number::ZERO), __repair::Bound::Unbounded)),
-            &tolerance.tokens,
-            "`tolerance` must be 0 or more",
-        ),
-    ]);
+            Assertion::new(
+                quote!(false #(|| #on_numbers)*),
+                &tolerance.tokens,
+                "`tolerance` needs a comparison of numbers; for dates, write `due - issued <= 1`",
+            ),
+            Assertion::new(
+                quote!(__repair::is_within(#number, #from_zero, __repair::Bound::Unbounded)),
+                &tolerance.tokens,
+                "`tolerance` must be 0 or more",
+            ),
+        ]);
         number
     }
 
@@ -210,9 +211,9 @@ impl<'a, 'i> Checks<'a, 'i> {
             .kind(left)
             .zip(self.kind(right))
             .map(|(a, b)| quote!(&& !#a.is_another_enum(#b)));
+        let [one, other] = [left, right].map(|term| term.tokens.to_string().replace(" :: ", "::"));
         let message = format!(
-            "`{}` and `{}` cannot be compared this way: they are of unlike types, or of one with no order",
-            left.tokens, right.tokens
+            "`{one}` and `{other}` cannot be compared this way: they are of unlike types, or of one with no order"
         );
         self.assertions.require(
             quote!(#a_family.compares_with(#b_family, #ordered) #same_enum #(|| #spelled)*),

@@ -1,7 +1,6 @@
 //! The bounds that the impls need.
 
 use quote::ToTokens;
-
 use syn::{GenericArgument, Generics, PathArguments, Type, WherePredicate, parse_quote};
 
 use crate::model::{Fallback, Item, Via};
