@@ -53,7 +53,7 @@ impl Rule {
                 format!("each: {}", (!each.is_empty()).then(|| each.join(", "))?)
             }
             Self::Example(value) => format!("e.g. {value}"),
-            Self::Grounded => "from the source".to_owned(),
+            Self::Grounded => "copied in full".to_owned(),
             Self::Conflict => "true if the source contradicts itself".to_owned(),
         })
     }

@@ -95,7 +95,9 @@ fn one_bad_field_costs_under_a_tenth_of_the_record() {
     let [full, patch] = run.outcome.transcript().attempts() else {
         panic!()
     };
-    assert!(patch.reply.text.len() * 10 < full.reply.text.len());
+    let [patch_bytes, full_bytes] = [patch, full].map(|attempt| attempt.reply.text.len());
+    println!("a patch of {patch_bytes} bytes for a record of {full_bytes}");
+    assert!(patch_bytes * 10 < full_bytes);
     assert_eq!(patch.patched, ["lines.17.quantity"]);
 }
 

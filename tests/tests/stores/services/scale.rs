@@ -22,7 +22,7 @@ async fn killed_jsonl_writers_lose_no_acknowledged_letter() {
 #[tokio::test]
 #[ignore = "run by tests/services"]
 async fn a_report_over_a_million_letters_runs_in_flat_memory() {
-    // A process of its own has a peak that no other test has raised.
+    // A process of its own holds no other test's memory.
     if let Some(path) = child_address() {
         return report_on(&path);
     }
@@ -59,25 +59,26 @@ async fn a_report_over_a_million_letters_runs_in_flat_memory() {
 }
 
 fn report_on(path: &str) {
-    let (mut report, mut damaged, mut early_peak) = (IssueReport::new(), Vec::new(), 0);
+    let (mut report, mut damaged, mut samples) = (IssueReport::new(), Vec::new(), Vec::new());
     for letter in Jsonl::read(path).unwrap() {
         match letter {
             Ok(letter) => report.add_letter(&letter),
             Err(error) => damaged.extend(error.line()),
         }
-        if report.records() == LETTERS / 100 {
-            early_peak = peak_kib();
+        if report.records().is_multiple_of(10_000) {
+            samples.push(allocated_kib());
         }
     }
-    let peak = peak_kib();
-    println!("\npeak memory: {early_peak} KiB after 10,000 letters, {peak} KiB after all");
-    assert!(peak < early_peak + 1024);
+    let (early, peak) = (samples[0], *samples.iter().max().unwrap());
+    println!("\npeak memory: {early} KiB after 10,000 letters, {peak} KiB after all");
+    assert!(peak < early + 1024);
     assert_eq!(damaged, [DAMAGED_LINE]);
     assert_eq!(report.groups()[0].records, LETTERS);
 }
 
-fn peak_kib() -> u64 {
+/// Leaves out the program's own code, which the kernel maps in as it sees fit.
+fn allocated_kib() -> u64 {
     let status = fs::read_to_string("/proc/self/status").unwrap();
-    let (_, peak) = status.split_once("VmHWM:").unwrap();
-    peak.split_whitespace().next().unwrap().parse().unwrap()
+    let (_, size) = status.split_once("RssAnon:").unwrap();
+    size.split_whitespace().next().unwrap().parse().unwrap()
 }
