@@ -98,6 +98,12 @@ impl From<String> for Reply {
     }
 }
 
+impl From<&String> for Reply {
+    fn from(text: &String) -> Self {
+        Self::new(text)
+    }
+}
+
 impl From<&str> for Reply {
     fn from(text: &str) -> Self {
         Self::new(text)

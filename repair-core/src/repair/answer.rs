@@ -46,3 +46,16 @@ pub(super) fn ancestry(path: &Path) -> Vec<Path> {
     }
     paths
 }
+
+/// The path without its indexes, which survives elements being added, dropped or moved.
+pub(super) fn column(path: &Path) -> Path {
+    path.segments()
+        .fold(Path::root(), |column, segment| match segment {
+            Segment::Key(key) => column.key(key.to_owned()),
+            Segment::Index(_) => column,
+        })
+}
+
+pub(super) fn is_element(path: &Path) -> bool {
+    matches!(path.segments().next_back(), Some(Segment::Index(_)))
+}

@@ -1,6 +1,7 @@
 //! Reads each reply in the light of those before it.
 
 use super::guard::Guard;
+use super::kept::Kept;
 use super::patch::Patch;
 use super::sticky::Sticky;
 use crate::issue::{Code, Evidence, Issue, Issues, Mend};
@@ -14,6 +15,7 @@ pub(super) struct Judge<T> {
     pub answer: Option<Answer<T>>,
     sticky: Sticky,
     guard: Guard,
+    kept: Kept,
 }
 
 pub(super) struct Answer<T> {
@@ -42,6 +44,7 @@ impl<T: Extractable> Judge<T> {
             answer: None,
             sticky: Sticky::default(),
             guard: Guard::default(),
+            kept: Kept::default(),
         }
     }
 
@@ -61,6 +64,10 @@ impl<T: Extractable> Judge<T> {
     /// Adds the issues of validators that saw the answer.
     #[cfg(feature = "extractor")]
     pub fn overrule(&mut self, verdict: &mut Verdict, issues: Issues) {
+        if !issues.is_empty() {
+            // A validator may ask for any value to go.
+            self.kept = Kept::default();
+        }
         if let Some(answer) = &self.answer {
             verdict
                 .issues
@@ -73,6 +80,7 @@ impl<T: Extractable> Judge<T> {
     pub fn start_over(&mut self, options: ReadOptions) {
         self.options = options;
         self.sticky = Sticky::default();
+        self.kept = Kept::default();
     }
 
     fn read_patch(&mut self, text: &str, patch: &Patch) -> Verdict {
@@ -114,9 +122,15 @@ impl<T: Extractable> Judge<T> {
         // Only a raised depth limit lets through what this cannot parse. It then shows no figures.
         let tree = Ordered::parse(&json).unwrap_or(Ordered::Null);
         let objections = self.guard.review(&tree, &reading, &self.options);
+        let losses = self.kept.review(&tree, &reading);
         let mut issues = self.sticky.carry(reading.issues, &tree, &reading.evidence);
-        let allows_patch = objections.is_empty();
+        let mut allows_patch = objections.is_empty();
         issues.extend(objections);
+        // A case that goes to a person anyway is not worth another call.
+        if issues.is_empty() {
+            allows_patch = losses.is_empty();
+            issues.extend(losses);
+        }
         self.answer = Some(Answer {
             value: reading.value,
             mends: reading.mends.clone(),

@@ -6,6 +6,7 @@ mod driven;
 mod example;
 mod guard;
 mod judge;
+mod kept;
 mod machine;
 mod outcome;
 mod patch;

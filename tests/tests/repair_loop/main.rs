@@ -1,6 +1,7 @@
 //! The loop without I/O: what follows each kind of reply.
 
 mod guard;
+mod kept;
 mod layouts;
 mod patches;
 mod prompt;

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::roles::Roles;
-use crate::issue::{Code, Issue, Path, Segment};
-use crate::repair::answer;
+use crate::issue::{Code, Issue, Path};
+use crate::repair::answer::{self, column, is_element};
 use crate::schema::Ordered;
 use crate::validate::{CheckRun, Operand, Reading, Role};
 
@@ -108,14 +108,6 @@ impl Figure {
     }
 }
 
-pub(super) fn column(path: &Path) -> Path {
-    path.segments()
-        .fold(Path::root(), |column, segment| match segment {
-            Segment::Key(key) => column.key(key.to_owned()),
-            Segment::Index(_) => column,
-        })
-}
-
 pub(super) fn column_of(check: &CheckRun, operand: &Operand) -> Path {
     let keys = operand.keys.iter();
     keys.fold(column(&check.record), |column, key| column.key(*key))
@@ -214,10 +206,6 @@ fn fan_out<'a>(
         }
         (_, None) => out.push((path, value)),
     }
-}
-
-fn is_element(path: &Path) -> bool {
-    matches!(path.segments().next_back(), Some(Segment::Index(_)))
 }
 
 /// The other values of the element that holds `leaf`, with their keys.

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::figure::{column, column_of, terms};
+use super::figure::{column_of, terms};
 use crate::issue::{Code, Evidence, Issue, Path};
-use crate::repair::answer;
+use crate::repair::answer::{self, column};
 use crate::validate::{Operand, Reading, Role};
 
 #[derive(Debug, Default)]
