@@ -83,9 +83,10 @@ pub fn attempt(attempt: &Attempt) {
         "\n{title}  {}",
         style(plain(&details)).for_stderr().dim()
     ));
-    if attempt.issues.is_empty() {
+    if attempt.issues.iter().all(|issue| issue.span().is_none()) {
         note(indented(&reply.text));
-    } else {
+    }
+    if !attempt.issues.is_empty() {
         let report = miette::Report::new(attempt.issues.diagnostic(&reply.text));
         note(format!("{report:?}").trim_end());
     }

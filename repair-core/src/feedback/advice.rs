@@ -32,13 +32,9 @@ const ADVICE: &[(&[Code], &str)] = &[
     ),
 ];
 
-// Said at more length, this has a small model blank the values that were right.
-const WAY_OUT: &str = "Never invent: use null only if the document lacks a value, and a conflict \
-    flag if its totals disagree.";
-
-/// The advice that fits `issues`, and then the honest ways out.
+/// The advice that fits `issues`.
 pub(super) fn advice(issues: &Issues) -> impl Iterator<Item = &'static str> {
     let fitting = (ADVICE.iter())
         .filter(|(codes, _)| issues.iter().any(|issue| codes.contains(&issue.code())));
-    fitting.map(|&(_, advice)| advice).chain([WAY_OUT])
+    fitting.map(|&(_, advice)| advice)
 }

@@ -5,8 +5,11 @@ mod lines;
 
 use crate::issue::Issues;
 
-/// The order that ends the default feedback.
-const ANSWER_IN_FULL: &str = "Answer with the corrected record as raw JSON only.";
+// Said last, or at more length, this has a small model blank the values that were right.
+const WAY_OUT: &str = "Never invent: use null only if the document lacks a value, and a conflict \
+    flag if its totals disagree.";
+const ANSWER_IN_FULL: &str =
+    "Read the document again, and answer with the corrected record as raw JSON only.";
 
 /// Writes what the model is told about a reply that failed.
 ///
@@ -46,7 +49,7 @@ impl Feedback for Box<dyn Feedback> {
 }
 
 impl Issues {
-    /// The default feedback: a count, a line an issue, the honest way out, and an order to answer
+    /// The default feedback: a count, the honest way out, a line an issue, and an order to answer
     /// in raw JSON. Its size is capped, and its wording may improve between releases.
     pub fn feedback(&self) -> String {
         format!("{}\n{ANSWER_IN_FULL}", report(self))
@@ -56,7 +59,8 @@ impl Issues {
 /// The default feedback without its closing order.
 pub(crate) fn report(issues: &Issues) -> String {
     let plural = if issues.len() == 1 { "" } else { "s" };
-    let mut report = vec![format!("Your reply has {} issue{plural}:", issues.len())];
+    let count = issues.len();
+    let mut report = vec![format!("Your reply has {count} issue{plural}. {WAY_OUT}")];
     report.extend(lines::lines(issues));
     report.extend(advice::advice(issues).map(str::to_owned));
     report.join("\n")
