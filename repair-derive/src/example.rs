@@ -50,7 +50,7 @@ fn breaks(example: &Constant, rule: &RuleKind) -> bool {
     match (rule, &example.value) {
         (_, Value::Computed) => false,
         (RuleKind::Regex(pattern), Value::Text(text)) => !pattern.is_match(text),
-        (RuleKind::Format(format), Value::Text(text)) => !format.pattern().is_match(text),
+        (RuleKind::Format(format), Value::Text(text)) => !format.admits(text),
         (RuleKind::OneOf(allowed), _) => allowed
             .iter()
             .all(|value| value.value != Value::Computed && value != example),

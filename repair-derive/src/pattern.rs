@@ -91,6 +91,11 @@ impl Format {
         })
     }
 
+    pub fn admits(self, text: &str) -> bool {
+        self.pattern().is_match(text)
+            && (!matches!(self, Self::Date | Self::DateTime) || is_in_calendar(text))
+    }
+
     pub fn pattern(self) -> Pattern {
         let body = match self {
             Self::Date => DATE.to_owned(),
@@ -107,6 +112,17 @@ impl Format {
             ascii: source.clone(),
             source,
         }
+    }
+}
+
+/// Whether the month of `date`, which begins as [`DATE`] does, has its day.
+fn is_in_calendar(date: &str) -> bool {
+    let [year, month, day] = [0..4, 5..7, 8..10].map(|part| date[part].parse().unwrap_or(0_u16));
+    let is_leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
+    day <= match month {
+        2 => 28 + u16::from(is_leap),
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
     }
 }
 

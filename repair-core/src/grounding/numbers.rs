@@ -107,7 +107,8 @@ impl Index<'_> {
         let (before, numeral) = (&text[..span.start], &text[span.clone()]);
         let (powers, suffix) = scale(&text[span.end..]);
         let after = &text[span.end + suffix..];
-        if is_in_code(before, numeral, after) {
+        let has_fraction = after.starts_with(|c| matches!(c, '¼'..='¾' | '⅐'..='⅞'));
+        if has_fraction || is_in_code(before, numeral, after) {
             return false;
         }
         let readings = self.habits.readings(numeral);

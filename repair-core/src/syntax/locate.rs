@@ -6,6 +6,7 @@ use super::broken::{self, Broken, Reach};
 use super::fault::{Expected, Fault};
 use super::reasoning::Tag;
 use super::scan::{byte, closing_quote, is_blank, is_in_word, is_json_space};
+use super::string::ends_a_string;
 use super::{Json, Syntax, Tree, Value};
 use crate::issue::{Code, Issue};
 
@@ -86,6 +87,7 @@ impl<'a> Search<'_, 'a> {
             at = match byte {
                 b'{' | b'[' if !is_mentioned(self.text, at) => self.opener(at)?,
                 b'}' | b']' if !is_mentioned(self.text, at) => self.closer(at),
+                b'"' | b'\'' => self.quote(at),
                 b'<' => self.tag(at)?,
                 b'\n' => self.line(at + 1),
                 _ => at + 1,
@@ -144,18 +146,33 @@ impl<'a> Search<'_, 'a> {
     fn value(&mut self, id: usize, span: Range<usize>) -> usize {
         self.found.values.push(id);
         let before = self.text[..span.start].trim_end();
-        let in_prose_list = self.prose_brackets.last().filter(|_| before.ends_with(','));
+        let in_prose_list = self.prose_brackets.last().filter(|&&open| {
+            // In `[1 [2, 3]` all that was lacking is a comma.
+            let list = &self.found.broken[open];
+            before.ends_with(',') || (list.span.end == span.start && list.text().starts_with('['))
+        });
         let in_damaged = self.damaged.filter(|_| before.ends_with("\":"));
         if let Some(holder) = in_prose_list.copied().or(in_damaged) {
             self.extend(holder, span.end);
         } else if ["},", "],", "\",", "\":"]
             .iter()
             .any(|mark| before.ends_with(mark))
-            || self.text[span.end..].trim_start().starts_with(',')
+            || self.text[span.end..]
+                .trim_start()
+                .starts_with(|c: char| c == ',' || c.is_ascii_digit())
         {
             self.fragment.get_or_insert(span.clone());
         }
         span.end
+    }
+
+    /// In `{"a": "x"} y", "b": 2}` a string ends after the value did, so the value may be a piece.
+    fn quote(&mut self, at: usize) -> usize {
+        if self.fragment.is_none() && ends_a_string(&self.text[at + 1..]) {
+            let latest = self.found.values.last();
+            self.fragment = latest.map(|&id| self.tree.json(id).span());
+        }
+        at + 1
     }
 
     fn closer(&mut self, at: usize) -> usize {

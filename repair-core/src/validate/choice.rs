@@ -72,6 +72,11 @@ fn choose(tree: &Tree<'_>, findings: &Findings<'_>, sketch: LazySketch) -> Resul
         .filter(|c| c.fit > Fit::None && !c.json.is_aside());
     if let Some(best) = fitting.max_by_key(|candidate| candidate.fit) {
         return match rival(best, &candidates, tree.text(), sketch()) {
+            None if may_go_on(best.json, tree.text()) => Err(about(
+                best.json,
+                Code::Truncated,
+                "must be complete, but stops inside its fence",
+            )),
             None => Ok(best.json.id()),
             Some(rival) => Err(ambiguous(best.json, rival)),
         };
@@ -126,6 +131,13 @@ fn rival<'a>(
     (adjoins && sketch.fits_element(next.json)).then_some(next.json)
 }
 
+/// A number has no closing mark, so only its open fence shows that digits may have been cut off.
+fn may_go_on(json: Json<'_>, text: &str) -> bool {
+    matches!(json.value(), Value::Number(_))
+        && json.span().end == text.len()
+        && text.matches("```").count() % 2 == 1
+}
+
 /// Whether `part` only quotes members of `whole`.
 fn repeats(part: Json<'_>, whole: Json<'_>) -> bool {
     let (Value::Object(mut part), Value::Object(whole)) = (part.value(), whole.value()) else {
@@ -147,7 +159,8 @@ fn wrapped(json: Json<'_>, sketch: LazySketch) -> Option<Json<'_>> {
     };
     let sketch = sketch();
     // `{"error": "no such order"}` and `{"filter": {}}` would fit, and say nothing of the kind.
-    let is_excuse = sketch.takes_only_scalars() && name.eq_ignore_ascii_case("error");
+    let is_excuse = name.eq_ignore_ascii_case("error")
+        && (sketch.takes_only_scalars() || !value.raw().contains('{'));
     let is_blank = is_empty(value) && value.raw().starts_with('{');
     let holds_answer =
         !sketch.knows(name) && !is_excuse && !is_blank && sketch.fit(value) > Fit::None;

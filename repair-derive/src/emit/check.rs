@@ -257,7 +257,7 @@ impl<'a, 'i> Checks<'a, 'i> {
         };
         let formats = [Format::Date, Format::Time, Format::DateTime]
             .into_iter()
-            .filter(|format| format.pattern().is_match(text));
+            .filter(|format| format.admits(text));
         let mut ways: Vec<_> = formats
             .filter_map(spelled_family)
             .map(|family| among(other_family, &[family]))

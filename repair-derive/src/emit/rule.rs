@@ -154,7 +154,7 @@ fn fitness(rule: &Rule, kind: &TokenStream, constants: Constants) -> Vec<Asserti
         RuleKind::Grounded => {
             let can_be_found = among(
                 &quote!(#kind.innermost().family),
-                &["Text", "Number", "Date", "LocalDateTime", "Instant"],
+                &["Text", "Number", "Date", "Time", "LocalDateTime", "Instant"],
             );
             vec![Assertion::new(
                 can_be_found,

@@ -7,6 +7,7 @@ mod generics;
 mod hygiene;
 mod readme;
 mod rules;
+mod tags;
 mod untagged;
 mod validators;
 

@@ -69,3 +69,25 @@ fn a_literal_field_rules_an_arm_out_whatever_keys_it_knows() {
 fn a_value_of_no_arms_type_is_told_every_type() {
     assert_eq!(complaint::<Parcel>("7"), "must be an object, or a string");
 }
+
+#[test]
+fn the_nearest_arm_is_the_one_that_looks_inside() {
+    #[derive(Debug, PartialEq, Extractable)]
+    struct Part {
+        page: u8,
+        line: u8,
+    }
+    #[derive(Debug, PartialEq, Extractable)]
+    #[serde(untagged)]
+    enum Body {
+        Text { content: String },
+        Parts { content: Vec<Part> },
+        Words(Vec<String>),
+        Bare(Vec<Part>),
+    }
+    assert_eq!(
+        faults::<Body>(r#"{"content": [{"page": "x"}]}"#),
+        ["content.0.page type_mismatch", "content.0.line missing"]
+    );
+    assert_eq!(faults::<Body>(r#"[{"page": 1}]"#), ["0.line missing"]);
+}

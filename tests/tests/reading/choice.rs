@@ -96,6 +96,8 @@ fn nothing_else_is_unwrapped() {
     issues::<Tree>(r#"{"kids":{"name":"leaf"}}"#);
     issues::<Filter>(r#"{"error":{}}"#);
     issues::<String>(r#"{"error":"no such order"}"#);
+    issues::<Vec<String>>(r#"{"error":["no such order"]}"#);
+    issues::<Vec<Item>>(r#"{"error":[]}"#);
     let strict = ReadOptions::new().strict();
     assert!(Item::from_reply_with(&with_item(r#"{"item":@}"#), &strict).is_err());
 

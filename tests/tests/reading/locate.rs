@@ -31,6 +31,7 @@ const SURROUNDED: &[&str] = &[
     "```rust\nfn main() { let a = [1, 2]; }\n```\n```json\n@\n```",
     "Units look like {\"unit\": kg}. Result: @",
     "@\nSee [3",
+    "@ I read \"K2\", not \"K7\": see [the note] and {the label}",
 ];
 
 #[test]
@@ -102,6 +103,7 @@ fn nothing_is_taken_from_inside_a_broken_value() {
             "[oops, @]",
             "[oops, @",
             "[1, 2 @]",
+            "[1, 2 @",
             "{my result: @}",
             r#"{"a": oops, "b": @}"#,
             r#"{"a": "3" } nail", "b": @}"#,
@@ -124,9 +126,14 @@ fn a_value_that_closed_too_early_is_refused() {
             r#"{"name":"root","kids":[]}], "note":"x"}"#,
             r#"{"name":"root"}, "ki"#,
             "{name:'root'}, kids:[]}",
+            r#"{"name":"say "} now"}"#,
+            r#"{"name":"a"} b } c", "kids":[]}"#,
+            "{'name':'a'} b', 'kids':[]}",
+            "{\"name\":\"root\"} // more\n\"kids\":[]}",
         ],
     );
-    assert_refused::<Vec<u8>>("syntax", &["[1, 2], 3]"]);
+    assert_refused::<Vec<String>>("syntax", &[r#"["use row["] here", "b"]"#]);
+    assert_refused::<Vec<u8>>("syntax", &["[1, 2], 3]", "[1, 2] 3]"]);
     issues::<Vec<Item>>(&with_item("[@], @]"));
     issues::<Vec<Item>>(&with_item("[@]\n@"));
 }
@@ -175,4 +182,10 @@ fn punctuation_is_not_an_answer() {
     assert_refused::<Filter>("syntax", &["I cannot fill {} in."]);
     assert_mended::<Vec<Item>>(&json!([]), &["None found: []", "```json\n[]\n```"]);
     assert_mended::<Vec<u8>>(&json!([2]), &["The pages: [2]."]);
+}
+
+#[test]
+fn a_number_that_ends_an_open_fence_may_be_cut_off() {
+    assert_refused::<f64>("truncated", &["```json\n12", "Total:\n```\n12.5"]);
+    assert_mended::<u8>(&json!(12), &["```json\n12\n", "```\nx\n```\n12"]);
 }

@@ -280,3 +280,33 @@ fn a_time_is_grounded_too() {
         assert_eq!(find("time", time, source, None), None, "{time}");
     }
 }
+
+#[test]
+fn both_halves_of_a_date_and_time_are_grounded() {
+    let source = "Paid 27/06/2018 8:01 PM";
+    let find = |instant| find("instant", instant, source, None);
+    assert_eq!(find("2018-06-27T20:01:00Z"), Some("27/06/2018"));
+    assert_eq!(find("2018-06-27T00:00:00Z"), Some("27/06/2018"));
+    assert_eq!(find("2018-06-27T08:01:00Z"), None);
+    assert_eq!(find("2018-06-28T20:01:00Z"), None);
+}
+
+#[test]
+fn time_types_are_grounded_as_the_reply_wrote_them() {
+    #[derive(Debug, Extractable)]
+    struct Flight {
+        #[extract(grounded)]
+        boards: jiff::civil::Time,
+        #[extract(grounded)]
+        departs: jiff::Timestamp,
+    }
+    let options = ReadOptions::new().source("Boards 10:30 PM, departs 27 June 2018 23:00 -08:00");
+    let is_found = |boards, departs| {
+        let reply = json!({"boards": boards, "departs": departs}).to_string();
+        Flight::from_reply_with(&reply, &options).is_ok()
+    };
+    assert!(is_found("22:30:00", "2018-06-27T23:00:00-08:00"));
+    assert!(is_found("22:30:00", "27 June 2018 23:00 -08:00"));
+    assert!(!is_found("10:30:00", "2018-06-27T23:00:00-08:00"));
+    assert!(!is_found("22:30:00", "2018-06-26T23:00:00-08:00"));
+}

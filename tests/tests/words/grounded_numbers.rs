@@ -99,6 +99,7 @@ fn never_part_of_a_longer_number() {
         ("1.5", "1.5 million"),
         ("1.2", "1.2.3"),
         ("5", "1e-5"),
+        ("1", "1½ cups"),
         ("20", "twenty-five"),
         ("2", "two hundred"),
         ("1", "someone"),

@@ -102,10 +102,16 @@ impl<T> Variants<T> {
                 if variant.closed {
                     object.claims.close();
                 }
+                if content.is_none() && variant.style != Style::Unit {
+                    object.claims.note_vacant(key);
+                }
                 self.read_content(index, content, json, &at.field(key, &[]), reader)
             }
         };
         if at.claims.is_none() {
+            if reader.may_mend() && own_claims.count_free() > 0 {
+                object.settle_respellings(self.declared, reader);
+            }
             own_claims.settle(members, at, reader);
         }
         value
@@ -239,6 +245,27 @@ impl<'a> Object<'a> {
             Ok(Some(first.value))
         } else {
             Err(Remains::NOTHING)
+        }
+    }
+
+    /// A key that nobody took and that respells the tag or the content gives it a second time.
+    #[cold]
+    fn settle_respellings(&self, declared: &Enum, reader: &mut Reader<'_>) {
+        let keys: &[_] = match declared.tagging {
+            Tagging::External => &[],
+            Tagging::Internal { tag } => &[tag],
+            Tagging::Adjacent { tag, content } => &[tag, content],
+        };
+        for &key in keys {
+            let Some(first) = self.members.clone().find(|member| member.name == key) else {
+                continue;
+            };
+            for (position, member) in self.claims.free(self.members.clone()) {
+                if same_name(member.name, key) {
+                    self.claims.take(position);
+                    settle_repeat(first, member, key, self.at, reader);
+                }
+            }
         }
     }
 

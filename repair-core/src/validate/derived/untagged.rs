@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::keys::Claims;
 use crate::issue::Issue;
-use crate::syntax::Json;
+use crate::syntax::{Json, Value};
 use crate::validate::place::Place;
 use crate::validate::reader::{Reader, Tally};
 use crate::validate::view::Remains;
@@ -65,6 +65,7 @@ fn choose<T>(
             tally.contradicted,
             if unknown_at == depth { unknown_keys } else { 0 },
             tally.faults > 0,
+            tally.misfit.is_some_and(|id| holds_container(json, id)),
             tally.faults + tally.dropped_keys,
             tally.mends,
         )
@@ -89,6 +90,17 @@ fn choose<T>(
         }
     }
     best.unwrap_or_default()
+}
+
+/// Whether node `id` is a list or object directly inside `json`. An arm that refuses one whole has
+/// few faults only because it never looked inside.
+fn holds_container(json: Json<'_>, id: usize) -> bool {
+    let is_it = |part: Json<'_>| part.id() == id && part.raw().starts_with(['{', '[']);
+    match json.value() {
+        Value::Object(mut members) => members.any(|member| is_it(member.value)),
+        Value::List(mut items) => items.any(is_it),
+        _ => false,
+    }
 }
 
 /// Where no arm is even of the right JSON type, one issue names them all.

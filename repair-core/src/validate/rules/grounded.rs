@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use jiff::civil::Time;
+
 use super::format::moment_format;
 use crate::grounding::Source;
 use crate::issue::{Code, Evidence};
-use crate::schema::{Number, Rule};
-use crate::syntax::Json;
+use crate::schema::{Format, Number, Rule};
+use crate::syntax::{Json, Value};
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
 use crate::validate::types::Moment;
@@ -22,6 +24,9 @@ pub(super) fn ground(view: &View<'_>, json: Json<'_>, at: &Place<'_>, reader: &m
             // Its `format` issue says what to do, and may be all that is wrong.
             None => return,
         },
+        (View::Moment(instant @ Moment::Instant(..)), _) => {
+            &View::Moment(as_written(json, reader).unwrap_or(*instant))
+        }
         _ => view,
     };
     match reader.source.as_ref().map(|source| find(source, spelled)) {
@@ -37,6 +42,15 @@ pub(super) fn ground(view: &View<'_>, json: Json<'_>, at: &Place<'_>, reader: &m
             .evidence
             .push(Evidence::new(at.path(), found.flatten())),
     }
+}
+
+/// An instant under the offset that the reply gave it. A UTC type has moved its hour, or its day.
+fn as_written(json: Json<'_>, reader: &Reader<'_>) -> Option<Moment> {
+    let Value::Text(text) = json.value() else {
+        return None;
+    };
+    Moment::from_iso(text, Format::DateTime)
+        .or_else(|| Moment::from_printed(text, Format::DateTime, reader.options.date_order).ok())
 }
 
 /// Grounds a value that a user's function built, and so was not grounded as it was read.
@@ -71,6 +85,13 @@ fn find(source: &Source<'_>, view: &View<'_>) -> Option<Range<usize>> {
         View::Number(Number::Single(value)) => source.find_number(&value.to_string()),
         View::Number(number) => source.find_number(&number.to_string()),
         View::Moment(Moment::Time(time)) => source.find_time(*time),
+        // Midnight is how a date with no printed time is given.
+        View::Moment(Moment::Local(local) | Moment::Instant(local, _))
+            if local.time() != Time::midnight() =>
+        {
+            source.find_time(local.time())?;
+            source.find_date(local.date())
+        }
         View::Moment(moment) => source.find_date(moment.date()?),
         _ => None,
     }
