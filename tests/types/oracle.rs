@@ -151,6 +151,14 @@ fn never_guessed(issue: &Issue) -> bool {
             && (expected.contains("an object") || expected.contains("a date")))
         || (received.parse::<u8>().is_ok() && expected.contains("one of \""))
         || (received == "{}" && expected == "must be null")
+        || fraction_for_an_object(expected, received)
+}
+
+/// With `arbitrary_precision`, serde buffers a fraction as a map, which then passes for a struct.
+fn fraction_for_an_object(expected: &str, received: &str) -> bool {
+    cfg!(feature = "arbitrary_precision")
+        && expected == "must be an object"
+        && serde_json::from_str::<Value>(received).is_ok_and(|json| json.is_f64())
 }
 
 /// `deny_unknown_fields` has tests of its own, since this excuses it too.
