@@ -46,7 +46,7 @@ impl Kept {
         for evidence in &reading.evidence {
             let path = evidence.path().clone();
             if let (Some(span), Some(value)) = (evidence.span(), answer::at(answer, &path)) {
-                let json = excerpt(&value.to_string()).to_string();
+                let json = excerpt(&value.to_string());
                 let values = kept.0.entry(column(&path)).or_default();
                 values.entry(span.start).or_insert(Found { path, json });
             }
