@@ -1,7 +1,7 @@
 //! What holds for every reply, tried on seeded random ones.
 
 use fastrand::Rng;
-use repair_core::{Code, Extractable, ReadOptions};
+use repair_core::{Code, Extractable, Issue, ReadOptions};
 use repair_tests::cases::{Checkout, Invoice, Item, Tree};
 use serde_json::{Value, json};
 
@@ -40,7 +40,7 @@ fn every_proper_prefix_is_truncated() {
         let value = container(&mut rng, 3);
         for text in [format!("{value}"), format!("{value:#}")] {
             for prefix in proper_prefixes(&text) {
-                let codes: Vec<_> = issues::<Value>(prefix).iter().map(|i| i.code()).collect();
+                let codes: Vec<_> = issues::<Value>(prefix).iter().map(Issue::code).collect();
                 assert_eq!(codes, [Code::Truncated], "{prefix}");
             }
         }
