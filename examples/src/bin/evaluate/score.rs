@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use repair_core::{DateOrder, Extractable, ReadOptions};
 use repair_examples::input::text_or_number;
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::Receipt;
 
@@ -79,8 +80,8 @@ pub fn marks(record: &Receipt, gold: &Gold, text: &str, order: DateOrder) -> Vec
 }
 
 fn squash(text: &str) -> String {
-    text.to_uppercase()
-        .replace(|c: char| !c.is_alphanumeric(), "")
+    let letters = text.nfc().filter(|c| c.is_alphanumeric());
+    letters.flat_map(char::to_uppercase).collect()
 }
 
 fn amounts(text: &str) -> impl Iterator<Item = f64> {
