@@ -48,6 +48,8 @@ mod issue;
 
 mod message;
 
+mod json;
+
 mod syntax;
 
 #[cfg(feature = "miette")]

@@ -3,12 +3,12 @@
 
 use std::ops::Index;
 
-use crate::schema::Ordered;
+use crate::json::Ordered;
 
 macro_rules! object {
     ($($key:literal: $value:expr),* $(,)?) => {
-        $crate::schema::Ordered::Object(vec![
-            $(($key.to_owned(), $crate::schema::Ordered::from($value))),*
+        $crate::json::Ordered::object::<&str>([
+            $(($key, $crate::json::Ordered::from($value))),*
         ])
     };
 }
@@ -58,14 +58,7 @@ impl Ordered {
     /// The member of that name, added as null if need be. Anything but an object becomes one.
     pub(super) fn entry(&mut self, key: &str) -> &mut Self {
         match self {
-            Self::Object(members) => {
-                let position = members.iter().position(|(name, _)| name == key);
-                let position = position.unwrap_or_else(|| {
-                    members.push((key.to_owned(), Self::Null));
-                    members.len() - 1
-                });
-                &mut members[position].1
-            }
+            Self::Object(members) => members.entry(key),
             other => {
                 *other = object! {};
                 other.entry(key)
@@ -92,7 +85,7 @@ impl Ordered {
     pub(super) fn merge(&mut self, key: &str, patch: &serde_json::Value) {
         match (patch, self) {
             (serde_json::Value::Null, Self::Object(members)) => {
-                members.retain(|(name, _)| name != key);
+                members.remove(key);
             }
             (serde_json::Value::Null, _) => {}
             (serde_json::Value::Object(members), this) if !members.is_empty() => {

@@ -1,7 +1,7 @@
 //! The answer as a tree that can be looked into and patched.
 
 use crate::issue::{Path, Segment};
-use crate::schema::Ordered;
+use crate::json::Ordered;
 
 pub(super) fn at<'a>(root: &'a Ordered, path: &Path) -> Option<&'a Ordered> {
     path.segments()
@@ -18,10 +18,7 @@ pub(super) fn put(root: &mut Ordered, path: &Path, new: Ordered) -> Option<()> {
     let last = segments.next_back()?;
     let parent = segments.try_fold(root, |value, segment| match (value, segment) {
         (Ordered::List(items), Segment::Index(index)) => items.get_mut(index),
-        (Ordered::Object(members), Segment::Key(key)) => {
-            let member = members.iter_mut().find(|(name, _)| name == key);
-            member.map(|(_, value)| value)
-        }
+        (Ordered::Object(members), Segment::Key(key)) => members.get_mut(key),
         _ => None,
     })?;
     match (parent, last) {

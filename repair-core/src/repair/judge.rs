@@ -5,8 +5,8 @@ use super::kept::Kept;
 use super::patch::Patch;
 use super::sticky::Sticky;
 use crate::issue::{Code, Evidence, Issue, Issues, Mend};
+use crate::json::Ordered;
 use crate::message::{Reply, Stop};
-use crate::schema::Ordered;
 use crate::validate::{CheckRun, Extractable, ReadOptions, Reading, read_in_full};
 
 pub(super) struct Judge<T> {

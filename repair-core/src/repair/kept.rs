@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::answer::{self, ancestry, column, is_element};
 use crate::issue::{Code, Issue, Path, excerpt};
-use crate::schema::Ordered;
+use crate::json::Ordered;
 use crate::validate::Reading;
 
 /// The found values of each column, by where they stand in the source.

@@ -2,7 +2,8 @@
 
 use super::answer;
 use crate::issue::{Class, Code, Issue, Issues, Mend, MendKind, Path, Segment, quoted};
-use crate::schema::{Ordered, Rule, Schema, Shape};
+use crate::json::Ordered;
+use crate::schema::{Rule, Schema, Shape};
 use crate::validate::{CheckRun, Role};
 
 /// With more paths than this, the feedback no longer names each one.

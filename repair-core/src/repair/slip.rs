@@ -10,7 +10,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::{answer, prompt};
 use crate::issue::{Code, Issues, printable, quoted};
-use crate::schema::Ordered;
+use crate::json::Ordered;
 use crate::spelling::nearly_spells;
 
 const MOST_CORRECTIONS: usize = 5;

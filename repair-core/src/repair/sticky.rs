@@ -3,7 +3,7 @@
 
 use super::answer;
 use crate::issue::{Evidence, Issue, Issues, Path};
-use crate::schema::Ordered;
+use crate::json::Ordered;
 
 #[derive(Debug, Default)]
 pub(super) struct Sticky(Vec<Stuck>);

@@ -11,7 +11,8 @@ use super::keywords::{
     append, decimal, describe, format_name, literals, one, or_null, require, text, typed, with,
 };
 use super::map_keys::integer_pattern;
-use super::{Node, Number, Object, Ordered, Property, Rule, Schema, Shape};
+use super::{Node, Number, Object, Property, Rule, Schema, Shape};
+use crate::json::{Members, Ordered};
 
 /// A JSON Schema whose properties stay in the order of their declaration.
 ///
@@ -60,9 +61,9 @@ impl Schema {
             .map(|(_, shared)| (shared.name.clone(), writer.node(&shared.node, &[])))
             .collect();
         if !shared.is_empty() {
-            members.push(("$defs".to_owned(), Ordered::Object(shared)));
+            members.push(("$defs".to_owned(), Ordered::object(shared)));
         }
-        JsonSchema(Ordered::Object(members))
+        JsonSchema(Ordered::object(members))
     }
 }
 
@@ -95,7 +96,7 @@ impl Writer<'_> {
     fn shape(&self, shape: &Shape, rules: &[&'static Rule]) -> Ordered {
         let each = each(rules);
         match shape {
-            Shape::Any | Shape::Optional(_) => Ordered::Object(Vec::new()),
+            Shape::Any | Shape::Optional(_) => Ordered::Object(Members::default()),
             Shape::Null => typed("null"),
             Shape::Bool => typed("boolean"),
             Shape::Integer { min, zero, .. } if !zero && min.to_f64() < 0.0 => {
@@ -131,7 +132,9 @@ impl Writer<'_> {
                 open,
                 reserved,
             } => literals(names, aliases, open.then_some(reserved)),
-            Shape::Union(arms) if arms.is_empty() => one("not", Ordered::Object(Vec::new())),
+            Shape::Union(arms) if arms.is_empty() => {
+                one("not", Ordered::Object(Members::default()))
+            }
             Shape::Union(arms) => one(
                 "anyOf",
                 Ordered::list(arms.iter().map(|arm| self.node(arm, &[]))),
@@ -243,7 +246,7 @@ impl Writer<'_> {
             (shape, target.children().pop(), each.is_empty())
             && !elements.is_empty()
         {
-            let mut element_json = Ordered::Object(Vec::new());
+            let mut element_json = Ordered::Object(Members::default());
             self.apply(&mut element_json, &element.shape, &each);
             json.set(elements, element_json);
         }

@@ -1,7 +1,8 @@
 //! Small pieces of JSON Schema, and ways to add to them.
 
-use super::{Format, Ordered};
+use super::{Format, Literal, Number};
 use crate::issue::quoted;
+use crate::json::Ordered;
 
 pub(super) fn decimal() -> Ordered {
     let json = one("type", Ordered::list(["number", "string"]));
@@ -148,4 +149,25 @@ pub(super) fn one(keyword: &str, value: impl Into<Ordered>) -> Ordered {
 pub(super) fn with(mut json: Ordered, keyword: &str, value: impl Into<Ordered>) -> Ordered {
     json.set(keyword, value);
     json
+}
+
+impl From<Number> for Ordered {
+    fn from(number: Number) -> Self {
+        if number.to_f64().is_finite() {
+            Self::Number(number.to_string())
+        } else {
+            Self::Null
+        }
+    }
+}
+
+impl From<Literal> for Ordered {
+    fn from(literal: Literal) -> Self {
+        match literal {
+            Literal::Bool(value) => value.into(),
+            Literal::Number(number) => number.into(),
+            Literal::Text(text) => text.into(),
+            Literal::List(items) => Self::list(items.iter().copied()),
+        }
+    }
 }

@@ -8,7 +8,6 @@ mod map_keys;
 mod matcher;
 mod node;
 mod number;
-mod ordered;
 mod prompt;
 mod rule;
 mod walk;
@@ -17,7 +16,6 @@ mod wording;
 pub use json_schema::JsonSchema;
 pub use node::{Definition, Node, Object, Property, Shape};
 pub use number::Number;
-pub(crate) use ordered::Ordered;
 pub use rule::{Format, Literal, Pattern, Rule};
 
 /// The shape and rules of an [`Extractable`](crate::Extractable) type.

@@ -7,6 +7,7 @@ mod json;
 mod lenient;
 mod locate;
 mod mends;
+mod owned;
 mod parser;
 #[cfg(feature = "extractor")]
 mod partial;

@@ -8,10 +8,10 @@ use reqwest::Response;
 use sse_parse::SseParser;
 
 use super::transport::Transport;
+use crate::json::Ordered;
 use crate::message::{Stop, Usage};
 use crate::provider::wire::{Answer, Assembler, OnText, Protocol, failure_in, unreadable};
 use crate::provider::{Fault, ModelError};
-use crate::schema::Ordered;
 
 const MAX_MESSAGE_CHARS: usize = 1_000;
 const REQUEST_ID_HEADERS: [&str; 3] = ["request-id", "x-request-id", "apim-request-id"];

@@ -1,6 +1,6 @@
 //! The sizes past which a provider answers 400.
 
-use crate::schema::Ordered;
+use crate::json::Ordered;
 
 /// From this many values on, the text of one enum has a limit of its own.
 const LONG_ENUM: usize = 251;

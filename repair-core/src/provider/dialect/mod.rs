@@ -11,8 +11,9 @@ mod wrapper;
 use limits::Limits;
 pub(super) use wrapper::{StreamUnwrapper, unwrap};
 
+use crate::json::Ordered;
 use crate::message::Mode;
-use crate::schema::{Ordered, Schema};
+use crate::schema::Schema;
 
 /// What one provider's decoder accepts.
 #[derive(Debug)]

@@ -2,8 +2,9 @@
 
 use super::Dialect;
 use crate::issue::quoted;
+use crate::json::Ordered;
 use crate::provider::json::object;
-use crate::schema::{Node, Object, Ordered, Property, Rule, Schema, Shape};
+use crate::schema::{Node, Object, Property, Rule, Schema, Shape};
 
 /// Inlining can multiply a schema's size, so it stops far above what any decoder takes.
 const MAX_NODES: usize = 20_000;

@@ -1,7 +1,7 @@
 //! Decoders want an object at the root, so any other record travels as `{"extracted": record}`.
 
+use crate::json::Ordered;
 use crate::provider::json::object;
-use crate::schema::Ordered;
 
 const KEY: &str = "extracted";
 const OPENING: &str = "{\"extracted\":";

@@ -7,10 +7,10 @@ use super::{
     Answer, Assembler, Call, Hold, Message, OnText, Protocol, TOOL_DESCRIPTION, TOOL_NAME, base64,
     discarded, refused, unreadable,
 };
+use crate::json::Ordered;
 use crate::message::{Part, Stop, Usage};
 use crate::provider::ModelError;
 use crate::provider::json::object;
-use crate::schema::Ordered;
 
 pub(in crate::provider) struct Anthropic;
 

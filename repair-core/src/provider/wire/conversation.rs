@@ -7,8 +7,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 use super::Answer;
+use crate::json::Ordered;
 use crate::message::{Part, Reply, Turn, Usage};
-use crate::schema::Ordered;
 
 /// The result of a tool call that no feedback follows.
 const NO_FEEDBACK: &str = "The record was not accepted.";

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use crate::json::Ordered;
 use crate::provider::{Fault, ModelError};
-use crate::schema::Ordered;
 
 const QUOTA_CODES: [&str; 9] = [
     "insufficient_quota",

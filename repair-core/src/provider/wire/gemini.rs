@@ -4,10 +4,10 @@ use super::{
     Answer, Assembler, Call, Hold, Message, OnText, Protocol, TOOL_DESCRIPTION, TOOL_NAME, base64,
     discarded, refused, unreadable,
 };
+use crate::json::Ordered;
 use crate::message::{Part, Stop, Usage};
 use crate::provider::json::object;
 use crate::provider::{Fault, ModelError};
-use crate::schema::Ordered;
 
 pub(in crate::provider) struct Gemini;
 

@@ -14,8 +14,8 @@ pub(super) use gemini::Gemini;
 pub(super) use openai::OpenAi;
 
 use super::{Fault, ModelError};
+use crate::json::Ordered;
 use crate::message::{Stop, Usage};
-use crate::schema::Ordered;
 
 const TOOL_NAME: &str = "record";
 const TOOL_DESCRIPTION: &str = "Takes the extracted record.";

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::roles::Roles;
 use crate::issue::{Code, Issue, Path};
+use crate::json::Ordered;
 use crate::repair::answer::{self, column, is_element};
-use crate::schema::Ordered;
 use crate::validate::{CheckRun, Operand, Reading, Role};
 
 /// How many of a line's other numbers are tried as its quantity.
@@ -215,7 +215,7 @@ fn beside<'a>(
     leaf: &'a Ordered,
 ) -> impl Iterator<Item = (&'a str, Value)> + Clone + use<'a> {
     let members = match element.and_then(|element| answer::at(answer, element)) {
-        Some(Ordered::Object(members)) => members.as_slice(),
+        Some(Ordered::Object(members)) => &members[..],
         _ => &[],
     };
     let others = members

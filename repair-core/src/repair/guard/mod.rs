@@ -23,7 +23,7 @@ use page::Page;
 use roles::Roles;
 
 use crate::issue::{Class, Issue};
-use crate::schema::Ordered;
+use crate::json::Ordered;
 use crate::validate::{ReadOptions, Reading};
 
 #[derive(Debug, Default)]

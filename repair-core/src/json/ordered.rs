@@ -5,12 +5,8 @@ use std::fmt::{self, Write};
 use serde::ser::Error;
 use serde::{Serialize, Serializer};
 
-use super::{Literal, Number};
+use super::Members;
 use crate::issue::quoted;
-use crate::syntax::{Json, Syntax, Tree, Value};
-
-/// Above the reader's default limit, so that a tool call nested too deeply still gets its issue.
-const MAX_DEPTH: usize = 256;
 
 /// It displays as compact JSON, and indented under `{:#}`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,7 +17,7 @@ pub(crate) enum Ordered {
     Number(String),
     Text(String),
     List(Vec<Ordered>),
-    Object(Vec<(String, Ordered)>),
+    Object(Members),
 }
 
 impl Ordered {
@@ -34,42 +30,17 @@ impl Ordered {
         Self::List(items.into_iter().map(Into::into).collect())
     }
 
-    /// Reads strict JSON, with its key order, repeated keys and number text.
-    pub(crate) fn parse(text: &str) -> Option<Self> {
-        let syntax = Syntax {
-            strict: true,
-            max_depth: MAX_DEPTH,
-        };
-        Some(Self::from_tree(Tree::parse(text, syntax).ok()?.root()))
-    }
-
-    fn from_tree(json: Json<'_>) -> Self {
-        match json.value() {
-            Value::Null => Self::Null,
-            Value::Bool(value) => value.into(),
-            Value::Number(text) => Self::Number(text.to_owned()),
-            Value::Text(text) => text.into(),
-            Value::List(items) => Self::list(items.map(Self::from_tree)),
-            Value::Object(members) => {
-                Self::object(members.map(|member| (member.name, Self::from_tree(member.value))))
-            }
-        }
-    }
-
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {
-        let Self::Object(members) = self else {
-            return None;
-        };
-        let member = members.iter().find(|(name, _)| name == key);
-        member.map(|(_, value)| value)
+        match self {
+            Self::Object(members) => members.get(key),
+            _ => None,
+        }
     }
 
     /// Replaces a member of an object where it stands, or else appends it.
     pub(crate) fn set(&mut self, key: &str, value: impl Into<Self>) {
-        let Self::Object(members) = self else { return };
-        match members.iter_mut().find(|(name, _)| name == key) {
-            Some((_, old)) => *old = value.into(),
-            None => members.push((key.to_owned(), value.into())),
+        if let Self::Object(members) = self {
+            *members.entry(key) = value.into();
         }
     }
 
@@ -156,16 +127,6 @@ impl From<usize> for Ordered {
     }
 }
 
-impl From<Number> for Ordered {
-    fn from(number: Number) -> Self {
-        if number.to_f64().is_finite() {
-            Self::Number(number.to_string())
-        } else {
-            Self::Null
-        }
-    }
-}
-
 impl From<&str> for Ordered {
     fn from(text: &str) -> Self {
         Self::Text(text.to_owned())
@@ -175,16 +136,5 @@ impl From<&str> for Ordered {
 impl From<String> for Ordered {
     fn from(text: String) -> Self {
         Self::Text(text)
-    }
-}
-
-impl From<Literal> for Ordered {
-    fn from(literal: Literal) -> Self {
-        match literal {
-            Literal::Bool(value) => value.into(),
-            Literal::Number(number) => number.into(),
-            Literal::Text(text) => text.into(),
-            Literal::List(items) => Self::list(items.iter().copied()),
-        }
     }
 }
