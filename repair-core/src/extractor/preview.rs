@@ -7,7 +7,6 @@ use serde_json::{Map, Value};
 
 use super::snapshot::Log;
 use super::stream::{Element, Events, News};
-use crate::grounding::Source;
 use crate::issue::{Class, Issue, Path, Segment, quoted};
 use crate::repair::{Expects, Request};
 use crate::schema::{Schema, Shape};
@@ -18,8 +17,6 @@ pub(super) struct Preview<'a, T> {
     request: &'a Request,
     options: &'a ReadOptions,
     events: &'a Events,
-    /// Indexed once for all the elements.
-    source: Option<Source<'a>>,
     partial: Partial,
     log: Log,
     has_reported: bool,
@@ -32,10 +29,6 @@ impl<'a, T: Extractable> Preview<'a, T> {
             request,
             options,
             events,
-            source: options
-                .source
-                .as_deref()
-                .map(|text| Source::new(text, options.date_order)),
             partial: Partial::new(options.syntax()),
             log: Log::default(),
             has_reported: false,
@@ -111,7 +104,7 @@ impl<'a, T: Extractable> Preview<'a, T> {
         let (opening, closing) = (opening + "[", "]".to_owned() + &"}".repeat(keys.len()));
         let skeleton = format!("{opening}{}{closing}", &self.partial.text()[span]);
 
-        let (json, issues) = read_piece::<T>(&skeleton, self.options, &mut self.source)?;
+        let (json, issues) = read_piece::<T>(&skeleton, self.options)?;
         let only = list.index(0);
         let concerns_it = |issue: &Issue| {
             let stopped_above = only.starts_with(issue.path()) && issue.class() != Class::Semantic;

@@ -1,6 +1,5 @@
 //! The digits of other scripts, as ASCII.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 /// Arabic, Persian, Devanagari, Bengali, Thai and full-width.
@@ -12,17 +11,17 @@ pub(super) fn ascii_digit(c: char) -> Option<char> {
 }
 
 /// A text with its digits, and the marks among them, in ASCII.
-pub(super) struct AsciiDigits<'a> {
-    text: Cow<'a, str>,
+pub(super) struct AsciiDigits {
+    text: String,
     /// Where each replaced character ends, here and in the original.
     ends: Vec<(usize, usize)>,
 }
 
-impl<'a> AsciiDigits<'a> {
-    pub(super) fn new(original: &'a str) -> Self {
+impl AsciiDigits {
+    pub(super) fn new(original: &str) -> Self {
         let mut ends = Vec::new();
         if original.is_ascii() {
-            let text = Cow::Borrowed(original);
+            let text = original.to_owned();
             return Self { text, ends };
         }
         let mut text = String::with_capacity(original.len());
@@ -44,7 +43,6 @@ impl<'a> AsciiDigits<'a> {
                 ends.push((text.len(), at + c.len_utf8()));
             }
         }
-        let text = Cow::Owned(text);
         Self { text, ends }
     }
 

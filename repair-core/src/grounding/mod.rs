@@ -11,9 +11,10 @@ mod sign;
 mod text;
 mod times;
 
-use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use jiff::civil::{Date, Time};
 
@@ -26,27 +27,32 @@ use text::Words;
 /// A source text. Each kind of value is indexed when the first of its kind is looked up.
 ///
 /// `find_*` gives the bytes of the first place that spells a value, and `all_*` of every place.
-pub(crate) struct Source<'a> {
-    text: &'a str,
+pub(crate) struct Source {
+    text: Arc<str>,
     order: Option<DateOrder>,
-    words: OnceCell<Words<'a>>,
-    digits: OnceCell<AsciiDigits<'a>>,
-    dates: OnceCell<Dates>,
-    times: OnceCell<HashMap<Time, Range<usize>>>,
-    numbers: OnceCell<HashMap<Decimal, Vec<Range<usize>>>>,
+    words: OnceLock<Words>,
+    digits: OnceLock<AsciiDigits>,
+    dates: OnceLock<Dates>,
+    times: OnceLock<HashMap<Time, Range<usize>>>,
+    numbers: OnceLock<HashMap<Decimal, Vec<Range<usize>>>>,
 }
 
-impl<'a> Source<'a> {
-    pub(crate) fn new(text: &'a str, order: Option<DateOrder>) -> Self {
+impl Source {
+    pub(crate) fn new(text: Arc<str>, order: Option<DateOrder>) -> Self {
         Self {
             text,
             order,
-            words: OnceCell::new(),
-            digits: OnceCell::new(),
-            dates: OnceCell::new(),
-            times: OnceCell::new(),
-            numbers: OnceCell::new(),
+            words: OnceLock::new(),
+            digits: OnceLock::new(),
+            dates: OnceLock::new(),
+            times: OnceLock::new(),
+            numbers: OnceLock::new(),
         }
+    }
+
+    /// The text as it was given, which spans point into.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
     }
 
     /// Finds whole words, regardless of case, spacing, punctuation and Unicode form.
@@ -119,16 +125,23 @@ impl<'a> Source<'a> {
             .map(|span| self.digits().original(span))
     }
 
-    fn words(&self) -> &Words<'a> {
-        self.words.get_or_init(|| Words::new(self.text))
+    fn words(&self) -> &Words {
+        self.words
+            .get_or_init(|| Words::new(Arc::clone(&self.text)))
     }
 
-    fn digits(&self) -> &AsciiDigits<'a> {
-        self.digits.get_or_init(|| AsciiDigits::new(self.text))
+    fn digits(&self) -> &AsciiDigits {
+        self.digits.get_or_init(|| AsciiDigits::new(&self.text))
     }
 
     fn dates(&self) -> &Dates {
         (self.dates).get_or_init(|| Dates::new(self.digits().text(), self.order))
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(f)
     }
 }
 

@@ -1,20 +1,18 @@
 //! Finds text in a source, on word boundaries.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::fold::{Folded, Gap};
 
 /// Words are sorted by this many bytes of what follows, which bounds the cost of repetitive text.
 const SORTED_BYTES: usize = 64;
 
-pub(super) struct Words<'a> {
-    original: &'a str,
+pub(super) struct Words {
+    original: Arc<str>,
     folded: Folded,
     /// The numbers of the words that begin with each byte.
-    shelves: RefCell<Vec<Shelf>>,
-    answers: RefCell<HashMap<String, Option<Range<usize>>>>,
+    shelves: Mutex<Vec<Shelf>>,
 }
 
 /// It is sorted on first use, since a few lookups touch few shelves.
@@ -24,9 +22,9 @@ struct Shelf {
     is_sorted: bool,
 }
 
-impl<'a> Words<'a> {
-    pub(super) fn new(original: &'a str) -> Self {
-        let folded = Folded::new(original);
+impl Words {
+    pub(super) fn new(original: Arc<str>) -> Self {
+        let folded = Folded::new(&original);
         let mut shelves = vec![Shelf::default(); 256];
         for (number, word) in folded.words.iter().enumerate() {
             let first = folded.text.as_bytes()[word.start];
@@ -35,17 +33,12 @@ impl<'a> Words<'a> {
         Self {
             original,
             folded,
-            shelves: RefCell::new(shelves),
-            answers: RefCell::default(),
+            shelves: Mutex::new(shelves),
         }
     }
 
     pub(super) fn first(&self, value: &str) -> Option<Range<usize>> {
-        let mut answers = self.answers.borrow_mut();
-        let answer = answers.entry(value.to_owned());
-        answer
-            .or_insert_with(|| self.all(value).into_iter().next())
-            .clone()
+        self.all(value).into_iter().next()
     }
 
     pub(super) fn all(&self, value: &str) -> Vec<Range<usize>> {
@@ -85,7 +78,8 @@ impl<'a> Words<'a> {
             &text[start..text.len().min(start + length)]
         };
         let key = &wanted.text.as_bytes()[..wanted.text.len().min(SORTED_BYTES)];
-        let entry = &mut self.shelves.borrow_mut()[usize::from(key[0])];
+        let mut shelves = self.shelves.lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = &mut shelves[usize::from(key[0])];
         if !entry.is_sorted {
             entry
                 .words

@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Not;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -40,6 +41,9 @@ pub enum Part {
         /// The bytes of the file.
         #[serde(with = "base64_text")]
         data: Arc<[u8]>,
+        /// Whether a text part holds what it says: see [`Document::with_transcript`].
+        #[serde(default, skip_serializing_if = "Not::not")]
+        transcribed: bool,
     },
     /// A PDF, made with [`Part::pdf`].
     #[non_exhaustive]
@@ -47,6 +51,9 @@ pub enum Part {
         /// The bytes of the file.
         #[serde(with = "base64_text")]
         data: Arc<[u8]>,
+        /// Whether a text part holds what it says: see [`Document::with_transcript`].
+        #[serde(default, skip_serializing_if = "Not::not")]
+        transcribed: bool,
     },
 }
 
@@ -65,9 +72,40 @@ impl Document {
         self
     }
 
+    /// Adds the text of the images and PDFs that the document has so far, as from OCR.
+    ///
+    /// The model is sent both, and `grounded` values must stand in the text. A form feed ends a page.
+    ///
+    /// ```
+    /// use repair_core::{Document, Part};
+    ///
+    /// let scan = Part::image("image/png", [0x89, b'P', b'N', b'G']);
+    /// let document = Document::from(scan).with_transcript("TOTAL 12.50");
+    /// assert_eq!(document.text().unwrap(), "TOTAL 12.50");
+    /// ```
+    #[must_use]
+    pub fn with_transcript(mut self, text: impl Into<String>) -> Self {
+        for part in &mut self.parts {
+            if let Part::Image { transcribed, .. } | Part::Pdf { transcribed, .. } = part {
+                *transcribed = true;
+            }
+        }
+        self.with_part(text.into())
+    }
+
     /// The text parts with a blank line between them, or `None` if there are none.
     pub fn text(&self) -> Option<Cow<'_, str>> {
         joined_text(&self.parts)
+    }
+
+    /// The text that values are looked up in. There is none if a value could stand unseen in an
+    /// image or a PDF.
+    pub(crate) fn source(&self) -> Option<Cow<'_, str>> {
+        let is_read = |part: &Part| match part {
+            Part::Text(_) => true,
+            Part::Image { transcribed, .. } | Part::Pdf { transcribed, .. } => *transcribed,
+        };
+        self.text().filter(|_| self.parts.iter().all(is_read))
     }
 }
 
@@ -77,12 +115,16 @@ impl Part {
         Self::Image {
             media_type: media_type.into(),
             data: data.into(),
+            transcribed: false,
         }
     }
 
     /// A PDF from the bytes of its file.
     pub fn pdf(data: impl Into<Arc<[u8]>>) -> Self {
-        Self::Pdf { data: data.into() }
+        Self::Pdf {
+            data: data.into(),
+            transcribed: false,
+        }
     }
 
     /// The text of a text part.
@@ -103,10 +145,12 @@ impl fmt::Debug for Part {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Text(text) => f.debug_tuple("Text").field(text).finish(),
-            Self::Image { media_type, data } => {
+            Self::Image {
+                media_type, data, ..
+            } => {
                 write!(f, "Image({media_type:?}, {} bytes)", data.len())
             }
-            Self::Pdf { data } => write!(f, "Pdf({} bytes)", data.len()),
+            Self::Pdf { data, .. } => write!(f, "Pdf({} bytes)", data.len()),
         }
     }
 }

@@ -71,11 +71,9 @@ impl<T: Extractable> Repair<T> {
             return false;
         }
         state.transcript.0.document.parts.extend(more.parts);
-        let source = state.transcript.source();
-        state
-            .judge
-            .start_over(state.settings.read_options_for(source.as_deref()));
-        state.request = open(&mut state.transcript, &state.settings);
+        let options = state.settings.read_options_for(state.transcript.document());
+        state.request = open(&mut state.transcript, &state.settings, &options);
+        state.judge.start_over(options);
         state.patch = None;
         state.earlier = state.transcript.attempts().len();
         state.attempts_left = state.settings.max_attempts;

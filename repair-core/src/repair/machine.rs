@@ -12,7 +12,7 @@ use super::{
 use crate::feedback;
 use crate::issue::{Code, Issues, printable};
 use crate::message::{Document, Reply, Stop, Turn};
-use crate::validate::Extractable;
+use crate::validate::{Extractable, ReadOptions};
 
 /// With three attempts, doubling would seldom get far enough.
 const CAP_GROWTH: u32 = 4;
@@ -83,9 +83,10 @@ impl<T: Extractable> Repair<T> {
         let settings = settings.into();
         let (schema, system) = prompt::task::<T>(&settings);
         let mut transcript = Transcript::new(schema, document.into(), system);
+        let options = settings.read_options_for(transcript.document());
         Self(Box::new(State {
-            request: open(&mut transcript, &settings),
-            judge: Judge::new(settings.read_options_for(transcript.source().as_deref())),
+            request: open(&mut transcript, &settings, &options),
+            judge: Judge::new(options),
             patch: None,
             earlier: 0,
             attempts_left: settings.max_attempts,
@@ -272,8 +273,10 @@ impl<T> State<T> {
             || issues.feedback(),
             |order| format!("{}\n{order}", feedback::report(issues)),
         );
-        if let (Some(answer), Some(source)) = (&self.judge.answer, &self.judge.options.source) {
-            text += &slip::corrections(issues, &answer.tree, source);
+        if let (Some(answer), Some(source)) =
+            (&self.judge.answer, self.judge.options.indexed_source())
+        {
+            text += &slip::corrections(issues, &answer.tree, source.text());
         }
         text
     }
@@ -294,8 +297,12 @@ impl<T> State<T> {
 }
 
 /// Starts a conversation on the transcript's document.
-pub(super) fn open(transcript: &mut Transcript, settings: &Settings) -> Request {
-    let turn = prompt::opening(transcript, settings);
+pub(super) fn open(
+    transcript: &mut Transcript,
+    settings: &Settings,
+    options: &ReadOptions,
+) -> Request {
+    let turn = prompt::opening(transcript, options);
     transcript.0.turns.push(turn.clone());
     Request {
         system: transcript.system().to_owned(),

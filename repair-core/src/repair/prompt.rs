@@ -9,12 +9,11 @@ use regex_automata::meta::Regex;
 
 use super::example::{Example, Kind};
 use super::{Settings, Transcript};
-use crate::grounding::Source;
 use crate::issue::{printable, quoted};
 use crate::message::{Part, Turn};
 use crate::schema::Schema;
 use crate::spelling::DateOrder;
-use crate::validate::Extractable;
+use crate::validate::{Extractable, ReadOptions};
 
 // Small models are sensitive to this wording: with null named after the type, they give it for
 // values that are there. Run the `evaluate` example after a change.
@@ -74,15 +73,15 @@ impl fmt::Display for Example {
 }
 
 /// The turn that opens a conversation on the transcript's document.
-pub(super) fn opening(transcript: &Transcript, settings: &Settings) -> Turn {
+pub(super) fn opening(transcript: &Transcript, options: &ReadOptions) -> Turn {
     let parts = transcript.document().parts.iter().map(|part| match part {
         Part::Text(text) => Part::Text(delimited("document", text)),
         other => other.clone(),
     });
     let mut parts: Vec<_> = parts.collect();
     if transcript.schema().has_grounded_date()
-        && let (Some(source), Some(Part::Text(last))) = (transcript.source(), parts.last_mut())
-        && let Some(dates) = Source::new(&source, settings.date_order).certain_dates()
+        && let (Some(source), Some(Part::Text(last))) = (options.indexed_source(), parts.last_mut())
+        && let Some(dates) = source.certain_dates()
         && (1..=MOST_DATES).contains(&dates.len())
     {
         // No other date would be accepted, and small models both miss dates and garble them.

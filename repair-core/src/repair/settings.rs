@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use super::Example;
 use crate::feedback::Feedback;
+use crate::message::Document;
 use crate::spelling::DateOrder;
 use crate::validate::ReadOptions;
 
@@ -158,12 +159,11 @@ impl Settings {
         self
     }
 
-    /// How to read a reply to the document with this text.
-    pub(crate) fn read_options_for(&self, source: Option<&str>) -> ReadOptions {
+    /// How to read a reply to this document.
+    pub(crate) fn read_options_for(&self, document: &Document) -> ReadOptions {
         let mut options = self.read.clone();
-        options.source = source.map(Arc::from);
         options.date_order = self.date_order;
-        options
+        options.for_document(document)
     }
 }
 

@@ -65,11 +65,10 @@ impl Transcript {
 
     /// The text that values are looked up in, and that evidence spans point into.
     ///
-    /// It is `None` for a document with an image or a PDF, where a value may stand unseen.
+    /// It is `None` for a document with an image or a PDF that has no
+    /// [transcript](Document::with_transcript), since a value may stand there unseen.
     pub fn source(&self) -> Option<Cow<'_, str>> {
-        let document = self.document();
-        let is_text = document.parts.iter().all(|part| part.as_text().is_some());
-        document.text().filter(|_| is_text)
+        self.document().source()
     }
 
     /// The system prompt.

@@ -1,5 +1,8 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use crate::grounding::Source;
+use crate::message::Document;
 use crate::spelling::DateOrder;
 use crate::syntax::Syntax;
 
@@ -8,7 +11,8 @@ use crate::syntax::Syntax;
 #[must_use]
 pub struct ReadOptions {
     pub(crate) strict: bool,
-    pub(crate) source: Option<Arc<str>>,
+    /// Shared by clones, so that a document is read once.
+    source: Option<Arc<Source>>,
     pub(crate) date_order: Option<DateOrder>,
     pub(crate) max_bytes: usize,
     pub(crate) max_depth: usize,
@@ -36,14 +40,17 @@ impl ReadOptions {
 
     /// The text in which `grounded` values must stand.
     pub fn source(mut self, text: impl AsRef<str>) -> Self {
-        self.source = Some(text.as_ref().into());
+        self.source = Some(Arc::new(Source::new(text.as_ref().into(), self.date_order)));
         self
     }
 
     /// Settles dates such as `03/04/2025`, in the reply and in the source.
     pub fn date_order(mut self, order: DateOrder) -> Self {
         self.date_order = Some(order);
-        self
+        match self.source.take() {
+            Some(source) => self.source(source.text()),
+            None => self,
+        }
     }
 
     /// The longest reply that is read. The default is 16 MiB.
@@ -62,6 +69,17 @@ impl ReadOptions {
     pub fn max_issues(mut self, issues: usize) -> Self {
         self.max_issues = issues;
         self
+    }
+
+    /// Takes the source from `document`, which may have none.
+    pub(crate) fn for_document(mut self, document: &Document) -> Self {
+        let read = |text: Cow<'_, str>| Arc::new(Source::new(text.into(), self.date_order));
+        self.source = document.source().map(read);
+        self
+    }
+
+    pub(crate) fn indexed_source(&self) -> Option<&Source> {
+        self.source.as_deref()
     }
 
     pub(crate) fn syntax(&self) -> Syntax {

@@ -11,7 +11,6 @@ use super::options::ReadOptions;
 use super::place::Place;
 use super::view::Remains;
 use super::wire::Read;
-use crate::grounding::Source;
 use crate::issue::{Code, Evidence, Issue, Issues, Mend, MendKind, quoted};
 use crate::syntax::{Json, Member, Syntax, Tree, Value};
 
@@ -20,7 +19,6 @@ const MAX_ENCODINGS: usize = 2;
 
 pub struct Reader<'s> {
     pub(super) options: &'s ReadOptions,
-    pub(super) source: Option<Source<'s>>,
     pub(super) mends: Vec<Mend>,
     pub(super) evidence: Vec<Evidence>,
     pub(super) edits: Vec<Edit>,
@@ -62,10 +60,6 @@ impl<'s> Reader<'s> {
     pub(super) fn new(options: &'s ReadOptions) -> Self {
         Self {
             options,
-            source: options
-                .source
-                .as_deref()
-                .map(|text| Source::new(text, options.date_order)),
             mends: Vec::new(),
             evidence: Vec::new(),
             edits: Vec::new(),

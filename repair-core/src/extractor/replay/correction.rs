@@ -31,7 +31,7 @@ impl<T: Extractable> Replay<'_, T> {
     where
         F: Future<Output = Result<(), Box<dyn std::error::Error + Send + Sync>>>,
     {
-        let options = self.extractor.settings.read_options_for(None);
+        let options = (self.extractor.settings).read_options_for(&crate::Document::default());
         let value = match T::from_reply_with(record, &options) {
             Ok(parsed) => parsed.value,
             Err(issues) => return Ok(Correction::Invalid(issues)),

@@ -141,8 +141,10 @@ fn message(message: &Message<'_>) -> Ordered {
 fn block(part: &Part) -> Ordered {
     let (kind, media_type, data) = match part {
         Part::Text(text) => return object! {"type": "text", "text": text.as_str()},
-        Part::Image { media_type, data } => ("image", media_type.as_str(), data),
-        Part::Pdf { data } => ("document", "application/pdf", data),
+        Part::Image {
+            media_type, data, ..
+        } => ("image", media_type.as_str(), data),
+        Part::Pdf { data, .. } => ("document", "application/pdf", data),
     };
     let source = object! {"type": "base64", "media_type": media_type, "data": base64(data)};
     object! {"type": kind, "source": source}

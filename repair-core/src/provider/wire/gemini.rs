@@ -119,8 +119,10 @@ fn content(message: &Message<'_>) -> Ordered {
 fn content_part(part: &Part) -> Ordered {
     let (media_type, data) = match part {
         Part::Text(text) => return object! {"text": text.as_str()},
-        Part::Image { media_type, data } => (media_type.as_str(), data),
-        Part::Pdf { data } => ("application/pdf", data),
+        Part::Image {
+            media_type, data, ..
+        } => (media_type.as_str(), data),
+        Part::Pdf { data, .. } => ("application/pdf", data),
     };
     object! {"inlineData": object! {"mimeType": media_type, "data": base64(data)}}
 }

@@ -127,10 +127,12 @@ fn content_part(part: &Part) -> Ordered {
     let url = |media_type: &str, data| format!("data:{media_type};base64,{}", base64(data));
     match part {
         Part::Text(text) => object! {"type": "text", "text": text.as_str()},
-        Part::Image { media_type, data } => {
+        Part::Image {
+            media_type, data, ..
+        } => {
             object! {"type": "image_url", "image_url": object! {"url": url(media_type, data)}}
         }
-        Part::Pdf { data } => {
+        Part::Pdf { data, .. } => {
             let data = url("application/pdf", data);
             object! {"type": "file", "file": object! {"filename": "document.pdf", "file_data": data}}
         }

@@ -55,8 +55,8 @@ impl Guard {
             after: watched(&figures),
             roles: &self.roles,
         };
-        let mut objections = match &options.source {
-            Some(text) => audit.against(&Page::new(text, options.date_order)),
+        let mut objections = match options.indexed_source() {
+            Some(source) => audit.against(&Page::new(source)),
             None if self.roles.has_failed() => audit.unseen(),
             None => Vec::new(),
         };

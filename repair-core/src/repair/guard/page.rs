@@ -7,24 +7,24 @@ use std::rc::Rc;
 use super::figure::Value;
 use super::spot::{Spot, gap};
 use crate::grounding::Source;
-use crate::spelling::{DateOrder, is_currency};
+use crate::spelling::is_currency;
 
 /// The most bytes between two numbers of one line, with room for a description.
 const WIDEST_GAP: usize = 160;
 
 pub(super) struct Page<'a> {
     text: &'a str,
-    source: Source<'a>,
+    source: &'a Source,
     spots: RefCell<HashMap<Value, Rc<[Spot]>>>,
     /// Where each row that is not blank ends.
     row_ends: OnceCell<Vec<usize>>,
 }
 
 impl<'a> Page<'a> {
-    pub fn new(text: &'a str, order: Option<DateOrder>) -> Self {
+    pub fn new(source: &'a Source) -> Self {
         Self {
-            text,
-            source: Source::new(text, order),
+            text: source.text(),
+            source,
             spots: RefCell::default(),
             row_ends: OnceCell::new(),
         }

@@ -29,7 +29,11 @@ pub(super) fn ground(view: &View<'_>, json: Json<'_>, at: &Place<'_>, reader: &m
         }
         _ => view,
     };
-    match reader.source.as_ref().map(|source| find(source, spelled)) {
+    match reader
+        .options
+        .indexed_source()
+        .map(|source| find(source, spelled))
+    {
         Some(None) => {
             reader.refuse(
                 json,
@@ -77,7 +81,7 @@ pub(in crate::validate) fn ground_all(
     }
 }
 
-fn find(source: &Source<'_>, view: &View<'_>) -> Option<Range<usize>> {
+fn find(source: &Source, view: &View<'_>) -> Option<Range<usize>> {
     match view {
         View::Text(text) => source.find_text(text),
         // Unlike `Number`'s own form, a float's has no exponent.
