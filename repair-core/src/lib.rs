@@ -88,7 +88,7 @@ pub use extractor::replay;
 pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Extractor, Snapshot};
 pub use feedback::{DefaultFeedback, Feedback};
 pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
-pub use message::{Document, Mode, Part, Reply, Stop, Turn, Usage};
+pub use message::{Document, Mode, Part, Reply, Stop, Token, Turn, Usage};
 pub use repair::{
     Attempt, Case, Example, Expects, Extracted, History, Outcome, Repair, Request, Settings,
     Status, Step, Transcript,

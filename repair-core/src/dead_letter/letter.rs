@@ -1,6 +1,5 @@
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::error::Category;
-use tower::util::rng::{HasherRng, Rng};
 
 use super::{Error, ErrorKind};
 use crate::issue::{Issues, Path, excerpt};
@@ -128,7 +127,7 @@ impl<T> From<&Case<T>> for Letter {
         let history: Vec<_> = history.collect();
         let task = history.first().map_or("", |turn| &turn.content);
         let now = jiff::Timestamp::now();
-        let random = HasherRng::new().next_u64();
+        let random = crate::provider::random();
         Self {
             version: VERSION,
             event_id: format!("{:012x}-{random:016x}", now.as_millisecond()),

@@ -5,10 +5,12 @@
 
 mod document;
 mod reply;
+mod token;
 mod turn;
 mod usage;
 
 pub use document::{Document, Part};
 pub use reply::{Mode, Reply, Stop};
+pub use token::Token;
 pub use turn::Turn;
 pub use usage::Usage;

@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Usage;
+use super::{Token, Usage};
 
 /// What a model answered to one request.
 ///
@@ -36,6 +36,10 @@ pub struct Reply {
     /// tool calls. It means something only to the client that wrote it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub opaque: Option<String>,
+    /// The tokens that the model wrote, if the request asked for log-probabilities and the provider
+    /// has them. They may spell more than `text`, such as thinking before it or a wrapper around it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tokens: Vec<Token>,
 }
 
 /// Why a model stopped writing.
@@ -48,7 +52,8 @@ pub enum Stop {
     Finished,
     /// It reached the request's `max_tokens`.
     TokenCap,
-    /// It filled the context window, so a larger cap would not help.
+    /// It filled the context window, or wrote the most that its server allows, so a larger cap
+    /// would not help.
     ContextFull,
     /// It refused, or a content filter stopped it, for this reason.
     Refused(String),
@@ -88,6 +93,13 @@ impl Reply {
     #[must_use]
     pub fn with_usage(mut self, usage: Usage) -> Self {
         self.usage = usage;
+        self
+    }
+
+    /// Sets the tokens written, with their log-probabilities.
+    #[must_use]
+    pub fn with_tokens(mut self, tokens: impl IntoIterator<Item = Token>) -> Self {
+        self.tokens = tokens.into_iter().collect();
         self
     }
 }

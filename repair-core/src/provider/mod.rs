@@ -8,6 +8,7 @@ mod error;
 #[cfg(feature = "http")]
 mod json;
 mod model;
+mod random;
 mod recording;
 mod retry;
 mod scripted;
@@ -18,6 +19,7 @@ mod wire;
 pub use client::Client;
 pub use error::{Fault, ModelError};
 pub use model::{BoxFuture, Model};
+pub(crate) use random::random;
 pub use recording::{Recorder, Recording};
 /// The version of reqwest whose client [`Client::http_client`] takes.
 #[cfg(feature = "http")]

@@ -11,7 +11,7 @@ pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 /// A language model. Implement it to bring your own client.
 ///
 /// A method makes one call. The extractor repeats a call whose error
-/// [is passing](ModelError::is_passing), so an implementation needs no retries.
+/// [is transient](ModelError::is_passing), so an implementation needs no retries.
 ///
 /// ```
 /// use repair_core::provider::{BoxFuture, Model, ModelError};
@@ -52,6 +52,12 @@ pub trait Model: Send + Sync {
             Ok(reply)
         })
     }
+
+    /// How many tokens a request and its reply may have together, if that is known. By default it
+    /// is not. The first call may ask the server.
+    fn context_window(&self) -> BoxFuture<'_, Option<u32>> {
+        Box::pin(async { None })
+    }
 }
 
 macro_rules! forward_model {
@@ -74,6 +80,10 @@ macro_rules! forward_model {
                 on_text: &'a mut (dyn FnMut(&str) + Send),
             ) -> BoxFuture<'a, Result<Reply, ModelError>> {
                 (**self).stream(request, on_text)
+            }
+
+            fn context_window(&self) -> BoxFuture<'_, Option<u32>> {
+                (**self).context_window()
             }
         }
     )*};

@@ -104,6 +104,10 @@ impl Model for Recorder {
     ) -> BoxFuture<'a, Result<Reply, ModelError>> {
         Box::pin(async move { self.record(request, self.model.stream(request, on_text).await?) })
     }
+
+    fn context_window(&self) -> BoxFuture<'_, Option<u32>> {
+        self.model.context_window()
+    }
 }
 
 impl fmt::Debug for Recorder {

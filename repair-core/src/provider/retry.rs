@@ -1,10 +1,8 @@
 use std::time::Duration;
 
-use tower::util::rng::{HasherRng, Rng};
+use super::{ModelError, random};
 
-use super::ModelError;
-
-/// How a call is repeated after a passing fault. These retries are not attempts: the request stays
+/// How a call is repeated after a transient fault. These retries are not attempts: the request stays
 /// the same, and the model is never told.
 ///
 /// By default a call is repeated up to 4 times. The wait starts at 250 ms and doubles, and up to
@@ -80,8 +78,7 @@ impl RetryBudget {
         }
         self.left -= 1;
         // Also after a `retry-after`, so that callers who were told the same time come back apart.
-        // Tower's own backoff has no jitter at one second or at its limit.
-        let jitter = self.wait.mul_f64(HasherRng::new().next_f64());
+        let jitter = (self.wait / 1024).saturating_mul((random() % 1024) as u32);
         let wait = asked.saturating_add(self.wait).saturating_add(jitter);
         if !wait.is_zero() {
             tokio::time::sleep(wait).await;

@@ -319,6 +319,7 @@ pub(super) fn open(
             .last()
             .map_or(1, |last| last.number + 1),
         is_last: settings.max_attempts == 1,
+        log_probabilities: false,
     }
 }
 

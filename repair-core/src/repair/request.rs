@@ -25,6 +25,8 @@ pub struct Request {
     pub attempt: u32,
     /// Whether the attempts are spent after this one.
     pub is_last: bool,
+    /// Whether the reply should have its [`tokens`](crate::Reply::tokens). A model may give none.
+    pub log_probabilities: bool,
 }
 
 /// What a [`Request`] asks for.

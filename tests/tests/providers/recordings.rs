@@ -3,7 +3,7 @@
 use std::fs;
 
 use repair_core::provider::{BoxFuture, Model, ModelError, Recorder, Recording, Scripted};
-use repair_core::{Document, Extractor, Part, Reply, Request, Status};
+use repair_core::{Document, Extractor, Part, Reply, Request, Status, Token};
 use tempfile::NamedTempFile;
 
 use crate::common::{BAD, CRATE, Crate, DOCUMENT, GOOD, KEY, ask, ask_streamed, client, value_of};
@@ -107,4 +107,22 @@ fn a_recording_that_cannot_be_read_says_why() {
     assert!(refusal(b"\xff\xfe{\0").contains("UTF-8"));
     let missing = Recording::open("no-such-recording.jsonl").unwrap_err();
     assert!(missing.to_string().contains("no-such-recording.jsonl"));
+}
+
+#[tokio::test]
+async fn a_recording_keeps_the_tokens_bit_for_bit() {
+    let half = Token::new([0xc5], -0.123_456_789).with_alternatives([Token::new("L", -2.5)]);
+    let odd = [f64::NAN, f64::NEG_INFINITY, 0.5].map(|value| Token::new("?", value));
+    let reply = Reply::new(GOOD).with_tokens([half].into_iter().chain(odd));
+    let file = NamedTempFile::new().unwrap();
+    let recorder = Recorder::create(&file, Scripted::new([reply.clone()])).unwrap();
+    ask(&recorder).await.unwrap();
+
+    let replayed = ask(&Recording::open(&file).unwrap()).await.unwrap();
+    assert_eq!(replayed.tokens, reply.tokens);
+    let is_possible = |token: &Token| token.log_probability().exp() > 0.0;
+    let possible: Vec<_> = replayed.tokens.iter().map(is_possible).collect();
+    assert_eq!(possible, [true, false, false, true]);
+    let without = serde_json::to_string(&Reply::new(GOOD)).unwrap();
+    assert!(!without.contains("\"tokens\""), "{without}");
 }

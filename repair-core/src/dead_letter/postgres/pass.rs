@@ -2,7 +2,6 @@ use std::time::SystemTime;
 
 use tokio::task::JoinHandle;
 use tokio_postgres::types::Type;
-use tower::util::rng::{HasherRng, Rng};
 
 use super::{Postgres, column, without_nul};
 use crate::dead_letter::{Error, ErrorKind, Filter, Letter, Pass};
@@ -55,7 +54,7 @@ pub(super) async fn start(store: Postgres, filter: Filter) -> Result<Box<dyn Pas
         began: column(rows.first().ok_or_else(no_time)?, 0)?,
         store,
         filter,
-        holder: HasherRng::new().next_u64().cast_signed(),
+        holder: crate::provider::random().cast_signed(),
         after: 0,
         held: None,
     }))

@@ -177,6 +177,7 @@ impl Client {
             model: Some(self.name.clone()),
             id: answer.id.clone(),
             opaque: conversation.keep(answer),
+            tokens: Vec::new(),
         })
     }
 
