@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::answer::{self, ancestry, column, is_element};
 use crate::issue::{Code, Issue, Path, excerpt};
 use crate::json::Ordered;
-use crate::validate::Reading;
+use crate::validate::{CheckVerdict, Reading};
 
 /// The found values of each column, by where they stand in the source.
 #[derive(Debug, Default)]
@@ -56,10 +56,10 @@ impl Kept {
 
     /// Lets go of the values that the model has been given a reason to remove.
     fn release<T>(&mut self, reading: &Reading<T>) {
-        let failed = (reading.checks.iter()).filter(|check| check.passed == Some(false));
+        let failed = (reading.checks.iter()).filter(|check| check.verdict == CheckVerdict::Failed);
         let operands = failed.flat_map(|check| {
             let fields = check.operands.iter().filter_map(|one| one.keys.first());
-            fields.map(|field| check.record.key(*field))
+            fields.map(|field| check.record.key(field.clone()))
         });
         let open: HashSet<_> = (reading.issues.iter().filter_map(scope))
             .chain(operands)

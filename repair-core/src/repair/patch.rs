@@ -4,7 +4,7 @@ use super::answer;
 use crate::issue::{Class, Code, Issue, Issues, Mend, MendKind, Path, Segment, quoted};
 use crate::json::Ordered;
 use crate::schema::{Rule, Schema, Shape};
-use crate::validate::{CheckRun, Role};
+use crate::validate::{CheckRun, CheckVerdict, Role};
 
 /// With more paths than this, the feedback no longer names each one.
 const MOST_PATHS: usize = 20;
@@ -58,7 +58,10 @@ impl Patch {
         }
         paths.extend(operands(&record, issues, checks));
         let (flags, notes) = ways_out(schema);
-        if checks.iter().any(|check| check.passed == Some(false)) {
+        if checks
+            .iter()
+            .any(|check| check.verdict == CheckVerdict::Failed)
+        {
             paths.extend(flags.iter().chain(&notes).cloned());
         }
         let mut outermost: Vec<Path> = Vec::new();
@@ -196,18 +199,20 @@ fn names_positions(members: &[(String, Ordered)], old: Option<&Ordered>) -> bool
 /// The fault behind a failed check may lie in any operand of its record's checks. A list is left
 /// out if an issue points into it already.
 fn operands(record: &Ordered, issues: &Issues, checks: &[CheckRun]) -> Vec<Path> {
-    let failed = checks.iter().filter(|check| check.passed == Some(false));
+    let failed = checks
+        .iter()
+        .filter(|check| check.verdict == CheckVerdict::Failed);
     let failed: Vec<_> = failed.map(|check| &check.record).collect();
     let mut paths = Vec::new();
     for check in checks
         .iter()
         .filter(|check| failed.contains(&&check.record))
     {
-        for operand in &check.operands {
+        for operand in &*check.operands {
             let mut path = check.record.clone();
             for key in &operand.keys {
                 if matches!(answer::at(record, &path), Some(Ordered::Object(_))) {
-                    path = path.key(*key);
+                    path = path.key(key.clone());
                 }
             }
             let points_into =

@@ -22,6 +22,8 @@ pub use rule::{Format, Literal, Pattern, Rule};
 #[derive(Clone, Debug)]
 pub struct Schema {
     pub(crate) name: String,
+    /// The type's name with its module, which tells `a::Invoice` from `b::Invoice`.
+    pub(crate) type_path: String,
     pub(crate) root: Node,
     /// Every derived type that the root reaches, itself included.
     pub(crate) definitions: Vec<Definition>,

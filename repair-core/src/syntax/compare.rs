@@ -1,6 +1,7 @@
 //! Equality of JSON values.
 
 use super::{Json, Member, Members, Value};
+use crate::json::Exact;
 
 impl Json<'_> {
     /// Whether two values are equal, apart from the order of keys and the spelling of numbers.
@@ -38,20 +39,5 @@ fn by_name(members: Members<'_>) -> Vec<Member<'_>> {
 
 /// Compares exactly: floats would call two long integers equal.
 fn same_number(a: &str, b: &str) -> bool {
-    a == b || scientific(a).is_some_and(|a| Some(a) == scientific(b))
-}
-
-/// A number's sign, its significant digits, and the power of ten of the last of them.
-fn scientific(number: &str) -> Option<(bool, String, i128)> {
-    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = [whole, fraction].concat();
-    let digits = digits.trim_start_matches(['-', '0']);
-    let significant = digits.trim_end_matches('0');
-    if significant.is_empty() {
-        return Some((false, String::new(), 0));
-    }
-    let shift = (digits.len() - significant.len()) as i128 - fraction.len() as i128;
-    let power = i128::from(exponent.parse::<i64>().ok()?) + shift;
-    Some((number.starts_with('-'), significant.to_owned(), power))
+    a == b || Exact::parse(a).is_some_and(|a| Some(a) == Exact::parse(b))
 }

@@ -13,6 +13,7 @@ impl Schema {
         let root = T::describe(&mut definitions);
         Self {
             name: without_modules(type_name::<T>()),
+            type_path: type_name::<T>().to_owned(),
             root,
             definitions: definitions.entries,
         }

@@ -20,7 +20,7 @@ mod verify;
 mod view;
 mod wire;
 
-pub(crate) use check::{CheckRun, Operand, Role};
+pub(crate) use check::{CheckRun, CheckVerdict, Operand, Role};
 pub use options::ReadOptions;
 #[cfg(feature = "extractor")]
 pub(crate) use piece::read_piece;

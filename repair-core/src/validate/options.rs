@@ -66,6 +66,8 @@ impl ReadOptions {
     }
 
     /// How many issues are kept; one `too_large` stands for the rest. The default is 1000.
+    ///
+    /// `absent` and `conflict` each have this limit to themselves, so other issues never hide them.
     pub fn max_issues(mut self, issues: usize) -> Self {
         self.max_issues = issues;
         self

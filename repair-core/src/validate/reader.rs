@@ -5,7 +5,7 @@ use std::mem;
 use std::ops::Range;
 
 use super::canonical::{self, Edit};
-use super::check::CheckRun;
+use super::check::CheckLog;
 use super::derived::Choices;
 use super::options::ReadOptions;
 use super::place::Place;
@@ -23,7 +23,7 @@ pub struct Reader<'s> {
     pub(super) evidence: Vec<Evidence>,
     pub(super) edits: Vec<Edit>,
     /// `Some` when the caller wants to know how each check went.
-    pub(super) checks: Option<Vec<CheckRun>>,
+    pub(super) checks: Option<CheckLog>,
     pub(super) tally: Tally,
     pub(super) choices: Choices,
     issues: Vec<Issue>,
@@ -36,6 +36,9 @@ pub struct Reader<'s> {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     pub faults: usize,
+    /// How many of the faults are `absent`, and how many `conflict`.
+    absences: usize,
+    conflicts: usize,
     pub dropped_keys: usize,
     pub mends: usize,
     /// The last node that was of the wrong JSON type altogether.
@@ -44,6 +47,25 @@ pub(super) struct Tally {
     pub contradicted: bool,
     /// The depth of the last object that had unknown keys, and how many it had.
     pub unknown_keys: (usize, usize),
+}
+
+impl Tally {
+    /// Counts a fault, and gives the number of those that share its limit. The faults that go to a
+    /// person have limits of their own, so that fixable ones never hide them.
+    fn count(&mut self, code: Code) -> usize {
+        self.faults += 1;
+        let own = match code {
+            Code::Absent => &mut self.absences,
+            Code::Conflict => &mut self.conflicts,
+            _ => return self.fixable(),
+        };
+        *own += 1;
+        *own
+    }
+
+    fn fixable(&self) -> usize {
+        self.faults - self.absences - self.conflicts
+    }
 }
 
 /// A point to which the reader can be taken back.
@@ -74,10 +96,18 @@ impl<'s> Reader<'s> {
 
     pub(super) fn take_issues(&mut self) -> Issues {
         let mut issues = mem::take(&mut self.issues);
-        if self.tally.faults > issues.len() {
-            let (found, kept) = (self.tally.faults, issues.len());
-            let message = format!("has {found} faults, of which only the first {kept} are listed");
-            issues.push(Issue::new(Code::TooLarge, message));
+        let kept = self.options.max_issues;
+        let counts = [
+            (Code::TooLarge, self.tally.fixable(), "faults"),
+            (Code::Absent, self.tally.absences, "absent values"),
+            (Code::Conflict, self.tally.conflicts, "conflicts"),
+        ];
+        for (code, found, what) in counts {
+            if found > kept {
+                let message =
+                    format!("has {found} {what}, of which only the first {kept} are listed");
+                issues.push(Issue::new(code, message));
+            }
         }
         issues.into()
     }
@@ -92,18 +122,29 @@ impl<'s> Reader<'s> {
         !self.in_trial
     }
 
-    /// Counts a fault, and keeps the issue that `describe` gives unless there are too many.
-    ///
-    /// The issue's path is taken to start at `at`. `near` is the part of the reply to point to.
+    /// Counts a fault, and keeps its issue unless there are too many. `near` is the part of the
+    /// reply to point to.
     #[cold]
-    pub(super) fn report(
+    pub(super) fn report<E: Into<Cow<'static, str>>>(
         &mut self,
         at: &Place<'_>,
         near: Option<Json<'_>>,
+        code: Code,
+        expected: impl FnOnce() -> E,
+    ) -> Remains {
+        self.report_with(at, near, code, || Issue::new(code, expected()))
+    }
+
+    /// [`Self::report`] for an issue with more to it. Its path is taken to start at `at`.
+    #[cold]
+    pub(super) fn report_with(
+        &mut self,
+        at: &Place<'_>,
+        near: Option<Json<'_>>,
+        code: Code,
         describe: impl FnOnce() -> Issue,
     ) -> Remains {
-        self.tally.faults += 1;
-        if !self.in_trial && self.issues.len() < self.options.max_issues {
+        if self.tally.count(code) <= self.options.max_issues && !self.in_trial {
             self.keep(describe(), at, near);
         }
         Remains::NOTHING
@@ -130,7 +171,7 @@ impl<'s> Reader<'s> {
         code: Code,
         expected: impl FnOnce() -> E,
     ) -> Remains {
-        self.report(at, Some(json), || {
+        self.report_with(at, Some(json), code, || {
             Issue::new(code, expected()).with_received(canonical::start_of(json))
         })
     }
@@ -263,7 +304,7 @@ impl<'s> Reader<'s> {
             issues: self.issues.len(),
             mends: self.mends.len(),
             evidence: self.evidence.len(),
-            checks: self.checks.as_ref().map_or(0, Vec::len),
+            checks: self.checks.as_ref().map_or(0, |log| log.runs.len()),
         }
     }
 
@@ -273,8 +314,8 @@ impl<'s> Reader<'s> {
         self.edits.truncate(mark.edits);
         self.mends.truncate(mark.mends);
         self.evidence.truncate(mark.evidence);
-        if let Some(checks) = &mut self.checks {
-            checks.truncate(mark.checks);
+        if let Some(log) = &mut self.checks {
+            log.runs.truncate(mark.checks);
         }
         self.issues.split_off(mark.issues)
     }

@@ -1,6 +1,6 @@
 //! From the text of a reply to a value or its issues.
 
-use super::check::CheckRun;
+use super::check::{CheckLog, CheckRun};
 use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
@@ -53,7 +53,7 @@ fn read_reply<T: Wire>(text: &str, options: &ReadOptions, in_full: bool) -> Read
         Ok(tree) => tree,
         Err(issue) => return Reading::refused(issue),
     };
-    reader.checks = in_full.then(Vec::new);
+    reader.checks = in_full.then(CheckLog::default);
     let value = T::read(tree.root(), &Place::root(), &mut reader).ok();
     let issues = reader.take_issues();
     let is_unknown_key = |issue: &Issue| issue.code() == Code::UnknownField;
@@ -68,7 +68,7 @@ fn read_reply<T: Wire>(text: &str, options: &ReadOptions, in_full: bool) -> Read
         json: in_full.then(|| canonical::write(tree.root(), &reader.edits)),
         mends: reader.mends,
         evidence: reader.evidence,
-        checks: reader.checks.unwrap_or_default(),
+        checks: reader.checks.map_or_else(Vec::new, |log| log.runs),
     }
 }
 

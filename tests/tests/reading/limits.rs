@@ -95,6 +95,39 @@ fn issues_are_limited() {
 }
 
 #[test]
+fn fixable_issues_never_hide_those_for_a_person() {
+    #[derive(Debug, Extractable)]
+    struct Ledger {
+        rows: Vec<u8>,
+        total: u8,
+        #[extract(conflict)]
+        conflict: bool,
+    }
+    let rows = vec!["-1"; 1001].join(",");
+    let reply = format!(r#"{{"rows": [{rows}], "total": null, "conflict": true}}"#);
+    assert_eq!(
+        listed(&issues::<Ledger>(&reply))[1000..],
+        ["total absent", "conflict conflict", "root too_large"]
+    );
+
+    let reply = r#"[{"rows": [], "total": null, "conflict": false},
+                    {"rows": [], "total": null, "conflict": true}]"#;
+    let under = |limit| {
+        let options = ReadOptions::new().max_issues(limit);
+        listed(&Vec::<Ledger>::from_reply_with(reply, &options).unwrap_err())
+    };
+    assert_eq!(
+        under(2),
+        ["0.total absent", "1.total absent", "1.conflict conflict"]
+    );
+    assert_eq!(
+        under(1),
+        ["0.total absent", "1.conflict conflict", "root absent"]
+    );
+    assert_eq!(under(0), ["root absent", "root conflict"]);
+}
+
+#[test]
 fn a_megabyte_of_prose_is_skipped() {
     for piece in [
         "see {note} and [2] ",

@@ -2,6 +2,7 @@
 
 mod dates;
 mod feedback;
+mod fingerprints;
 mod grounded_numbers;
 mod grounded_text;
 mod names;

@@ -6,7 +6,7 @@ use super::roles::Roles;
 use crate::issue::{Code, Issue, Path};
 use crate::json::Ordered;
 use crate::repair::answer::{self, column, is_element};
-use crate::validate::{CheckRun, Operand, Reading, Role};
+use crate::validate::{CheckRun, CheckVerdict, Operand, Reading, Role};
 
 /// How many of a line's other numbers are tried as its quantity.
 const MOST_NUMBERS: usize = 8;
@@ -110,7 +110,7 @@ impl Figure {
 
 pub(super) fn column_of(check: &CheckRun, operand: &Operand) -> Path {
     let keys = operand.keys.iter();
-    keys.fold(column(&check.record), |column, key| column.key(*key))
+    keys.fold(column(&check.record), |column, key| column.key(key.clone()))
 }
 
 /// A condition is the declared way out of a check, so it is free to change.
@@ -137,7 +137,9 @@ pub(super) fn collect<T>(answer: &Ordered, reading: &Reading<T>, roles: &Roles) 
             let mut leaves = Vec::new();
             fan_out(check.record.clone(), record, &operand.keys, &mut leaves);
             for (path, leaf) in leaves {
-                if operand.alone && check.passed.is_some() {
+                if operand.alone
+                    && matches!(check.verdict, CheckVerdict::Passed | CheckVerdict::Failed)
+                {
                     results.insert(path.clone());
                 }
                 if let Some(value) = Value::of(leaf).filter(|_| seen.insert(path.clone())) {
@@ -176,7 +178,7 @@ pub(super) fn collect<T>(answer: &Ordered, reading: &Reading<T>, roles: &Roles) 
 fn fan_out<'a>(
     path: Path,
     value: &'a Ordered,
-    keys: &[&'static str],
+    keys: &[String],
     out: &mut Vec<(Path, &'a Ordered)>,
 ) {
     match (value, keys.split_first()) {
@@ -187,7 +189,7 @@ fn fan_out<'a>(
         }
         (_, Some((key, rest))) => {
             if let Some(member) = value.get(key) {
-                fan_out(path.key(*key), member, rest, out);
+                fan_out(path.key(key.clone()), member, rest, out);
             }
         }
         // An element that is only counted is known by its first value.

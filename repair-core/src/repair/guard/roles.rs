@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::figure::{column_of, terms};
 use crate::issue::{Code, Evidence, Issue, Path};
 use crate::repair::answer::{self, column};
-use crate::validate::{Operand, Reading, Role};
+use crate::validate::{CheckVerdict, Operand, Reading, Role};
 
 #[derive(Debug, Default)]
 pub(super) struct Roles {
@@ -64,9 +64,11 @@ impl Roles {
             let is_unread = |operand: &Operand| {
                 operand.role == Role::Condition && faulty.contains(&column_of(check, operand))
             };
-            let failed = check
-                .passed
-                .map_or_else(|| check.operands.iter().any(is_unread), |passed| !passed);
+            let failed = match check.verdict {
+                CheckVerdict::Passed => false,
+                CheckVerdict::Failed => true,
+                _ => check.operands.iter().any(is_unread),
+            };
             self.has_failed |= failed;
             for term in terms(check) {
                 let column = column_of(check, term);

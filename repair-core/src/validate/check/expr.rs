@@ -112,9 +112,9 @@ impl Expr {
                 Self::Len(_) => Role::Len,
                 _ => Role::Value,
             };
-            let keys = members.iter().filter_map(|member| member.wire).collect();
+            let keys = members.iter().filter_map(|member| member.wire);
             operands.push(Operand {
-                keys,
+                keys: keys.map(str::to_owned).collect(),
                 role,
                 alone: alone && matches!(self, Self::Field(_)),
             });

@@ -3,12 +3,15 @@
 mod amount;
 mod evaluate;
 mod expr;
+mod run;
 mod scalar;
 mod sum;
 mod wording;
 
 pub(super) use amount::Amount;
 pub use expr::{Arithmetic, Check, Comparison, Expr};
+pub(super) use run::CheckLog;
+pub(crate) use run::{CheckRun, CheckVerdict, Operand, Role};
 pub use scalar::{Constant, Operable, kind_of};
 pub(super) use sum::Sum;
 
@@ -20,32 +23,6 @@ use super::reader::Reader;
 use super::view::{Inspect, View};
 use crate::issue::{Code, Issue, Path};
 use crate::syntax::Json;
-
-/// How one check went, so that the loop can see when a repair makes a failure go away dishonestly.
-#[derive(Clone, Debug)]
-pub(crate) struct CheckRun {
-    pub record: Path,
-    /// `None` when it was skipped or waived.
-    pub passed: Option<bool>,
-    pub operands: Vec<Operand>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Operand {
-    /// Wire names below the record. The way may lead through lists.
-    pub keys: Vec<&'static str>,
-    pub role: Role,
-    /// Whether the field is all of one side of an `==`.
-    pub alone: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Value,
-    Sum,
-    Len,
-    Condition,
-}
 
 /// Runs the rules of a record that was just read, wholly or in part.
 pub(super) fn run_all_on(
@@ -68,21 +45,19 @@ pub(super) fn run_all(
 ) {
     let scope = Scope { record, value };
     for check in record.checks {
-        let verdict = scope.verdict(check);
-        let passed = match verdict {
-            Ok(passed) => Some(passed),
-            Err(Stop::Incomputable) => Some(false),
-            Err(Stop::Unread | Stop::Null | Stop::Waived) => None,
+        let truth = scope.verdict(check);
+        let verdict = match truth {
+            Ok(true) => CheckVerdict::Passed,
+            Ok(false) | Err(Stop::Incomputable) => CheckVerdict::Failed,
+            Err(Stop::Waived) => CheckVerdict::Waived,
+            Err(Stop::Null) => CheckVerdict::Null,
+            Err(Stop::Unread) => CheckVerdict::Unread,
         };
-        if passed == Some(false) {
-            report_failed(scope, check, verdict.is_err(), json, at, reader);
+        if verdict == CheckVerdict::Failed {
+            report_failed(scope, check, truth.is_err(), json, at, reader);
         }
-        if let Some(runs) = &mut reader.checks {
-            runs.push(CheckRun {
-                record: at.path(),
-                passed,
-                operands: check.operands(),
-            });
+        if let Some(log) = &mut reader.checks {
+            log.add(check, at.path(), verdict);
         }
     }
     for (index, field) in record.fields.iter().enumerate() {
@@ -95,13 +70,12 @@ pub(super) fn run_all(
             let near = json
                 .and_then(|json| canonical::locate(json, &Path::root().key(field.wire)))
                 .or(json);
-            let describe = || {
-                Issue::new(
-                    Code::Missing,
-                    format!("is required when {}", wording::condition(condition)),
-                )
-            };
-            reader.report(&at.field(field.wire, field.rules), near, describe);
+            reader.report(
+                &at.field(field.wire, field.rules),
+                near,
+                Code::Missing,
+                || format!("is required when {}", wording::condition(condition)),
+            );
         }
     }
 }
@@ -133,7 +107,7 @@ fn report_failed(
         .fields
         .get(first.index)
         .map_or(&[][..], |field| field.rules);
-    reader.report(&at.inside(rules), node.or(json), || {
+    reader.report_with(&at.inside(rules), node.or(json), Code::CrossField, || {
         let issue = Issue::new(
             Code::CrossField,
             wording::failure(scope, check, incomputable),

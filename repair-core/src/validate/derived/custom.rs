@@ -40,7 +40,7 @@ pub(in crate::validate) fn report_custom(
         let node = json
             .filter(|_| number < MAX_LOCATED)
             .and_then(|json| canonical::locate(json, issue.path()));
-        reader.report(at, node.or(json), || match node {
+        reader.report_with(at, node.or(json), issue.code(), || match node {
             Some(node) => issue.with_received(canonical::start_of(node)),
             None => issue,
         });

@@ -2,7 +2,7 @@
 
 use super::keys::{Claims, settle_repeat};
 use super::{Field, Record, only};
-use crate::issue::{Code, Issue, MendKind, quoted};
+use crate::issue::{Code, MendKind, quoted};
 use crate::spelling::same_name;
 use crate::syntax::{Entry, Json, Member, Members, Value};
 use crate::validate::check;
@@ -269,9 +269,7 @@ fn passes_rules(value: &dyn Inspect, at: &Place<'_>, reader: &mut Reader<'_>) ->
 }
 
 pub(super) fn report_missing(object: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Remains {
-    reader.report(at, Some(object), || {
-        Issue::new(Code::Missing, "is required")
-    })
+    reader.report(at, Some(object), Code::Missing, || "is required")
 }
 
 pub(super) fn report_absent(null: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Remains {

@@ -5,7 +5,7 @@ use std::any::TypeId;
 use super::fields::{report_absent, report_missing};
 use super::keys::{Claims, settle_repeat};
 use super::{Enum, Field, Style, Tagging, only, read_unit, untagged};
-use crate::issue::{Code, Issue, MendKind, quoted};
+use crate::issue::{Code, MendKind, quoted};
 use crate::spelling::same_name;
 use crate::syntax::{Json, Member, Members, Tree, Value};
 use crate::validate::place::Place;
@@ -188,11 +188,8 @@ impl<'a> Object<'a> {
             Some(tag) => identify(declared, tag, &at, reader),
             None => {
                 self.take_payload(declared);
-                Err(reader.report(&at, Some(self.json), || {
-                    Issue::new(
-                        Code::Missing,
-                        format!("is required, and {}", one_of(declared)),
-                    )
+                Err(reader.report(&at, Some(self.json), Code::Missing, || {
+                    format!("is required, and {}", one_of(declared))
                 }))
             }
         }
@@ -296,11 +293,8 @@ impl<'a> Object<'a> {
                     Some(member.value),
                 ))
             }
-            [] if is_shared => Err(reader.report(self.at, Some(self.json), || {
-                Issue::new(
-                    Code::Missing,
-                    format!("needs a key that {}", one_of(declared)),
-                )
+            [] if is_shared => Err(reader.report(self.at, Some(self.json), Code::Missing, || {
+                format!("needs a key that {}", one_of(declared))
             })),
             _ if is_all_units(declared) => {
                 Err(reader.mismatch(self.json, self.at, one_of(declared)))

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::issue::{Code, Issue, quoted};
+use crate::issue::{Code, quoted};
 use crate::schema::Number;
 use crate::syntax::{Json, Value};
 use crate::validate::canonical;
@@ -46,7 +46,7 @@ pub(in crate::validate) fn report_repeat(
     let expected = || format!("must not repeat an item, as item {index} does");
     match node {
         Some(node) => reader.refuse(node, at, Code::NotUnique, expected),
-        None => reader.report(at, None, || Issue::new(Code::NotUnique, expected())),
+        None => reader.report(at, None, Code::NotUnique, expected),
     };
 }
 

@@ -78,9 +78,7 @@ fn apply_each(
     at.for_each_rule(|rule| match (rule, &view) {
         (Rule::Unique, View::List(_)) => identity::check_unique(value, json, at, reader),
         (Rule::Conflict, View::Bool(true)) => {
-            reader.report(at, json, || {
-                Issue::new(Code::Conflict, "the source contradicts itself")
-            });
+            reader.report(at, json, Code::Conflict, || "the source contradicts itself");
         }
         (Rule::Grounded, _) => json
             .into_iter()
@@ -164,9 +162,9 @@ fn report_breach(
     };
     match (json, identity::scalar_text(view)) {
         (Some(json), _) => reader.refuse(json, at, code, expected),
-        (None, Some(text)) => reader.report(at, None, || {
+        (None, Some(text)) => reader.report_with(at, None, code, || {
             Issue::new(code, expected()).with_received(text)
         }),
-        (None, None) => reader.report(at, None, || Issue::new(code, expected())),
+        (None, None) => reader.report(at, None, code, expected),
     };
 }

@@ -1,0 +1,72 @@
+//! How each check went, so that the loop can see when a repair makes a failure go away dishonestly.
+
+use std::collections::HashMap;
+use std::ptr;
+use std::sync::Arc;
+
+use super::expr::Check;
+use crate::issue::Path;
+
+/// One check on one record.
+#[derive(Clone, Debug)]
+pub(crate) struct CheckRun {
+    pub record: Path,
+    pub verdict: CheckVerdict,
+    /// The check in wire names, as in `total == sum(lines.amount)`.
+    pub text: Arc<str>,
+    pub operands: Arc<[Operand]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CheckVerdict {
+    Passed,
+    /// It does not hold, or cannot be computed.
+    Failed,
+    /// `when` or `unless` says that it does not apply.
+    Waived,
+    /// It did not run, because an operand is null.
+    Null,
+    /// It did not run, because an operand or a condition has an issue of its own.
+    Unread,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Operand {
+    /// Wire names below the record. The way may lead through lists.
+    pub keys: Vec<String>,
+    pub role: Role,
+    /// Whether the field is all of one side of an `==`.
+    pub alone: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Value,
+    Sum,
+    Len,
+    Condition,
+}
+
+#[derive(Default)]
+pub(in crate::validate) struct CheckLog {
+    pub runs: Vec<CheckRun>,
+    /// The first run of each check, by its address. Later runs share its text and operands.
+    firsts: HashMap<usize, CheckRun>,
+}
+
+impl CheckLog {
+    pub(super) fn add(&mut self, check: &'static Check, record: Path, verdict: CheckVerdict) {
+        let first = self.firsts.entry(ptr::from_ref(check).addr());
+        let first = first.or_insert_with(|| CheckRun {
+            record: record.clone(),
+            verdict,
+            text: check.to_string().into(),
+            operands: check.operands().into(),
+        });
+        self.runs.push(CheckRun {
+            record,
+            verdict,
+            ..first.clone()
+        });
+    }
+}
