@@ -37,6 +37,7 @@
 //! | --- | --- |
 //! | `extractor` (default) | `Extractor`, the `Model` and `Store` traits, and the JSONL store, on tokio |
 //! | `http` (default) | Clients for Anthropic, OpenAI and compatible servers, and Gemini |
+//! | `pdf` | `Document::open`, which reads a PDF's text layer, a text file or an image |
 //! | `chrono`, `jiff`, `time`, `rust_decimal`, `uuid`, `url`, `indexmap` | Their types as fields |
 //! | `postgres`, `amqp`, `kafka`, `sqs` | Dead letter stores |
 //! | `miette` | Replies drawn with each bad value underlined |
@@ -49,6 +50,9 @@ mod issue;
 mod message;
 
 mod json;
+
+#[cfg(feature = "pdf")]
+mod open;
 
 mod syntax;
 
@@ -89,6 +93,8 @@ pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Ext
 pub use feedback::{DefaultFeedback, Feedback};
 pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
 pub use message::{Document, Mode, Part, Reply, Stop, Token, Turn, Usage};
+#[cfg(feature = "pdf")]
+pub use open::{OpenError, OpenErrorKind};
 pub use repair::{
     Attempt, Case, Example, Expects, Extracted, History, Outcome, Repair, Request, Settings,
     Status, Step, Transcript,

@@ -11,6 +11,7 @@ pages! {
     readme "README.md"
     attributes "docs/attributes.md"
     dead_letters "docs/dead-letters.md"
+    files "docs/files.md"
     grounding "docs/grounding.md"
     patterns "docs/patterns.md"
     pipelines "docs/pipelines.md"

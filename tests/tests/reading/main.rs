@@ -4,6 +4,8 @@ mod cases;
 mod choice;
 mod damage;
 mod diagnostic;
+#[cfg(feature = "pdf")]
+mod files;
 mod limits;
 mod locate;
 mod mends;

@@ -1,0 +1,82 @@
+//! Documents from files.
+
+mod error;
+mod pdf;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+pub use error::{OpenError, OpenErrorKind};
+
+use crate::message::{Document, Part};
+
+const MAX_BYTES: usize = 32 << 20;
+
+impl Document {
+    /// Reads a file of up to 32 MiB, and names the document after it. This blocks.
+    ///
+    /// | File | Becomes |
+    /// | --- | --- |
+    /// | PDF | Its text layer, laid out in rows and columns, with a form feed between pages |
+    /// | Text, Markdown or HTML, in UTF-8 or in UTF-16 with a byte order mark | Its text |
+    /// | PNG, JPEG, WebP, GIF | An image |
+    ///
+    /// The PDF itself is not sent, so a model that reads only text will do.
+    ///
+    /// ```no_run
+    /// use repair_core::{Document, OpenErrorKind, Part};
+    ///
+    /// let document = match Document::open("invoice.pdf") {
+    ///     Err(scan) if scan.kind() == OpenErrorKind::NoText => {
+    ///         Part::pdf(std::fs::read("invoice.pdf")?).into()
+    ///     }
+    ///     opened => opened?,
+    /// };
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, OpenError> {
+        let path = path.as_ref();
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let file = File::open(path).map_err(OpenError::io);
+        let part = file.and_then(|file| part(file, extension == "pdf"));
+        let part = part.map_err(|error| error.of_file(path))?;
+        let name = path.file_name().unwrap_or(path.as_os_str());
+        Ok(Self::from(part).with_id(name.to_string_lossy()))
+    }
+
+    /// Reads an upload or a stream as [`open`](Self::open) reads a file. The document has no id.
+    pub fn read(bytes: impl Read) -> Result<Self, OpenError> {
+        part(bytes, false).map(Self::from)
+    }
+}
+
+fn part(file: impl Read, is_named_pdf: bool) -> Result<Part, OpenError> {
+    let mut bytes = Vec::new();
+    let read = file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
+    if read.map_err(OpenError::io)? > MAX_BYTES {
+        return Err(OpenError::too_large("it"));
+    }
+    if is_named_pdf || bytes.starts_with(b"%PDF-") {
+        return pdf::text(bytes).map(Part::Text);
+    }
+    // Text is tried first, since "GIFT CARD" begins as a GIF does.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if !is_malformed && !text.contains('\0') {
+        if text.trim().is_empty() {
+            return Err(OpenError::new(OpenErrorKind::NoText, "it is empty"));
+        }
+        return Ok(text.replace("\r\n", "\n").into());
+    }
+    match infer::get(&bytes).map(|kind| kind.mime_type()) {
+        Some("application/pdf") => pdf::text(bytes).map(Part::Text),
+        Some(kind @ ("image/png" | "image/jpeg" | "image/webp" | "image/gif")) => {
+            Ok(Part::image(kind, bytes))
+        }
+        _ => Err(OpenError::new(
+            OpenErrorKind::Unsupported,
+            "it is not a PDF, a PNG, JPEG, WebP or GIF image, \
+             or text in UTF-8 or in UTF-16 with a byte order mark",
+        )),
+    }
+}
