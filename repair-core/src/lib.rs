@@ -101,7 +101,7 @@ pub use repair::{
 };
 pub use schema::{JsonSchema, Schema};
 pub use spelling::DateOrder;
-pub use validate::{Extractable, Parsed, ReadOptions};
+pub use validate::{Cited, Extractable, Parsed, ReadOptions};
 
 pub use repair_derive::Extractable;
 #[doc(hidden)]

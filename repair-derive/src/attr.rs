@@ -75,11 +75,11 @@ impl Attrs {
                 &mut self.core,
                 (key.clone(), crate_path(&key, input)?),
             )?,
-            name if rule::KEYS.contains(&name) => {
+            name if rule::keys().contains(&name) => {
                 self.rules
                     .push(Rule::parse(key, input, &mut self.validators, errors)?);
             }
-            _ => return Err(unknown(&key, &[&rule::KEYS[..], &OTHER_KEYS].concat())),
+            _ => return Err(unknown(&key, &[&rule::keys()[..], &OTHER_KEYS].concat())),
         }
         Ok(())
     }

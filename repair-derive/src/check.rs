@@ -3,7 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
-use syn::{BinOp, Expr, ExprBinary, ExprCall, ExprMethodCall, Ident, LitStr, Member, Token, UnOp};
+use syn::{
+    BinOp, Expr, ExprBinary, ExprCall, ExprMethodCall, Ident, LitStr, Member, Token, UnOp,
+    parse_quote_spanned,
+};
 
 use crate::attr::{entries, once, unknown, value};
 use crate::constant::{Constant, Value};
@@ -35,10 +38,13 @@ pub struct Term {
 
 pub enum TermKind {
     Field(FieldPath),
-    Sum(FieldPath),
+    /// With what a null term counts as.
+    Sum(FieldPath, Option<Fallback>),
     Len(FieldPath),
     Present(FieldPath),
     Constant(Constant),
+    /// A field or its length, and what stands for it when it is null.
+    Fallback(Box<Term>, Fallback),
     /// The operators go by their names in `repair-core`.
     Arithmetic(Box<Term>, &'static str, Box<Term>),
     Comparison(Box<Term>, &'static str, Box<Term>),
@@ -46,6 +52,12 @@ pub enum TermKind {
     Not(Box<Term>),
     And(Box<Term>, Box<Term>),
     Or(Box<Term>, Box<Term>),
+}
+
+/// `.unwrap_or(value)`, or `.unwrap_or_default()` as a 0.
+pub struct Fallback {
+    pub method: Ident,
+    pub value: Box<Term>,
 }
 
 pub struct FieldPath {
@@ -123,9 +135,22 @@ pub fn condition(expr: &Expr, fields: &[Field], errors: &mut Errors) -> Option<T
 }
 
 impl Term {
+    /// The field whose value this is, with or without a fallback.
+    pub fn field(&self) -> Option<&FieldPath> {
+        match &self.kind {
+            TermKind::Field(path) => Some(path),
+            TermKind::Fallback(inner, _) => inner.field(),
+            _ => None,
+        }
+    }
+
     fn names_a_field(&self) -> bool {
         match &self.kind {
-            TermKind::Field(_) | TermKind::Sum(_) | TermKind::Len(_) | TermKind::Present(_) => true,
+            TermKind::Field(_)
+            | TermKind::Sum(..)
+            | TermKind::Len(_)
+            | TermKind::Present(_)
+            | TermKind::Fallback(..) => true,
             TermKind::Constant(_) => false,
             TermKind::Negative(inner) | TermKind::Not(inner) => inner.names_a_field(),
             TermKind::Arithmetic(left, _, right)
@@ -195,7 +220,11 @@ impl Resolver<'_> {
             name.as_str(),
             call.args.first().filter(|_| call.args.len() == 1),
         ) {
-            ("sum", Some(argument)) => self.path(argument).map(TermKind::Sum),
+            ("sum", Some(Expr::MethodCall(call))) if is_fallback(call) => {
+                let (path, fallback) = (self.path(&call.receiver), self.fallback(call));
+                Some(TermKind::Sum(path?, Some(fallback?)))
+            }
+            ("sum", Some(argument)) => Some(TermKind::Sum(self.path(argument)?, None)),
             ("len", Some(argument)) => self.path(argument).map(TermKind::Len),
             ("sum" | "len", None) => self.refuse(call, format!("`{name}` takes one field")),
             _ => self.refuse(
@@ -216,7 +245,35 @@ impl Resolver<'_> {
                 let kind = TermKind::Present(self.path(&call.receiver)?);
                 Some(TermKind::Not(Box::new(Term { kind, tokens: call.to_token_stream() })))
             }
-            _ => self.refuse(&call.method, "a check can call only `len`, `is_some` and `is_none`; for more, use `validate = function`"),
+            _ if is_fallback(call) => {
+                let (receiver, fallback) = (self.term(&call.receiver), self.fallback(call));
+                self.with_fallback(receiver?, fallback?)
+            }
+            _ => self.refuse(&call.method, "a check can call only `len`, `is_some`, `is_none` and `unwrap_or`; for more, use `validate = function`"),
+        }
+    }
+
+    fn fallback(&mut self, call: &ExprMethodCall) -> Option<Fallback> {
+        let method = call.method.clone();
+        let value = match (method == "unwrap_or", call.args.len()) {
+            (true, 1) => self.term(&call.args[0])?,
+            (false, 0) => self.term(&parse_quote_spanned!(method.span()=> 0))?,
+            _ => return self.refuse(method, "expected one value, as in `unwrap_or(0)`"),
+        };
+        Some(Fallback {
+            method,
+            value: Box::new(value),
+        })
+    }
+
+    fn with_fallback(&mut self, receiver: Term, fallback: Fallback) -> Option<TermKind> {
+        let is_zero =
+            matches!(&fallback.value.kind, TermKind::Constant(constant) if constant.is_zero());
+        match receiver.kind {
+            TermKind::Field(_) | TermKind::Len(_) => Some(TermKind::Fallback(Box::new(receiver), fallback)),
+            // Whoever writes this means to skip the nulls, and not to lose the other terms too.
+            TermKind::Sum(path, None) if is_zero => Some(TermKind::Sum(path, Some(fallback))),
+            _ => self.refuse(fallback.method, "this goes on the field that may be null, as in `tax.unwrap_or(0)` or `sum(lines.tax.unwrap_or(0))`"),
         }
     }
 
@@ -267,4 +324,8 @@ impl Resolver<'_> {
         self.errors.add(at, message);
         None
     }
+}
+
+fn is_fallback(call: &ExprMethodCall) -> bool {
+    call.method == "unwrap_or" || call.method == "unwrap_or_default"
 }

@@ -36,6 +36,10 @@ impl Constant {
         }
     }
 
+    pub fn is_zero(&self) -> bool {
+        matches!(self.value, Value::Number(Decimal { digits: 0, .. }))
+    }
+
     pub fn number(expr: &Expr) -> syn::Result<Self> {
         let constant = Self::new(expr);
         match constant.value {

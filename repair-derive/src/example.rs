@@ -4,15 +4,15 @@
 
 use crate::constant::{Constant, Value};
 use crate::errors::Errors;
-use crate::rule::{Rule, RuleKind};
+use crate::rule::{Argument, Rule};
 
 /// Each example, and each element of one, with the rules that it must keep.
 pub fn subjects(rules: &[Rule]) -> Vec<(&Constant, &Rule)> {
     let mut subjects = Vec::new();
     for rule in rules {
-        match &rule.kind {
-            RuleKind::Example(example) => pair_up(example, rules, &mut subjects),
-            RuleKind::Each(inner) => subjects.extend(self::subjects(inner)),
+        match &rule.argument {
+            Argument::Value(example) => pair_up(example, rules, &mut subjects),
+            Argument::Rules(inner) => subjects.extend(self::subjects(inner)),
             _ => {}
         }
     }
@@ -25,8 +25,8 @@ fn pair_up<'a>(
     subjects: &mut Vec<(&'a Constant, &'a Rule)>,
 ) {
     for rule in rules {
-        match (&rule.kind, &example.value) {
-            (RuleKind::Each(inner), Value::List(elements)) => elements
+        match (&rule.argument, &example.value) {
+            (Argument::Rules(inner), Value::List(elements)) => elements
                 .iter()
                 .for_each(|element| pair_up(element, inner, subjects)),
             _ => subjects.push((example, rule)),
@@ -36,7 +36,7 @@ fn pair_up<'a>(
 
 pub fn check(rules: &[Rule], errors: &mut Errors) {
     for (example, rule) in subjects(rules) {
-        if breaks(example, &rule.kind) {
+        if breaks(example, rule) {
             errors.add(&example.tokens, complaint(rule));
         }
     }
@@ -46,16 +46,16 @@ pub fn complaint(rule: &Rule) -> String {
     format!("this example breaks the field's own `{}`", rule.key)
 }
 
-fn breaks(example: &Constant, rule: &RuleKind) -> bool {
-    match (rule, &example.value) {
+fn breaks(example: &Constant, rule: &Rule) -> bool {
+    match (&rule.argument, &example.value) {
         (_, Value::Computed) => false,
-        (RuleKind::Regex(pattern), Value::Text(text)) => !pattern.is_match(text),
-        (RuleKind::Format(format), Value::Text(text)) => !format.admits(text),
-        (RuleKind::OneOf(allowed), _) => allowed
+        (Argument::Regex(pattern), Value::Text(text)) => !pattern.is_match(text),
+        (Argument::Format(format), Value::Text(text)) => !format.admits(text),
+        (Argument::Allowed(allowed), _) => allowed
             .iter()
             .all(|value| value.value != Value::Computed && value != example),
         (
-            RuleKind::MultipleOf(Constant {
+            Argument::Step(Constant {
                 value: Value::Number(step),
                 ..
             }),
@@ -63,7 +63,7 @@ fn breaks(example: &Constant, rule: &RuleKind) -> bool {
         ) => number
             .aligned(*step)
             .is_some_and(|(number, step)| step != 0 && !number.is_multiple_of(step)),
-        (RuleKind::Unique, Value::List(elements)) => {
+        (_, Value::List(elements)) if rule.key == "unique" => {
             (0..elements.len()).any(|index| elements[..index].contains(&elements[index]))
         }
         _ => false,

@@ -30,11 +30,11 @@ use crate::errors::Errors;
 /// | field, newtype | `range = 1..=10`, `positive`, `multiple_of = 0.01` | Bounds on a number |
 /// | field, newtype | `length = 1..` | Code points of a string, or items of a collection |
 /// | field, newtype | `regex = ".."` | Unanchored, and with ASCII `\d` and `\w`, as in JSON Schema |
-/// | field, newtype | `format = ".."` | `date`, `time`, `date-time`, `email`, `uri` or `uuid` |
+/// | field, newtype | `format = ".."` | `date`, `time`, `date-time`, `email`, `uri`, `uuid` or `iban` |
 /// | field, newtype | `one_of(..)`, `unique` | The allowed values; no element twice |
 /// | field, newtype | `each(..)` | The rules inside apply to each element |
 /// | field, newtype | `example = ..`, `hint = ".."` | Shown in the prompt; added to the feedback |
-/// | field, newtype | `grounded` | The value must stand in the source text |
+/// | field, newtype | `grounded`, `grounded(abs)` | The value must stand in the source text; a number, with either sign |
 /// | field, newtype | `conflict` | On a `bool`: true means that the source contradicts itself |
 /// | field | `required_if = condition` | An `Option` that must have a value when the condition holds |
 /// | field | `as = Type` | A foreign type: described as `Type`, built by its `Deserialize` |

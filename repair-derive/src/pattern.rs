@@ -21,6 +21,10 @@ const MAILBOX_WORD: &str = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+";
 const DOMAIN_LABEL: &str = "[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?";
 const URI: &str = r"[A-Za-z][A-Za-z0-9+.-]*:([A-Za-z0-9._~:/?#@!$&'()*+,;=\[\]-]|%[0-9A-Fa-f]{2})+";
 const UUID: &str = "[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}";
+/// Check digits are never 00, 01 or 99, though those leave the same remainders as 97, 98 and 02.
+const CHECK_DIGITS: &str = "(0[2-9]|[1-8][0-9]|9[0-8])";
+/// A space, as typed or as typeset.
+const SPACE: &str = r"[ \u00A0\u2009\u202F]";
 
 pub struct Pattern {
     pub source: String,
@@ -36,6 +40,7 @@ pub enum Format {
     Email,
     Uri,
     Uuid,
+    Iban,
 }
 
 impl Pattern {
@@ -70,13 +75,14 @@ impl Pattern {
 }
 
 impl Format {
-    const NAMED: [(&str, Self); 6] = [
+    const NAMED: [(&str, Self); 7] = [
         ("date", Self::Date),
         ("time", Self::Time),
         ("date-time", Self::DateTime),
         ("email", Self::Email),
         ("uri", Self::Uri),
         ("uuid", Self::Uuid),
+        ("iban", Self::Iban),
     ];
 
     pub fn parse(literal: &LitStr) -> syn::Result<Self> {
@@ -93,7 +99,11 @@ impl Format {
 
     pub fn admits(self, text: &str) -> bool {
         self.pattern().is_match(text)
-            && (!matches!(self, Self::Date | Self::DateTime) || is_in_calendar(text))
+            && match self {
+                Self::Date | Self::DateTime => is_in_calendar(text),
+                Self::Iban => check_digits_hold(text),
+                Self::Time | Self::Email | Self::Uri | Self::Uuid => true,
+            }
     }
 
     pub fn pattern(self) -> Pattern {
@@ -106,6 +116,7 @@ impl Format {
             }
             Self::Uri => URI.to_owned(),
             Self::Uuid => UUID.to_owned(),
+            Self::Iban => format!("[A-Z]{{2}}{SPACE}?{CHECK_DIGITS}({SPACE}?[A-Z0-9]){{11,30}}"),
         };
         let source = format!("^{body}$");
         Pattern {
@@ -124,6 +135,14 @@ fn is_in_calendar(date: &str) -> bool {
         4 | 6 | 9 | 11 => 30,
         _ => 31,
     }
+}
+
+/// The test of ISO 13616, for an `example`. `repair-core` makes it on replies.
+fn check_digits_hold(iban: &str) -> bool {
+    let mut values: Vec<_> = iban.chars().filter_map(|c| c.to_digit(36)).collect();
+    values.rotate_left(4);
+    let append = |rest: u32, value: u32| (rest * if value < 10 { 10 } else { 100 } + value) % 97;
+    values.into_iter().fold(0, append) == 1
 }
 
 /// The byte ranges to rewrite, in order.

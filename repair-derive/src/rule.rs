@@ -6,47 +6,81 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Expr, ExprPath, ExprRange, Ident, LitStr, RangeLimits, Token, parse_quote};
+use syn::{Expr, ExprPath, ExprRange, Ident, LitStr, RangeLimits, Token, parse_quote, token};
 
 use crate::attr::{arguments, entries, unknown, value};
 use crate::constant::{Constant, Value};
 use crate::errors::Errors;
 use crate::pattern::{Format, Pattern};
 
-pub const KEYS: [&str; 13] = [
-    "range",
-    "positive",
-    "multiple_of",
-    "length",
-    "regex",
-    "format",
-    "one_of",
-    "unique",
-    "each",
-    "example",
-    "hint",
-    "grounded",
-    "conflict",
+/// Each attribute, its type in `repair_core::schema::rules`, and what it takes.
+const RULES: &[(&str, &str, Takes)] = &[
+    ("range", "Range", Takes::Bounds),
+    ("positive", "Range", Takes::AboveZero),
+    ("multiple_of", "MultipleOf", Takes::Step),
+    ("length", "Length", Takes::Counts),
+    ("regex", "Regex", Takes::Regex),
+    ("format", "Formatted", Takes::Format),
+    ("one_of", "OneOf", Takes::Allowed),
+    ("unique", "Unique", Takes::Nothing),
+    ("each", "Each", Takes::Rules),
+    ("example", "Example", Takes::Value),
+    ("hint", "Hint", Takes::Text),
+    ("grounded", "Grounded", Takes::Flag("abs")),
+    ("conflict", "Conflict", Takes::Nothing),
 ];
+
+/// How a rule's [`Argument`] is written.
+#[derive(Clone, Copy)]
+enum Takes {
+    Nothing,
+    Flag(&'static str),
+    Bounds,
+    /// No argument, and the bounds of a positive number.
+    AboveZero,
+    Step,
+    Counts,
+    Regex,
+    Format,
+    Allowed,
+    Rules,
+    Value,
+    Text,
+}
 
 pub struct Rule {
     pub key: Ident,
-    pub kind: RuleKind,
+    /// The name of its type.
+    pub name: &'static str,
+    pub argument: Argument,
 }
 
-pub enum RuleKind {
-    Range(Interval),
-    MultipleOf(Constant),
-    Length(Interval),
+/// What fills the fields of a rule's type.
+pub enum Argument {
+    Nothing,
+    /// `key` or `key(flag)`, as a `bool`. The type has a `Fits` named after the flag.
+    Flag(Option<Ident>),
+    /// A range that the value must lie in, as two `Bound`s.
+    Bounds(Interval),
+    /// A `Number` above 0 that must divide the value.
+    Step(Constant),
+    /// The `Counts` that the value's length must lie in.
+    Counts(Interval),
+    /// A `Pattern` that the value must match.
     Regex(Pattern),
+    /// A `Format` that the value must have, and its `Pattern`.
     Format(Format),
-    OneOf(Vec<Constant>),
-    Unique,
-    Each(Vec<Rule>),
-    Example(Constant),
-    Hint(String),
-    Grounded,
-    Conflict,
+    /// The `Literal`s that the value must be one of.
+    Allowed(Vec<Constant>),
+    /// Rules for each element.
+    Rules(Vec<Rule>),
+    /// A `Literal` of the value's type.
+    Value(Constant),
+    Text(String),
+}
+
+pub fn keys() -> Vec<&'static str> {
+    RULES.iter().map(|(key, ..)| *key).collect()
 }
 
 pub struct Interval {
@@ -70,33 +104,52 @@ impl Rule {
         validators: &mut Vec<ExprPath>,
         errors: &mut Errors,
     ) -> syn::Result<Self> {
-        let kind = match key.to_string().as_str() {
-            "range" => RuleKind::Range(range(&value(&key, input)?)?),
-            "positive" => RuleKind::Range(Interval {
+        let Some(&(_, name, takes)) = RULES.iter().find(|(known, ..)| key == known) else {
+            return Err(unknown(&key, &keys()));
+        };
+        let argument = match takes {
+            Takes::Nothing => Argument::Nothing,
+            Takes::Flag(name) => Argument::Flag(flag(&key, name, input)?),
+            Takes::Bounds => Argument::Bounds(range(&value(&key, input)?)?),
+            Takes::AboveZero => Argument::Bounds(Interval {
                 ends: Ends::Written(
                     Bound::Excluded(Constant::new(&parse_quote!(0))),
                     Bound::Unbounded,
                 ),
                 tokens: key.to_token_stream(),
             }),
-            "multiple_of" => RuleKind::MultipleOf(Constant::number(&value(&key, input)?)?),
-            "length" => RuleKind::Length(length(&value(&key, input)?)?),
-            "regex" => RuleKind::Regex(Pattern::parse(&value(&key, input)?)?),
-            "format" => RuleKind::Format(Format::parse(&value(&key, input)?)?),
-            "one_of" => {
+            Takes::Step => Argument::Step(Constant::number(&value(&key, input)?)?),
+            Takes::Counts => Argument::Counts(length(&value(&key, input)?)?),
+            Takes::Regex => Argument::Regex(Pattern::parse(&value(&key, input)?)?),
+            Takes::Format => Argument::Format(Format::parse(&value(&key, input)?)?),
+            Takes::Allowed => {
                 let values = Punctuated::<Constant, Token![,]>::parse_terminated
                     .parse2(arguments(&key, input)?)?;
-                RuleKind::OneOf(values.into_iter().collect())
+                Argument::Allowed(values.into_iter().collect())
             }
-            "unique" => RuleKind::Unique,
-            "each" => RuleKind::Each(each(arguments(&key, input)?, validators, errors)),
-            "example" => RuleKind::Example(value(&key, input)?),
-            "hint" => RuleKind::Hint(value::<LitStr>(&key, input)?.value()),
-            "grounded" => RuleKind::Grounded,
-            "conflict" => RuleKind::Conflict,
-            _ => return Err(unknown(&key, &KEYS)),
+            Takes::Rules => Argument::Rules(each(arguments(&key, input)?, validators, errors)),
+            Takes::Value => Argument::Value(value(&key, input)?),
+            Takes::Text => Argument::Text(value::<LitStr>(&key, input)?.value()),
         };
-        Ok(Self { key, kind })
+        Ok(Self {
+            key,
+            name,
+            argument,
+        })
+    }
+}
+
+fn flag(key: &Ident, name: &str, input: ParseStream) -> syn::Result<Option<Ident>> {
+    if !input.peek(token::Paren) {
+        return Ok(None);
+    }
+    let tokens = arguments(key, input)?;
+    match syn::parse2::<Ident>(tokens.clone()) {
+        Ok(flag) if flag == name => Ok(Some(flag)),
+        _ => Err(syn::Error::new_spanned(
+            tokens,
+            format!("expected `{key}` or `{key}({name})`"),
+        )),
     }
 }
 
@@ -156,10 +209,10 @@ fn written(range: &ExprRange, bound: fn(&Expr) -> syn::Result<Constant>) -> syn:
     ))
 }
 
-impl RuleKind {
+impl Argument {
     /// Whether this is `range = ..` or `length = ..`, of which there is nothing to check or tell.
     pub fn allows_all(&self) -> bool {
-        matches!(self, Self::Range(range) | Self::Length(range) if matches!(range.ends, Ends::Written(Bound::Unbounded, Bound::Unbounded)))
+        matches!(self, Self::Bounds(range) | Self::Counts(range) if matches!(range.ends, Ends::Written(Bound::Unbounded, Bound::Unbounded)))
     }
 }
 

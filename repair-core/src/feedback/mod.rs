@@ -2,6 +2,7 @@
 
 mod advice;
 mod lines;
+mod type_text;
 
 use crate::issue::Issues;
 

@@ -3,7 +3,7 @@
 use super::answer;
 use crate::issue::{Class, Code, Issue, Issues, Mend, MendKind, Path, Segment, quoted};
 use crate::json::Ordered;
-use crate::schema::{Rule, Schema, Shape};
+use crate::schema::{Expr, Schema, Shape};
 use crate::validate::{CheckRun, CheckVerdict, Role};
 
 /// With more paths than this, the feedback no longer names each one.
@@ -230,16 +230,16 @@ fn ways_out(schema: &Schema) -> (Vec<Path>, Vec<Path>) {
     let Shape::Object(object) = schema.behind(&schema.root.shape) else {
         return Default::default();
     };
-    let flags = object.properties.iter().filter(|property| {
-        let mut rules = property.node.rules.iter();
-        rules.any(|rule| matches!(rule, Rule::Conflict))
-    });
-    let flags: Vec<_> = flags.map(|flag| flag.name).collect();
+    let flags = object
+        .properties
+        .iter()
+        .filter(|property| property.node.is_conflict_flag());
+    let flags: Vec<_> = flags.map(|flag| flag.name.clone()).collect();
     let notes = object.properties.iter().filter(|property| {
-        let condition = property.required_if.as_deref().unwrap_or_default();
-        flags.iter().any(|flag| condition.contains(flag))
+        let mut operands = property.required_if.iter().flat_map(Expr::operands);
+        operands.any(|operand| matches!(&operand.keys[..], [key] if flags.contains(key)))
     });
     let path = |name| Path::root().key(name);
-    let notes = notes.map(|note| path(note.name)).collect();
+    let notes = notes.map(|note| path(note.name.clone())).collect();
     (flags.into_iter().map(path).collect(), notes)
 }

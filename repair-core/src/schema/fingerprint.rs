@@ -1,7 +1,6 @@
 //! A digest of a schema. Dead letters store it, so what is hashed here must never change.
 
 use std::fmt::Display;
-use std::ops::Bound;
 
 use super::{Format, Node, Object, Rule, Schema, Shape};
 
@@ -24,7 +23,7 @@ impl Schema {
     }
 }
 
-struct Digest {
+pub(crate) struct Digest {
     /// 64-bit FNV-1a: the hashers of `std` may change between releases.
     hash: u64,
     /// The definitions, in the order of their first mention.
@@ -32,7 +31,7 @@ struct Digest {
 }
 
 impl Digest {
-    fn word(&mut self, word: impl Display) {
+    pub(super) fn word(&mut self, word: impl Display) {
         // No text holds the byte 0xff, so it parts the words.
         for byte in word.to_string().bytes().chain([0xff]) {
             self.hash = (self.hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
@@ -44,7 +43,7 @@ impl Digest {
         self.word("");
     }
 
-    fn tagged(&mut self, tag: &str, words: impl IntoIterator<Item = impl Display>) {
+    pub(super) fn tagged(&mut self, tag: &str, words: impl IntoIterator<Item = impl Display>) {
         self.word(tag);
         self.words(words);
     }
@@ -56,8 +55,8 @@ impl Digest {
         for child in children {
             self.node(child);
         }
-        self.words(node.description);
-        self.rules(node.rules.iter().copied());
+        self.words(&node.description);
+        self.rules(&node.rules);
     }
 
     fn shape(&mut self, shape: &Shape) {
@@ -71,7 +70,7 @@ impl Digest {
             }
             Shape::Number => self.word("number"),
             Shape::Decimal => self.word("decimal"),
-            Shape::Text(format) => self.tagged("text", format.map(format_name)),
+            Shape::Text(format) => self.tagged("text", format.map(Format::name)),
             Shape::Optional(_) => self.word("optional"),
             Shape::List(_) => self.word("list"),
             Shape::Tuple(_) => self.word("tuple"),
@@ -102,57 +101,17 @@ impl Digest {
     fn object(&mut self, object: &Object) {
         self.tagged("object", [object.closed]);
         for property in &object.properties {
-            self.tagged(property.name, property.aliases);
+            self.tagged(&property.name, &property.aliases);
             self.word(property.required);
             self.words(&property.required_if);
         }
         self.words(&object.checks);
     }
 
-    fn rules<'a>(&mut self, rules: impl IntoIterator<Item = &'a Rule>) {
+    pub(super) fn rules(&mut self, rules: &[Rule]) {
         for rule in rules {
-            match rule {
-                Rule::Range(low, high) => {
-                    for bound in [low, high] {
-                        match bound {
-                            Bound::Included(number) => self.tagged("included", [number]),
-                            Bound::Excluded(number) => self.tagged("excluded", [number]),
-                            Bound::Unbounded => self.word("unbounded"),
-                        }
-                    }
-                }
-                Rule::MultipleOf(step) => self.tagged("multiple_of", [step]),
-                Rule::Length { min, max } => self.tagged("length", [min].into_iter().chain(max)),
-                Rule::Regex(pattern) => self.tagged("regex", [pattern.source()]),
-                Rule::Format(format, _) => self.tagged("format", [format_name(*format)]),
-                Rule::OneOf(values) => self.tagged("one_of", *values),
-                Rule::Unique => self.word("unique"),
-                Rule::Each(rules) => {
-                    self.word("each");
-                    self.rules(*rules);
-                }
-                Rule::Example(value) => self.tagged("example", [value]),
-                Rule::Hint(hint) => self.tagged("hint", [hint]),
-                Rule::Grounded => self.word("grounded"),
-                Rule::Conflict => self.word("conflict"),
-            }
+            rule.fingerprint(self);
         }
         self.word("");
-    }
-}
-
-fn format_name(format: Format) -> &'static str {
-    match format {
-        Format::Date => "date",
-        Format::Time => "time",
-        Format::DateTime => "date-time",
-        Format::LocalTime => "local-time",
-        Format::LocalDateTime => "local-date-time",
-        Format::Email => "email",
-        Format::Uri => "uri",
-        Format::Uuid => "uuid",
-        Format::Ipv4 => "ipv4",
-        Format::Ipv6 => "ipv6",
-        Format::Ip => "ip",
     }
 }

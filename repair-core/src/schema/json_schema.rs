@@ -2,17 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::ops::Bound::{Excluded, Included, Unbounded};
 
 use serde::{Serialize, Serializer};
 
-use super::bounds::narrowed;
 use super::keywords::{
-    append, decimal, describe, format_name, literals, one, or_null, require, text, typed, with,
+    append, decimal, describe, literals, one, or_null, require, text, typed, with,
 };
 use super::map_keys::integer_pattern;
-use super::{Node, Number, Object, Property, Rule, Schema, Shape};
-use crate::json::{Members, Ordered};
+use super::{Node, Object, Property, Rule, Schema, Shape};
+use crate::json::{Members, Number, Ordered};
 
 /// A JSON Schema whose properties stay in the order of their declaration.
 ///
@@ -76,7 +74,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// `outer` are the rules that reach `node` from above.
-    fn node(&self, node: &Node, outer: &[&'static Rule]) -> Ordered {
+    fn node(&self, node: &Node, outer: &[Rule]) -> Ordered {
         let rules = [outer, &node.rules].concat();
         let mut json = match node.shape {
             Shape::Optional(ref inner) => or_null(self.node(inner, &rules)),
@@ -85,16 +83,16 @@ impl Writer<'_> {
             }
             ref shape => {
                 let mut json = self.shape(shape, &rules);
-                self.apply(&mut json, shape, &rules);
+                self.schema.site(shape, &rules).add_keywords(&mut json);
                 json
             }
         };
-        describe(&mut json, node.description);
+        describe(&mut json, node.description.as_deref());
         json
     }
 
-    fn shape(&self, shape: &Shape, rules: &[&'static Rule]) -> Ordered {
-        let each = each(rules);
+    fn shape(&self, shape: &Shape, rules: &[Rule]) -> Ordered {
+        let each = Rule::of_elements(rules);
         match shape {
             Shape::Any | Shape::Optional(_) => Ordered::Object(Members::default()),
             Shape::Null => typed("null"),
@@ -166,13 +164,13 @@ impl Writer<'_> {
             );
             spellings(property).map(move |name| (name, value.clone()))
         });
-        let excluded: BTreeSet<_> = object.excluded.iter().copied().collect();
+        let excluded: BTreeSet<_> = object.excluded.iter().map(String::as_str).collect();
         let excluded = excluded.into_iter().map(|name| (name, false.into()));
         json.set("properties", Ordered::object(properties.chain(excluded)));
         let (plain, aliased): (Vec<_>, Vec<_>) =
             (object.properties.iter()).partition(|property| spellings(property).count() == 1);
         let required = plain.iter().filter(|property| property.required);
-        let required: Vec<_> = required.map(|property| property.name).collect();
+        let required: Vec<_> = required.map(|property| &*property.name).collect();
         if !required.is_empty() {
             json.set("required", Ordered::list(required));
         }
@@ -190,83 +188,17 @@ impl Writer<'_> {
         );
         json
     }
-
-    /// Adds the keywords for `rules` and for the bounds of `shape`.
-    fn apply(&self, json: &mut Ordered, shape: &Shape, rules: &[&'static Rule]) {
-        let (low, high) = match *shape {
-            Shape::Integer { min, max, .. } => narrowed((Included(min), Included(max)), rules),
-            _ => narrowed((Unbounded, Unbounded), rules),
-        };
-        let ends = [
-            (low, "minimum", "exclusiveMinimum"),
-            (high, "maximum", "exclusiveMaximum"),
-        ];
-        for (bound, included, excluded) in ends {
-            match bound {
-                Included(number) => json.set(included, number),
-                Excluded(number) => json.set(excluded, number),
-                Unbounded => {}
-            }
-        }
-        let target = self.schema.behind(shape);
-        let (fewest, most, elements) = match target {
-            Shape::List(_) | Shape::Tuple(_) => ("minItems", "maxItems", "items"),
-            Shape::Map { .. } => ("minProperties", "maxProperties", "additionalProperties"),
-            _ => ("minLength", "maxLength", ""),
-        };
-        for rule in rules {
-            match **rule {
-                Rule::Length { min, max } => {
-                    let ends = [(fewest, (min > 0).then_some(min)), (most, max)];
-                    for (keyword, count) in ends {
-                        count.inspect(|&count| require(json, keyword, count));
-                    }
-                }
-                Rule::MultipleOf(step) => require(json, "multipleOf", step),
-                Rule::Regex(pattern) => require(json, "pattern", pattern.source()),
-                // Most validators take `format` as a remark, so the pattern goes too.
-                Rule::Format(format, pattern) => {
-                    format_name(format).inspect(|&name| require(json, "format", name));
-                    require(json, "pattern", pattern.source());
-                }
-                Rule::OneOf(values) => require(json, "enum", Ordered::list(values.iter().copied())),
-                Rule::Unique => json.set("uniqueItems", true),
-                Rule::Example(value) => json.set("examples", Ordered::list([value])),
-                Rule::Grounded => append(json, Some("Must stand in the source.".to_owned())),
-                Rule::Conflict => append(
-                    json,
-                    Some("True if the source contradicts itself.".to_owned()),
-                ),
-                Rule::Range(..) | Rule::Each(_) | Rule::Hint(_) => {}
-            }
-        }
-        // The elements of a named list are out of reach, so their rules stand beside the `$ref`.
-        let each = each(rules);
-        if let (Shape::Ref(_), Some(element), false) =
-            (shape, target.children().pop(), each.is_empty())
-            && !elements.is_empty()
-        {
-            let mut element_json = Ordered::Object(Members::default());
-            self.apply(&mut element_json, &element.shape, &each);
-            json.set(elements, element_json);
-        }
-    }
 }
 
-fn each(rules: &[&'static Rule]) -> Vec<&'static Rule> {
-    let inner = rules.iter().flat_map(|rule| match rule {
-        Rule::Each(inner) => *inner,
-        _ => &[],
-    });
-    inner.collect()
-}
-
-fn spellings(property: &Property) -> impl Iterator<Item = &'static str> {
+fn spellings(property: &Property) -> impl Iterator<Item = &str> {
     let aliases = property
         .aliases
         .iter()
-        .filter(|&&alias| alias != property.name);
-    [property.name].into_iter().chain(aliases.copied())
+        .filter(|alias| **alias != property.name);
+    [&property.name]
+        .into_iter()
+        .chain(aliases)
+        .map(String::as_str)
 }
 
 /// The ways for a field with aliases to be there once, or not at all.

@@ -1,6 +1,6 @@
 //! Small pieces of JSON Schema, and ways to add to them.
 
-use super::{Format, Literal, Number};
+use super::Format;
 use crate::issue::quoted;
 use crate::json::Ordered;
 
@@ -15,34 +15,34 @@ pub(super) fn decimal() -> Ordered {
 
 /// With `any_but`, every string is accepted except those.
 pub(super) fn literals(
-    names: &[(&str, Option<&str>)],
-    aliases: &[&str],
-    any_but: Option<&[&str]>,
+    names: &[(String, Option<String>)],
+    aliases: &[String],
+    any_but: Option<&[String]>,
 ) -> Ordered {
-    let offered = names.iter().map(|&(name, _)| name);
+    let offered = names.iter().map(|(name, _)| name.clone());
     let mut json = if let Some(reserved) = any_but {
         let mut json = with(typed("string"), "examples", Ordered::list(offered));
         if !reserved.is_empty() {
-            json.set("not", one("enum", Ordered::list(reserved.iter().copied())));
+            json.set("not", one("enum", Ordered::list(reserved.iter().cloned())));
         }
         json
     } else {
         with(
             typed("string"),
             "enum",
-            Ordered::list(offered.chain(aliases.iter().copied())),
+            Ordered::list(offered.chain(aliases.iter().cloned())),
         )
     };
-    let described = names
-        .iter()
-        .filter_map(|&(name, description)| Some(format!("{}: {}", quoted(name), description?)));
+    let described = names.iter().filter_map(|(name, description)| {
+        Some(format!("{}: {}", quoted(name), description.as_ref()?))
+    });
     append(&mut json, described);
     json
 }
 
 pub(super) fn text(format: Option<Format>) -> Ordered {
     let mut json = typed("string");
-    match (format, format.and_then(format_name)) {
+    match (format, format.and_then(Format::standard_name)) {
         (_, Some(name)) => json.set("format", name),
         (Some(Format::Ip), _) => {
             json.set(
@@ -69,20 +69,6 @@ fn moment_pattern(format: Format) -> Option<String> {
         Format::LocalDateTime => Some(format!("^{DATE}[Tt]{TIME}$")),
         Format::DateTime => Some(format!("^{DATE}[Tt]{TIME}{OFFSET}$")),
         _ => None,
-    }
-}
-
-pub(super) fn format_name(format: Format) -> Option<&'static str> {
-    match format {
-        Format::Date => Some("date"),
-        Format::DateTime => Some("date-time"),
-        Format::Email => Some("email"),
-        Format::Uri => Some("uri"),
-        Format::Uuid => Some("uuid"),
-        Format::Ipv4 => Some("ipv4"),
-        Format::Ipv6 => Some("ipv6"),
-        // JSON Schema's `time` demands an offset.
-        Format::Time | Format::LocalTime | Format::LocalDateTime | Format::Ip => None,
     }
 }
 
@@ -149,25 +135,4 @@ pub(super) fn one(keyword: &str, value: impl Into<Ordered>) -> Ordered {
 pub(super) fn with(mut json: Ordered, keyword: &str, value: impl Into<Ordered>) -> Ordered {
     json.set(keyword, value);
     json
-}
-
-impl From<Number> for Ordered {
-    fn from(number: Number) -> Self {
-        if number.to_f64().is_finite() {
-            Self::Number(number.to_string())
-        } else {
-            Self::Null
-        }
-    }
-}
-
-impl From<Literal> for Ordered {
-    fn from(literal: Literal) -> Self {
-        match literal {
-            Literal::Bool(value) => value.into(),
-            Literal::Number(number) => number.into(),
-            Literal::Text(text) => text.into(),
-            Literal::List(items) => Self::list(items.iter().copied()),
-        }
-    }
 }

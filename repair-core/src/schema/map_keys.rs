@@ -1,6 +1,6 @@
 //! Patterns for integers that are written as the keys of a map.
 
-use super::Number;
+use crate::json::Number;
 
 /// Matches the decimal text of each integer from `min` to `max`, the bounds of an integer type.
 pub(super) fn integer_pattern(min: Number, max: Number, zero: bool) -> String {

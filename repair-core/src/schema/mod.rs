@@ -1,22 +1,33 @@
-//! A type's shape and rules as data, and the texts made from them.
+//! A type's shape and rules as data, and its JSON Schema.
 
-mod bounds;
+mod check;
 mod fingerprint;
+mod format;
 mod json_schema;
 mod keywords;
+mod kind;
+mod literal;
 mod map_keys;
-mod matcher;
+mod moment;
 mod node;
-mod number;
-mod prompt;
-mod rule;
+mod pattern;
+pub mod rules;
+mod shared;
+mod site;
 mod walk;
-mod wording;
 
+pub use check::{Check, Comparison, Constant, Expr, Scalar, Step};
+pub(crate) use check::{Operand, Role, dotted};
+pub use format::Format;
 pub use json_schema::JsonSchema;
+pub use kind::{Family, Kind};
+pub use literal::Literal;
+pub use moment::Moment;
 pub use node::{Definition, Node, Object, Property, Shape};
-pub use number::Number;
-pub use rule::{Format, Literal, Pattern, Rule};
+pub use pattern::Pattern;
+pub use rules::Rule;
+pub use shared::Shared;
+pub(crate) use site::Site;
 
 /// The shape and rules of an [`Extractable`](crate::Extractable) type.
 #[derive(Clone, Debug)]

@@ -1,4 +1,5 @@
-use super::{Format, Number, Rule};
+use super::{Check, Expr, Format, Rule};
+use crate::json::Number;
 
 /// A derived type, which [`Shape::Ref`] points to.
 #[derive(Clone, Debug)]
@@ -12,9 +13,9 @@ pub struct Definition {
 #[derive(Clone, Debug)]
 pub struct Node {
     pub shape: Shape,
-    pub description: Option<&'static str>,
+    pub description: Option<String>,
     /// They apply through `Shape::Optional` and `Shape::Ref`, beside the rules found there.
-    pub rules: Vec<&'static Rule>,
+    pub rules: Vec<Rule>,
 }
 
 /// What JSON a value is. Enums with data and flattened fields are unions of objects.
@@ -46,13 +47,13 @@ pub enum Shape {
     /// A unit enum, or a tag.
     Literals {
         /// The wire names, with their descriptions.
-        names: Vec<(&'static str, Option<&'static str>)>,
+        names: Vec<(String, Option<String>)>,
         /// More spellings that are accepted but never offered.
-        aliases: Vec<&'static str>,
+        aliases: Vec<String>,
         /// `#[serde(other)]`: any other string is accepted too.
         open: bool,
         /// What `open` leaves out, because it names a variant in another arm of the union.
-        reserved: Vec<&'static str>,
+        reserved: Vec<String>,
     },
     /// Any one of these. They may overlap.
     Union(Vec<Node>),
@@ -68,23 +69,30 @@ pub struct Object {
     /// Whether other keys are refused.
     pub closed: bool,
     /// Keys that must not be there, because they would select another arm of the union.
-    pub excluded: Vec<&'static str>,
-    /// The cross-field rules in wire names, as in `total == sum(lines.amount) unless disputed`.
-    pub checks: Vec<String>,
+    pub excluded: Vec<String>,
+    pub checks: Vec<Check>,
+    /// Whether this is a `Cited` value. The rules of its field stand on its last property.
+    pub is_cited: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Property {
-    pub name: &'static str,
-    pub aliases: &'static [&'static str],
+    pub name: String,
+    pub aliases: Vec<String>,
     /// Carries the field's description and rules.
     pub node: Node,
     /// False for an `Option` and for a field with a default.
     pub required: bool,
     /// True for the key that names an enum's variant: `null` there is a fault, never an absence.
     pub is_tag: bool,
-    /// The `required_if` condition, in wire names.
-    pub required_if: Option<String>,
+    pub required_if: Option<Expr>,
+}
+
+impl Node {
+    /// Whether `conflict` is among the node's own rules.
+    pub(crate) fn is_conflict_flag(&self) -> bool {
+        (self.rules.iter()).any(|rule| matches!(rule, Rule::Conflict(_)))
+    }
 }
 
 impl From<Shape> for Node {

@@ -1,10 +1,10 @@
 //! Ways through a schema's nodes.
 
-use super::{Format, Node, Rule, Schema, Shape};
+use super::{Definition, Format, Node, Rule, Schema, Shape, Site};
 
 impl Shape {
     /// The nodes directly below this one. A `Ref` has none.
-    pub(super) fn children(&self) -> Vec<&Node> {
+    pub(crate) fn children(&self) -> Vec<&Node> {
         match self {
             Self::Optional(inner) | Self::List(inner) => vec![inner],
             Self::Tuple(nodes) | Self::Union(nodes) => nodes.iter().collect(),
@@ -16,11 +16,32 @@ impl Shape {
             _ => Vec::new(),
         }
     }
+
+    /// The shape inside any `Option`s and newtypes.
+    pub(crate) fn behind<'a>(&'a self, definitions: &'a [Definition]) -> &'a Self {
+        // `struct Chain(Option<Box<Chain>>)` has nothing behind it.
+        let (mut shape, mut hops) = (self, 0..definitions.len());
+        loop {
+            shape = match shape {
+                Self::Optional(inner) => &inner.shape,
+                Self::Ref(index) if hops.next().is_some() => &definitions[*index].node.shape,
+                _ => return shape,
+            };
+        }
+    }
+
+    /// Each element of a list, or each value of a map.
+    pub(crate) fn element(&self) -> Option<&Node> {
+        match self {
+            Self::List(element) | Self::Map { value: element, .. } => Some(element),
+            _ => None,
+        }
+    }
 }
 
 impl Schema {
     /// How often each definition is referred to. A cycle has a member with a count above 1.
-    pub(super) fn uses(&self) -> Vec<usize> {
+    pub(crate) fn uses(&self) -> Vec<usize> {
         let mut uses = vec![0; self.definitions.len()];
         let mut pending = vec![&self.root];
         while let Some(node) = pending.pop() {
@@ -40,10 +61,8 @@ impl Schema {
         let definitions = self.definitions.iter().map(|definition| &definition.node);
         let mut pending: Vec<_> = definitions.chain([&self.root]).collect();
         while let Some(node) = pending.pop() {
-            let has = |wanted: fn(&Rule) -> bool| node.rules.iter().any(|rule| wanted(rule));
-            let is_date = matches!(self.behind(&node.shape), Shape::Text(Some(Format::Date)))
-                || has(|rule| matches!(rule, Rule::Format(Format::Date, _)));
-            if is_date && has(|rule| matches!(rule, Rule::Grounded)) {
+            let is_grounded = (node.rules.iter()).any(|rule| matches!(rule, Rule::Grounded(_)));
+            if is_grounded && self.site(&node.shape, &node.rules).leaf().1 == Some(Format::Date) {
                 return true;
             }
             pending.extend(node.shape.children());
@@ -51,16 +70,16 @@ impl Schema {
         false
     }
 
-    /// The shape that a rule on `shape` applies to.
-    pub(crate) fn behind<'a>(&'a self, mut shape: &'a Shape) -> &'a Shape {
-        // `struct Chain(Option<Box<Chain>>)` has nothing behind it.
-        let mut hops = 0..self.definitions.len();
-        loop {
-            shape = match shape {
-                Shape::Optional(inner) => &inner.shape,
-                Shape::Ref(index) if hops.next().is_some() => &self.definitions[*index].node.shape,
-                _ => return shape,
-            };
+    pub(crate) fn site<'a>(&'a self, shape: &'a Shape, rules: &'a [Rule]) -> Site<'a> {
+        Site {
+            schema: self,
+            shape,
+            rules,
         }
+    }
+
+    /// The shape that a rule on `shape` applies to.
+    pub(crate) fn behind<'a>(&'a self, shape: &'a Shape) -> &'a Shape {
+        shape.behind(&self.definitions)
     }
 }

@@ -1,17 +1,19 @@
 //! Where a value stands, and the rules that reach it there.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::iter;
 
-use super::derived::Claims;
+use super::claims::Claims;
 use crate::issue::Path;
 use crate::schema::Rule;
+use crate::schema::rules::{Each, Hint};
 
 /// A chain of these lives on the stack, so that a clean reply is read without building a path.
 pub struct Place<'a> {
     parent: Option<&'a Place<'a>>,
     step: Step<'a>,
-    rules: &'static [Rule],
+    rules: &'a [Rule],
     /// Whether some of the parent's rules may reach this value too.
     inherits: bool,
     /// Set where several types share the keys of one object.
@@ -42,7 +44,7 @@ impl<'a> Place<'a> {
     }
 
     #[inline]
-    fn child(&'a self, step: Step<'a>, rules: &'static [Rule], inherits: bool) -> Self {
+    fn child(&'a self, step: Step<'a>, rules: &'a [Rule], inherits: bool) -> Self {
         Self {
             parent: Some(self),
             step,
@@ -54,11 +56,11 @@ impl<'a> Place<'a> {
     }
 
     #[inline]
-    pub(super) fn field(&'a self, wire: &'static str, rules: &'static [Rule]) -> Self {
+    pub(super) fn field(&'a self, wire: &'static str, rules: &'a [Rule]) -> Self {
         self.child(Step::Field(wire), rules, false)
     }
 
-    pub(super) fn position(&'a self, index: usize, rules: &'static [Rule]) -> Self {
+    pub(super) fn position(&'a self, index: usize, rules: &'a [Rule]) -> Self {
         self.child(Step::Index(index), rules, false)
     }
 
@@ -77,10 +79,19 @@ impl<'a> Place<'a> {
 
     /// The inside of a newtype, which adds its own rules.
     #[inline]
-    pub(super) fn inside(&'a self, rules: &'static [Rule]) -> Self {
+    pub(super) fn inside(&'a self, rules: &'a [Rule]) -> Self {
         Self {
             claims: self.claims,
             ..self.child(Step::Same, rules, self.has_rules())
+        }
+    }
+
+    /// The same field, reached by the rules of its record as well.
+    pub(super) fn inheriting(&self) -> Self {
+        Self {
+            inherits: self.parent.is_some_and(Place::has_rules),
+            path: OnceCell::new(),
+            ..*self
         }
     }
 
@@ -90,7 +101,7 @@ impl<'a> Place<'a> {
     }
 
     /// The same object, for a type that takes only some of its keys.
-    pub(super) fn sharing(&'a self, claims: &'a Claims, rules: &'static [Rule]) -> Self {
+    pub(super) fn sharing(&'a self, claims: &'a Claims, rules: &'a [Rule]) -> Self {
         Self {
             claims: Some(claims),
             ..self.child(Step::Same, rules, false)
@@ -104,30 +115,30 @@ impl<'a> Place<'a> {
 
     /// The rules of this place, unless more may reach it from above.
     #[inline]
-    pub(super) fn own_rules_only(&self) -> Option<&'static [Rule]> {
+    pub(super) fn own_rules_only(&self) -> Option<&'a [Rule]> {
         (!self.inherits).then_some(self.rules)
     }
 
     /// Visits the rules of the field, of the newtypes around the value, and of `each`.
     #[inline]
-    pub(super) fn for_each_rule(&self, mut visit: impl FnMut(&'static Rule)) {
+    pub(super) fn for_each_rule(&self, mut visit: impl FnMut(&'a Rule)) {
         if self.inherits {
             self.for_each_inherited_rule(&mut visit);
         }
         self.rules.iter().for_each(visit);
     }
 
-    fn for_each_inherited_rule(&self, visit: &mut dyn FnMut(&'static Rule)) {
+    fn for_each_inherited_rule(&self, visit: &mut dyn FnMut(&'a Rule)) {
         let Some(parent) = self.parent else { return };
         parent.for_each_rule(|rule| match (self.step, rule) {
-            (Step::Same, _) | (_, Rule::Grounded) => visit(rule),
-            (_, Rule::Each(rules)) => rules.iter().for_each(&mut *visit),
+            (Step::Same | Step::Field(_), _) | (_, Rule::Grounded(_)) => visit(rule),
+            (_, Rule::Each(Each(rules))) => rules.iter().for_each(&mut *visit),
             _ => {}
         });
     }
 
     #[inline]
-    pub(super) fn find_rule<T>(&self, pick: impl Fn(&'static Rule) -> Option<T>) -> Option<T> {
+    pub(super) fn find_rule<T>(&self, pick: impl Fn(&'a Rule) -> Option<T>) -> Option<T> {
         if let Some(rules) = self.own_rules_only() {
             return rules.iter().find_map(pick);
         }
@@ -137,10 +148,10 @@ impl<'a> Place<'a> {
     }
 
     /// The hint of this field, or else of the nearest one around it.
-    pub(super) fn hint(&self) -> Option<&'static str> {
+    pub(super) fn hint(&self) -> Option<Cow<'static, str>> {
         self.upwards().find_map(|place| {
             place.find_rule(|rule| match rule {
-                Rule::Hint(hint) => Some(*hint),
+                Rule::Hint(Hint(hint)) => Some(hint.to_cow()),
                 _ => None,
             })
         })

@@ -5,11 +5,12 @@
 
 use std::marker::PhantomData;
 
-use super::Extractable;
 use super::derived::describe_any;
-use super::kind::{Kind, NoMembers};
+use super::extractable::Extractable;
+use super::member::NoMembers;
 use super::view::{Opaque, Remains};
 use super::wire::{Codec, Wire};
+use crate::schema::Kind;
 
 /// False for a type that holds a map whose keys JSON cannot write.
 pub const fn require<T: Extractable>() -> bool {

@@ -1,16 +1,16 @@
 //! The state of one pass over a reply: what was found wrong, and what was mended.
 
+use std::any::TypeId;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::mem;
 use std::ops::Range;
 
 use super::canonical::{self, Edit};
-use super::check::CheckLog;
-use super::derived::Choices;
+use super::check_log::CheckLog;
 use super::options::ReadOptions;
 use super::place::Place;
-use super::view::Remains;
-use super::wire::Read;
+use super::view::{Read, Remains};
 use crate::issue::{Code, Evidence, Issue, Issues, Mend, MendKind, quoted};
 use crate::syntax::{Json, Member, Syntax, Tree, Value};
 
@@ -32,6 +32,10 @@ pub struct Reader<'s> {
     /// The spans of the strings being decoded, outermost first.
     encodings: Vec<Range<usize>>,
 }
+
+/// The arm chosen for each node, untagged enum and state of the node's keys. Without this memory, nested
+/// ones would take time exponential in their depth.
+type Choices = BTreeMap<(usize, TypeId, Option<u64>), (usize, Tally)>;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {

@@ -1,14 +1,26 @@
 //! From the text of a reply to a value or its issues.
 
-use super::check::{CheckLog, CheckRun};
+use super::check_log::{CheckLog, CheckRun};
 use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
 use super::sketch::Sketch;
 use super::wire::Wire;
-use super::{Parsed, canonical, choice};
+use super::{canonical, choice};
 use crate::issue::{Code, Evidence, Issue, Issues, Mend};
 use crate::syntax::too_long;
+
+/// A value that passed every rule.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parsed<T> {
+    /// The value.
+    pub value: T,
+    /// What was changed to read it. Empty for a clean reply.
+    pub mends: Vec<Mend>,
+    /// Where each `grounded` value stands in the source.
+    pub evidence: Vec<Evidence>,
+}
 
 /// All that was learned from a reply, valid or not.
 pub(crate) struct Reading<T> {

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::{PoisonError, RwLock};
 
-use super::Extractable;
+use super::wire::{Wire, schema_of};
 use crate::schema::{Node, Object, Property, Schema, Shape};
 use crate::spelling::same_name;
 use crate::syntax::{Broken, Json, Members, Value};
@@ -45,7 +45,7 @@ pub(super) enum Fit {
 }
 
 impl Sketch {
-    pub fn of<T: Extractable>() -> &'static Self {
+    pub fn of<T: Wire>() -> &'static Self {
         static KNOWN: RwLock<BTreeMap<TypeId, &Sketch>> = RwLock::new(BTreeMap::new());
 
         let id = TypeId::of::<T>();
@@ -56,7 +56,7 @@ impl Sketch {
         {
             return known;
         }
-        let schema = Schema::of::<T>();
+        let schema = schema_of::<T>();
         let sketch = Self::new(&schema, vec![&schema.root], LIST_DEPTH);
         let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
         known
@@ -223,5 +223,5 @@ fn record_fit(record: &Object, members: &Members<'_>) -> Fit {
 }
 
 fn is_named(field: &Property, key: &str) -> bool {
-    same_name(field.name, key) || field.aliases.iter().any(|alias| same_name(alias, key))
+    same_name(&field.name, key) || field.aliases.iter().any(|alias| same_name(alias, key))
 }

@@ -1,12 +1,16 @@
 //! Checks the rules of a value that did not come from a reply.
 
-use super::derived::{Record, Role, Style, report_custom};
 use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
+use super::record::{Record, Role, Style};
 use super::view::{Inspect, View};
-use super::{check, rules};
+use super::{canonical, check, rules};
 use crate::issue::Issues;
+use crate::syntax::Json;
+
+/// Finding a node can take a pass over a list, so only so many issues of one function get theirs.
+const MAX_LOCATED: usize = 64;
 
 pub(super) fn check_rules(value: &dyn Inspect) -> Result<(), Issues> {
     let options = ReadOptions::new();
@@ -48,6 +52,9 @@ fn verify_record(
     };
     for (index, field) in record.fields.iter().enumerate() {
         let place = match record.style {
+            _ if record.hands_rules_to(index) => {
+                payload.field(field.wire, field.rules).inheriting()
+            }
             Style::Named if !field.flatten => payload.field(field.wire, field.rules),
             Style::Tuple => payload.position(index, field.rules),
             _ => payload.inside(field.rules),
@@ -61,5 +68,23 @@ fn verify_record(
     check::run_all(record, value, None, payload, reader);
     if reader.tally.faults == faults_before {
         report_custom(value.validate(None), None, at, reader);
+    }
+}
+
+/// Reports what a user's function found.
+pub(super) fn report_custom(
+    issues: Issues,
+    json: Option<Json<'_>>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
+    for (number, issue) in issues.into_iter().enumerate() {
+        let node = json
+            .filter(|_| number < MAX_LOCATED)
+            .and_then(|json| canonical::locate(json, issue.path()));
+        reader.report_with(at, node.or(json), issue.code(), || match node {
+            Some(node) => issue.with_received(canonical::start_of(node)),
+            None => issue,
+        });
     }
 }

@@ -3,12 +3,15 @@
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use super::check::Sum;
-use super::derived::Record;
-use super::kind::Member;
-use super::types::Moment;
+use super::record::Record;
+use super::sum::{Stop, Sum};
 use crate::issue::Issues;
-use crate::schema::Number;
+use crate::json::Number;
+use crate::schema::rules::Subject;
+use crate::schema::{Moment, Step};
+
+/// `Ok` whenever a value could be built, even one that breaks a rule: issues go to the reader.
+pub type Read<T> = Result<T, Remains>;
 
 pub trait Inspect {
     fn view(&self) -> View<'_>;
@@ -18,10 +21,10 @@ pub trait Inspect {
         &Opaque
     }
 
-    /// Adds the numbers at `members` to a sum. No type overrides this: each gets its own copy, in
+    /// Adds the numbers at `steps` to a sum. No type overrides this: each gets its own copy, in
     /// which its view is known.
-    fn add_to(&self, sum: &mut Sum, members: &[Member]) -> ControlFlow<()> {
-        sum.add(self.view(), members)
+    fn add_to(&self, sum: &mut Sum, steps: &[Step]) -> ControlFlow<()> {
+        self.view().add_to(sum, steps)
     }
 
     /// Runs the user's functions for a field, or with `None` those for the whole value.
@@ -72,6 +75,38 @@ impl<'a> View<'a> {
         }
         self
     }
+
+    #[inline]
+    pub(super) fn subject(&self) -> Subject<'_> {
+        match self {
+            Self::Bool(value) => Subject::Bool(*value),
+            Self::Number(number) => Subject::Number(*number),
+            Self::Text(text) => Subject::Text(text),
+            Self::List(items) => Subject::Items(items.len()),
+            Self::Map(entries) => Subject::Items(entries.len()),
+            _ => Subject::Other,
+        }
+    }
+
+    /// Follows `steps`, into every element of each list on the way.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn add_to(self, sum: &mut Sum, steps: &[Step]) -> ControlFlow<()> {
+        match (self, steps) {
+            (Self::Number(number), []) => sum.add(number),
+            (Self::Record(record, value), _) if record.is_newtype_struct() => {
+                value.field(0).add_to(sum, steps)
+            }
+            (Self::Record(_, value), [step, rest @ ..]) => {
+                value.field(step.index).add_to(sum, rest)
+            }
+            (Self::List(mut items), _) => items.try_for_each(|item| item.add_to(sum, steps)),
+            (Self::Map(mut entries), _) => {
+                entries.try_for_each(|(_, item)| item.add_to(sum, steps))
+            }
+            (Self::Null, _) => sum.add_null(),
+            _ => sum.stop(Stop::Unread),
+        }
+    }
 }
 
 /// The parts that were read of a value that could not be built, so that checks still run on them.
@@ -95,6 +130,32 @@ impl Inspect for Remains {
 impl<T: Inspect> Inspect for Result<T, Remains> {
     fn view(&self) -> View<'_> {
         self.as_ref().map_or_else(Remains::view, T::view)
+    }
+}
+
+impl Record {
+    /// What is left of a value of this record when some field could not be read.
+    pub fn remains(&'static self, fields: &mut [Remains]) -> Remains {
+        let fields = fields.iter_mut().map(std::mem::take).collect();
+        Remains::of(PartlyRead {
+            record: self,
+            fields,
+        })
+    }
+}
+
+struct PartlyRead {
+    record: &'static Record,
+    fields: Vec<Remains>,
+}
+
+impl Inspect for PartlyRead {
+    fn view(&self) -> View<'_> {
+        View::Record(self.record, self)
+    }
+
+    fn field(&self, index: usize) -> &dyn Inspect {
+        self.fields.get(index).map_or(&Opaque, |field| field)
     }
 }
 

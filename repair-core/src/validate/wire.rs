@@ -1,15 +1,13 @@
 //! The hidden half of `Extractable`.
 
-use super::describe::Definitions;
-use super::kind::Kind;
+use std::any::type_name;
+
+use super::definitions::Definitions;
 use super::place::Place;
 use super::reader::Reader;
-use super::view::{Inspect, Remains, View};
-use crate::schema::Node;
+use super::view::{Inspect, Read, Remains, View};
+use crate::schema::{Kind, Node, Schema};
 use crate::syntax::Json;
-
-/// `Ok` whenever a value could be built, even one that breaks a rule: issues go to the reader.
-pub type Read<T> = Result<T, Remains>;
 
 pub type ReadFn<T> = fn(Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>;
 
@@ -30,6 +28,10 @@ pub trait Wire: Inspect + Sized + 'static {
     fn missing() -> Option<Self> {
         None
     }
+}
+
+pub(super) fn schema_of<T: Wire>() -> Schema {
+    Definitions::gather(type_name::<T>(), T::describe)
 }
 
 /// How one field is read: its type's way, with what the field's attributes replace.

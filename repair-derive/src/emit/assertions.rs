@@ -19,7 +19,11 @@ pub struct Assertion {
 
 impl Assertion {
     pub fn new(holds: TokenStream, at: impl ToTokens, message: impl AsRef<str>) -> Self {
-        let message = message.as_ref();
+        Self::saying(holds, at, message.as_ref())
+    }
+
+    /// `message` is any constant expression for a `&str`.
+    pub fn saying(holds: TokenStream, at: impl ToTokens, message: impl ToTokens) -> Self {
         let mut spans = at.into_token_stream().into_iter().map(|token| token.span());
         let first = spans.next().unwrap_or_else(Span::call_site);
         let last = spans.last().unwrap_or(first);

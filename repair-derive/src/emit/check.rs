@@ -6,8 +6,8 @@ use quote::{format_ident, quote};
 use super::assertions::{Assertion, Assertions};
 use super::constant::Constants;
 use super::rule::{among, spelled_family};
-use super::{members, option};
-use crate::check::{Check, FieldPath, Term, TermKind};
+use super::{members, option, shared};
+use crate::check::{Check, Fallback, FieldPath, Term, TermKind};
 use crate::constant::{Constant, Value};
 use crate::model::{Field, Record, member_name};
 use crate::pattern::Format;
@@ -44,7 +44,7 @@ impl<'a, 'i> Checks<'a, 'i> {
         );
         let when = option(check.when.as_ref().map(|when| self.condition(when)));
         let unless = option(check.unless.as_ref().map(|unless| self.condition(unless)));
-        let message = option(check.message.as_ref());
+        let message = option(check.message.as_ref().map(shared));
         quote!(__repair::Check { condition: #condition, tolerance: #tolerance, when: #when, unless: #unless, message: #message })
     }
 
@@ -62,7 +62,7 @@ impl<'a, 'i> Checks<'a, 'i> {
                 "`tolerance` needs a comparison of numbers; for dates, write `due - issued <= 1`",
             ),
             Assertion::new(
-                quote!(__repair::is_within(#number, #from_zero, __repair::Bound::Unbounded)),
+                quote!(#number.is_within(#from_zero, __repair::Bound::Unbounded)),
                 &tolerance.tokens,
                 "`tolerance` must be 0 or more",
             ),
@@ -88,7 +88,7 @@ impl<'a, 'i> Checks<'a, 'i> {
         let mut is_condition = among(&family, &["Bool"]);
         if let TermKind::Field(path) = &term.kind {
             let member = self.last_member(path);
-            is_condition.extend(quote!(|| #member.kind.optional));
+            is_condition.extend(quote!(|| #member.kind.tells_by_presence()));
         }
         self.assertions.require(
             is_condition,
@@ -112,9 +112,10 @@ impl<'a, 'i> Checks<'a, 'i> {
                 let (members, last) = (self.members(path, term, None), self.last_member(path));
                 typed(quote!(Field(#members)), quote!(#last.family()))
             }
-            TermKind::Sum(path) => {
-                let members = self.members(path, term, Some(("can_be_summed", "`sum` needs a list of numbers, or a number inside a list, as in `sum(lines.amount)`")));
-                typed(quote!(Sum(#members)), number)
+            TermKind::Sum(path, fallback) => typed(self.sum(term, path, fallback.as_ref()), number),
+            TermKind::Fallback(inner, fallback) => {
+                let (expr, family) = self.with_fallback(inner, fallback);
+                typed(expr, family)
             }
             TermKind::Len(path) => {
                 let members = self.members(
@@ -130,21 +131,8 @@ impl<'a, 'i> Checks<'a, 'i> {
             }
             TermKind::Constant(constant) => self.constant(constant),
             TermKind::Arithmetic(left, operator, right) => {
-                let (left, right, operator) = (
-                    self.term(left),
-                    self.term(right),
-                    format_ident!("{operator}"),
-                );
-                let (
-                    Typed {
-                        expr: a,
-                        family: a_family,
-                    },
-                    Typed {
-                        expr: b,
-                        family: b_family,
-                    },
-                ) = (left, right);
+                let ((a, a_family), (b, b_family)) = (self.part(left), self.part(right));
+                let operator = format_ident!("{operator}");
                 let result = quote!(#a_family.combined(__repair::Arithmetic::#operator, #b_family));
                 self.assertions.require(
                     quote!(#result.is_some()),
@@ -152,7 +140,7 @@ impl<'a, 'i> Checks<'a, 'i> {
                     "arithmetic works on numbers, and on dates with days",
                 );
                 typed(
-                    quote!(Arithmetic(&#a, __repair::Arithmetic::#operator, &#b)),
+                    quote!(Arithmetic(#a, __repair::Arithmetic::#operator, #b)),
                     quote!(__repair::Family::or_unknown(#result)),
                 )
             }
@@ -160,17 +148,17 @@ impl<'a, 'i> Checks<'a, 'i> {
                 typed(self.comparison(term, left, operator, right), boolean)
             }
             TermKind::Negative(inner) => {
-                let Typed { expr, family } = self.term(inner);
+                let (expr, family) = self.part(inner);
                 self.assertions.require(
                     among(&family, &["Number"]),
                     &term.tokens,
                     "only a number can be negated",
                 );
-                typed(quote!(Negative(&#expr)), number)
+                typed(quote!(Negative(#expr)), number)
             }
             TermKind::Not(inner) => {
-                let inner = self.condition(inner);
-                typed(quote!(Not(&#inner)), boolean)
+                let inner = part(&self.condition(inner));
+                typed(quote!(Not(#inner)), boolean)
             }
             TermKind::And(left, right) | TermKind::Or(left, right) => {
                 let name = if matches!(term.kind, TermKind::And(..)) {
@@ -178,10 +166,82 @@ impl<'a, 'i> Checks<'a, 'i> {
                 } else {
                     quote!(Or)
                 };
-                let (left, right) = (self.condition(left), self.condition(right));
-                typed(quote!(#name(&#left, &#right)), boolean)
+                let (left, right) = (part(&self.condition(left)), part(&self.condition(right)));
+                typed(quote!(#name(#left, #right)), boolean)
             }
         }
+    }
+
+    /// The term as a part of another, and its family.
+    fn part(&mut self, term: &Term) -> (TokenStream, TokenStream) {
+        let Typed { expr, family } = self.term(term);
+        (part(&expr), family)
+    }
+
+    fn sum(&mut self, whole: &Term, path: &FieldPath, fallback: Option<&Fallback>) -> TokenStream {
+        let message =
+            "`sum` needs a list of numbers, or a number inside a list, as in `sum(lines.amount)`";
+        let members = self.members(path, whole, Some(("can_be_summed", message)));
+        let null = fallback.map(|fallback| {
+            self.require_null(path, fallback);
+            match &fallback.value.kind {
+                TermKind::Constant(number)
+                    if matches!(number.value, Value::Number(_) | Value::Computed) =>
+                {
+                    self.constants().number(number)
+                }
+                _ => {
+                    let message = "a null in a `sum` can count only as a constant number";
+                    self.assertions
+                        .require(quote!(false), &fallback.value.tokens, message);
+                    quote!(__repair::Number::ZERO)
+                }
+            }
+        });
+        let null = option(null);
+        quote!(Sum(#members, #null))
+    }
+
+    fn with_fallback(&mut self, inner: &Term, fallback: &Fallback) -> (TokenStream, TokenStream) {
+        let Fallback { method, value } = fallback;
+        let ((a, a_family), (b, b_family)) = (self.part(inner), self.part(value));
+        if let TermKind::Field(path) | TermKind::Len(path) = &inner.kind {
+            self.require_null(path, fallback);
+        }
+        let message = if method == "unwrap_or" {
+            "this is not a value of the field's type"
+        } else {
+            "`unwrap_or_default` needs a number; name the value, as in `unwrap_or(false)`"
+        };
+        let alike = self.comparable((inner, &a_family), (value, &b_family), false);
+        self.assertions.require(alike, &value.tokens, message);
+        (quote!(Fallback(#a, #b)), a_family)
+    }
+
+    fn require_null(&mut self, path: &FieldPath, Fallback { method, .. }: &Fallback) {
+        let members = (0..=path.below.len()).map(|depth| self.member(path, depth));
+        let may_be_null = quote!(#(#members.kind.may_hold_null())||*);
+        let message = format!("`{method}` needs an `Option`; this field always has a value");
+        self.assertions.require(may_be_null, method, message);
+    }
+
+    /// Whether two terms, each with its family, can be compared.
+    fn comparable(
+        &self,
+        (left, a_family): (&Term, &TokenStream),
+        (right, b_family): (&Term, &TokenStream),
+        ordered: bool,
+    ) -> TokenStream {
+        let spelled = [
+            self.spelled_as(left, right, b_family, ordered),
+            self.spelled_as(right, left, a_family, ordered),
+        ];
+        let spelled = spelled.iter().flatten();
+        let same_enum = self
+            .kind(left)
+            .zip(self.kind(right))
+            .map(|(a, b)| quote!(&& !#a.is_another_enum(#b)));
+        quote!(#a_family.compares_with(#b_family, #ordered) #same_enum #(|| #spelled)*)
     }
 
     fn comparison(
@@ -191,38 +251,17 @@ impl<'a, 'i> Checks<'a, 'i> {
         operator: &str,
         right: &Term,
     ) -> TokenStream {
-        let (
-            Typed {
-                expr: a,
-                family: a_family,
-            },
-            Typed {
-                expr: b,
-                family: b_family,
-            },
-        ) = (self.term(left), self.term(right));
+        let ((a, a_family), (b, b_family)) = (self.part(left), self.part(right));
         let ordered = !matches!(operator, "Equal" | "NotEqual");
-        let spelled = [
-            self.spelled_as(left, right, &b_family, ordered),
-            self.spelled_as(right, left, &a_family, ordered),
-        ];
-        let spelled = spelled.iter().flatten();
-        let same_enum = self
-            .kind(left)
-            .zip(self.kind(right))
-            .map(|(a, b)| quote!(&& !#a.is_another_enum(#b)));
+        let comparable = self.comparable((left, &a_family), (right, &b_family), ordered);
         let [one, other] = [left, right].map(|term| term.tokens.to_string().replace(" :: ", "::"));
         let message = format!(
             "`{one}` and `{other}` cannot be compared this way: they are of unlike types, or of one with no order"
         );
-        self.assertions.require(
-            quote!(#a_family.compares_with(#b_family, #ordered) #same_enum #(|| #spelled)*),
-            &whole.tokens,
-            message,
-        );
+        self.assertions.require(comparable, &whole.tokens, message);
         self.compared.push(a_family);
         let operator = format_ident!("{operator}");
-        quote!(Comparison(&#a, __repair::Comparison::#operator, &#b))
+        quote!(Comparison(#a, __repair::Comparison::#operator, #b))
     }
 
     /// The `Kind` of a field or a named constant.
@@ -232,6 +271,7 @@ impl<'a, 'i> Checks<'a, 'i> {
                 let member = self.last_member(path);
                 Some(quote!(#member.kind))
             }
+            TermKind::Fallback(inner, _) => self.kind(inner),
             TermKind::Constant(constant) if constant.value == Value::Computed => {
                 let path = self.constants().expression(constant);
                 Some(quote!(__repair::kind_of(|| #path)))
@@ -262,7 +302,7 @@ impl<'a, 'i> Checks<'a, 'i> {
             .filter_map(spelled_family)
             .map(|family| among(other_family, &[family]))
             .collect();
-        if let (TermKind::Field(path), false) = (&other.kind, ordered) {
+        if let (Some(path), false) = (other.field(), ordered) {
             let member = self.last_member(path);
             ways.push(quote!(#member.kind.has_variant(#text)));
         }
@@ -276,7 +316,7 @@ impl<'a, 'i> Checks<'a, 'i> {
             Value::Text(_) => quote!(Text),
             Value::List(_) | Value::Computed => {
                 let path = self.constants().expression(constant);
-                let expr = quote!(__repair::Expr::Constant(__repair::Constant::Named(|| __repair::Operable::boxed(#path))));
+                let expr = quote!(__repair::Expr::Constant(__repair::Constant::Named(|| __repair::Operable::scalar(#path))));
                 return Typed {
                     expr,
                     family: quote!(__repair::kind_of(|| #path).family),
@@ -322,7 +362,7 @@ impl<'a, 'i> Checks<'a, 'i> {
         self.assertions.require_in_turn(assertions);
 
         let members = (0..=path.below.len()).map(|depth| self.member(path, depth));
-        quote!(&[#(#members),*])
+        shared(quote!(&[#(#members.step()),*]))
     }
 
     fn last_member(&self, path: &FieldPath) -> TokenStream {
@@ -347,4 +387,8 @@ impl<'a, 'i> Checks<'a, 'i> {
     fn constants(&self) -> Constants<'_> {
         Constants(self.assertions.item())
     }
+}
+
+fn part(expr: &TokenStream) -> TokenStream {
+    shared(quote!(&#expr))
 }

@@ -6,9 +6,10 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::quote;
 use syn::spanned::Spanned;
 
+use super::shared;
 use crate::constant::{Constant, Decimal, Value};
 use crate::model::Item;
-use crate::rule::{Ends, Interval, RuleKind};
+use crate::rule::{Argument, Ends, Interval};
 
 #[derive(Clone, Copy)]
 pub struct Constants<'a>(pub &'a Item);
@@ -29,14 +30,18 @@ impl Constants<'_> {
     pub fn literal(self, constant: &Constant) -> TokenStream {
         match &constant.value {
             Value::Bool(value) => quote!(__repair::Literal::Bool(#value)),
-            Value::Text(text) => quote!(__repair::Literal::Text(#text)),
+            Value::Text(text) => {
+                let text = shared(text);
+                quote!(__repair::Literal::Text(#text))
+            }
             Value::Number(_) => {
                 let number = self.number(constant);
                 quote!(__repair::Literal::Number(#number))
             }
             Value::List(elements) => {
                 let elements = elements.iter().map(|element| self.literal(element));
-                quote!(__repair::Literal::List(&[#(#elements),*]))
+                let elements = shared(quote!(&[#(#elements),*]));
+                quote!(__repair::Literal::List(#elements))
             }
             Value::Computed => self.computed(constant, "literal"),
         }
@@ -82,16 +87,16 @@ impl Constants<'_> {
     }
 
     /// Whether an example keeps a `range` or a `length`.
-    pub fn keeps_bounds(self, example: &Constant, rule: &RuleKind) -> Option<TokenStream> {
+    pub fn keeps_bounds(self, example: &Constant, rule: &Argument) -> Option<TokenStream> {
         let length = |length: usize| quote!(__repair::Const(#length).number());
         let (number, range) = match (rule, &example.value) {
-            (RuleKind::Range(range), Value::Number(_)) => (self.number(example), range),
-            (RuleKind::Length(range), Value::Text(text)) => (length(text.chars().count()), range),
-            (RuleKind::Length(range), Value::List(elements)) => (length(elements.len()), range),
+            (Argument::Bounds(range), Value::Number(_)) => (self.number(example), range),
+            (Argument::Counts(range), Value::Text(text)) => (length(text.chars().count()), range),
+            (Argument::Counts(range), Value::List(elements)) => (length(elements.len()), range),
             _ => return None,
         };
         let (low, high) = self.bounds(range);
-        Some(quote!(__repair::is_within(#number, #low, #high)))
+        Some(quote!(#number.is_within(#low, #high)))
     }
 
     /// Rules stand outside the type's own impl, where `Self` is not the type.

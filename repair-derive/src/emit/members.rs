@@ -1,14 +1,12 @@
 //! Lets another type's `check` find this type's fields, which may be private or renamed.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
 use super::option;
 use super::rule::spelled_family;
 use crate::model::{Body, Field, Item, Style};
-use crate::rule::RuleKind;
+use crate::rule::Argument;
 
 pub fn emit(item: &Item) -> TokenStream {
     let body = match &item.body {
@@ -32,11 +30,10 @@ pub fn emit(item: &Item) -> TokenStream {
     }
 }
 
-/// A `const fn` cannot match on strings, so names travel as hashes.
+/// A `const fn` cannot match on strings, so names travel as hashes. `repair-core` computes the same.
 pub fn hash(name: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    name.hash(&mut hasher);
-    hasher.finish()
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    name.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }
 
 pub fn own(index: usize, field: &Field) -> TokenStream {
@@ -58,8 +55,8 @@ pub fn below(item: &Item, field: &Field, path: &TokenStream) -> TokenStream {
 pub fn kind(field: &Field) -> TokenStream {
     let ty = field.wire_type();
     let hidden = field.is_opaque().then(|| quote!(.hidden()));
-    let spelled = field.rules.iter().find_map(|rule| match rule.kind {
-        RuleKind::Format(format) => spelled_family(format).map(|family| format_ident!("{family}")),
+    let spelled = field.rules.iter().find_map(|rule| match rule.argument {
+        Argument::Format(format) => spelled_family(format).map(|family| format_ident!("{family}")),
         _ => None,
     });
     let spelled = spelled.map(|family| quote!(.spelling(__repair::Family::#family)));

@@ -67,3 +67,8 @@ fn option(value: Option<impl ToTokens>) -> TokenStream {
         None => quote!(::core::option::Option::None),
     }
 }
+
+/// A `Shared` of what `reference` points to. Only as a plain constructor does it keep that alive.
+fn shared(reference: impl ToTokens) -> TokenStream {
+    quote!(__repair::Shared::Constant(#reference))
+}

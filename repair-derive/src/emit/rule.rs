@@ -1,20 +1,21 @@
 //! A field's rules as data, and the assertions that they fit its type.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 
 use super::assertions::{Assertion, Assertions};
 use super::constant::Constants;
+use super::shared;
 use crate::constant::Constant;
 use crate::example;
 use crate::model::Field;
 use crate::pattern::{Format, Pattern};
-use crate::rule::{Rule, RuleKind};
+use crate::rule::{Argument, Rule};
 
 pub fn emit_all(field: &Field, assertions: &mut Assertions) -> TokenStream {
     let constants = Constants(assertions.item());
     for (example, rule) in example::subjects(&field.rules) {
-        if let Some(keeps) = constants.keeps_bounds(example, &rule.kind) {
+        if let Some(keeps) = constants.keeps_bounds(example, &rule.argument) {
             assertions.require(keeps, &example.tokens, example::complaint(rule));
         }
     }
@@ -27,79 +28,91 @@ pub fn emit_all(field: &Field, assertions: &mut Assertions) -> TokenStream {
 }
 
 fn list(rules: &[Rule], kind: &TokenStream, assertions: &mut Assertions) -> TokenStream {
-    let constants = Constants(assertions.item());
+    let kind = quote!(#kind.ruled());
     for rule in rules {
-        assertions.require_in_turn(fitness(rule, kind, constants));
+        let name = format_ident!("{}", rule.name);
+        let mut tests = vec![fits(
+            &quote!(__repair::rules::#name::FITS),
+            &kind,
+            &rule.key,
+        )];
+        tests.extend(argument_tests(rule, &kind, Constants(assertions.item())));
+        assertions.require_in_turn(tests);
     }
-    let rules = rules
-        .iter()
-        .filter(|rule| !rule.kind.allows_all())
-        .map(|rule| match &rule.kind {
-            RuleKind::Range(range) => {
-                let (low, high) = constants.bounds(range);
-                quote!(Range(#low, #high))
-            }
-            RuleKind::MultipleOf(step) => {
-                let step = constants.number(step);
-                quote!(MultipleOf(#step))
-            }
-            RuleKind::Length(range) => {
-                let (low, high) = constants.bounds(range);
-                quote!(length(#low, #high))
-            }
-            RuleKind::Regex(regex) => {
-                let regex = pattern(regex);
-                quote!(Regex(#regex))
-            }
-            RuleKind::Format(format) => {
-                let (name, regex) = (format_ident!("{format:?}"), pattern(&format.pattern()));
-                quote!(Format(__repair::Format::#name, #regex))
-            }
-            RuleKind::OneOf(allowed) => {
-                let allowed = allowed.iter().map(|value| constants.literal(value));
-                quote!(OneOf(&[#(#allowed),*]))
-            }
-            RuleKind::Each(rules) => {
-                let rules = list(rules, &quote!(#kind.element()), assertions);
-                quote!(Each(#rules))
-            }
-            RuleKind::Example(example) => {
-                let example = constants.literal(example);
-                quote!(Example(#example))
-            }
-            RuleKind::Hint(hint) => quote!(Hint(#hint)),
-            RuleKind::Unique => quote!(Unique),
-            RuleKind::Grounded => quote!(Grounded),
-            RuleKind::Conflict => quote!(Conflict),
-        });
-    quote!(&[#(__repair::Rule::#rules),*])
+    let rules = rules.iter().filter(|rule| !rule.argument.allows_all());
+    let rules = rules.map(|rule| {
+        let name = format_ident!("{}", rule.name);
+        let fields = fields(&rule.argument, &kind, assertions).map(|fields| quote!((#fields)));
+        quote!(__repair::Rule::#name(__repair::rules::#name #fields))
+    });
+    quote!(&[#(#rules),*])
 }
 
-fn fitness(rule: &Rule, kind: &TokenStream, constants: Constants) -> Vec<Assertion> {
+/// What goes between the parentheses of the rule's type.
+fn fields(
+    argument: &Argument,
+    kind: &TokenStream,
+    assertions: &mut Assertions,
+) -> Option<TokenStream> {
+    let constants = Constants(assertions.item());
+    Some(match argument {
+        Argument::Nothing => return None,
+        Argument::Flag(flag) => flag.is_some().into_token_stream(),
+        Argument::Bounds(range) => {
+            let (low, high) = constants.bounds(range);
+            quote!(#low, #high)
+        }
+        Argument::Step(step) => constants.number(step),
+        Argument::Counts(range) => {
+            let (low, high) = constants.bounds(range);
+            quote!(__repair::rules::Counts::within(#low, #high))
+        }
+        Argument::Regex(regex) => pattern(regex),
+        Argument::Format(format) => {
+            let (name, regex) = (format_ident!("{format:?}"), pattern(&format.pattern()));
+            quote!(__repair::Format::#name, #regex)
+        }
+        Argument::Allowed(allowed) => {
+            let allowed = allowed.iter().map(|value| constants.literal(value));
+            shared(quote!(&[#(#allowed),*]))
+        }
+        Argument::Rules(rules) => shared(list(rules, &quote!(#kind.element()), assertions)),
+        Argument::Value(value) => constants.literal(value),
+        Argument::Text(text) => shared(text),
+    })
+}
+
+/// That the `Fits` admits the kind. If not, it words the error at `key`.
+fn fits(fits: &TokenStream, kind: &TokenStream, key: &Ident) -> Assertion {
+    let name = key.to_string();
+    Assertion::saying(
+        quote!(#fits.admits(#kind)),
+        key,
+        quote!(#fits.complaint(#name).as_str()),
+    )
+}
+
+/// That the rule's argument makes sense for the field's type.
+fn argument_tests(rule: &Rule, kind: &TokenStream, constants: Constants) -> Vec<Assertion> {
     let key = &rule.key;
-    let needs = |families: &[&str], what: &str| {
-        Assertion::new(
-            among(&quote!(#kind.family), families),
-            key,
-            format!("`{key}` needs {what}"),
-        )
-    };
     let admits = |value: &Constant| {
         let literal = constants.literal(value);
+        // A literal cannot be dropped at compile time, so it gets a constant of its own.
         Assertion::new(
-            quote!(#kind.admits(&#literal)),
+            quote!(#kind.admits(const { &#literal })),
             &value.tokens,
             "this is not a value of the field's type",
         )
     };
-    match &rule.kind {
-        RuleKind::Range(range) => {
+    match &rule.argument {
+        Argument::Flag(Some(flag)) => {
+            let name = format_ident!("{}", rule.name);
+            let constant = format_ident!("{}", flag.to_string().to_uppercase());
+            vec![fits(&quote!(__repair::rules::#name::#constant), kind, flag)]
+        }
+        Argument::Bounds(range) => {
             let (low, high) = constants.bounds(range);
             vec![
-                needs(
-                    &["Number"],
-                    "a number; use `length` for a string or a list, and `each(..)` for a list's elements",
-                ),
                 Assertion::new(
                     quote!(#kind.reaches(#low) && #kind.reaches(#high)),
                     &range.tokens,
@@ -112,57 +125,40 @@ fn fitness(rule: &Rule, kind: &TokenStream, constants: Constants) -> Vec<Asserti
                 ),
             ]
         }
-        RuleKind::MultipleOf(step) => {
+        Argument::Step(step) => {
             let number = constants.number(step);
-            let is_positive = quote!(__repair::is_within(#number, __repair::Bound::Excluded(__repair::Number::ZERO), __repair::Bound::Unbounded));
-            vec![
-                needs(&["Number"], "a number"),
-                Assertion::new(
-                    is_positive,
-                    &step.tokens,
-                    "`multiple_of` must be more than 0",
-                ),
-            ]
-        }
-        RuleKind::Length(range) => {
-            let (low, high) = constants.bounds(range);
-            let has_value = quote!(<::core::primitive::usize as __repair::Wire>::KIND.has_value_in(#low, #high));
-            vec![
-                needs(
-                    &["Text", "List", "Map"],
-                    "a string, a list or a map; use `range` for a number",
-                ),
-                Assertion::new(has_value, &range.tokens, "this range is empty"),
-            ]
-        }
-        RuleKind::Regex(_) => vec![needs(
-            &["Text"],
-            "a string; use `each(..)` for a list's elements",
-        )],
-        RuleKind::Format(format) => vec![needs(
-            &["Text", spelled_family(*format).unwrap_or("Text")],
-            "a string; use `each(..)` for a list's elements",
-        )],
-        RuleKind::OneOf(allowed) => [needs(&["Text", "Number", "Bool"], "a string or a number")]
-            .into_iter()
-            .chain(allowed.iter().map(admits))
-            .collect(),
-        RuleKind::Unique => vec![needs(&["List"], "a list")],
-        RuleKind::Each(_) => vec![needs(&["List", "Map"], "a list or a map")],
-        RuleKind::Example(example) => vec![admits(example)],
-        RuleKind::Hint(_) => Vec::new(),
-        RuleKind::Grounded => {
-            let can_be_found = among(
-                &quote!(#kind.innermost().family),
-                &["Text", "Number", "Date", "Time", "LocalDateTime", "Instant"],
-            );
+            let is_positive = quote!(#number.is_within(__repair::Bound::Excluded(__repair::Number::ZERO), __repair::Bound::Unbounded));
             vec![Assertion::new(
-                can_be_found,
-                key,
-                "`grounded` needs a string, a number, a date or a list of them; in a struct, mark its fields",
+                is_positive,
+                &step.tokens,
+                format!("`{key}` must be more than 0"),
             )]
         }
-        RuleKind::Conflict => vec![needs(&["Bool"], "a `bool`")],
+        Argument::Counts(range) => {
+            let (low, high) = constants.bounds(range);
+            let has_value = quote!(<::core::primitive::usize as __repair::Wire>::KIND.has_value_in(#low, #high));
+            vec![Assertion::new(
+                has_value,
+                &range.tokens,
+                "this range is empty",
+            )]
+        }
+        Argument::Format(format) => {
+            let families = ["Text", spelled_family(*format).unwrap_or("Text")];
+            let message = "the field's type cannot have this format";
+            vec![Assertion::new(
+                among(&quote!(#kind.family), &families),
+                key,
+                message,
+            )]
+        }
+        Argument::Allowed(allowed) => allowed.iter().map(admits).collect(),
+        Argument::Value(value) => vec![admits(value)],
+        Argument::Nothing
+        | Argument::Flag(None)
+        | Argument::Regex(_)
+        | Argument::Rules(_)
+        | Argument::Text(_) => Vec::new(),
     }
 }
 
@@ -178,13 +174,14 @@ pub fn spelled_family(format: Format) -> Option<&'static str> {
         Format::Date => Some("Date"),
         Format::Time => Some("Time"),
         Format::DateTime => Some("Instant"),
-        Format::Email | Format::Uri | Format::Uuid => None,
+        Format::Email | Format::Uri | Format::Uuid | Format::Iban => None,
     }
 }
 
 fn pattern(Pattern { source, ascii }: &Pattern) -> TokenStream {
-    quote!({
+    let (source, ascii) = (shared(source), shared(ascii));
+    shared(quote!({
         static __REPAIR_PATTERN: __repair::Pattern = __repair::Pattern::new(#source, #ascii);
         &__REPAIR_PATTERN
-    })
+    }))
 }

@@ -1,12 +1,16 @@
 //! What each `#[extract(...)]` attribute does.
 
 mod checks;
+mod cited;
 mod constants;
 mod conversions;
+mod fallbacks;
 mod generics;
 mod hygiene;
+mod iban;
 mod readme;
 mod rules;
+mod signs;
 mod tags;
 mod untagged;
 mod validators;

@@ -4,7 +4,7 @@ use super::Dialect;
 use crate::issue::quoted;
 use crate::json::Ordered;
 use crate::provider::json::object;
-use crate::schema::{Node, Object, Property, Rule, Schema, Shape};
+use crate::schema::{Node, Object, Property, Schema, Shape};
 
 /// Inlining can multiply a schema's size, so it stops far above what any decoder takes.
 const MAX_NODES: usize = 20_000;
@@ -40,7 +40,7 @@ struct Writer<'a> {
 /// A value whose description and nullability the nodes around it may still change.
 struct Draft {
     keywords: Ordered,
-    description: Option<&'static str>,
+    description: Option<String>,
     notes: Vec<String>,
     is_nullable: bool,
     is_conflict_flag: bool,
@@ -69,9 +69,11 @@ impl Writer<'_> {
             Shape::Ref(index) if self.open.contains(index) => self.reference(*index)?,
             Shape::Ref(index) => self.inline(*index)?,
         };
-        draft.description = node.description.or(draft.description);
-        draft.notes.extend(node.notes());
-        draft.is_conflict_flag |= node.rules.iter().any(|rule| matches!(rule, Rule::Conflict));
+        draft.description = node.description.clone().or(draft.description);
+        draft
+            .notes
+            .extend(self.schema.site(&node.shape, &node.rules).notes());
+        draft.is_conflict_flag |= node.is_conflict_flag();
         Ok(draft)
     }
 
@@ -79,7 +81,7 @@ impl Writer<'_> {
     fn optional(&mut self, outer: &Node, inner: &Node) -> Result<Draft, String> {
         let mut draft = self.value(&Node {
             shape: inner.shape.clone(),
-            description: outer.description.or(inner.description),
+            description: outer.description.clone().or(inner.description.clone()),
             rules: [&outer.rules[..], &inner.rules].concat(),
         })?;
         draft.is_nullable = true;
@@ -146,7 +148,7 @@ impl Writer<'_> {
     /// Every key is required, since decoders either insist on that or move optional keys to the end.
     fn object(&mut self, object: &Object) -> Result<Draft, String> {
         let properties = object.properties.iter();
-        let properties = properties.map(|property| Ok((property.name, self.property(property)?)));
+        let properties = properties.map(|property| Ok((&*property.name, self.property(property)?)));
         let properties = properties.collect::<Result<Vec<_>, String>>()?;
         let rest = match &object.rest {
             Some(rest) => self.map_values(rest)?,
@@ -155,10 +157,12 @@ impl Writer<'_> {
         let mut draft = Draft::new(object! {
             "type": "object",
             "properties": Ordered::object(properties),
-            "required": Ordered::list(object.properties.iter().map(|property| property.name)),
+            "required": Ordered::list(object.properties.iter().map(|property| &*property.name)),
             "additionalProperties": rest,
         });
-        draft.notes.clone_from(&object.checks);
+        draft
+            .notes
+            .extend(object.checks.iter().map(ToString::to_string));
         Ok(draft)
     }
 
@@ -173,7 +177,7 @@ impl Writer<'_> {
 }
 
 /// An open enum is any string, or the decoder would bend an unlisted value into a listed one.
-fn literals(names: &[(&str, Option<&str>)], is_open: bool) -> Result<Draft, String> {
+fn literals(names: &[(String, Option<String>)], is_open: bool) -> Result<Draft, String> {
     let mut draft = Draft::of_type("string");
     if is_open {
         let names: Vec<_> = names.iter().map(|(name, _)| quoted(name)).collect();
@@ -181,12 +185,12 @@ fn literals(names: &[(&str, Option<&str>)], is_open: bool) -> Result<Draft, Stri
     } else if names.is_empty() {
         return Err("a type with no values".to_owned());
     } else {
-        let values = Ordered::list(names.iter().map(|&(name, _)| name));
+        let values = Ordered::list(names.iter().map(|(name, _)| &**name));
         draft.keywords.set("enum", values);
     }
     let meanings = names
         .iter()
-        .filter_map(|&(name, meaning)| Some(format!("{}: {}", quoted(name), meaning?)));
+        .filter_map(|(name, meaning)| Some(format!("{}: {}", quoted(name), meaning.as_ref()?)));
     draft.notes.extend(meanings);
     Ok(draft)
 }
@@ -217,7 +221,7 @@ impl Draft {
             self.keywords
         };
         let description = match (self.description, self.notes.join("; ")) {
-            (Some(text), notes) if notes.is_empty() => text.to_owned(),
+            (Some(text), notes) if notes.is_empty() => text,
             (Some(text), notes) => format!("{text} ({notes})"),
             (None, notes) => notes,
         };

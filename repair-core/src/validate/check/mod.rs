@@ -1,27 +1,19 @@
 //! Runs the cross-field rules: `check` and `required_if`.
 
-mod amount;
 mod evaluate;
-mod expr;
-mod run;
 mod scalar;
-mod sum;
 mod wording;
 
-pub(super) use amount::Amount;
-pub use expr::{Arithmetic, Check, Comparison, Expr};
-pub(super) use run::CheckLog;
-pub(crate) use run::{CheckRun, CheckVerdict, Operand, Role};
-pub use scalar::{Constant, Operable, kind_of};
-pub(super) use sum::Sum;
-
-use self::evaluate::{Scope, Stop};
+use self::evaluate::Scope;
 use super::canonical;
-use super::derived::{Record, Style};
+use super::check_log::CheckVerdict;
 use super::place::Place;
 use super::reader::Reader;
+use super::record::{Record, Style};
+use super::sum::Stop;
 use super::view::{Inspect, View};
 use crate::issue::{Code, Issue, Path};
+use crate::schema::{Check, Shared};
 use crate::syntax::Json;
 
 /// Runs the rules of a record that was just read, wholly or in part.
@@ -90,13 +82,13 @@ fn report_failed(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
 ) {
-    let Some(members @ [first, ..]) = check.condition.first_field() else {
+    let Some(steps @ [first, ..]) = check.condition.first_field() else {
         return;
     };
-    let keys = members
+    let keys = steps
         .iter()
-        .take_while(|member| !member.repeated)
-        .filter_map(|member| member.wire);
+        .take_while(|step| !step.repeated)
+        .filter_map(|step| step.wire.as_ref().map(Shared::to_cow));
     let path = match scope.record.style {
         Style::Tuple => Path::from(keys.collect::<Vec<_>>().join(".")),
         _ => keys.fold(Path::root(), |path, key| path.key(key)),

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::evaluate::{Scope, Stop};
-use super::expr::{Check, Comparison, Expr, dotted};
-use crate::validate::kind::Family;
+use super::evaluate::Scope;
+use crate::schema::{Check, Comparison, Expr, Family, dotted};
+use crate::validate::sum::Stop;
 
 /// Bytes enough for most texts. Growing a string piece by piece would double their cost.
 const ROOM: usize = 192;
@@ -42,7 +42,7 @@ pub(super) fn failure(scope: Scope<'_>, check: &Check, incomputable: bool) -> St
             }
         );
     let mut text = String::with_capacity(ROOM);
-    if let (Some(message), false) = (check.message, incomputable) {
+    if let (Some(message), false) = (check.message.as_deref(), incomputable) {
         text.extend([message, ": "]);
     }
     for (number, fact) in facts.iter().enumerate() {
@@ -57,12 +57,14 @@ pub(super) fn failure(scope: Scope<'_>, check: &Check, incomputable: bool) -> St
 }
 
 pub(super) fn condition(condition: &Expr) -> String {
+    let is_flag = |field: &Expr| {
+        let last = field.steps().and_then(<[_]>::last);
+        last.is_some_and(|step| step.family == Family::Bool)
+    };
     match condition {
-        Expr::Field([.., member]) if member.kind.family != Family::Bool => {
-            format!("{condition} is given")
-        }
-        Expr::Field(_) => format!("{condition} is true"),
-        Expr::Not(field @ Expr::Field(_)) => format!("{field} is false"),
+        Expr::Field(_) if is_flag(condition) => format!("{condition} is true"),
+        Expr::Field(_) => format!("{condition} is given"),
+        Expr::Not(field) if matches!(**field, Expr::Field(_)) => format!("{field} is false"),
         _ => condition.to_string(),
     }
 }
@@ -71,11 +73,11 @@ fn fact(scope: Scope<'_>, expr: &Expr) -> Option<String> {
     expr.first_field()?;
     let mut text = String::with_capacity(ROOM);
     _ = match (expr, scope.value(expr)) {
-        (Expr::Present(members), _) if scope.holds(expr) == Ok(true) => {
-            write!(text, "{} is given", dotted(members))
+        (Expr::Present(steps), _) if scope.holds(expr) == Ok(true) => {
+            write!(text, "{} is given", dotted(steps))
         }
-        (Expr::Present(members), _) => write!(text, "{} is null", dotted(members)),
-        (Expr::Sum(members), Ok(total)) => write!(text, "{} sums to {total}", dotted(members)),
+        (Expr::Present(steps), _) => write!(text, "{} is null", dotted(steps)),
+        (Expr::Sum(steps, _), Ok(total)) => write!(text, "{} sums to {total}", dotted(steps)),
         (_, Ok(value)) => write!(text, "{expr} is {value}"),
         (_, Err(Stop::Null)) => write!(text, "{expr} is null"),
         (_, Err(Stop::Incomputable)) => write!(text, "{expr} is too large"),
@@ -85,7 +87,7 @@ fn fact(scope: Scope<'_>, expr: &Expr) -> Option<String> {
 }
 
 fn collect_facts(scope: Scope<'_>, expr: &Expr, facts: &mut Vec<String>) {
-    if expr.members().is_some() {
+    if expr.steps().is_some() {
         facts.extend(fact(scope, expr).filter(|fact| !facts.contains(fact)));
     }
     expr.children()

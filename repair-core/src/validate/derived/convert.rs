@@ -10,12 +10,12 @@ use serde_json::de::StrRead;
 use crate::issue::Code;
 use crate::schema::{Node, Shape};
 use crate::syntax::{Json, Value};
-use crate::validate::describe::Definitions;
+use crate::validate::definitions::Definitions;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
 use crate::validate::verify::verify;
-use crate::validate::view::Remains;
-use crate::validate::wire::{Codec, Read, ReadFn, Wire};
+use crate::validate::view::{Read, Remains};
+use crate::validate::wire::{Codec, ReadFn, Wire};
 use crate::validate::{canonical, rules};
 
 type DeserializeFn<T> = fn(&mut serde_json::Deserializer<StrRead<'_>>) -> serde_json::Result<T>;

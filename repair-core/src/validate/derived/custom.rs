@@ -6,13 +6,11 @@ use std::ops::Deref;
 
 use crate::issue::{Issues, Path};
 use crate::syntax::Json;
-use crate::validate::canonical;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
-use crate::validate::wire::{Read, ReadFn};
-
-/// Finding a node can take a pass over a list, so only so many issues of one function get theirs.
-const MAX_LOCATED: usize = 64;
+use crate::validate::verify::report_custom;
+use crate::validate::view::Read;
+use crate::validate::wire::ReadFn;
 
 /// Reads a value, and shows it to the user's functions if it passed its declared rules.
 pub fn validated<T>(
@@ -28,23 +26,6 @@ pub fn validated<T>(
         report_custom(validate(&value), Some(json), at, reader);
     }
     Ok(value)
-}
-
-pub(in crate::validate) fn report_custom(
-    issues: Issues,
-    json: Option<Json<'_>>,
-    at: &Place<'_>,
-    reader: &mut Reader<'_>,
-) {
-    for (number, issue) in issues.into_iter().enumerate() {
-        let node = json
-            .filter(|_| number < MAX_LOCATED)
-            .and_then(|json| canonical::locate(json, issue.path()));
-        reader.report_with(at, node.or(json), issue.code(), || match node {
-            Some(node) => issue.with_received(canonical::start_of(node)),
-            None => issue,
-        });
-    }
 }
 
 /// Calls `validate` on the parts of `value` that are of the type it takes.

@@ -1,8 +1,8 @@
 //! Describes derived types, lowering enums and flattened fields to unions of objects.
 
-use super::{Enum, Field, Record, Style, Tagging};
-use crate::schema::{Node, Object, Property, Shape};
-use crate::validate::describe::Definitions;
+use crate::schema::{Check, Expr, Node, Object, Property, Shape};
+use crate::validate::definitions::Definitions;
+use crate::validate::record::{Enum, Field, Record, Style, Tagging};
 use crate::validate::wire::Outline;
 
 pub fn describe_record(
@@ -14,8 +14,7 @@ pub fn describe_record(
     let mut node = match (record.style, fields.clone().next()) {
         (Style::Named, _) => union(named_arms(definitions, record, &mut fields)),
         (Style::Tuple, _) => {
-            let nodes = fields
-                .map(|(field, outline)| annotated(definitions.nested(outline.describe), field));
+            let nodes = fields.map(|(field, outline)| nested_field(definitions, field, outline));
             let nodes: Vec<_> = nodes.collect();
             // Fields with a default may be left off the end.
             let lengths = (outlines
@@ -29,12 +28,10 @@ pub fn describe_record(
                     .collect(),
             )
         }
-        (Style::Newtype, Some((field, outline))) => {
-            annotated((outline.describe)(definitions), field)
-        }
+        (Style::Newtype, Some((field, outline))) => describe_field(definitions, field, outline),
         _ => Shape::Null.into(),
     };
-    node.description = record.description.or(node.description);
+    node.description = owned(record.description).or(node.description);
     node
 }
 
@@ -59,13 +56,13 @@ pub fn describe_enum(
             (Tagging::External, Style::Unit) => add_literal(&mut arms, name),
             (tagging, _) => {
                 let mut arm = union(tagged_arms(definitions, tagging, name, variant, outlines));
-                arm.description = variant.description;
+                arm.description = owned(variant.description);
                 arms.push(arm);
             }
         }
     }
     let mut node = one_of(arms);
-    node.description = declared.description.or(node.description);
+    node.description = owned(declared.description).or(node.description);
     node
 }
 
@@ -74,7 +71,7 @@ fn named_arms(
     record: &Record,
     fields: &mut dyn Iterator<Item = (&'static Field, &Outline)>,
 ) -> Vec<Object> {
-    let checks = record.checks.iter().map(ToString::to_string).collect();
+    let checks = record.checks.iter().map(Check::resolved).collect();
     let mut arms = vec![Object {
         closed: record.closed,
         checks,
@@ -84,11 +81,11 @@ fn named_arms(
         let addition = if field.flatten {
             objects(definitions.inlined(outline.describe))
         } else {
-            let node = annotated(definitions.nested(outline.describe), field);
+            let node = nested_field(definitions, field, outline);
             vec![object_of([Property {
-                aliases: field.aliases,
+                aliases: all_owned(field.aliases),
                 required: outline.required,
-                required_if: field.required_if.map(ToString::to_string),
+                required_if: field.required_if.map(Expr::resolved),
                 ..property(field.wire, node)
             }])]
         };
@@ -122,7 +119,7 @@ fn tagged_arms(
     match tagging {
         Tagging::External => {
             let payload = Property {
-                aliases: variant.aliases,
+                aliases: all_owned(variant.aliases),
                 ..property(variant.name, definitions.nested(describe))
             };
             vec![Object {
@@ -191,7 +188,7 @@ fn objects(node: Node) -> Vec<Object> {
         Shape::Literals { names, .. } => {
             let arms = names.into_iter().map(|(name, _)| Object {
                 closed: true,
-                ..object_of([property(name, Shape::Null.into())])
+                ..object_of([property(&name, Shape::Null.into())])
             });
             exclusive(arms.collect())
         }
@@ -209,14 +206,15 @@ fn exclusive(mut arms: Vec<Object>) -> Vec<Object> {
         .flat_map(keys)
         .collect();
     for arm in arms.iter_mut().filter(|arm| is_keyed(arm)) {
-        let others = all.iter().filter(|&&key| keys(arm).all(|own| own != key));
-        arm.excluded = others.copied().collect();
+        let others = all.iter().filter(|&key| keys(arm).all(|own| own != *key));
+        arm.excluded = others.cloned().collect();
     }
     arms
 }
 
-fn keys(object: &Object) -> impl Iterator<Item = &'static str> {
-    let names = |property: &Property| [&[property.name], property.aliases].concat();
+fn keys(object: &Object) -> impl Iterator<Item = String> {
+    let names =
+        |property: &Property| [vec![property.name.clone()], property.aliases.clone()].concat();
     object.properties.iter().flat_map(names)
 }
 
@@ -244,9 +242,12 @@ fn literal(declared: &Enum, index: usize) -> Shape {
         open && other.name != variant.name && !(is_external && other.style == Style::Unit)
     });
     Shape::Literals {
-        reserved: elsewhere.flat_map(Record::names).collect(),
-        names: vec![(variant.name, variant.description)],
-        aliases: variant.aliases.to_vec(),
+        reserved: elsewhere
+            .flat_map(Record::names)
+            .map(str::to_owned)
+            .collect(),
+        names: vec![(variant.name.to_owned(), owned(variant.description))],
+        aliases: all_owned(variant.aliases),
         open,
     }
 }
@@ -281,16 +282,31 @@ fn add_literal(arms: &mut Vec<Node>, literal: Shape) {
     }
 }
 
-fn annotated(mut node: Node, field: &'static Field) -> Node {
-    node.description = field.description.or(node.description);
-    node.rules.extend(field.rules);
+fn nested_field(definitions: &mut Definitions, field: &Field, outline: &Outline) -> Node {
+    definitions.nested(|definitions| describe_field(definitions, field, outline))
+}
+
+fn describe_field(definitions: &mut Definitions, field: &Field, outline: &Outline) -> Node {
+    let mut node = (outline.describe)(definitions);
+    node.description = owned(field.description).or(node.description);
+    for rule in field.rules {
+        definitions.add_rule(&mut node, rule);
+    }
     node
 }
 
-fn property(name: &'static str, node: Node) -> Property {
+fn owned(text: Option<&str>) -> Option<String> {
+    text.map(str::to_owned)
+}
+
+fn all_owned(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|&text| text.to_owned()).collect()
+}
+
+fn property(name: &str, node: Node) -> Property {
     Property {
-        name,
-        aliases: &[],
+        name: name.to_owned(),
+        aliases: Vec::new(),
         node,
         required: true,
         is_tag: false,

@@ -1,16 +1,17 @@
 //! Reads a struct's named fields, each on its own, so that a bad one hides none of the others.
 
-use super::keys::{Claims, settle_repeat};
-use super::{Field, Record, only};
+use super::keys::{only, settle_repeat};
 use crate::issue::{Code, MendKind, quoted};
 use crate::spelling::same_name;
 use crate::syntax::{Entry, Json, Member, Members, Value};
 use crate::validate::check;
+use crate::validate::claims::Claims;
 use crate::validate::place::Place;
 use crate::validate::reader::{AN_OBJECT, Reader};
+use crate::validate::record::{Field, Record};
 use crate::validate::verify::verify;
-use crate::validate::view::{Inspect, Remains};
-use crate::validate::wire::{Codec, Read};
+use crate::validate::view::{Inspect, Read, Remains};
+use crate::validate::wire::Codec;
 
 /// The fields of one object, matched to its keys.
 pub struct Fields<'a, 's> {

@@ -1,13 +1,69 @@
-//! Reads the structs and variants whose fields have no names.
+//! Reads tuples, and the structs and variants whose fields have no names.
 
-use super::Record;
-use crate::syntax::{Json, Value};
+use std::ops::RangeInclusive;
+
+use crate::issue::Code;
+use crate::schema::rules::{Counts, Unit};
+use crate::syntax::{Items, Json, Value};
 use crate::validate::check;
 use crate::validate::place::Place;
-use crate::validate::reader::Reader;
-use crate::validate::types::{Positions, read_positions};
-use crate::validate::view::Inspect;
-use crate::validate::wire::{Read, ReadFn};
+use crate::validate::reader::{A_LIST, Reader};
+use crate::validate::record::{Field, Record};
+use crate::validate::verify::verify;
+use crate::validate::view::{Inspect, Read, Remains};
+use crate::validate::wire::{Codec, ReadFn};
+
+/// The items of one list, which are asked for in order.
+pub struct Positions<'a, 's> {
+    items: Items<'a>,
+    fields: &'static [Field],
+    at: &'a Place<'a>,
+    reader: &'a mut Reader<'s>,
+}
+
+impl Positions<'_, '_> {
+    pub fn read<T>(&mut self, index: usize, codec: &Codec<T>) -> Read<T> {
+        let at = self.at.position(
+            index,
+            self.fields.get(index).map_or(&[], |field| field.rules),
+        );
+        if let Some(item) = self.items.next() {
+            return (codec.read)(item, &at, self.reader);
+        }
+        let value = codec.default.ok_or(Remains::NOTHING)?();
+        verify((codec.inspect)(&value), &at, self.reader);
+        Ok(value)
+    }
+}
+
+pub(in crate::validate) fn read_positions<T>(
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    lengths: RangeInclusive<usize>,
+    fields: &'static [Field],
+    build: fn(&mut Positions<'_, '_>) -> Read<T>,
+) -> Read<T> {
+    match json.value() {
+        Value::List(items) if lengths.contains(&items.len()) => build(&mut Positions {
+            items,
+            fields,
+            at,
+            reader,
+        }),
+        // With an item too few or too many, no position can be trusted.
+        Value::List(_) => {
+            let counts = Counts {
+                min: *lengths.start(),
+                max: Some(*lengths.end()),
+            };
+            Err(reader.refuse(json, at, Code::Length, || counts.expectation(Unit::Item)))
+        }
+        _ => reader.decode(json, at, A_LIST, &mut |json, reader| {
+            read_positions(json, at, reader, lengths.clone(), fields, build)
+        }),
+    }
+}
 
 pub fn read_tuple<T: Inspect>(
     record: &'static Record,

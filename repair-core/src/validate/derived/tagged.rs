@@ -3,15 +3,17 @@
 use std::any::TypeId;
 
 use super::fields::{report_absent, report_missing};
-use super::keys::{Claims, settle_repeat};
-use super::{Enum, Field, Style, Tagging, only, read_unit, untagged};
+use super::keys::{only, settle_repeat};
+use super::positions::read_unit;
+use super::untagged;
 use crate::issue::{Code, MendKind, quoted};
 use crate::spelling::same_name;
 use crate::syntax::{Json, Member, Members, Tree, Value};
+use crate::validate::claims::Claims;
 use crate::validate::place::Place;
 use crate::validate::reader::{AN_OBJECT, Reader};
-use crate::validate::view::Remains;
-use crate::validate::wire::Read;
+use crate::validate::record::{Enum, Field, Style, Tagging};
+use crate::validate::view::{Read, Remains};
 
 /// Reads the fields of the variant with this index. For a unit variant it reads nothing.
 type Build<T> = fn(usize, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>;

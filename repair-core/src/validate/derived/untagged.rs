@@ -1,19 +1,13 @@
 //! Chooses the arm of an untagged enum, by shape alone.
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
 
-use super::keys::Claims;
 use crate::issue::Issue;
 use crate::syntax::{Json, Value};
+use crate::validate::claims::Claims;
 use crate::validate::place::Place;
 use crate::validate::reader::{Reader, Tally};
-use crate::validate::view::Remains;
-use crate::validate::wire::Read;
-
-/// The arm chosen for each node, enum and state of the node's keys. Without this memory, nested
-/// untagged enums would take time exponential in their depth.
-pub(in crate::validate) type Choices = BTreeMap<(usize, TypeId, Option<u64>), (usize, Tally)>;
+use crate::validate::view::{Read, Remains};
 
 type ReadArm<'a, T> = &'a dyn Fn(usize, &Place<'_>, &mut Reader<'_>) -> Read<T>;
 

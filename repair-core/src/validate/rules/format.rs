@@ -1,23 +1,16 @@
-//! `format`, on strings.
+//! Mends a printed date or time in a string that has a `format`.
 
 use crate::issue::MendKind;
-use crate::schema::{Format, Pattern, Rule};
+use crate::schema::rules::Formatted;
+use crate::schema::{Format, Moment};
 use crate::syntax::Json;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
-use crate::validate::types::Moment;
-
-pub(super) fn fits(text: &str, format: Format, pattern: &Pattern) -> bool {
-    pattern.is_match(text) && (!is_moment(format) || Moment::from_iso(text, format).is_some())
-}
 
 /// The date or time format that the place asks of its string, if any.
 #[inline]
 pub(in crate::validate) fn moment_format(at: &Place<'_>) -> Option<Format> {
-    at.find_rule(|rule| match rule {
-        Rule::Format(format, _) if is_moment(*format) => Some(*format),
-        _ => None,
-    })
+    at.find_rule(|rule| Formatted::of(rule).filter(|format| format.is_moment()))
 }
 
 /// `text` in ISO 8601, if it is a printed date or time with one reading.
@@ -36,9 +29,4 @@ pub(in crate::validate) fn dated(
         .to_string();
     reader.mend(json, at, MendKind::Date, format!("\"{iso}\""));
     Some(iso)
-}
-
-#[inline]
-fn is_moment(format: Format) -> bool {
-    matches!(format, Format::Date | Format::Time | Format::DateTime)
 }

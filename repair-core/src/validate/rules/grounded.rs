@@ -7,14 +7,21 @@ use jiff::civil::Time;
 use super::format::moment_format;
 use crate::grounding::Source;
 use crate::issue::{Code, Evidence};
-use crate::schema::{Format, Number, Rule};
+use crate::json::Number;
+use crate::schema::rules::{Constraint, Grounded};
+use crate::schema::{Format, Moment, Rule};
 use crate::syntax::{Json, Value};
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
-use crate::validate::types::Moment;
 use crate::validate::view::{Inspect, View};
 
-pub(super) fn ground(view: &View<'_>, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) {
+pub(super) fn ground(
+    view: &View<'_>,
+    abs: bool,
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
     if !matches!(view, View::Text(_) | View::Number(_) | View::Moment(_)) {
         return;
     }
@@ -29,18 +36,16 @@ pub(super) fn ground(view: &View<'_>, json: Json<'_>, at: &Place<'_>, reader: &m
         }
         _ => view,
     };
-    match reader
-        .options
-        .indexed_source()
-        .map(|source| find(source, spelled))
-    {
+    match reader.options.indexed_source().map(|source| match spelled {
+        View::Number(number) if abs => {
+            find(source, spelled).or_else(|| find(source, &View::Number(-*number)))
+        }
+        _ => find(source, spelled),
+    }) {
         Some(None) => {
-            reader.refuse(
-                json,
-                at,
-                Code::Ungrounded,
-                || "must stand in the document, and does not",
-            );
+            reader.refuse(json, at, Code::Ungrounded, || {
+                Grounded(abs).expectation(view.subject())
+            });
         }
         found => reader
             .evidence
@@ -71,13 +76,11 @@ pub(in crate::validate) fn ground_all(
         View::List(items) => items
             .enumerate()
             .for_each(|(index, item)| ground_all(item, json, &at.element(index), reader)),
-        view if at
-            .find_rule(|rule| matches!(rule, Rule::Grounded).then_some(()))
-            .is_some() =>
-        {
-            ground(&view, json, at, reader);
-        }
-        _ => {}
+        view => at.for_each_rule(|rule| {
+            if let Rule::Grounded(Grounded(abs)) = *rule {
+                ground(&view, abs, json, at, reader);
+            }
+        }),
     }
 }
 

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use crate::issue::{Code, quoted};
-use crate::schema::Number;
+use crate::schema::rules::{Constraint, Subject, Unique};
 use crate::syntax::{Json, Value};
 use crate::validate::canonical;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
+use crate::validate::record::{CITED_VALUE, Role};
 use crate::validate::view::{Inspect, View};
 
 pub(super) fn check_unique(
@@ -43,7 +44,12 @@ pub(in crate::validate) fn report_repeat(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
 ) {
-    let expected = || format!("must not repeat an item, as item {index} does");
+    let expected = || {
+        format!(
+            "{}, as item {index} does",
+            Unique.expectation(Subject::Other)
+        )
+    };
     match node {
         Some(node) => reader.refuse(node, at, Code::NotUnique, expected),
         None => reader.report(at, None, Code::NotUnique, expected),
@@ -76,6 +82,9 @@ pub(super) fn scalar_text(view: &View<'_>) -> Option<String> {
 fn identity(value: &dyn Inspect) -> Option<String> {
     let (name, parts): (_, Option<Vec<_>>) = match value.view() {
         View::List(items) => ("list", items.map(identity).collect()),
+        View::Record(record, cited) if matches!(record.role, Role::Cited) => {
+            return identity(cited.field(CITED_VALUE));
+        }
         View::Record(record, value) => (
             record.name,
             (0..record.fields.len())
@@ -89,21 +98,14 @@ fn identity(value: &dyn Inspect) -> Option<String> {
             entries.sort_unstable();
             ("map", Some(entries))
         }
-        View::Number(number) => return Some(number_identity(number)),
+        View::Number(number) => {
+            return Some(
+                number
+                    .exact()
+                    .map_or_else(|| number.to_string(), |exact| exact.to_string()),
+            );
+        }
         view => return scalar_text(&view),
     };
     Some(format!("{}({})", quoted(name), parts?.join(",")))
-}
-
-/// The same for 1, 1.0 and 1.00, and for both zeros.
-fn number_identity(number: Number) -> String {
-    match number {
-        Number::Exact { scale: 0, .. } => number.to_string(),
-        Number::Exact { .. } => number
-            .to_string()
-            .trim_end_matches('0')
-            .trim_end_matches('.')
-            .to_owned(),
-        _ => (number.to_f64() + 0.0).to_string(),
-    }
 }

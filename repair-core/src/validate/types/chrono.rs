@@ -4,9 +4,9 @@ use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTim
 use jiff::civil;
 use jiff::tz::Offset;
 
-use super::Moment;
 use super::dated::dated;
 use super::prelude::*;
+use crate::schema::Moment;
 
 dated!(NaiveDate: Date, Date, Moment::Date(date) => from_date(date), |date| to_date(*date).map(Moment::Date));
 dated!(NaiveTime: Time, LocalTime, Moment::Time(time) => from_time(time), |time| to_time(*time).map(Moment::Time));

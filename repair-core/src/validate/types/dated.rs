@@ -1,13 +1,13 @@
 //! What the impls for each date library share.
 
-use super::Moment;
 use super::prelude::*;
+use crate::schema::Moment;
 use crate::spelling::Unreadable;
 
 /// Implements `Wire` for a date type, from its conversions to and from a [`Moment`].
 macro_rules! dated {
     ($ty:ty: $family:ident, $format:ident, $moment:pat => $from:expr, |$value:ident| $to:expr) => {
-        super::leaf!($ty {
+        leaf!($ty {
             kind: Kind::of(Family::$family),
             shape: Shape::Text(Some(Format::$format)),
             read: |json, at, reader| {

@@ -3,7 +3,6 @@
 use rust_decimal::Decimal;
 
 use super::digits::exact;
-use super::leaf;
 use super::number::{is_json_number, mended_number_text};
 use super::prelude::*;
 

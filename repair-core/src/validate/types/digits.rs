@@ -1,6 +1,6 @@
 //! The exact value of a JSON number, from its text.
 
-use crate::schema::Number;
+use crate::json::Number;
 
 /// The largest scale that a [`Number`] can have.
 const MAX_SCALE: i64 = 38;

@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::Offset;
 
-use super::Moment;
 use super::dated::dated;
 use super::prelude::*;
+use crate::schema::Moment;
 
 dated!(Date: Date, Date, Moment::Date(date) => Some(date), |date| Some(Moment::Date(*date)));
 dated!(Time: Time, LocalTime, Moment::Time(time) => Some(time), |time| Some(Moment::Time(*time)));

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::prelude::*;
+use crate::schema::rules::{Counts, Length, Unique, Unit};
 use crate::syntax::Items;
 use crate::validate::reader::A_LIST;
 
@@ -42,17 +43,17 @@ collection!([T: Wire] LinkedList<T>, vec![], collect);
 collection!([T: Wire] Box<[T]>, vec![], collect);
 collection!([T: Wire] Rc<[T]>, vec![], collect);
 collection!([T: Wire] Arc<[T]>, vec![], collect);
-collection!([T: Wire, const N: usize] [T; N], vec![exact_length::<N>()], to_array);
-collection!([T: Wire + Ord] BTreeSet<T>, vec![&Rule::Unique], |elements, list, at, reader| to_set(elements, list, at, reader, BTreeSet::insert));
+collection!([T: Wire, const N: usize] [T; N], vec![Rule::Length(Length(Counts::exactly(N)))], to_array);
+collection!([T: Wire + Ord] BTreeSet<T>, vec![Rule::Unique(Unique)], |elements, list, at, reader| to_set(elements, list, at, reader, BTreeSet::insert));
 collection!(
     [T: Wire + Hash + Eq, S: BuildHasher + Default + 'static] HashSet<T, S>,
-    vec![&Rule::Unique],
+    vec![Rule::Unique(Unique)],
     |elements, list, at, reader| to_set(elements, list, at, reader, HashSet::insert)
 );
 #[cfg(feature = "indexmap")]
 collection!(
     [T: Wire + Hash + Eq, S: BuildHasher + Default + 'static] indexmap::IndexSet<T, S>,
-    vec![&Rule::Unique],
+    vec![Rule::Unique(Unique)],
     |elements, list, at, reader| to_set(elements, list, at, reader, indexmap::IndexSet::insert)
 );
 
@@ -129,15 +130,6 @@ fn collect<T, C: FromIterator<T>>(
     }
 }
 
-fn exact_length<const N: usize>() -> &'static Rule {
-    const {
-        &Rule::Length {
-            min: N,
-            max: Some(N),
-        }
-    }
-}
-
 fn to_array<T, const N: usize>(
     elements: Elements<T>,
     list: Json<'_>,
@@ -146,7 +138,7 @@ fn to_array<T, const N: usize>(
 ) -> Result<[T; N], Elements<T>> {
     if !matches!(list.value(), Value::List(items) if items.len() == N) {
         reader.refuse(list, at, Code::Length, || {
-            exact_length::<N>().expectation("item")
+            Counts::exactly(N).expectation(Unit::Item)
         });
     }
     match elements {
@@ -171,7 +163,7 @@ fn to_set<T, C: Default>(
         .enumerate()
         .filter_map(|(index, element)| (!insert(&mut set, element)).then_some(index));
     let is_declared = at
-        .find_rule(|rule| matches!(rule, Rule::Unique).then_some(()))
+        .find_rule(|rule| matches!(rule, Rule::Unique(_)).then_some(()))
         .is_some();
     if let (Some(index), Value::List(mut items), false) = (repeats.min(), list.value(), is_declared)
     {

@@ -6,10 +6,9 @@ use std::ops::Bound;
 use std::str::FromStr;
 
 use super::digits::{Unfit, exact, short_float, short_natural};
-use super::leaf;
 use super::prelude::*;
+use crate::schema::rules::{Constraint, Range, Subject};
 use crate::spelling::{self, Unreadable};
-use crate::validate::kind::is_within;
 
 macro_rules! integers {
     ($make:path, $wide:ty: $($ty:ty)+) => {$(
@@ -103,19 +102,15 @@ fn beyond_type(
     &(min, max): &(Number, Number),
     number: Option<Number>,
 ) -> Remains {
-    let (low, high) = (Bound::Included(min), Bound::Included(max));
+    let own = Range(Bound::Included(min), Bound::Included(max));
+    let holds = |range: &Range| number.map(|number| number.is_within(range.0, range.1));
     let declared = at.find_rule(|rule| match rule {
-        Rule::Range(from, to) if number.is_some_and(|number| !is_within(number, *from, *to)) => {
-            Some(rule)
-        }
+        Rule::Range(range) if holds(range) == Some(false) => Some(range),
         _ => None,
     });
     reader.refuse(json, at, Code::OutOfRange, || match declared {
-        Some(rule) => rule.expectation(""),
-        None if number.is_some_and(|number| is_within(number, low, high)) => {
-            "must not be 0".to_owned()
-        }
-        None => Rule::Range(low, high).expectation(""),
+        None if holds(&own) == Some(true) => "must not be 0".to_owned(),
+        _ => declared.unwrap_or(&own).expectation(Subject::Other),
     })
 }
 

@@ -2,7 +2,6 @@
 
 use std::marker::PhantomData;
 
-use super::leaf;
 use super::prelude::*;
 use crate::validate::derived::read_unit;
 

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::leaf;
 use super::prelude::*;
+use crate::schema::rules::{Counts, Length};
 
 macro_rules! strings {
     ($($ty:ty),+) => {$(
@@ -33,10 +33,7 @@ leaf!(PathBuf {
 leaf!(char {
     kind: Kind::of(Family::Text),
     shape: Node {
-        rules: vec![&Rule::Length {
-            min: 1,
-            max: Some(1)
-        }],
+        rules: vec![Rule::Length(Length(Counts::exactly(1)))],
         ..Shape::Text(None).into()
     },
     read: |json, at, reader| read_parsed(
@@ -52,7 +49,7 @@ leaf!(char {
 leaf!(SocketAddr {
     kind: Kind::of(Family::Text),
     shape: Node {
-        description: Some("An IP address and a port."),
+        description: Some("An IP address and a port.".to_owned()),
         ..Shape::Text(None).into()
     },
     read: |json, at, reader| read_parsed(

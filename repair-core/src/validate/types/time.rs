@@ -4,9 +4,9 @@ use jiff::civil;
 use jiff::tz::Offset;
 use time::{Date, OffsetDateTime, PrimitiveDateTime, Time, UtcOffset};
 
-use super::Moment;
 use super::dated::dated;
 use super::prelude::*;
+use crate::schema::Moment;
 
 dated!(Date: Date, Date, Moment::Date(date) => from_date(date), |date| to_date(*date).map(Moment::Date));
 dated!(Time: Time, LocalTime, Moment::Time(time) => Some(from_time(time)), |time| to_time(*time).map(Moment::Time));

@@ -1,66 +1,8 @@
-//! Tuples, and the reading of any list whose positions each have their own type.
-
-use std::ops::RangeInclusive;
+//! Tuples.
 
 use super::prelude::*;
-use crate::syntax::Items;
-use crate::validate::derived::Field;
+use crate::validate::derived::read_positions;
 use crate::validate::probe::Probe;
-use crate::validate::reader::A_LIST;
-use crate::validate::verify::verify;
-use crate::validate::wire::Codec;
-
-/// The items of one list, which are asked for in order.
-pub struct Positions<'a, 's> {
-    items: Items<'a>,
-    fields: &'static [Field],
-    at: &'a Place<'a>,
-    reader: &'a mut Reader<'s>,
-}
-
-impl Positions<'_, '_> {
-    pub fn read<T>(&mut self, index: usize, codec: &Codec<T>) -> Read<T> {
-        let at = self.at.position(
-            index,
-            self.fields.get(index).map_or(&[], |field| field.rules),
-        );
-        if let Some(item) = self.items.next() {
-            return (codec.read)(item, &at, self.reader);
-        }
-        let value = codec.default.ok_or(Remains::NOTHING)?();
-        verify((codec.inspect)(&value), &at, self.reader);
-        Ok(value)
-    }
-}
-
-pub(in crate::validate) fn read_positions<T>(
-    json: Json<'_>,
-    at: &Place<'_>,
-    reader: &mut Reader<'_>,
-    lengths: RangeInclusive<usize>,
-    fields: &'static [Field],
-    build: fn(&mut Positions<'_, '_>) -> Read<T>,
-) -> Read<T> {
-    match json.value() {
-        Value::List(items) if lengths.contains(&items.len()) => build(&mut Positions {
-            items,
-            fields,
-            at,
-            reader,
-        }),
-        // With an item too few or too many, no position can be trusted.
-        Value::List(_) => {
-            let rule = Rule::Length {
-                min: *lengths.start(),
-                max: Some(*lengths.end()),
-            };
-            Err(reader.refuse(json, at, Code::Length, || rule.expectation("item")))
-        }
-        _ => reader.decode(json, at, A_LIST, &mut |json, reader| {
-            read_positions(json, at, reader, lengths.clone(), fields, build)
-        }),
-    }
-}
 
 macro_rules! tuples {
     ($(($($index:tt $ty:ident)+))+) => {$(

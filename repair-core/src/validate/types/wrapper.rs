@@ -3,8 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::cited::has_null_value;
 use super::prelude::*;
-use crate::validate::derived::Claims;
+use crate::validate::claims::Claims;
 
 impl<T: Wire> Wire for Option<T> {
     const KIND: Kind = T::KIND.or_none();
@@ -25,10 +26,9 @@ impl<T: Wire> Wire for Option<T> {
     fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {
         match json.value() {
             Value::Null => Ok(None),
-            Value::Text(text)
-                if text.eq_ignore_ascii_case("null")
-                    && reader.may_mend()
-                    && !reader.fits(|reader| T::read(json, at, reader)) =>
+            _ if spells_null(json, at, const { T::KIND.is_cited() })
+                && reader.may_mend()
+                && !reader.fits(|reader| T::read(json, at, reader)) =>
             {
                 reader.mend(json, at, MendKind::Null, "null".to_owned());
                 Ok(None)
@@ -40,6 +40,16 @@ impl<T: Wire> Wire for Option<T> {
 
     fn missing() -> Option<Self> {
         Some(None)
+    }
+}
+
+/// Whether this is `"null"`, or a `Cited` with a null for its value.
+#[inline]
+fn spells_null(json: Json<'_>, at: &Place<'_>, is_cited: bool) -> bool {
+    match json.value() {
+        Value::Text(text) => text.eq_ignore_ascii_case("null"),
+        Value::Object(members) => is_cited && at.claims.is_none() && has_null_value(members),
+        _ => false,
     }
 }
 

@@ -3,11 +3,18 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::expr::Arithmetic;
-use crate::schema::Number;
+use super::Number;
 
-#[derive(Clone, Copy)]
-pub(in crate::validate) enum Amount {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Amount {
     Exact(Ratio),
     /// The true value lies within `noise` of `value`.
     Float {
@@ -16,8 +23,8 @@ pub(in crate::validate) enum Amount {
     },
 }
 
-#[derive(Clone, Copy)]
-pub(in crate::validate) struct Ratio {
+#[derive(Clone, Copy, Debug)]
+pub struct Ratio {
     negative: bool,
     numerator: u128,
     denominator: u128,
@@ -42,9 +49,9 @@ impl From<Number> for Amount {
 }
 
 impl Amount {
-    pub(super) const ZERO: Self = Self::Exact(Ratio::new(false, 0, 1));
+    pub(crate) const ZERO: Self = Self::Exact(Ratio::new(false, 0, 1));
 
-    pub(super) fn whole(value: i128) -> Self {
+    pub(crate) fn whole(value: i128) -> Self {
         Number::signed(value).into()
     }
 
@@ -76,14 +83,14 @@ impl Amount {
         }
     }
 
-    pub(super) fn to_whole(self) -> Option<i64> {
+    pub(crate) fn to_whole(self) -> Option<i64> {
         let text = self.to_string();
         text.strip_suffix(".00").unwrap_or(&text).parse().ok()
     }
 
     /// Adds a term of a sum in place. `None` on overflow.
     #[inline]
-    pub(super) fn add(&mut self, term: Number) -> Option<()> {
+    pub(crate) fn add(&mut self, term: Number) -> Option<()> {
         let (Self::Float { value, noise }, Number::Double(term)) = (&mut *self, term) else {
             *self = self.combine(Arithmetic::Add, term.into())?;
             return Some(());
@@ -95,7 +102,7 @@ impl Amount {
     }
 
     /// `None` on overflow and on division by zero.
-    pub(super) fn combine(self, operator: Arithmetic, other: Self) -> Option<Self> {
+    pub(crate) fn combine(self, operator: Arithmetic, other: Self) -> Option<Self> {
         if let (Self::Exact(a), Self::Exact(b)) = (self, other) {
             return a.combine(operator, b).map(Self::Exact);
         }
@@ -111,7 +118,7 @@ impl Amount {
     }
 
     /// Amounts that differ by no more than their noise, and the tolerance, are equal.
-    pub(super) fn compare(self, other: Self, tolerance: Option<Self>) -> Option<Ordering> {
+    pub(crate) fn compare(self, other: Self, tolerance: Option<Self>) -> Option<Ordering> {
         let order = match (self, other) {
             (Self::Exact(a), Self::Exact(b)) => a.compare(b),
             _ => match self.combine(Arithmetic::Subtract, other)?.to_float() {
@@ -135,7 +142,7 @@ impl Amount {
         })
     }
 
-    pub(in crate::validate) fn is_multiple_of(self, step: Self) -> bool {
+    pub(crate) fn is_multiple_of(self, step: Self) -> bool {
         match self.combine(Arithmetic::Divide, step) {
             Some(Self::Exact(quotient)) => quotient.numerator.is_multiple_of(quotient.denominator),
             Some(Self::Float { value, noise }) => (value - value.round()).abs() <= noise,

@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
-use super::wording::{notes, rule_notes};
-use super::{Node, Object, Property, Rule, Schema, Shape};
 use crate::issue::{printable, quoted};
+use crate::schema::{Node, Object, Property, Rule, Schema, Shape};
 
 impl Schema {
     /// The type as TypeScript-like text for a model, with its descriptions and every rule.
@@ -119,14 +118,14 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// `outer` are the rules that reach `node` from above.
-    fn node(&mut self, node: &Node, outer: &[&'static Rule]) -> Type {
+    fn node(&mut self, node: &Node, outer: &[Rule]) -> Type {
         let rules = [outer, &node.rules].concat();
         let mut written = match &node.shape {
             Shape::Optional(inner) => or_null(self.node(inner, &rules)),
             Shape::Ref(index) => self.reference(*index, &rules),
-            shape => self.shape(shape, rules),
+            shape => self.shape(shape, &rules),
         };
-        if let Some(description) = node.description.map(one_line)
+        if let Some(description) = node.description.as_deref().map(one_line)
             && !description.is_empty()
             && !written.notes.contains(&description)
         {
@@ -135,7 +134,7 @@ impl Writer<'_> {
         written
     }
 
-    fn reference(&mut self, index: usize, rules: &[&'static Rule]) -> Type {
+    fn reference(&mut self, index: usize, rules: &[Rule]) -> Type {
         let definition = &self.schema.definitions[index];
         if self.uses[index] == 1 {
             return self.node(&definition.node, rules);
@@ -144,23 +143,16 @@ impl Writer<'_> {
             self.named.push(index);
         }
         Type {
-            notes: rule_notes(self.schema.behind(&definition.node.shape), rules),
+            notes: self.schema.site(&Shape::Ref(index), rules).notes(),
             ..Type::plain(&definition.name)
         }
     }
 
-    fn shape(&mut self, shape: &Shape, mut rules: Vec<&'static Rule>) -> Type {
-        let mut each = Vec::new();
-        if matches!(shape, Shape::List(_) | Shape::Map { .. }) {
-            rules.retain(|rule| match rule {
-                Rule::Each(inner) => {
-                    each.extend(*inner);
-                    false
-                }
-                _ => true,
-            });
-        }
-        let mut notes = notes(shape, &rules);
+    fn shape(&mut self, shape: &Shape, rules: &[Rule]) -> Type {
+        // `each` is told at the element.
+        let (each, mut own) = (Rule::of_elements(rules), rules.to_vec());
+        own.retain(|rule| !matches!(rule, Rule::Each(_)));
+        let mut notes = self.schema.site(shape, rules).notes_on(&own);
         let mut is_union = false;
         let text = match shape {
             Shape::Any => "any".to_owned(),
@@ -184,8 +176,12 @@ impl Writer<'_> {
             }
             Shape::Object(object) => self.object(object),
             Shape::Literals { names, open, .. } => {
-                let described = names.iter().filter_map(|&(name, description)| {
-                    Some(format!("{}: {}", quoted(name), one_line(description?)))
+                let described = names.iter().filter_map(|(name, description)| {
+                    Some(format!(
+                        "{}: {}",
+                        quoted(name),
+                        one_line(description.as_ref()?)
+                    ))
                 });
                 notes.extend(described);
                 let names = names.iter().map(|(name, _)| quoted(name));
@@ -215,7 +211,7 @@ impl Writer<'_> {
         }
     }
 
-    fn list(&mut self, item: &Node, each: &[&'static Rule], notes: &mut Vec<String>) -> String {
+    fn list(&mut self, item: &Node, each: &[Rule], notes: &mut Vec<String>) -> String {
         let item = self.node(item, each);
         let (is_union, is_block) = (item.is_union, item.is_block());
         let item = item.within(notes, "each");
@@ -236,7 +232,7 @@ impl Writer<'_> {
             members.push(self.node(rest, &[]).member("[key: string]: "));
         }
         let checks = object.checks.iter();
-        members.extend(checks.map(|check| format!("// {}", printable(check))));
+        members.extend(checks.map(|check| format!("// {}", printable(&check.to_string()))));
         if members.is_empty() {
             return "{}".to_owned();
         }
@@ -255,7 +251,7 @@ impl Writer<'_> {
         } else {
             "?"
         };
-        value.member(&format!("{}{mark}: ", key(property.name)))
+        value.member(&format!("{}{mark}: ", key(&property.name)))
     }
 }
 

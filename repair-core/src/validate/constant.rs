@@ -1,9 +1,12 @@
-//! Turns a user's constant into a literal or bounds at compile time, whatever its type.
+//! Turns a user's constant into a literal, bounds or an operand, whatever its type.
 
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 
-use crate::schema::{Literal, Number, Rule};
+use super::view::Inspect;
+use super::wire::Wire;
+use crate::json::Number;
+use crate::schema::{Family, Kind, Literal, Scalar, Shared};
 
 type Bounds = (Bound<Number>, Bound<Number>);
 
@@ -68,7 +71,7 @@ numbers! {
 
 impl Const<&'static str> {
     pub const fn literal(self) -> Literal {
-        Literal::Text(self.0)
+        Literal::Text(Shared::Constant(self.0))
     }
 }
 
@@ -78,23 +81,25 @@ impl Const<bool> {
     }
 }
 
-impl Rule {
-    #[expect(
-        clippy::cast_possible_truncation,
-        clippy::cast_sign_loss,
-        reason = "the casts saturate, as lengths do"
-    )]
-    pub const fn length(low: Bound<Number>, high: Bound<Number>) -> Self {
-        let min = match low {
-            Included(low) => low.to_f64() as usize,
-            Excluded(low) => (low.to_f64() + 1.0) as usize,
-            Unbounded => 0,
-        };
-        let max = match high {
-            Included(high) => Some(high.to_f64() as usize),
-            Excluded(high) => Some((high.to_f64() - 1.0) as usize),
-            Unbounded => None,
-        };
-        Self::Length { min, max }
+/// A type whose constants can stand in a check.
+#[diagnostic::on_unimplemented(message = "a constant of type `{Self}` cannot stand in a check")]
+pub trait Operable: Inspect + Sized + 'static {
+    const OPERAND: Kind;
+
+    fn scalar(self) -> Option<Scalar<'static>> {
+        Scalar::of(self.view()).ok().map(Scalar::into_owned)
     }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Wire> Operable for T {
+    const OPERAND: Kind = T::KIND;
+}
+
+impl Operable for &'static str {
+    const OPERAND: Kind = Kind::of(Family::Text);
+}
+
+pub const fn kind_of<T: Operable>(_constant: fn() -> T) -> Kind {
+    T::OPERAND
 }

@@ -1,5 +1,3 @@
-//! The one place where numbers are compared.
-
 use std::fmt;
 use std::ops::Neg;
 

@@ -1,5 +1,9 @@
 use std::cmp::Ordering;
 use std::fmt;
+use std::ops::{Bound, Neg};
+
+use super::Exact;
+use crate::json::Ordered;
 
 /// A bound, a constant or a field's value, of any numeric type. It displays as a JSON number.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +66,32 @@ impl Number {
         match self {
             Self::Exact { digits, scale, .. } => digits.is_multiple_of(10_u128.pow(scale as u32)),
             _ => self.to_f64().floor() == self.to_f64(),
+        }
+    }
+
+    /// `None` for an infinity and for NaN. A float counts as the shortest decimal that spells it.
+    pub(crate) fn exact(self) -> Option<Exact> {
+        Exact::parse(&self.to_string())
+    }
+
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "the caller knows the number's kind")]
+    pub const fn is_within(self, low: Bound<Self>, high: Bound<Self>) -> bool {
+        self.is_on_side(low, Ordering::Greater) && self.is_on_side(high, Ordering::Less)
+    }
+
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "the caller knows the number's kind")]
+    const fn is_on_side(self, bound: Bound<Self>, side: Ordering) -> bool {
+        let (limit, included) = match bound {
+            Bound::Included(limit) => (limit, true),
+            Bound::Excluded(limit) => (limit, false),
+            Bound::Unbounded => return true,
+        };
+        match self.compare(limit) {
+            Some(Ordering::Equal) => included,
+            Some(order) => order as i8 == side as i8,
+            None => false,
         }
     }
 
@@ -137,6 +167,22 @@ const fn compare_floats(a: f64, b: f64) -> Option<Ordering> {
     }
 }
 
+impl Neg for Number {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        match self {
+            Self::Exact {
+                negative,
+                digits,
+                scale,
+            } => Self::decimal(!negative, digits, scale),
+            Self::Double(value) => Self::Double(-value),
+            Self::Single(value) => Self::Single(-value),
+        }
+    }
+}
+
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -156,6 +202,16 @@ impl fmt::Display for Number {
             }
             Self::Double(value) => write!(f, "{value:?}"),
             Self::Single(value) => write!(f, "{value:?}"),
+        }
+    }
+}
+
+impl From<Number> for Ordered {
+    fn from(number: Number) -> Self {
+        if number.to_f64().is_finite() {
+            Self::Number(number.to_string())
+        } else {
+            Self::Null
         }
     }
 }

@@ -1,10 +1,9 @@
 //! What is known of a type at compile time, so that a rule that cannot fit is a compile error.
 
-use std::cmp::Ordering;
 use std::ops::Bound;
 
-use super::check::Arithmetic;
-use crate::schema::{Literal, Number};
+use super::{Literal, Shared};
+use crate::json::{Arithmetic, Number};
 
 /// Types that rules and checks treat alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +74,8 @@ pub struct Kind {
     /// The greatest magnitude of a type that is no integer.
     largest: f64,
     element: Option<&'static Kind>,
+    /// The `T` of a `Cited<T>`.
+    cited: Option<&'static Kind>,
     /// The wire names of an enum's variants, or of a struct's own fields.
     names: &'static [&'static str],
     has_unwritable_key: bool,
@@ -94,6 +95,7 @@ impl Kind {
             integer: None,
             largest: f64::INFINITY,
             element: None,
+            cited: None,
             names: &[],
             has_unwritable_key: false,
         }
@@ -113,28 +115,28 @@ impl Kind {
         }
     }
 
-    pub(super) const fn float(largest: f64) -> Self {
+    pub(crate) const fn float(largest: f64) -> Self {
         Self {
             largest,
             ..Self::of(Family::Number)
         }
     }
 
-    pub(super) const fn integer(min: Number, max: Number) -> Self {
+    pub(crate) const fn integer(min: Number, max: Number) -> Self {
         Self {
             integer: Some((min, max)),
             ..Self::of(Family::Number)
         }
     }
 
-    pub(super) const fn list(element: &'static Self) -> Self {
+    pub(crate) const fn list(element: &'static Self) -> Self {
         Self {
             element: Some(element),
             ..Self::of(Family::List)
         }
     }
 
-    pub(super) const fn map(key: Self, value: &'static Self) -> Self {
+    pub(crate) const fn map(key: Self, value: &'static Self) -> Self {
         Self {
             has_unwritable_key: matches!(
                 key.family,
@@ -145,7 +147,14 @@ impl Kind {
         }
     }
 
-    pub(super) const fn or_none(self) -> Self {
+    pub(crate) const fn citing(self, value: &'static Self) -> Self {
+        Self {
+            cited: Some(value),
+            ..self
+        }
+    }
+
+    pub(crate) const fn or_none(self) -> Self {
         Self {
             optional: true,
             ..self
@@ -163,7 +172,37 @@ impl Kind {
     /// A string with a date or time format is compared as what it spells.
     #[must_use]
     pub const fn spelling(self, family: Family) -> Self {
+        if self.is_cited() {
+            return self;
+        }
         Self { family, ..self }
+    }
+
+    pub(crate) const fn is_cited(self) -> bool {
+        self.cited.is_some()
+    }
+
+    /// The kind that a field's rules apply to: that of a `Cited` is its value's.
+    #[must_use]
+    pub const fn ruled(self) -> Self {
+        match self.cited {
+            Some(value) => value.ruled(),
+            None => self,
+        }
+    }
+
+    /// Whether it is a condition by being there or not. A `Cited` is there even when it says no.
+    pub const fn tells_by_presence(self) -> bool {
+        self.optional && !self.is_cited()
+    }
+
+    /// Whether it, or anything in its lists and maps, may be `None`.
+    pub const fn may_hold_null(self) -> bool {
+        self.optional || self.is_collection() && self.element().may_hold_null()
+    }
+
+    pub(crate) const fn is_collection(self) -> bool {
+        self.element.is_some()
     }
 
     #[must_use]
@@ -188,8 +227,9 @@ impl Kind {
     }
 
     /// Whether every map in the type has keys that can be written as strings.
-    pub(super) const fn fits_json(self) -> bool {
-        !self.has_unwritable_key && (self.element.is_none() || self.element().fits_json())
+    pub(crate) const fn fits_json(self) -> bool {
+        let kind = self.ruled();
+        !kind.has_unwritable_key && (!kind.is_collection() || kind.element().fits_json())
     }
 
     /// Whether a bound lies within the type. A bound just past it is in order when it is excluded.
@@ -201,9 +241,7 @@ impl Kind {
             return number.to_f64().is_infinite() || number.to_f64().abs() <= self.largest;
         };
         match bound {
-            Bound::Included(number) => {
-                is_within(number, Bound::Included(min), Bound::Included(max))
-            }
+            Bound::Included(number) => number.is_within(Bound::Included(min), Bound::Included(max)),
             Bound::Excluded(number) => {
                 min.to_f64() - 1.0 <= number.to_f64() && number.to_f64() <= max.to_f64() + 1.0
             }
@@ -214,19 +252,19 @@ impl Kind {
     /// Whether any value of the type lies between the bounds.
     pub const fn has_value_in(self, low: Bound<Number>, high: Bound<Number>) -> bool {
         if let Some((min, max)) = self.integer
-            && (!is_within(max, low, Bound::Unbounded) || !is_within(min, Bound::Unbounded, high))
+            && (!max.is_within(low, Bound::Unbounded) || !min.is_within(Bound::Unbounded, high))
         {
             return false;
         }
         if let (Some(_), Bound::Included(low)) = (self.integer, low)
             && !low.is_whole()
         {
-            return is_within(Number::Double(low.to_f64().ceil()), Bound::Unbounded, high);
+            return Number::Double(low.to_f64().ceil()).is_within(Bound::Unbounded, high);
         }
         match (low, high) {
-            (Bound::Included(low), high) => is_within(low, Bound::Unbounded, high),
+            (Bound::Included(low), high) => low.is_within(Bound::Unbounded, high),
             (Bound::Excluded(low), Bound::Included(high) | Bound::Excluded(high)) => {
-                is_within(low, Bound::Unbounded, Bound::Excluded(high))
+                low.is_within(Bound::Unbounded, Bound::Excluded(high))
             }
             _ => true,
         }
@@ -242,16 +280,24 @@ impl Kind {
                     && (self.integer.is_none()
                         || number.is_whole() && self.reaches(Bound::Included(*number)))
             }
-            Literal::Text(text) => {
+            Literal::Text(Shared::Constant(text)) => {
                 self.family
                     .among(&[Text, Date, Time, LocalDateTime, Instant, Other])
                     || matches!(self.family, Enum)
                         && (self.names.is_empty() || self.has_variant(text))
             }
-            Literal::List([]) => self.family.among(&[List, Other]),
-            Literal::List([first, rest @ ..]) => {
-                self.element().admits(first) && self.admits(&Literal::List(rest))
+            Literal::List(Shared::Constant(items)) => {
+                self.family.among(&[List, Other]) && self.element().admits_all(items)
             }
+            // Only the derive asks, and it writes constants.
+            Literal::Text(Shared::Owned(_)) | Literal::List(Shared::Owned(_)) => false,
+        }
+    }
+
+    const fn admits_all(self, literals: &[Literal]) -> bool {
+        match literals {
+            [] => true,
+            [first, rest @ ..] => self.admits(first) && self.admits_all(rest),
         }
     }
 
@@ -290,29 +336,8 @@ impl Kind {
     }
 }
 
-#[inline(always)]
-#[expect(clippy::inline_always, reason = "the caller knows the number's kind")]
-pub const fn is_within(number: Number, low: Bound<Number>, high: Bound<Number>) -> bool {
-    is_on_side(number, low, Ordering::Greater) && is_on_side(number, high, Ordering::Less)
-}
-
-#[inline(always)]
-#[expect(clippy::inline_always, reason = "the caller knows the number's kind")]
-const fn is_on_side(number: Number, bound: Bound<Number>, side: Ordering) -> bool {
-    let (limit, included) = match bound {
-        Bound::Included(limit) => (limit, true),
-        Bound::Excluded(limit) => (limit, false),
-        Bound::Unbounded => return true,
-    };
-    match number.compare(limit) {
-        Some(Ordering::Equal) => included,
-        Some(order) => order as i8 == side as i8,
-        None => false,
-    }
-}
-
 // `==` on strings is not yet `const`.
-pub(super) const fn same_bytes(mut a: &[u8], mut b: &[u8]) -> bool {
+const fn same_bytes(mut a: &[u8], mut b: &[u8]) -> bool {
     while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b) {
         if *x != *y {
             return false;
@@ -320,86 +345,4 @@ pub(super) const fn same_bytes(mut a: &[u8], mut b: &[u8]) -> bool {
         (a, b) = (a_rest, b_rest);
     }
     a.is_empty() && b.is_empty()
-}
-
-/// A field that a `check` names, as the derive of its own struct describes it.
-#[derive(Clone, Copy)]
-pub struct Member {
-    pub kind: Kind,
-    /// False when the struct has no field of that name.
-    pub found: bool,
-    /// Whether the way to it leads through a list.
-    pub repeated: bool,
-    pub(super) index: usize,
-    /// `None` for a flattened field, which has no key.
-    pub(super) wire: Option<&'static str>,
-}
-
-impl Member {
-    /// Stands for any field of a type that has a mistake of its own.
-    pub const UNKNOWN: Self = Self::new(0, None, Kind::UNKNOWN);
-    pub const NONE: Self = Self {
-        found: false,
-        ..Self::UNKNOWN
-    };
-
-    pub const fn new(index: usize, wire: Option<&'static str>, kind: Kind) -> Self {
-        Self {
-            kind,
-            found: true,
-            repeated: false,
-            index,
-            wire,
-        }
-    }
-
-    /// `Unknown` where a check could not use the field, which is reported on its own.
-    pub const fn family(self) -> Family {
-        if self.repeated || self.kind.opaque {
-            Family::Unknown
-        } else {
-            self.kind.family
-        }
-    }
-
-    pub const fn is_single(self) -> bool {
-        !self.repeated
-    }
-
-    pub const fn has_length(self) -> bool {
-        !self.repeated
-            && self
-                .kind
-                .family
-                .among(&[Family::Text, Family::List, Family::Map])
-    }
-
-    pub const fn can_be_summed(self) -> bool {
-        let is_many = self.repeated || self.kind.family.among(&[Family::List, Family::Map]);
-        is_many && self.kind.innermost().family.among(&[Family::Number])
-    }
-
-    /// This field when `rest` of the path is empty, and otherwise the one it leads to.
-    #[must_use]
-    pub const fn or_below(self, rest: &[u64], below: Self) -> Self {
-        if rest.is_empty() {
-            return self;
-        }
-        Self {
-            repeated: below.repeated || self.kind.element.is_some(),
-            ..below
-        }
-    }
-}
-
-/// The members of a type that has no fields.
-pub struct NoMembers(Member);
-
-impl NoMembers {
-    pub(super) const NONE: Self = Self(Member::NONE);
-    pub(super) const UNKNOWN: Self = Self(Member::UNKNOWN);
-
-    pub const fn find(&self, _path: &[u64]) -> Member {
-        self.0
-    }
 }

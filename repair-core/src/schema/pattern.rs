@@ -1,15 +1,48 @@
 //! Runs a declared regex.
 
+use std::sync::OnceLock;
+
 use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::meta::Regex;
 use regex_automata::util::primitives::StateID;
 use regex_automata::util::start;
 
+use super::Shared;
+
 /// A pattern whose table would be larger goes to the general engine.
 const MAX_TABLE_BYTES: usize = 64 << 10;
 
+/// A regex that is known to be valid, compiled on first use.
 #[derive(Debug)]
-pub(super) enum Matcher {
+pub struct Pattern {
+    source: Shared<str>,
+    ascii: Shared<str>,
+    compiled: OnceLock<Option<Matcher>>,
+}
+
+impl Pattern {
+    /// `ascii` is `source` with `\d`, `\w` and `\b` narrowed to their meaning in JSON Schema.
+    pub const fn new(source: Shared<str>, ascii: Shared<str>) -> Self {
+        Self {
+            source,
+            ascii,
+            compiled: OnceLock::new(),
+        }
+    }
+
+    /// The pattern as it was declared.
+    pub(super) fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub(super) fn is_match(&self, text: &str) -> bool {
+        let compiled = self.compiled.get_or_init(|| Matcher::new(&self.ascii));
+        compiled.as_ref().is_some_and(|regex| regex.is_match(text))
+    }
+}
+
+#[derive(Debug)]
+enum Matcher {
     /// On a short field, walking a table takes less time than the general engine needs to start.
     Table {
         dfa: Box<dense::DFA<Vec<u32>>>,
@@ -19,7 +52,7 @@ pub(super) enum Matcher {
 }
 
 impl Matcher {
-    pub fn new(pattern: &str) -> Option<Self> {
+    fn new(pattern: &str) -> Option<Self> {
         Self::table(pattern).or_else(|| Regex::new(pattern).ok().map(Self::General))
     }
 
@@ -44,7 +77,7 @@ impl Matcher {
         })
     }
 
-    pub fn is_match(&self, text: &str) -> bool {
+    fn is_match(&self, text: &str) -> bool {
         let (dfa, mut state) = match self {
             Self::Table { dfa, start } => (dfa, *start),
             Self::General(regex) => return regex.is_match(text),

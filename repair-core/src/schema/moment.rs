@@ -7,10 +7,10 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
-use crate::schema::Format;
+use super::Format;
 use crate::spelling::{self, DateOrder, Unreadable};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Moment {
     Date(Date),
     Time(Time),
@@ -20,7 +20,7 @@ pub enum Moment {
 
 impl Moment {
     /// Reads the one form of ISO 8601 that `format` stands for, which needs no mend.
-    pub(in crate::validate) fn from_iso(text: &str, format: Format) -> Option<Self> {
+    pub(crate) fn from_iso(text: &str, format: Format) -> Option<Self> {
         if let Format::Time | Format::LocalTime = format {
             let whole = format!("2000-01-01T{text}");
             let zoned = Self::from_iso(&whole, Format::DateTime).filter(|_| format == Format::Time);
@@ -68,7 +68,7 @@ impl Moment {
     }
 
     /// Reads a printed spelling. An offset is neither made up nor thrown away.
-    pub(in crate::validate) fn from_printed(
+    pub(crate) fn from_printed(
         text: &str,
         format: Format,
         order: Option<DateOrder>,
@@ -84,7 +84,7 @@ impl Moment {
         }
     }
 
-    pub(in crate::validate) fn format(self) -> Format {
+    pub(crate) fn format(self) -> Format {
         match self {
             Self::Date(_) => Format::Date,
             Self::Time(_) => Format::LocalTime,
@@ -93,7 +93,7 @@ impl Moment {
         }
     }
 
-    pub(in crate::validate) fn date(self) -> Option<Date> {
+    pub(crate) fn date(self) -> Option<Date> {
         match self {
             Self::Date(date) => Some(date),
             Self::Local(local) | Self::Instant(local, _) => Some(local.date()),
@@ -101,7 +101,7 @@ impl Moment {
         }
     }
 
-    pub(in crate::validate) fn compare(self, other: Self) -> Option<Ordering> {
+    pub(crate) fn compare(self, other: Self) -> Option<Ordering> {
         match (self, other) {
             (Self::Date(a), Self::Date(b)) => Some(a.cmp(&b)),
             (Self::Time(a), Self::Time(b)) => Some(a.cmp(&b)),

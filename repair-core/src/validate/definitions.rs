@@ -3,22 +3,8 @@
 use std::any::{TypeId, type_name};
 use std::mem;
 
-use super::Extractable;
-use crate::schema::{Definition, Node, Schema, Shape};
-
-impl Schema {
-    /// The schema of `T`.
-    pub fn of<T: Extractable>() -> Self {
-        let mut definitions = Definitions::default();
-        let root = T::describe(&mut definitions);
-        Self {
-            name: without_modules(type_name::<T>()),
-            type_path: type_name::<T>().to_owned(),
-            root,
-            definitions: definitions.entries,
-        }
-    }
-}
+use crate::schema::rules::Each;
+use crate::schema::{Definition, Node, Rule, Schema, Shape};
 
 #[derive(Default)]
 pub struct Definitions {
@@ -31,6 +17,16 @@ pub struct Definitions {
 type Describe = fn(&mut Definitions) -> Node;
 
 impl Definitions {
+    pub(super) fn gather(type_path: &str, describe: Describe) -> Schema {
+        let mut definitions = Self::default();
+        Schema {
+            name: without_modules(type_path),
+            type_path: type_path.to_owned(),
+            root: describe(&mut definitions),
+            definitions: definitions.entries,
+        }
+    }
+
     /// Describes a derived type once, and refers to that description.
     pub fn define<T: 'static>(&mut self, describe: Describe) -> Node {
         self.define_by_id(TypeId::of::<T>(), type_name::<T>(), describe)
@@ -70,6 +66,47 @@ impl Definitions {
         let node = describe(self);
         self.inline = outer;
         node
+    }
+
+    /// Puts a rule on `node`, or where it is meant for the value of a `Cited`, on that.
+    pub(super) fn add_rule(&self, node: &mut Node, rule: &Rule) {
+        if !self.reaches_cited(&node.shape, rule) {
+            return node.rules.push(rule.clone());
+        }
+        match (&mut node.shape, rule) {
+            (Shape::Optional(inner), _) => self.add_rule(inner, rule),
+            // A newtype's other users do not have this rule, so this one gets a copy of it.
+            (Shape::Ref(index), _) => {
+                let Node {
+                    shape,
+                    description,
+                    rules,
+                } = self.entries[*index].node.clone();
+                node.shape = shape;
+                node.description = node.description.take().or(description);
+                node.rules.extend(rules);
+                self.add_rule(node, rule);
+            }
+            (Shape::Object(cited), _) => {
+                if let Some(value) = cited.properties.last_mut() {
+                    self.add_rule(&mut value.node, rule);
+                }
+            }
+            (Shape::List(element) | Shape::Map { value: element, .. }, Rule::Each(Each(rules))) => {
+                rules.iter().for_each(|rule| self.add_rule(element, rule));
+            }
+            _ => {}
+        }
+    }
+
+    fn reaches_cited(&self, shape: &Shape, rule: &Rule) -> bool {
+        match (shape.behind(&self.entries), rule) {
+            (Shape::Object(object), _) => object.is_cited,
+            (shape, Rule::Each(Each(rules))) => shape.element().is_some_and(|element| {
+                (rules.iter()).any(|rule| self.reaches_cited(&element.shape, rule))
+            }),
+            _ => false,
+        }
     }
 
     fn unused_name(&self, full_name: &str) -> String {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ptr;
 use std::sync::Arc;
 
-use super::expr::Check;
 use crate::issue::Path;
+use crate::schema::{Check, Operand};
 
 /// One check on one record.
 #[derive(Clone, Debug)]
@@ -30,25 +30,8 @@ pub(crate) enum CheckVerdict {
     Unread,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Operand {
-    /// Wire names below the record. The way may lead through lists.
-    pub keys: Vec<String>,
-    pub role: Role,
-    /// Whether the field is all of one side of an `==`.
-    pub alone: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Value,
-    Sum,
-    Len,
-    Condition,
-}
-
 #[derive(Default)]
-pub(in crate::validate) struct CheckLog {
+pub(super) struct CheckLog {
     pub runs: Vec<CheckRun>,
     /// The first run of each check, by its address. Later runs share its text and operands.
     firsts: HashMap<usize, CheckRun>,

@@ -1,0 +1,106 @@
+//! The kinds of string, and what each is called.
+
+/// A kind of string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Date,
+    /// `HH:MM:SS`, with an optional fraction and offset.
+    Time,
+    /// RFC 3339, so with an offset.
+    DateTime,
+    /// A time of day with no offset, which JSON Schema has no name for.
+    LocalTime,
+    /// A date and time with no offset, which JSON Schema has no name for.
+    LocalDateTime,
+    Email,
+    Uri,
+    Uuid,
+    Ipv4,
+    Ipv6,
+    /// Either of the two.
+    Ip,
+    Iban,
+}
+
+impl Format {
+    /// Fingerprints hold these names, so they never change.
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Date => "date",
+            Self::Time => "time",
+            Self::DateTime => "date-time",
+            Self::LocalTime => "local-time",
+            Self::LocalDateTime => "local-date-time",
+            Self::Email => "email",
+            Self::Uri => "uri",
+            Self::Uuid => "uuid",
+            Self::Ipv4 => "ipv4",
+            Self::Ipv6 => "ipv6",
+            Self::Ip => "ip",
+            Self::Iban => "iban",
+        }
+    }
+
+    /// The name, where JSON Schema knows it and means the same by it.
+    pub(super) fn standard_name(self) -> Option<&'static str> {
+        match self {
+            Self::Date
+            | Self::DateTime
+            | Self::Email
+            | Self::Uri
+            | Self::Uuid
+            | Self::Ipv4
+            | Self::Ipv6 => Some(self.name()),
+            // JSON Schema's `time` demands an offset.
+            Self::Time | Self::LocalTime | Self::LocalDateTime | Self::Ip | Self::Iban => None,
+        }
+    }
+
+    /// Whether it is a date, a time or both.
+    #[inline]
+    pub(crate) fn is_moment(self) -> bool {
+        matches!(
+            self,
+            Self::Date | Self::Time | Self::DateTime | Self::LocalTime | Self::LocalDateTime
+        )
+    }
+
+    /// What a string of the format looks like, as an issue says it.
+    pub(crate) fn expectation(self) -> &'static str {
+        match self {
+            Self::Date => "must be a date as YYYY-MM-DD",
+            Self::Time => "must be a time as HH:MM:SS",
+            Self::DateTime => {
+                "must be a date and time as YYYY-MM-DDTHH:MM:SS with Z or an offset ±HH:MM"
+            }
+            Self::LocalTime => "must be a time as HH:MM:SS with no offset",
+            Self::LocalDateTime => "must be a date and time as YYYY-MM-DDTHH:MM:SS with no offset",
+            Self::Email => "must be an email address",
+            Self::Uri => "must be an absolute URI, with its scheme",
+            Self::Uuid => "must be a UUID of 8-4-4-4-12 hexadecimal digits",
+            Self::Ipv4 => "must be an IPv4 address",
+            Self::Ipv6 => "must be an IPv6 address",
+            Self::Ip => "must be an IP address",
+            Self::Iban => {
+                "must be an IBAN in capitals, copied exactly so that its check digits hold"
+            }
+        }
+    }
+
+    /// The same, as a prompt says it.
+    pub(super) fn note(self) -> &'static str {
+        match self {
+            Self::Date => "YYYY-MM-DD",
+            Self::Time | Self::LocalTime => "HH:MM:SS",
+            Self::DateTime => "YYYY-MM-DDTHH:MM:SS with Z or ±HH:MM",
+            Self::LocalDateTime => "YYYY-MM-DDTHH:MM:SS",
+            Self::Email => "email address",
+            Self::Uri => "absolute URI",
+            Self::Uuid => "UUID",
+            Self::Ipv4 => "IPv4 address",
+            Self::Ipv6 => "IPv6 address",
+            Self::Ip => "IP address",
+            Self::Iban => "IBAN",
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What `#[extract(...)]` says about one value. Each rule is a file that implements [`Constraint`].
+
+mod conflict;
+mod constraint;
+mod each;
+mod example;
+mod formatted;
+mod grounded;
+mod hint;
+mod length;
+mod multiple_of;
+mod one_of;
+mod quotation;
+mod range;
+mod regex;
+mod unique;
+
+pub use constraint::Fits;
+pub(crate) use constraint::{Constraint, Ruling, Subject, Unit};
+pub use length::Counts;
+
+use super::Site;
+use super::fingerprint::Digest;
+use crate::json::Ordered;
+
+macro_rules! rules {
+    ($($module:ident::$name:ident,)+) => {
+        $(
+            pub use $module::$name;
+
+            impl $name {
+                pub const FITS: Fits = <Self as Constraint>::NEEDS;
+            }
+        )+
+
+        #[derive(Clone, Debug)]
+        #[repr(u8)] // A tag of its own is far quicker to test than one hidden in a bound.
+        pub enum Rule {
+            $($name($name),)+
+        }
+
+        impl Rule {
+            // Inlined where the subject's kind is known, it comes down to the few rules of that kind.
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub(crate) fn test(&self, subject: Subject<'_>) -> Ruling {
+                match self { $(Self::$name(rule) => rule.test(subject),)+ }
+            }
+
+            pub(crate) fn expectation(&self, subject: Subject<'_>) -> String {
+                match self { $(Self::$name(rule) => rule.expectation(subject),)+ }
+            }
+
+            pub(super) fn note(&self, site: Site<'_>) -> Option<String> {
+                match self { $(Self::$name(rule) => rule.note(site),)+ }
+            }
+
+            pub(super) fn add_keywords(&self, json: &mut Ordered, site: Site<'_>) {
+                match self { $(Self::$name(rule) => rule.add_keywords(json, site),)+ }
+            }
+
+            pub(super) fn fingerprint(&self, digest: &mut Digest) {
+                match self { $(Self::$name(rule) => rule.fingerprint(digest),)+ }
+            }
+        }
+    };
+}
+
+rules! {
+    range::Range,
+    multiple_of::MultipleOf,
+    length::Length,
+    regex::Regex,
+    formatted::Formatted,
+    one_of::OneOf,
+    unique::Unique,
+    each::Each,
+    example::Example,
+    hint::Hint,
+    grounded::Grounded,
+    conflict::Conflict,
+    quotation::Quotation,
+}
+
+/// What the file of a rule names.
+mod prelude {
+    pub(super) use super::{Constraint, Fits, Ruling, Subject};
+    pub(super) use crate::issue::Code;
+    pub(super) use crate::json::Ordered;
+    pub(super) use crate::schema::fingerprint::Digest;
+    pub(super) use crate::schema::keywords::{append, require};
+    pub(super) use crate::schema::{Family, Shared, Site};
+}

@@ -1,0 +1,37 @@
+use super::prelude::*;
+use crate::schema::Pattern;
+
+/// `regex = ".."`.
+#[derive(Clone, Debug)]
+pub struct Regex(pub Shared<Pattern>);
+
+impl Constraint for Regex {
+    const NEEDS: Fits = Fits::only(
+        &[Family::Text],
+        "a string; use `each(..)` for a list's elements",
+    );
+
+    #[inline]
+    fn test(&self, subject: Subject<'_>) -> Ruling {
+        let Subject::Text(text) = subject else {
+            return Ruling::Kept;
+        };
+        Ruling::unless(self.0.is_match(text), Code::RegexFailed)
+    }
+
+    fn expectation(&self, _: Subject<'_>) -> String {
+        format!("must match /{}/", self.0.source())
+    }
+
+    fn note(&self, _: Site<'_>) -> Option<String> {
+        Some(format!("matches /{}/", self.0.source()))
+    }
+
+    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+        require(json, "pattern", self.0.source());
+    }
+
+    fn fingerprint(&self, digest: &mut Digest) {
+        digest.tagged("regex", [self.0.source()]);
+    }
+}

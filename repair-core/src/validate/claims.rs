@@ -1,0 +1,106 @@
+//! Keeps track of who took which key of an object.
+
+use std::cell::{Cell, Ref, RefCell};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::syntax::{Member, Members};
+
+/// One object's keys, shared by its struct, the types flattened into that, and an enum's tag.
+#[derive(Clone)]
+pub(super) struct Claims {
+    keys: Vec<Cell<Claim>>,
+    /// Optional fields that found no key.
+    vacant: RefCell<Vec<&'static str>>,
+    closed: Cell<bool>,
+    /// Whether flattening has begun. From then on, `deny_unknown_fields` of inner types is void.
+    flattening: Cell<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Claim {
+    Free,
+    /// A flattened map has it, and as in serde a later struct may have it too.
+    Copied,
+    Taken,
+}
+
+impl Claims {
+    pub(super) fn new(members: &Members<'_>) -> Self {
+        Self {
+            keys: vec![Cell::new(Claim::Free); members.len()],
+            vacant: RefCell::default(),
+            closed: Cell::new(false),
+            flattening: Cell::new(false),
+        }
+    }
+
+    /// The members that no field has taken, with their positions.
+    pub(super) fn untaken<'a>(
+        &self,
+        members: Members<'a>,
+    ) -> impl Iterator<Item = (usize, Member<'a>)> {
+        self.members(members, |claim| claim != Claim::Taken)
+    }
+
+    /// The members that nobody has.
+    pub(super) fn free<'a>(
+        &self,
+        members: Members<'a>,
+    ) -> impl Iterator<Item = (usize, Member<'a>)> {
+        self.members(members, |claim| claim == Claim::Free)
+    }
+
+    fn members<'a>(
+        &self,
+        members: Members<'a>,
+        wanted: fn(Claim) -> bool,
+    ) -> impl Iterator<Item = (usize, Member<'a>)> {
+        let claimed = members.enumerate().zip(&self.keys);
+        claimed
+            .filter(move |(_, claim)| wanted(claim.get()))
+            .map(|(member, _)| member)
+    }
+
+    pub(super) fn count_free(&self) -> usize {
+        self.keys
+            .iter()
+            .filter(|claim| claim.get() == Claim::Free)
+            .count()
+    }
+
+    pub(super) fn take(&self, position: usize) {
+        self.keys[position].set(Claim::Taken);
+    }
+
+    pub(super) fn copy(&self, position: usize) {
+        self.keys[position].set(Claim::Copied);
+    }
+
+    pub(super) fn note_vacant(&self, field: &'static str) {
+        self.vacant.borrow_mut().push(field);
+    }
+
+    pub(super) fn vacant(&self) -> Ref<'_, Vec<&'static str>> {
+        self.vacant.borrow()
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.closed.get()
+    }
+
+    pub(super) fn close(&self) {
+        self.closed.set(self.closed.get() || !self.flattening.get());
+    }
+
+    pub(super) fn begin_flattening(&self) {
+        self.flattening.set(true);
+    }
+
+    pub(super) fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.keys
+            .iter()
+            .for_each(|claim| claim.get().hash(&mut hasher));
+        hasher.finish()
+    }
+}

@@ -1,0 +1,45 @@
+use super::options::ReadOptions;
+use super::reply::{self, Parsed};
+use super::{verify, wire};
+use crate::issue::Issues;
+use crate::schema::Schema;
+
+/// A type that can be asked of a model, read from its reply and validated.
+///
+/// Implement it with `#[derive(Extractable)]`. Numbers, strings, collections and the other
+/// standard types have it already.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not `Extractable`",
+    label = "this type cannot be read from a reply",
+    note = "add `#[derive(Extractable)]` to it, or turn on the repair-core feature named after its crate",
+    note = "for any other type that is `Deserialize`, name its wire type on the field: `#[extract(as = String)]`"
+)]
+pub trait Extractable: wire::Wire {
+    /// Reads a reply, mending what has exactly one reading, and checks every rule.
+    fn from_reply(text: &str) -> Result<Parsed<Self>, Issues> {
+        Self::from_reply_with(text, &ReadOptions::new())
+    }
+
+    /// Reads a reply under the given options.
+    fn from_reply_with(text: &str, options: &ReadOptions) -> Result<Parsed<Self>, Issues> {
+        reply::read(text, options)
+    }
+
+    /// Checks the rules of a value that was built or edited in code.
+    ///
+    /// It skips `grounded`, which needs the source, and rules on `as`, `from` and `try_from`
+    /// types, which need the wire.
+    fn check_rules(&self) -> Result<(), Issues> {
+        verify::check_rules(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: wire::Wire> Extractable for T {}
+
+impl Schema {
+    /// The schema of `T`.
+    pub fn of<T: Extractable>() -> Self {
+        wire::schema_of::<T>()
+    }
+}

@@ -1,0 +1,59 @@
+//! `sum(..)`, the one part of a check whose cost grows with the reply.
+
+use std::ops::ControlFlow;
+
+use crate::json::{Amount, Number};
+
+/// Why a sum, or any other part of a check, has no value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stop {
+    /// An operand has an issue of its own.
+    Unread,
+    Null,
+    /// `when` or `unless` says that the check does not apply.
+    Waived,
+    /// Overflow, or division by zero.
+    Incomputable,
+}
+
+/// A running total, or the reason why there is none.
+pub struct Sum {
+    total: Amount,
+    /// What a null counts as.
+    null: Option<Number>,
+    stop: Option<Stop>,
+}
+
+impl Sum {
+    pub(super) fn new(null: Option<Number>) -> Self {
+        Self {
+            total: Amount::ZERO,
+            null,
+            stop: None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, term: Number) -> ControlFlow<()> {
+        match self.total.add(term) {
+            Some(()) => ControlFlow::Continue(()),
+            None => self.stop(Stop::Incomputable),
+        }
+    }
+
+    pub(super) fn add_null(&mut self) -> ControlFlow<()> {
+        match self.null {
+            Some(term) => self.add(term),
+            None => self.stop(Stop::Null),
+        }
+    }
+
+    pub(super) fn stop(&mut self, why: Stop) -> ControlFlow<()> {
+        self.stop = Some(why);
+        ControlFlow::Break(())
+    }
+
+    pub(super) fn total(self) -> Result<Amount, Stop> {
+        self.stop.map_or(Ok(self.total), Err)
+    }
+}

@@ -1,0 +1,138 @@
+use std::marker::PhantomData;
+
+use serde::{Deserialize, Serialize};
+
+use super::prelude::*;
+use crate::schema::rules::{Grounded, Quotation};
+use crate::syntax::Members;
+use crate::validate::derived::{describe_record, read_named};
+use crate::validate::member::{Member, name_hash};
+use crate::validate::probe::Probe;
+use crate::validate::record::{CITED_VALUE, Field, Record, Role, Style};
+use crate::validate::wire::Codec;
+
+/// A value that the document does not give verbatim, with the words that show it.
+///
+/// It suits a category, a yes or no, or a summary. The quotation must stand in the document, and
+/// gets its [`Evidence`](crate::Evidence). The rules of a `Cited` field apply to `value`.
+///
+/// ```
+/// use repair_core::{Cited, Extractable, ReadOptions};
+///
+/// #[derive(Debug, Extractable)]
+/// struct Lease {
+///     pets_allowed: Cited<bool>,
+/// }
+///
+/// let options = ReadOptions::new().source("The tenant may keep no animals.");
+/// let read = |reply| Lease::from_reply_with(reply, &options);
+///
+/// let lease = read(r#"{"pets_allowed": {"quote": "may keep no animals", "value": false}}"#);
+/// assert!(!lease.unwrap().value.pets_allowed.value);
+/// assert!(read(r#"{"pets_allowed": {"quote": "pets are welcome", "value": true}}"#).is_err());
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Cited<T> {
+    /// The document's words. They come first, so that a model finds them before it decides.
+    pub quote: String,
+    /// What the words show.
+    pub value: T,
+}
+
+const QUOTE: &str = "quote";
+const VALUE: &str = "value";
+
+const FIELD: Field = Field {
+    wire: VALUE,
+    aliases: &[],
+    description: None,
+    rules: &[],
+    required_if: None,
+    flatten: false,
+};
+
+static RECORD: Record = Record {
+    name: "Cited",
+    aliases: &[],
+    description: None,
+    role: Role::Cited,
+    style: Style::Named,
+    fields: &[
+        Field {
+            wire: QUOTE,
+            rules: &[Rule::Quotation(Quotation), Rule::Grounded(Grounded(false))],
+            ..FIELD
+        },
+        FIELD,
+    ],
+    checks: &[],
+    closed: false,
+    has_conditions: false,
+    has_flatten: false,
+};
+
+impl<T: Wire> Wire for Cited<T> {
+    const KIND: Kind = Kind::record(&[QUOTE, VALUE]).citing(&T::KIND);
+    type Members = CitedMembers<T>;
+    const MEMBERS: Self::Members = CitedMembers(PhantomData);
+
+    // It is no definition of its own, because each field puts its own rules on the value.
+    fn describe(definitions: &mut Definitions) -> Node {
+        let outlines = [
+            Probe::<String>::CODEC.outline(),
+            Probe::<T>::CODEC.outline(),
+        ];
+        let mut node = describe_record(definitions, &RECORD, &outlines);
+        if let Shape::Object(object) = &mut node.shape {
+            object.is_cited = true;
+        }
+        node
+    }
+
+    fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {
+        read_named::<Self, 2>(&RECORD, json, at, reader, |fields| {
+            let text = Probe::<String>::CODEC;
+            let ruled = Codec {
+                read: |json, at, reader| T::read(json, &at.inheriting(), reader),
+                ..Probe::<T>::CODEC
+            };
+            match (fields.read(0, &text), fields.read(CITED_VALUE, &ruled)) {
+                (Ok(quote), Ok(value)) => Ok(Self { quote, value }),
+                (quote, value) => Err(RECORD.remains(&mut [text.keep(quote), ruled.keep(value)])),
+            }
+        })
+    }
+}
+
+impl<T: Inspect> Inspect for Cited<T> {
+    fn view(&self) -> View<'_> {
+        View::Record(&RECORD, self)
+    }
+
+    fn field(&self, index: usize) -> &dyn Inspect {
+        match index {
+            CITED_VALUE => &self.value,
+            _ => &self.quote,
+        }
+    }
+}
+
+/// Lets a `check` name the two fields.
+pub struct CitedMembers<T>(PhantomData<T>);
+
+impl<T: Wire> CitedMembers<T> {
+    #[expect(clippy::unused_self, reason = "the derive calls it on a constant")]
+    pub const fn find(&self, path: &[u64]) -> Member {
+        match path {
+            [name] if *name == name_hash(QUOTE) => Member::new(0, Some(QUOTE), String::KIND),
+            [name] if *name == name_hash(VALUE) => Member::new(CITED_VALUE, Some(VALUE), T::KIND),
+            _ => Member::NONE,
+        }
+    }
+}
+
+/// Whether an object says, in the shape of a `Cited`, that there is no value.
+pub(super) fn has_null_value(members: Members<'_>) -> bool {
+    let mut values = members.filter(|member| member.name == VALUE).peekable();
+    values.peek().is_some() && values.all(|member| member.value.is_null())
+}
