@@ -90,14 +90,14 @@ pub use diagnostic::ReplyDiagnostic;
 pub use extractor::replay;
 #[cfg(feature = "extractor")]
 pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Extractor, Snapshot};
-pub use feedback::{DefaultFeedback, Feedback};
+pub use feedback::{DefaultFeedback, Example, Feedback};
 pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
 pub use message::{Document, Mode, Part, Reply, Stop, Token, Turn, Usage};
 #[cfg(feature = "pdf")]
 pub use open::{OpenError, OpenErrorKind};
 pub use repair::{
-    Attempt, Case, Example, Expects, Extracted, History, Outcome, Repair, Request, Settings,
-    Status, Step, Transcript,
+    Attempt, Case, Expects, Extracted, History, Outcome, Repair, Request, SecondReading, Settings,
+    Status, Step, Transcript, Unchecked,
 };
 pub use schema::{JsonSchema, Schema};
 pub use spelling::DateOrder;

@@ -3,4 +3,5 @@
 pub mod cases;
 #[cfg(doctest)]
 mod manual;
+pub mod repairs;
 pub mod server;

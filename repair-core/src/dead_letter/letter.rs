@@ -1,10 +1,13 @@
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::error::Category;
 
 use super::{Error, ErrorKind};
 use crate::issue::{Issues, Path, excerpt};
-use crate::message::{Document, Mode, Stop, Usage};
-use crate::repair::{Attempt, Case, Status};
+use crate::message::{Document, Mode, Reply, Stop, Usage};
+use crate::repair::{Attempt, Case, SecondReading, Status};
+use crate::schema::Schema;
 
 const VERSION: u32 = 1;
 
@@ -37,12 +40,17 @@ pub struct Letter {
     pub document: Document,
     /// The type that was asked for.
     pub schema: SchemaId,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) origin: Option<Origin>,
     /// The model that gave the last reply.
     pub model: Option<String>,
-    /// The tokens of all attempts together.
+    /// The tokens of all calls together.
     pub usage: Usage,
     /// Each reply, with how it ended and what was wrong with it.
     pub answers: Vec<Answer>,
+    /// What was asked and answered about a disputed repair.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub second_readings: Vec<SecondReading>,
     /// The last record that could be read, as JSON text with mends and patches applied. It is
     /// **not** valid; it is where a person's correction starts.
     pub record: Option<String>,
@@ -89,6 +97,28 @@ pub struct SchemaId {
     pub name: String,
     /// The fingerprint of its shape and rules.
     pub fingerprint: String,
+}
+
+/// Tells the types of one name apart.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    /// The name with its crate and module, as in `shop::billing::Invoice`.
+    pub path: String,
+    keys: BTreeSet<String>,
+}
+
+impl Origin {
+    pub fn of(schema: &Schema) -> Self {
+        Self {
+            path: schema.type_path.clone(),
+            keys: schema.outermost_keys().map(str::to_owned).collect(),
+        }
+    }
+
+    /// A type may change its module or its keys. One that differs in both is another.
+    pub fn is_other_than(&self, other: &Self) -> bool {
+        self.path != other.path && self.keys != other.keys
+    }
 }
 
 impl Letter {
@@ -143,9 +173,11 @@ impl<T> From<&Case<T>> for Letter {
                 name: transcript.schema().name().to_owned(),
                 fingerprint: transcript.schema().fingerprint(),
             },
+            origin: Some(Origin::of(transcript.schema())),
             model: attempts.last().and_then(|last| last.reply.model.clone()),
             usage: transcript.usage(),
             answers: attempts.iter().map(Answer::of).collect(),
+            second_readings: transcript.second_readings().iter().map(stored).collect(),
             record: transcript.record().map(str::to_owned),
             redacted: false,
         }
@@ -162,6 +194,19 @@ impl Answer {
             merged: attempt.merged.clone(),
             issues: attempt.issues.clone(),
         }
+    }
+}
+
+/// A second reading without what only its client can use.
+fn stored(reading: &SecondReading) -> SecondReading {
+    let plain = |reply: &Reply| Reply {
+        stop: reply.stop.clone(),
+        model: reply.model.clone(),
+        ..Reply::new(&reply.text).with_usage(reply.usage)
+    };
+    SecondReading {
+        reply: reading.reply.as_ref().map(plain),
+        ..reading.clone()
     }
 }
 

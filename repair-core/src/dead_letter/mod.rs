@@ -36,6 +36,7 @@ pub use error::{Error, ErrorKind};
 pub use jsonl::{Jsonl, Letters};
 #[cfg(feature = "kafka")]
 pub use kafka::Kafka;
+pub(crate) use letter::Origin;
 pub use letter::{Answer, Letter, Message, SchemaId};
 #[cfg(feature = "postgres")]
 pub use postgres::Postgres;

@@ -85,6 +85,18 @@ impl Letter {
             }
             answer.issues = edited_issues(&answer.issues, &edit);
         }
+        for reading in &mut self.second_readings {
+            texts.push(&mut reading.question);
+            for path in &mut reading.paths {
+                *path = edited_path(path, &edit);
+            }
+            if let Some(reply) = &mut reading.reply {
+                texts.push(&mut reply.text);
+                if let Stop::Refused(reason) = &mut reply.stop {
+                    texts.push(reason);
+                }
+            }
+        }
         for text in texts {
             *text = edit(text);
         }

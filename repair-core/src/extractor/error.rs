@@ -42,6 +42,8 @@ pub enum ErrorKind {
     Task,
     /// Your function failed to take a replayed record, so its letter is not settled.
     HandOver,
+    /// The document is past [the limit](super::Extractor::max_document_bytes), so no call was made.
+    DocumentTooLarge,
 }
 
 impl Error {
@@ -145,6 +147,7 @@ impl fmt::Display for Error {
             ErrorKind::BreakerOpen => "the circuit breaker is open: ",
             ErrorKind::Task => "the document's task failed: ",
             ErrorKind::HandOver => "a replayed record was not handed over: ",
+            ErrorKind::DocumentTooLarge => "the document is too large: ",
         };
         write!(f, "{context}{}", self.0.cause)
     }

@@ -24,6 +24,12 @@ pub(super) struct Hooks {
     observers: Vec<Arc<Observer>>,
 }
 
+impl Hooks {
+    pub fn has_validators(&self) -> bool {
+        !self.validators.is_empty()
+    }
+}
+
 impl Extractor {
     /// Adds a check that needs the outside world, for extractions of exactly the type `T`.
     ///

@@ -2,9 +2,11 @@
 
 mod batch;
 mod breaker;
+mod call;
 mod drive;
 mod error;
 mod hooks;
+mod offload;
 mod pace;
 mod preview;
 pub mod replay;
@@ -65,6 +67,7 @@ pub struct Extractor {
     pace: Option<Arc<Pace>>,
     hooks: Hooks,
     traces_content: bool,
+    max_document_bytes: usize,
 }
 
 impl Extractor {
@@ -81,6 +84,7 @@ impl Extractor {
             pace: None,
             hooks: Hooks::default(),
             traces_content: false,
+            max_document_bytes: 64 << 20,
         }
     }
 
@@ -109,14 +113,22 @@ impl Extractor {
         self
     }
 
-    /// How a call is repeated after a passing fault.
+    /// The size of the largest document, with its images and PDFs: 64 MiB by default. A larger one
+    /// is [refused](ErrorKind::DocumentTooLarge) before any work is done.
+    #[must_use]
+    pub fn max_document_bytes(mut self, bytes: usize) -> Self {
+        self.max_document_bytes = bytes;
+        self
+    }
+
+    /// How a call is repeated after a transient fault.
     #[must_use]
     pub fn retries(mut self, retries: Retries) -> Self {
         self.retries = retries;
         self
     }
 
-    /// A model that takes a document over when a passing fault outlasts the retries.
+    /// A model that takes a document over when a transient fault outlasts the retries.
     #[must_use]
     pub fn fallback(mut self, model: impl Model + 'static) -> Self {
         self.fallback = Some(Arc::new(model));

@@ -24,7 +24,7 @@ const ADVICE: &[(&[Code], &str)] = &[
     ),
     (
         &[Code::CrossField],
-        "Check each figure against the document, and keep those that it prints as they are.",
+        "Check each value against the document, and keep those that it prints as they are.",
     ),
     (
         &[Code::Absent, Code::Conflict],

@@ -8,6 +8,7 @@ mod fold;
 mod numbers;
 mod numeral;
 mod sign;
+mod split;
 mod text;
 mod times;
 
@@ -22,6 +23,7 @@ use crate::spelling::DateOrder;
 use dates::Dates;
 use decimal::Decimal;
 use digits::AsciiDigits;
+pub(crate) use split::words;
 use text::Words;
 
 /// A source text. Each kind of value is indexed when the first of its kind is looked up.

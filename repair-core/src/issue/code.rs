@@ -45,6 +45,11 @@ pub enum Code {
     Conflict,
     /// A `grounded` value does not stand in the source.
     Ungrounded,
+    /// A repair changed a value that the source has, and nothing settles which of the two is right.
+    Disputed,
+    /// A later release stored a code that this one does not know.
+    #[serde(other)]
+    Unknown,
 }
 
 /// What an issue calls for: the model can fix all but [`Class::AbsentFromSource`].
@@ -84,6 +89,8 @@ impl Code {
             Self::Absent => "absent",
             Self::Conflict => "conflict",
             Self::Ungrounded => "ungrounded",
+            Self::Disputed => "disputed",
+            Self::Unknown => "unknown",
         }
     }
 
@@ -104,7 +111,9 @@ impl Code {
             | Self::CrossField
             | Self::Custom
             | Self::Ungrounded => Class::Semantic,
-            Self::Absent | Self::Conflict => Class::AbsentFromSource,
+            Self::Absent | Self::Conflict | Self::Disputed | Self::Unknown => {
+                Class::AbsentFromSource
+            }
         }
     }
 }

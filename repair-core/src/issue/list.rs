@@ -39,6 +39,16 @@ impl Issues {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
+
+    /// The first few issues, on one line.
+    pub(crate) fn summary(&self) -> String {
+        const SHOWN: usize = 5;
+        let mut lines: Vec<_> = self.iter().take(SHOWN).map(ToString::to_string).collect();
+        if self.len() > SHOWN {
+            lines.push(format!("and {} more", self.len() - SHOWN));
+        }
+        lines.join("; ")
+    }
 }
 
 impl fmt::Display for Issues {

@@ -86,6 +86,41 @@ impl Path {
             })
     }
 
+    /// The path of the list or object that holds this value. The root is its own parent.
+    pub(crate) fn parent(&self) -> &Self {
+        self.0.as_ref().map_or(self, |link| &link.parent)
+    }
+
+    /// This path, and each one above it up to the root.
+    pub(crate) fn ancestry(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |path| Some(&path.0.as_ref()?.parent))
+    }
+
+    /// The innermost list element on the way, which may be the value itself.
+    pub(crate) fn element(&self) -> Option<&Self> {
+        self.ancestry().find(|path| path.is_element())
+    }
+
+    /// The outermost list on the way, or else this path. No added or dropped element shifts it.
+    pub(crate) fn outside_lists(&self) -> &Self {
+        let outermost = self.ancestry().filter(|path| path.is_element()).last();
+        outermost.map_or(self, Self::parent)
+    }
+
+    /// The path without its indexes, which the same field of every element shares.
+    pub(crate) fn column(&self) -> Self {
+        let outside = self.outside_lists();
+        let inside = self.segments().skip(outside.upwards().count());
+        inside.fold(outside.clone(), |column, segment| match segment {
+            Segment::Key(key) => column.key(key.to_owned()),
+            Segment::Index(_) => column,
+        })
+    }
+
+    fn is_element(&self) -> bool {
+        matches!(self.upwards().next(), Some(Segment::Index(_)))
+    }
+
     fn then(&self, step: Step) -> Self {
         let parent = self.clone();
         Self(Some(Arc::new(Link { parent, step })))

@@ -41,7 +41,6 @@ impl Members {
         &mut self.0.list[position].1
     }
 
-    #[cfg(feature = "http")]
     pub fn remove(&mut self, key: &str) {
         self.0.list.retain(|(name, _)| name != key);
         self.0.positions.take();

@@ -4,6 +4,7 @@ mod members;
 #[allow(missing_docs, reason = "it is public only to the derive")]
 mod number;
 mod ordered;
+mod paths;
 
 pub(crate) use members::Members;
 pub(crate) use number::Exact;

@@ -93,6 +93,16 @@ impl Document {
         self.with_part(text.into())
     }
 
+    /// The size of all the parts.
+    #[cfg(feature = "extractor")]
+    pub(crate) fn bytes(&self) -> usize {
+        let bytes = |part: &Part| match part {
+            Part::Text(text) => text.len(),
+            Part::Image { data, .. } | Part::Pdf { data, .. } => data.len(),
+        };
+        self.parts.iter().map(bytes).sum()
+    }
+
     /// The text parts with a blank line between them, or `None` if there are none.
     pub fn text(&self) -> Option<Cow<'_, str>> {
         joined_text(&self.parts)

@@ -1,58 +1,59 @@
-//! The answer as a tree that can be looked into and patched.
+use std::sync::OnceLock;
 
-use crate::issue::{Path, Segment};
+use crate::issue::{Evidence, Issues, Mend};
 use crate::json::Ordered;
+use crate::validate::{CheckRun, CheckVerdict, Reading};
 
-pub(super) fn at<'a>(root: &'a Ordered, path: &Path) -> Option<&'a Ordered> {
-    path.segments()
-        .try_fold(root, |value, segment| match (value, segment) {
-            (Ordered::List(items), Segment::Index(index)) => items.get(index),
-            (_, Segment::Key(key)) => value.get(key),
-            _ => None,
-        })
+/// A reply that could be read as a record, valid or not.
+pub(super) struct Answer {
+    /// What was read, if that differs from `json`.
+    original: Option<String>,
+    /// The record as compact JSON, with its mends made.
+    pub json: String,
+    tree: OnceLock<Ordered>,
+    /// What is wrong with it by itself.
+    pub issues: Issues,
+    /// Whether the issues are those of the extractor's validators.
+    pub is_overruled: bool,
+    pub mends: Vec<Mend>,
+    pub evidence: Vec<Evidence>,
+    pub checks: Vec<CheckRun>,
 }
 
-/// Sets the value at `path`, which may be a new key or the position after a list's end.
-pub(super) fn put(root: &mut Ordered, path: &Path, new: Ordered) -> Option<()> {
-    let mut segments = path.segments();
-    let last = segments.next_back()?;
-    let parent = segments.try_fold(root, |value, segment| match (value, segment) {
-        (Ordered::List(items), Segment::Index(index)) => items.get_mut(index),
-        (Ordered::Object(members), Segment::Key(key)) => members.get_mut(key),
-        _ => None,
-    })?;
-    match (parent, last) {
-        (Ordered::List(items), Segment::Index(index)) if index == items.len() => items.push(new),
-        (Ordered::List(items), Segment::Index(index)) => *items.get_mut(index)? = new,
-        (object @ Ordered::Object(_), Segment::Key(key)) => object.set(key, new),
-        _ => return None,
-    }
-    Some(())
-}
-
-/// The paths from the root down to `path`, both included.
-pub(super) fn ancestry(path: &Path) -> Vec<Path> {
-    let mut paths = vec![Path::root()];
-    let mut current = Path::root();
-    for segment in path.segments() {
-        current = match segment {
-            Segment::Key(key) => current.key(key.to_owned()),
-            Segment::Index(index) => current.index(index),
+impl Answer {
+    /// The answer in the reading of `text`, or the issues of a text that holds none.
+    pub fn new(text: &str, reading: Reading<()>) -> Result<Self, Issues> {
+        let Some(json) = reading.json else {
+            return Err(reading.issues);
         };
-        paths.push(current.clone());
-    }
-    paths
-}
-
-/// The path without its indexes, which survives elements being added, dropped or moved.
-pub(super) fn column(path: &Path) -> Path {
-    path.segments()
-        .fold(Path::root(), |column, segment| match segment {
-            Segment::Key(key) => column.key(key.to_owned()),
-            Segment::Index(_) => column,
+        Ok(Self {
+            original: (text != json).then(|| text.to_owned()),
+            json,
+            tree: OnceLock::new(),
+            issues: reading.issues,
+            is_overruled: false,
+            mends: reading.mends,
+            evidence: reading.evidence,
+            checks: reading.checks,
         })
-}
+    }
 
-pub(super) fn is_element(path: &Path) -> bool {
-    matches!(path.segments().next_back(), Some(Segment::Index(_)))
+    /// The text from which the typed record is built.
+    pub fn text(&self) -> &str {
+        self.original.as_ref().unwrap_or(&self.json)
+    }
+
+    /// Made on first use, since an answer that needs no repair is never looked into.
+    pub fn tree(&self) -> &Ordered {
+        // Only a raised depth limit lets through what this cannot parse. It then shows no values.
+        (self.tree).get_or_init(|| Ordered::parse(&self.json).unwrap_or(Ordered::Null))
+    }
+
+    pub fn checks_that(&self, verdict: CheckVerdict) -> impl Iterator<Item = &CheckRun> {
+        (self.checks.iter()).filter(move |check| check.verdict == verdict)
+    }
+
+    pub fn has_check_that(&self, verdict: CheckVerdict) -> bool {
+        self.checks_that(verdict).next().is_some()
+    }
 }

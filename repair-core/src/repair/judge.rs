@@ -1,158 +1,168 @@
 //! Reads each reply in the light of those before it.
 
-use super::guard::Guard;
-use super::kept::Kept;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::answer::Answer;
+use super::ledger::{Ledger, Objection, Ruling};
 use super::patch::Patch;
-use super::sticky::Sticky;
-use crate::issue::{Code, Evidence, Issue, Issues, Mend};
+use crate::issue::{Code, Issue, Issues, Mend};
 use crate::json::Ordered;
 use crate::message::{Reply, Stop};
-use crate::validate::{CheckRun, Extractable, ReadOptions, Reading, read_in_full};
+use crate::validate::{Contract, ReadOptions, read_untyped};
 
-pub(super) struct Judge<T> {
+pub(super) struct Judge {
+    pub contract: Arc<dyn Contract>,
     pub options: ReadOptions,
-    /// The last answer that could be read, valid or not.
-    pub answer: Option<Answer<T>>,
-    sticky: Sticky,
-    guard: Guard,
-    kept: Kept,
-}
-
-pub(super) struct Answer<T> {
-    pub value: Option<T>,
-    pub json: String,
-    pub tree: Ordered,
-    pub mends: Vec<Mend>,
-    pub evidence: Vec<Evidence>,
-    pub checks: Vec<CheckRun>,
+    pub ledger: Ledger,
 }
 
 /// What is wrong with one reply.
+#[derive(Default)]
 pub(crate) struct Verdict {
+    pub(super) reply: Reply,
     pub(super) issues: Issues,
+    /// The issues to ask the model about.
+    pub(super) fixable: Issues,
+    /// The ungrounded values that the model was told of, and gave again.
+    pub(super) insisted: Issues,
+    /// Why a repair with nothing left to fix is still not accepted.
+    pub(super) objection: Option<Objection>,
     pub(super) mends: Vec<Mend>,
-    /// Whether the reply is now the judge's answer.
+    /// Whether the reply is now the latest answer.
     pub(super) is_read: bool,
     /// False when only the whole record can set things right.
     pub(super) allows_patch: bool,
 }
 
-impl<T: Extractable> Judge<T> {
-    pub fn new(options: ReadOptions) -> Self {
+impl Judge {
+    pub fn new(contract: Arc<dyn Contract>, options: ReadOptions, is_guarded: bool) -> Self {
         Self {
+            contract,
             options,
-            answer: None,
-            sticky: Sticky::default(),
-            guard: Guard::default(),
-            kept: Kept::default(),
+            ledger: Ledger::new(is_guarded),
         }
     }
 
+    /// The last answer that could be read, valid or not.
+    pub fn answer(&self) -> Option<&Answer> {
+        self.ledger.latest()
+    }
+
+    pub fn into_answer(self) -> Option<Answer> {
+        self.ledger.into_latest()
+    }
+
     /// Judges a reply, which answers `patch` if one was asked for.
-    pub fn read(&mut self, reply: &Reply, patch: Option<&Patch>) -> Verdict {
-        let cut_off = |why| Issue::new(Code::Truncated, why).into();
-        match (&reply.stop, patch) {
+    pub fn read(&mut self, reply: Reply, patch: Option<&Patch>) -> Verdict {
+        let cut_off = |why| Err(Issue::new(Code::Truncated, why).into());
+        let verdict = match (&reply.stop, patch) {
             // Even JSON that looks complete may have been about to go on.
-            (Stop::TokenCap, _) => self.unread(cut_off("the reply reached the token cap")),
-            (Stop::ContextFull, _) => self.unread(cut_off("the reply filled the context window")),
-            (Stop::Refused(_), _) => self.unread(Issues::new()),
+            (Stop::TokenCap, _) => cut_off("the reply reached the token cap"),
+            (Stop::ContextFull, _) => cut_off("the reply filled the context window"),
+            (Stop::Refused(_), _) => Err(Issues::new()),
             (Stop::Finished, Some(patch)) => self.read_patch(&reply.text, patch),
-            (Stop::Finished, None) => self.weigh(read_in_full(&reply.text, &self.options)),
-        }
+            (Stop::Finished, None) => self.read_text(&reply.text).map(|answer| {
+                let mends = answer.mends.clone();
+                self.weigh(answer, mends)
+            }),
+        };
+        let verdict = verdict.unwrap_or_else(|issues| Verdict {
+            issues: issues
+                .iter()
+                .cloned()
+                .chain(self.ledger.standing())
+                .collect(),
+            fixable: issues,
+            ..Verdict::default()
+        });
+        Verdict { reply, ..verdict }
     }
 
     /// Adds the issues of validators that saw the answer.
     #[cfg(feature = "extractor")]
     pub fn overrule(&mut self, verdict: &mut Verdict, issues: Issues) {
         if !issues.is_empty() {
-            // A validator may ask for any value to go.
-            self.kept = Kept::default();
-        }
-        if let Some(answer) = &self.answer {
-            verdict
-                .issues
-                .extend(self.sticky.carry(issues, &answer.tree, &[]));
+            verdict.issues = self.ledger.overrule(issues);
+            verdict.fixable = retryable(&verdict.issues).cloned().collect();
+            // The next answer is held against the same earlier ones.
+            verdict.objection.take_if(|_| !verdict.fixable.is_empty());
         }
     }
 
-    /// Reads from now on against a longer source, which may hold what was absent.
-    #[cfg(feature = "extractor")]
-    pub fn start_over(&mut self, options: ReadOptions) {
-        self.options = options;
-        self.sticky = Sticky::default();
-        self.kept = Kept::default();
-    }
-
-    fn read_patch(&mut self, text: &str, patch: &Patch) -> Verdict {
-        let reply = read_in_full::<serde_json::Value>(text, &self.options);
-        let Some(values) = reply.json.as_deref().and_then(Ordered::parse) else {
-            return self.unread(reply.issues);
+    /// Takes back what the objection is against, so that a person gets the earlier values. Gives
+    /// all that is wrong with that record.
+    pub fn restore(&mut self, objection: Objection) -> Issues {
+        let restored = self.ledger.restored(&objection);
+        let mut issues = match self.read_tree(&restored) {
+            Ok(answer) => self.ledger.take_back(answer, &objection),
+            Err(issues) => issues,
         };
-        if !reply.issues.is_empty() {
-            return self.unread(reply.issues);
-        }
-        let merged = patch.merge(&values);
-        let earlier = self.answer.iter().flat_map(|answer| &answer.mends);
-        let still_apply =
-            |mend: &&Mend| !merged.changed.iter().any(|to| mend.path().starts_with(to));
-        let earlier: Vec<_> = earlier.filter(still_apply).cloned().collect();
+        issues.extend(objection.issues);
+        issues
+    }
 
-        let mut reading = read_in_full::<T>(&merged.json, &self.options);
-        // The spans point into the merged record, which is no reply.
-        reading.issues = reading
-            .issues
-            .into_iter()
-            .map(|issue| issue.with_span(None))
-            .collect();
-        reading
-            .mends
-            .extend(reply.mends.into_iter().chain(merged.dropped));
-        let mut verdict = self.weigh(reading);
-        verdict.allows_patch &= !merged.changed.is_empty();
-        if let Some(answer) = self.answer.as_mut().filter(|_| verdict.is_read) {
-            answer.mends.splice(..0, earlier);
+    pub fn read_text(&self, text: &str) -> Result<Answer, Issues> {
+        Answer::new(text, self.contract.read(text, &self.options))
+    }
+
+    fn read_tree(&self, record: &Ordered) -> Result<Answer, Issues> {
+        // The spans would point into a text that is no reply.
+        let spanless = |issues: Issues| issues.into_iter().map(|one| one.with_span(None)).collect();
+        let mut answer = self.read_text(&record.to_string()).map_err(spanless)?;
+        answer.issues = spanless(answer.issues);
+        Ok(answer)
+    }
+
+    fn read_patch(&mut self, text: &str, patch: &Patch) -> Result<Verdict, Issues> {
+        let (values, mends) = read_untyped(text, &self.options)?;
+        let before = self.answer().ok_or_else(Issues::new)?;
+        let merged = patch.merge(before.tree(), &values, self.contract.schema());
+        let mut answer = self.read_tree(&merged.record)?;
+        answer.issues.extend(merged.lost_flags);
+        answer.mends.extend(mends.into_iter().chain(merged.dropped));
+
+        let own = answer.mends.clone();
+        let changed: HashSet<_> = merged.changed.iter().collect();
+        let still_applies = |mend: &&Mend| !mend.path().ancestry().any(|at| changed.contains(at));
+        (answer.mends).splice(..0, before.mends.iter().filter(still_applies).cloned());
+        let mut verdict = self.weigh(answer, own);
+        verdict.allows_patch &= !changed.is_empty();
+        Ok(verdict)
+    }
+
+    fn weigh(&mut self, answer: Answer, mends: Vec<Mend>) -> Verdict {
+        let issues = self.ledger.enter(answer);
+        let (insisted, fixable) = self.ledger.part_insisted(retryable(&issues));
+        let mut verdict = Verdict {
+            issues,
+            fixable,
+            insisted,
+            mends,
+            is_read: true,
+            allows_patch: true,
+            ..Verdict::default()
+        };
+        if verdict.fixable.is_empty() {
+            let is_otherwise_valid = verdict.issues.is_empty();
+            match (self.ledger).review(self.options.indexed_source(), is_otherwise_valid) {
+                Ruling::Accepted => {}
+                Ruling::Lost(issues) => {
+                    (verdict.issues, verdict.fixable) = (issues.clone(), issues);
+                    verdict.allows_patch = false;
+                }
+                Ruling::Objected(objection) => {
+                    if objection.disputes.is_empty() {
+                        verdict.issues.extend(objection.issues.iter().cloned());
+                    }
+                    verdict.objection = Some(objection);
+                }
+            }
         }
         verdict
     }
+}
 
-    fn weigh(&mut self, mut reading: Reading<T>) -> Verdict {
-        let Some(json) = reading.json.take() else {
-            return self.unread(reading.issues);
-        };
-        // Only a raised depth limit lets through what this cannot parse. It then shows no figures.
-        let tree = Ordered::parse(&json).unwrap_or(Ordered::Null);
-        let objections = self.guard.review(&tree, &reading, &self.options);
-        let losses = self.kept.review(&tree, &reading);
-        let mut issues = self.sticky.carry(reading.issues, &tree, &reading.evidence);
-        let mut allows_patch = objections.is_empty();
-        issues.extend(objections);
-        // A case that goes to a person anyway is not worth another call.
-        if issues.is_empty() {
-            allows_patch = losses.is_empty();
-            issues.extend(losses);
-        }
-        self.answer = Some(Answer {
-            value: reading.value,
-            mends: reading.mends.clone(),
-            evidence: reading.evidence,
-            checks: reading.checks,
-            json,
-            tree,
-        });
-        Verdict {
-            issues,
-            mends: reading.mends,
-            is_read: true,
-            allows_patch,
-        }
-    }
-
-    fn unread(&self, issues: Issues) -> Verdict {
-        Verdict {
-            issues: issues.into_iter().chain(self.sticky.issues()).collect(),
-            mends: Vec::new(),
-            is_read: false,
-            allows_patch: false,
-        }
-    }
+fn retryable(issues: &Issues) -> impl Iterator<Item = &Issue> {
+    issues.iter().filter(|issue| issue.class().is_retryable())
 }

@@ -1,27 +1,25 @@
 //! The loop as a state machine with no I/O: a reply goes in, a request or the outcome comes out.
 
 mod answer;
+mod budget;
 #[cfg(feature = "extractor")]
 mod driven;
-mod example;
-mod guard;
+mod ending;
 mod judge;
-mod kept;
+mod ledger;
 mod machine;
 mod outcome;
 mod patch;
-mod prompt;
 mod request;
+mod second_reading;
 mod settings;
-mod slip;
-mod sticky;
 mod transcript;
+mod typed;
 
-pub use example::Example;
-pub use machine::{Repair, Step};
-pub use outcome::{Case, Extracted, Outcome, Status};
+pub use outcome::{Case, Extracted, Outcome, Status, Unchecked};
 pub use request::{Expects, Request};
-#[cfg(feature = "extractor")]
-pub(crate) use settings::setting_methods;
 pub use settings::{History, Settings};
-pub use transcript::{Attempt, Transcript};
+pub use transcript::{Attempt, SecondReading, Transcript};
+pub use typed::{Repair, Step};
+#[cfg(feature = "extractor")]
+pub(crate) use {ending::Ending, judge::Verdict, machine::Machine, settings::setting_methods};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Transcript;
-use crate::issue::{Evidence, Issues, Mend};
+use crate::issue::{Evidence, Issues, Mend, Path};
 
 /// How one document ended.
 #[derive(Clone, Debug)]
@@ -12,7 +12,7 @@ use crate::issue::{Evidence, Issues, Mend};
 pub enum Outcome<T> {
     /// The record passed every rule.
     Valid(Extracted<T>),
-    /// The source lacks a value or contradicts itself, so a person must look at it.
+    /// Another attempt could not settle it, so a person must look at it.
     Escalated(Case<T>),
     /// The model did not get there.
     Quarantined(Case<T>),
@@ -28,8 +28,22 @@ pub struct Extracted<T> {
     pub mends: Vec<Mend>,
     /// Where each `grounded` value stands in [`Transcript::source`].
     pub evidence: Vec<Evidence>,
+    /// The checks that did not run, because a value in them is null.
+    pub unchecked: Vec<Unchecked>,
     /// What was said and spent.
     pub transcript: Transcript,
+}
+
+/// A `check` that did not run on a valid record, because a value in it is null.
+///
+/// Write `tax.unwrap_or(0)` in the check to have it run without the value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unchecked {
+    /// The struct that declares the check.
+    pub path: Path,
+    /// The check in wire names, as in `total == sum(lines.amount) + tax`.
+    pub check: String,
 }
 
 /// A document that did not give a valid record, with all that was read from it.
@@ -40,9 +54,10 @@ pub struct Case<T = Value> {
     pub status: Status,
     /// The same in one line for a person, with the provider's reason for a refusal.
     pub reason: String,
-    /// What was wrong with the last answer, with each earlier `absent` and `conflict` that stands.
+    /// What is wrong with the record, with each earlier `absent` and `conflict` that stands.
     pub issues: Issues,
     /// The last readable answer as a typed record, where one could be built. It is **not** valid.
+    /// Where a repair was not accepted, it holds the values from before that repair.
     pub value: Option<T>,
     /// That answer as JSON, with mends and patches applied.
     pub json: Option<Value>,
@@ -67,6 +82,13 @@ pub enum Status {
     Refused,
     /// Quarantined: the record's token budget is spent.
     BudgetSpent,
+    /// Escalated: the model read a `grounded` value that was not found. Either may be wrong.
+    Unverified,
+    /// Escalated: a repair changed a value that the source prints, and no second reading settled it.
+    DisputedRepair,
+    /// A later release stored a status that this one does not know. It counts as escalated.
+    #[serde(other)]
+    Unknown,
 }
 
 impl<T> Outcome<T> {
@@ -138,12 +160,18 @@ impl Status {
             Self::Stalled => "stalled",
             Self::Refused => "refused",
             Self::BudgetSpent => "budget_spent",
+            Self::Unverified => "unverified",
+            Self::DisputedRepair => "disputed_repair",
+            Self::Unknown => "unknown",
         }
     }
 
-    /// Whether the trouble lies in the source, and not with the model.
+    /// Whether the case needs a person, and not just a better model.
     pub fn is_escalation(self) -> bool {
-        matches!(self, Self::InformationAbsent | Self::SourceConflict)
+        !matches!(
+            self,
+            Self::CircuitBreakerTripped | Self::Stalled | Self::Refused | Self::BudgetSpent
+        )
     }
 }
 

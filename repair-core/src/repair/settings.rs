@@ -1,8 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Example;
-use crate::feedback::Feedback;
+use crate::feedback::{Example, Feedback, Task};
 use crate::message::Document;
 use crate::spelling::DateOrder;
 use crate::validate::ReadOptions;
@@ -20,6 +19,8 @@ pub struct Settings {
     pub(crate) max_tokens: u32,
     pub(crate) max_tokens_ceiling: u32,
     pub(crate) token_budget: Option<u64>,
+    pub(crate) second_reading_budget: u64,
+    pub(crate) is_guarded: bool,
     pub(crate) history: History,
     pub(crate) patch_above: usize,
     pub(crate) instructions: Vec<String>,
@@ -74,6 +75,24 @@ macro_rules! setting_methods {
         #[must_use]
         pub fn token_budget(mut self, tokens: u64) -> Self {
             self.settings_mut().token_budget = Some(tokens);
+            self
+        }
+
+        /// The input and output tokens that a second reading may cost, within the
+        /// [`token_budget`](Self::token_budget). There is no limit by default.
+        ///
+        /// With 0 there is no second reading, and each disputed repair goes to a person.
+        #[must_use]
+        pub fn second_reading_budget(mut self, tokens: u64) -> Self {
+            self.settings_mut().second_reading_budget = tokens;
+            self
+        }
+
+        /// Whether what a repair does to the values of a `check` is held against the document, as
+        /// it is by default. Turn it off for prose, which does not print the values that it gives.
+        #[must_use]
+        pub fn guard(mut self, is_on: bool) -> Self {
+            self.settings_mut().is_guarded = is_on;
             self
         }
 
@@ -142,6 +161,8 @@ impl Settings {
             max_tokens: 4096,
             max_tokens_ceiling: 32_000,
             token_budget: None,
+            second_reading_budget: u64::MAX,
+            is_guarded: true,
             history: History::Whole,
             patch_above: 2000,
             instructions: Vec::new(),
@@ -157,6 +178,14 @@ impl Settings {
 
     fn settings_mut(&mut self) -> &mut Self {
         self
+    }
+
+    pub(super) fn task(&self) -> Task<'_> {
+        Task {
+            date_order: self.date_order,
+            instructions: &self.instructions,
+            examples: &self.examples,
+        }
     }
 
     /// How to read a reply to this document.

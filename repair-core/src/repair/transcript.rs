@@ -1,6 +1,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::issue::{Issues, Mend, Path};
 use crate::message::{Document, Reply, Turn, Usage};
 use crate::schema::Schema;
@@ -16,6 +18,7 @@ pub(super) struct Entries {
     pub system: String,
     pub turns: Vec<Turn>,
     pub attempts: Vec<Attempt>,
+    pub second_readings: Vec<SecondReading>,
     /// What calls that gave no reply were billed.
     pub lost: Usage,
     /// The text of [`Case::json`](super::Case::json), which keeps key order and every digit.
@@ -40,11 +43,24 @@ pub struct Attempt {
     pub mends: Vec<Mend>,
 }
 
+/// A new conversation on the document, about the values that a repair put in dispute.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SecondReading {
+    /// The values in dispute.
+    pub paths: Vec<Path>,
+    /// What the model was asked after the document.
+    pub question: String,
+    /// What it answered, or `None` if the call failed.
+    pub reply: Option<Reply>,
+}
+
 impl Transcript {
-    pub(super) fn new(schema: Arc<Schema>, document: Document, system: String) -> Self {
+    pub(crate) fn new(schema: Arc<Schema>, document: Document, system: String) -> Self {
         Self(Box::new(Entries {
             turns: Vec::new(),
             attempts: Vec::new(),
+            second_readings: Vec::new(),
             lost: Usage::default(),
             record: None,
             schema,
@@ -86,14 +102,20 @@ impl Transcript {
         &self.0.attempts
     }
 
+    /// The second readings, which are no attempts and no part of [`turns`](Self::turns).
+    pub fn second_readings(&self) -> &[SecondReading] {
+        &self.0.second_readings
+    }
+
     #[cfg(feature = "extractor")]
     pub(crate) fn record(&self) -> Option<&str> {
         self.0.record.as_deref()
     }
 
-    /// The tokens of all attempts together, and of failed calls that were billed.
+    /// The tokens of all attempts and second readings, and of failed calls that were billed.
     pub fn usage(&self) -> Usage {
-        let attempts = self.attempts().iter();
-        attempts.fold(self.0.lost, |sum, attempt| sum + attempt.reply.usage)
+        let attempts = self.attempts().iter().map(|attempt| &attempt.reply);
+        let readings = self.second_readings().iter().flat_map(|one| &one.reply);
+        (attempts.chain(readings)).fold(self.0.lost, |sum, reply| sum + reply.usage)
     }
 }

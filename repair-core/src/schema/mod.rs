@@ -7,6 +7,7 @@ mod json_schema;
 mod keywords;
 mod kind;
 mod literal;
+mod lookup;
 mod map_keys;
 mod moment;
 mod node;

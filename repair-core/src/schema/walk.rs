@@ -56,18 +56,23 @@ impl Schema {
         uses
     }
 
-    /// Whether some date must stand in the source.
-    pub(crate) fn has_grounded_date(&self) -> bool {
+    /// Every node of the schema, once.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
         let definitions = self.definitions.iter().map(|definition| &definition.node);
         let mut pending: Vec<_> = definitions.chain([&self.root]).collect();
-        while let Some(node) = pending.pop() {
-            let is_grounded = (node.rules.iter()).any(|rule| matches!(rule, Rule::Grounded(_)));
-            if is_grounded && self.site(&node.shape, &node.rules).leaf().1 == Some(Format::Date) {
-                return true;
-            }
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
             pending.extend(node.shape.children());
-        }
-        false
+            Some(node)
+        })
+    }
+
+    /// Whether some date must stand in the source.
+    pub(crate) fn has_grounded_date(&self) -> bool {
+        self.nodes().any(|node| {
+            let is_grounded = (node.rules.iter()).any(|rule| matches!(rule, Rule::Grounded(_)));
+            is_grounded && self.site(&node.shape, &node.rules).leaf().1 == Some(Format::Date)
+        })
     }
 
     pub(crate) fn site<'a>(&'a self, shape: &'a Shape, rules: &'a [Rule]) -> Site<'a> {

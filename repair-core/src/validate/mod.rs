@@ -8,6 +8,7 @@ mod check_log;
 mod choice;
 mod claims;
 mod constant;
+mod contract;
 mod definitions;
 mod derived;
 mod extractable;
@@ -29,15 +30,14 @@ mod view;
 mod wire;
 
 pub(crate) use check_log::{CheckRun, CheckVerdict};
+pub(crate) use contract::{Contract, contract_of};
 pub use extractable::Extractable;
 pub use options::ReadOptions;
 #[cfg(feature = "extractor")]
 pub(crate) use piece::read_piece;
 pub use reply::Parsed;
-pub(crate) use reply::{Reading, read_in_full};
+pub(crate) use reply::{Reading, build, read_untyped};
 pub use types::Cited;
-
-pub(crate) use crate::schema::{Operand, Role};
 
 /// What the derive's output calls. It is no part of the public API, and changes with the derive.
 pub mod private {

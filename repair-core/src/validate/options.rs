@@ -17,6 +17,7 @@ pub struct ReadOptions {
     pub(crate) max_bytes: usize,
     pub(crate) max_depth: usize,
     pub(crate) max_issues: usize,
+    pub(crate) calls_validators: bool,
 }
 
 impl ReadOptions {
@@ -29,6 +30,7 @@ impl ReadOptions {
             max_bytes: 16 << 20,
             max_depth: 128,
             max_issues: 1000,
+            calls_validators: true,
         }
     }
 
@@ -82,6 +84,15 @@ impl ReadOptions {
 
     pub(crate) fn indexed_source(&self) -> Option<&Source> {
         self.source.as_deref()
+    }
+
+    /// For a reply that has been judged: the document and the user's functions have had their say.
+    pub(crate) fn for_building(&self) -> Self {
+        Self {
+            source: None,
+            calls_validators: false,
+            ..self.clone()
+        }
     }
 
     pub(crate) fn syntax(&self) -> Syntax {

@@ -8,7 +8,8 @@ use super::sketch::Sketch;
 use super::wire::Wire;
 use super::{canonical, choice};
 use crate::issue::{Code, Evidence, Issue, Issues, Mend};
-use crate::syntax::too_long;
+use crate::json::Ordered;
+use crate::syntax::{Tree, too_long};
 
 /// A value that passed every rule.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,16 +53,48 @@ pub(super) fn read<T: Wire>(text: &str, options: &ReadOptions) -> Result<Parsed<
     }
 }
 
-pub(crate) fn read_in_full<T: Wire>(text: &str, options: &ReadOptions) -> Reading<T> {
-    read_reply(text, options, true)
+/// All that the loop needs to know of a reply, but the value itself.
+pub(super) fn read_in_full<T: Wire>(text: &str, options: &ReadOptions) -> Reading<()> {
+    let reading = read_reply::<T>(text, options, true);
+    Reading {
+        value: reading.value.map(drop),
+        issues: reading.issues,
+        mends: reading.mends,
+        evidence: reading.evidence,
+        json: reading.json,
+        checks: reading.checks,
+    }
+}
+
+/// The value of a reply that has been judged, whatever was wrong with it.
+pub(crate) fn build<T: Wire>(text: &str, options: &ReadOptions) -> Option<T> {
+    read_reply(text, &options.for_building(), false).value
+}
+
+/// Reads a reply that has no schema, as a patch has none.
+pub(crate) fn read_untyped(
+    text: &str,
+    options: &ReadOptions,
+) -> Result<(Ordered, Vec<Mend>), Issues> {
+    let mut reader = Reader::new(options);
+    let tree = answer::<serde_json::Value>(text, &mut reader)?;
+    // This finds the keys that stand twice.
+    _ = serde_json::Value::read(tree.root(), &Place::root(), &mut reader);
+    reader.take_issues().into_result()?;
+    Ok((tree.root().into(), reader.mends))
+}
+
+fn answer<'a, T: Wire>(text: &'a str, reader: &mut Reader<'_>) -> Result<Tree<'a>, Issue> {
+    let options = reader.options;
+    if text.len() > options.max_bytes {
+        return Err(too_long(options.max_bytes));
+    }
+    choice::answer(text, options.syntax(), Sketch::of::<T>, &mut reader.mends)
 }
 
 fn read_reply<T: Wire>(text: &str, options: &ReadOptions, in_full: bool) -> Reading<T> {
-    if text.len() > options.max_bytes {
-        return Reading::refused(too_long(options.max_bytes));
-    }
     let mut reader = Reader::new(options);
-    let tree = match choice::answer(text, options.syntax(), Sketch::of::<T>, &mut reader.mends) {
+    let tree = match answer::<T>(text, &mut reader) {
         Ok(tree) => tree,
         Err(issue) => return Reading::refused(issue),
     };

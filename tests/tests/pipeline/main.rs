@@ -2,6 +2,7 @@
 
 mod batch;
 mod breaker;
+mod disputes;
 mod ergonomics;
 mod faults;
 mod hooks;

@@ -1,14 +1,20 @@
 //! The loop without I/O: what follows each kind of reply.
 
+mod cases;
 mod guard;
-mod kept;
 mod layouts;
+mod losses;
 mod patches;
 mod prompt;
-mod sticky;
+mod second_reading;
+mod standing;
 mod table;
 
-use repair_core::{Document, Extractable, Outcome, Repair, Reply, Request, Settings, Step};
+use std::fmt::Display;
+
+use repair_core::{
+    Document, Expects, Extractable, Outcome, Repair, Reply, Request, Settings, Step,
+};
 
 /// How a document ended, and the requests that it took.
 struct Run<T> {
@@ -43,6 +49,28 @@ fn run_with<T: Extractable>(
     );
 }
 
+/// A model that answers `first`, then `repair` to any feedback, and `truth` in a second reading.
+fn repaired<T: Extractable>(
+    document: impl Into<Document>,
+    [first, repair, truth]: [impl Display; 3],
+) -> Run<T> {
+    let mut next = Repair::new(document);
+    let mut requests = Vec::new();
+    loop {
+        let request = next.request().clone();
+        let reply = match (request.expects, request.attempt) {
+            (Expects::SecondReading, _) => &truth,
+            (_, 1) => &first,
+            _ => &repair,
+        };
+        requests.push(request);
+        match next.reply(reply.to_string()) {
+            Step::Ask(repair) => next = repair,
+            Step::Done(outcome) => return Run { outcome, requests },
+        }
+    }
+}
+
 impl<T> Run<T> {
     /// The status, which must fit the outcome's variant, and the number of calls.
     #[track_caller]
@@ -55,7 +83,10 @@ impl<T> Run<T> {
             "{:?}",
             case.map(|case| &case.reason)
         );
-        let is_escalation = matches!(status, "information_absent" | "source_conflict");
+        let is_escalation = matches!(
+            status,
+            "information_absent" | "source_conflict" | "unverified" | "disputed_repair"
+        );
         assert_eq!(matches!(self.outcome, Outcome::Escalated(_)), is_escalation);
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use repair_core::{Expects, Extractable, History, MendKind, Settings};
+use repair_core::{DefaultFeedback, Expects, Extractable, History, Issues, MendKind, Settings};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -57,9 +57,9 @@ fn no_quantity() -> Value {
 }
 
 fn run_in(settings: Settings, replies: &[Value]) -> Run<Invoice> {
-    let mut page = String::from("Acme\n");
+    let mut document = String::from("Acme\n");
     for index in 0..200 {
-        writeln!(page, "K{index} 2 box {}.00", 1000 + index).unwrap();
+        writeln!(document, "K{index} 2 box {}.00", 1000 + index).unwrap();
     }
     let text = |reply: &Value| {
         reply
@@ -68,7 +68,7 @@ fn run_in(settings: Settings, replies: &[Value]) -> Run<Invoice> {
     };
     run_with(
         settings,
-        format!("{page}Total {TOTAL}.00"),
+        format!("{document}Total {TOTAL}.00"),
         replies.iter().map(text),
     )
 }
@@ -280,4 +280,56 @@ fn a_patch_cannot_reach_other_paths_through_their_parent() {
     ] {
         assert_right(&run(&[no_quantity(), patch]), &[Expects::Patch]);
     }
+}
+
+#[derive(Debug, Extractable)]
+struct Slip {
+    #[extract(range = 1..)]
+    kg: u32,
+    #[extract(conflict)]
+    conflict: bool,
+    conflict_count: u32,
+    #[extract(required_if = conflict_count > 5)]
+    tally: Option<String>,
+}
+
+fn run_slips(patch: &Value) -> Run<Vec<Slip>> {
+    let mut slips = json!(vec![
+        json!({"kg": 4, "conflict": false, "conflict_count": 0, "tally": null});
+        60
+    ]);
+    slips[1]["kg"] = 0.into();
+    crate::run("slips", [slips.to_string(), patch.to_string()])
+}
+
+#[test]
+fn a_flag_is_kept_at_any_depth() {
+    for patch in [
+        json!({"1.kg": 4, "3.conflict": true}),
+        json!({"1.kg": 4, "3": {"conflict": true}}),
+        json!({"1.kg": 4, "300.conflict": true}),
+    ] {
+        run_slips(&patch).assert_ends("source_conflict", 2);
+    }
+}
+
+#[test]
+fn a_flag_opens_only_the_fields_that_it_makes_required() {
+    let run = run_slips(&json!({"1.kg": 4, "3.conflict": true, "3.tally": "five"}));
+    let held = run.outcome.case().unwrap().value.as_ref().unwrap();
+    assert!(held[3].conflict && held[3].tally.is_none());
+}
+
+#[test]
+fn feedback_built_on_the_default_gives_one_order() {
+    let replies = [no_quantity(), json!({"lines.17.quantity": 2})];
+    let default = run(&replies).feedback(1);
+    let named = Settings::new().feedback(DefaultFeedback);
+    assert_eq!(run_in(named, &replies).feedback(1), default);
+    let polite =
+        Settings::new().feedback(|issues: &Issues| format!("Please. {}", issues.feedback()));
+    assert_eq!(
+        run_in(polite, &replies).feedback(1),
+        format!("Please. {default}")
+    );
 }

@@ -86,29 +86,26 @@ fn the_dates_that_a_grounded_field_can_take_are_listed_when_they_are_certain() {
 }
 
 #[test]
-fn a_miscopied_passage_is_offered_but_no_value_is_suggested() {
-    let document = "Ship to 14 Harbour Street,\nUnit 5, Northfield Park\nBill to Beta Trading Company Ltd\nGate north side one door; gate south side one door";
-    let feedback = |text: &str| {
-        let reply = serde_json::json!({ "text": text }).to_string();
-        run::<Quote>(document, [&*reply, &reply]).feedback(1)
-    };
-    for slip in [
-        "14 Harbour Street, Northfield Park",
-        "14 Harbor Street Unit 5 Northfeld Park",
-    ] {
-        assert!(
-            feedback(slip)
-                .ends_with(r#"Change the text to "14 Harbour Street, Unit 5, Northfield Park"."#),
-            "{slip}"
-        );
+fn feedback_on_a_miscopied_passage_proposes_no_value() {
+    let reply = r#"{"text":"14 Harbor Street, Northfield Park"}"#;
+    let run = run::<Quote>(
+        "Ship to 14 Harbour Street,\nUnit 5, Northfield Park",
+        [reply, reply],
+    );
+    let feedback = run.feedback(1);
+    assert!(feedback.contains("ungrounded"), "{feedback}");
+    assert!(
+        !feedback.contains("Harbour") && !feedback.contains("Unit"),
+        "{feedback}"
+    );
+}
+
+#[test]
+fn feedback_speaks_only_of_what_the_type_has() {
+    let plain = run::<Quote>("A", ["{}", r#"{"text":"A"}"#]).feedback(1);
+    for word in ["flag", "conflict", "total", "check"] {
+        assert!(!plain.to_lowercase().contains(word), "{plain}");
     }
-    for other in [
-        "14 Harbour Street, Unit 9, Northfield Park",
-        "Acme Trading Company Ltd",
-        "14 Mill Lane, West Park",
-        "gate east side one door",
-        "Beta Ltd",
-    ] {
-        assert!(!feedback(other).contains("Change"), "{other}");
-    }
+    let flagged = run::<repair_tests::repairs::Bill>("A", ["{}", "{}"]).feedback(1);
+    assert!(flagged.contains("conflict flag"), "{flagged}");
 }

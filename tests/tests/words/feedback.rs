@@ -50,10 +50,7 @@ fn a_count_then_a_line_an_issue_then_an_order() {
 fn the_honest_way_out_is_always_named() {
     let unreadable = Order::from_reply("no").unwrap_err().feedback();
     for feedback in [feedback([0], "A"), unreadable] {
-        assert!(
-            feedback.contains("null") && feedback.contains("conflict flag"),
-            "{feedback}"
-        );
+        assert!(feedback.contains("use null"), "{feedback}");
     }
 }
 

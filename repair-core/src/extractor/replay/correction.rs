@@ -39,9 +39,13 @@ impl<T: Extractable> Replay<'_, T> {
         if let Err(issues) = self.extractor.validate(&value).await?.into_result() {
             return Ok(Correction::Invalid(issues));
         }
-        let mut pass = self.store.pending(self.filter.event_id(event_id)).await?;
+        let mut pass = self
+            .store
+            .pending(self.filter.clone().event_id(event_id))
+            .await?;
         let corrected = async {
-            let Some(letter) = next_readable(&mut *pass, &mut Vec::new()).await? else {
+            let letter = next_readable(&mut *pass, &mut Vec::new()).await?;
+            let Some(letter) = letter.filter(|letter| self.namesake(letter).is_none()) else {
                 return Ok(Correction::NotFound);
             };
             settle_after(hand_over(letter, value), &mut *pass).await?;

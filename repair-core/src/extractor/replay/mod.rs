@@ -12,10 +12,9 @@ pub use report::{Replayed, Unsettled};
 
 use self::retry::Retried;
 use super::{Error, ErrorKind, Extractor};
-use crate::dead_letter::{self, Filter, Letter, Pass, Store};
+use crate::dead_letter::{self, Filter, Letter, Origin, Pass, Store};
 use crate::repair::Extracted;
-use crate::schema::Schema;
-use crate::validate::Extractable;
+use crate::validate::{Extractable, contract_of};
 
 /// A replay of the dead letters of the type `T`, from [`Extractor::replay`].
 ///
@@ -26,6 +25,8 @@ pub struct Replay<'a, T> {
     extractor: &'a Extractor,
     store: &'a dyn Store,
     filter: Filter,
+    /// Whose letters to take among those of one name. `None` takes them all.
+    owner: Option<Origin>,
     extracts: Reextract,
     record: PhantomData<fn() -> T>,
 }
@@ -45,7 +46,7 @@ pub enum Reextract {
 }
 
 impl Extractor {
-    /// Prepares a replay of the letters in `store` that were written for a type of `T`'s name.
+    /// Prepares a replay of the letters in `store` that were written for `T`.
     ///
     /// It uses this extractor's model, settings and validators, and writes no new letter. An open
     /// breaker stops it, but its results do not count towards the breaker.
@@ -63,10 +64,12 @@ impl Extractor {
     /// # Ok(()) }
     /// ```
     pub fn replay<'a, T: Extractable>(&'a self, store: &'a dyn Store) -> Replay<'a, T> {
+        let contract = contract_of::<T>();
         Replay {
             extractor: self,
             store,
-            filter: Filter::all().schema(Schema::of::<T>().name()),
+            filter: Filter::all().schema(contract.schema().name()),
+            owner: Some(Origin::of(contract.schema())),
             extracts: Reextract::default(),
             record: PhantomData,
         }
@@ -74,8 +77,10 @@ impl Extractor {
 }
 
 impl<T: Extractable> Replay<'_, T> {
-    /// Takes the letters that were written under this name, for a type that has been renamed.
+    /// Takes all the letters that were written under this name, for a type that has been renamed,
+    /// or has changed both its module and its keys.
     pub fn schema(mut self, name: impl Into<String>) -> Self {
+        self.owner = None;
         self.filter = self.filter.schema(name);
         self
     }
@@ -111,6 +116,15 @@ impl<T: Extractable> Replay<'_, T> {
             Ok(()) => Ok(replayed),
             Err(error) => Err(error.with_replayed(replayed)),
         }
+    }
+
+    /// The type that the letter belongs to, if that is another one of the same name.
+    fn namesake<'l>(&self, letter: &'l Letter) -> Option<&'l str> {
+        let origin = letter.origin.as_ref()?;
+        self.owner
+            .as_ref()?
+            .is_other_than(origin)
+            .then_some(&origin.path)
     }
 
     async fn walk<F>(

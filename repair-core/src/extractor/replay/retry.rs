@@ -2,11 +2,11 @@
 
 use super::{Reextract, Replay};
 use crate::dead_letter::{Answer, Letter};
-use crate::extractor::Error;
+use crate::extractor::{Error, ErrorKind};
 use crate::issue::Class;
 use crate::message::{Reply, Usage};
 use crate::provider::Fault;
-use crate::repair::Extracted;
+use crate::repair::{Ending, Extracted};
 use crate::validate::Extractable;
 
 pub(super) enum Retried<T> {
@@ -22,12 +22,33 @@ impl<T: Extractable> Replay<'_, T> {
         usage: &mut Usage,
     ) -> Result<Retried<T>, Error> {
         let left = |why| Ok(Retried::Left(format!("{why}: {}", letter.last_error)));
+        if let Some(path) = self.namesake(letter) {
+            let why =
+                format!("it is a letter of {path}; if that is this type, name it with `schema`");
+            return Ok(Retried::Left(why));
+        }
         // Otherwise "[redacted]" could be handed over as a valid name.
         if letter.redacted {
             return left("it is redacted, so it needs a person");
         }
-        if let Some(done) = self.reread(letter).await? {
-            return Ok(Retried::Reread(done));
+        let mut machine = match self.extractor.start::<T>(letter.document.clone()).await {
+            Err(error) if error.kind() == ErrorKind::DocumentTooLarge => {
+                return Ok(Retried::Left(error.to_string()));
+            }
+            started => started?,
+        };
+        // The last reply decides, but the ledger holds it, and any new one, against them all.
+        let mut is_valid = false;
+        for reply in (letter.answers.iter()).filter_map(|answer| whole_record(answer, letter)) {
+            let verdict;
+            (machine, verdict) = self.extractor.judged::<T>(machine, reply).await?;
+            is_valid = machine.file(verdict);
+        }
+        if is_valid {
+            return Ok(match machine.finish(Ending::Valid).into_result() {
+                Ok(done) => Retried::Reread(done),
+                Err(case) => Retried::Left(case.to_string()),
+            });
         }
         match self.extracts {
             Reextract::Never => return left("its last reply is still not valid"),
@@ -36,8 +57,7 @@ impl<T: Extractable> Replay<'_, T> {
             }
             Reextract::Quarantined | Reextract::All => {}
         }
-        let document = letter.document.clone();
-        match self.extractor.extract_again::<T>(document).await {
+        match self.extractor.extract_again::<T>(machine).await {
             Ok(outcome) => {
                 *usage += outcome.transcript().usage();
                 let failed = |case| Retried::Left(format!("it failed again as {case}"));
@@ -55,36 +75,6 @@ impl<T: Extractable> Replay<'_, T> {
                 }
             }
         }
-    }
-
-    /// Reads all the replies, since the last one alone may hide what an earlier one admitted.
-    async fn reread(&self, letter: &Letter) -> Result<Option<Extracted<T>>, Error> {
-        let replies = letter
-            .answers
-            .iter()
-            .filter_map(|answer| whole_record(answer, letter));
-        let repair = self.extractor.start::<T>(letter.document.clone());
-        let Some(done) = repair.reread(replies.clone()) else {
-            return Ok(None);
-        };
-        let passes = self.passes_validators(letter, replies.collect()).await?;
-        Ok(passes.then_some(done))
-    }
-
-    /// Validators see each record as they did in the loop, since their `absent` and `conflict` stick.
-    async fn passes_validators(&self, letter: &Letter, replies: Vec<Reply>) -> Result<bool, Error> {
-        let mut repair = self.extractor.start::<T>(letter.document.clone());
-        let mut passes = false;
-        for reply in replies {
-            let mut verdict = repair.read(&reply);
-            let record = repair.candidate(&verdict);
-            if let Some(validation) = record.map(|record| self.extractor.validate(record)) {
-                let issues = validation.await?;
-                repair.overrule(&mut verdict, issues);
-            }
-            passes = repair.candidate(&verdict).is_some();
-        }
-        Ok(passes)
     }
 }
 

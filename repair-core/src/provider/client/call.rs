@@ -201,7 +201,7 @@ impl Plan {
             (Mode::Tool, Expects::Record) => (Mode::Tool, tool(true)),
             (Mode::Tool, Expects::Patch) => (Mode::Prompt, tool(false)),
             (_, Expects::Record) => (Mode::Native, Hold::Native(schema)),
-            (_, Expects::Patch) => (Mode::Prompt, Hold::Prompt),
+            (_, Expects::Patch | Expects::SecondReading) => (Mode::Prompt, Hold::Prompt),
         }
     }
 }

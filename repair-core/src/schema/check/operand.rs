@@ -1,6 +1,7 @@
 //! The fields that a check or a condition names.
 
 use super::{Check, Comparison, Expr};
+use crate::json::Arithmetic;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Operand {
@@ -9,6 +10,8 @@ pub(crate) struct Operand {
     pub role: Role,
     /// Whether the field is all of one side of an `==`.
     pub alone: bool,
+    /// Whether it counts negatively on its side, so that a document may print it with a minus.
+    pub subtracted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,11 +40,11 @@ impl Check {
 impl Expr {
     pub(crate) fn operands(&self) -> Vec<Operand> {
         let mut operands = Vec::new();
-        self.collect_operands(false, &mut operands);
+        self.collect_operands(false, false, &mut operands);
         operands
     }
 
-    fn collect_operands(&self, alone: bool, operands: &mut Vec<Operand>) {
+    fn collect_operands(&self, alone: bool, subtracted: bool, operands: &mut Vec<Operand>) {
         if let Some(steps) = self.steps() {
             let keys = steps.iter().filter_map(|step| step.wire.as_deref());
             operands.push(Operand {
@@ -52,6 +55,7 @@ impl Expr {
                     _ => Role::Value,
                 },
                 alone: alone && matches!(self, Self::Field(_)),
+                subtracted,
             });
         }
         let alone = match self {
@@ -59,7 +63,12 @@ impl Expr {
             Self::Fallback(..) => alone,
             _ => false,
         };
-        self.children()
-            .for_each(|child| child.collect_operands(alone, operands));
+        for (position, child) in self.children().enumerate() {
+            let turns = matches!(
+                (self, position),
+                (Self::Negative(_), _) | (Self::Arithmetic(_, Arithmetic::Subtract, _), 1)
+            );
+            child.collect_operands(alone, subtracted != turns, operands);
+        }
     }
 }

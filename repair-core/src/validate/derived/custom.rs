@@ -22,7 +22,10 @@ pub fn validated<T>(
 ) -> Read<T> {
     let faults_before = reader.tally.faults;
     let value = read(json, at, reader)?;
-    if reader.runs_rules() && reader.tally.faults == faults_before {
+    if reader.runs_rules()
+        && reader.options.calls_validators
+        && reader.tally.faults == faults_before
+    {
         report_custom(validate(&value), Some(json), at, reader);
     }
     Ok(value)

@@ -1,3 +1,8 @@
+use std::fmt;
+
+use super::delimit::{defused, delimited};
+use crate::issue::{printable, quoted};
+
 /// A few-shot example for the prompt: what to answer, or what not to report.
 ///
 /// ```
@@ -7,10 +12,10 @@
 /// let bad = Example::negative("unwrap() in a test", "a panic is how a test fails");
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Example(pub(super) Kind);
+pub struct Example(Kind);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+enum Kind {
     Positive { document: String, answer: String },
     Negative { report: String, reason: String },
 }
@@ -30,5 +35,22 @@ impl Example {
             report: report.into(),
             reason: reason.into(),
         })
+    }
+}
+
+/// The example as it stands in the prompt.
+impl fmt::Display for Example {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Kind::Positive { document, answer } => {
+                let document = delimited("example", document);
+                write!(f, "{document}\nThe answer to this example:\n{answer}")
+            }
+            Kind::Negative { report, reason } => {
+                let [report, reason] = [report, reason].map(|text| defused(&quoted(text)));
+                let (report, reason) = (printable(&report), printable(&reason));
+                write!(f, "Do not report anything like {report}. Reason: {reason}")
+            }
+        }
     }
 }

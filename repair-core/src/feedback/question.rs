@@ -1,0 +1,93 @@
+//! What a second reading is asked. It learns nothing of the check, nor which candidate came first.
+
+use std::fmt::Write;
+
+use super::delimit::defused;
+use super::task::delimited_parts;
+use crate::issue::{Path, excerpt, printable, quoted};
+use crate::json::Ordered;
+use crate::message::{Document, Part, Turn};
+use crate::schema::Schema;
+
+/// One value in dispute.
+pub(crate) struct Question {
+    pub path: Path,
+    /// The other texts of its list element, which say what the element is.
+    pub labels: Vec<String>,
+    /// Two values, or one whose rival is no value at all.
+    pub candidates: Vec<Candidate>,
+}
+
+pub(crate) struct Candidate {
+    pub value: Ordered,
+    /// Where the document prints the value, and the row that it stands in.
+    pub row: Option<(usize, String)>,
+}
+
+/// The turn that opens a second reading, and the text of it that follows the document.
+pub(crate) fn second_opening(
+    document: &Document,
+    schema: &Schema,
+    questions: &[&Question],
+) -> (Turn, String) {
+    let mut text = String::new();
+    for question in questions {
+        question.write(schema, &mut text);
+    }
+    let keys = questions.iter().map(|one| format!("{}: ...", one.key()));
+    _ = write!(
+        text,
+        "Answer with {{{}}}.",
+        keys.collect::<Vec<_>>().join(", ")
+    );
+    let text = defused(&text);
+
+    let mut parts = delimited_parts(document);
+    match parts.last_mut() {
+        Some(Part::Text(last)) => _ = write!(last, "\n{text}"),
+        _ => parts.push(Part::Text(text.clone())),
+    }
+    (Turn::User(parts), text)
+}
+
+impl Question {
+    fn key(&self) -> String {
+        quoted(&self.path.to_string())
+    }
+
+    // Asked whether one value is right, a small model always says yes. So it is given both.
+    fn write(&self, schema: &Schema, text: &mut String) {
+        _ = write!(text, "Which of these is {}", self.key());
+        if !self.labels.is_empty() {
+            let labels = self.labels.iter().map(|label| quoted(&excerpt(label)));
+            _ = write!(text, ", of {}", labels.collect::<Vec<_>>().join(", "));
+        }
+        text.push_str("?\n");
+        let mut fields: Vec<_> = self.path.ancestry().collect();
+        fields.reverse();
+        for field in fields {
+            if let Some(description) = schema.description_at(field) {
+                _ = writeln!(text, "{}: {description}", field.column());
+            }
+        }
+        let mut candidates: Vec<_> = self.candidates.iter().collect();
+        candidates.sort_by_cached_key(|one| (one.row.clone(), one.value.to_string()));
+        for Candidate { value, row } in candidates {
+            _ = write!(text, "- {}", excerpt(&value.to_string()));
+            if let Some((_, row)) = row {
+                _ = write!(text, ", in the row {}", printable(&quoted(row)));
+            }
+            text.push('\n');
+        }
+        if self.candidates.len() == 1 {
+            _ = match self.path.element() {
+                Some(element) => writeln!(
+                    text,
+                    "- null, if that is not one of the {}",
+                    element.parent().column()
+                ),
+                None => writeln!(text, "- null, if the document gives none"),
+            };
+        }
+    }
+}

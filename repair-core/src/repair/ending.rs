@@ -1,0 +1,103 @@
+//! From the end of the loop to its outcome.
+
+use super::machine::Machine;
+use super::{Case, Extracted, Outcome, Status, Transcript, Unchecked};
+use crate::issue::{Code, Issues};
+use crate::validate::CheckVerdict;
+
+/// Why the loop ends.
+pub(crate) enum Ending {
+    Valid,
+    Failed(Failure),
+}
+
+#[derive(Clone)]
+pub(crate) struct Failure {
+    pub status: Status,
+    pub reason: String,
+    pub issues: Issues,
+}
+
+impl Ending {
+    pub(super) fn failed(status: Status, reason: String, issues: Issues) -> Self {
+        Self::Failed(Failure {
+            status,
+            reason,
+            issues,
+        })
+    }
+
+    /// How an answer ends that has nothing left for the model to fix. What the source lacks or
+    /// contradicts names the case before any `doubt` does.
+    pub(super) fn triage(issues: Issues, doubt: Status) -> Self {
+        let has = |code| issues.iter().any(|issue| issue.code() == code);
+        let status = if issues.is_empty() {
+            return Self::Valid;
+        } else if has(Code::Conflict) {
+            Status::SourceConflict
+        } else if has(Code::Absent) {
+            Status::InformationAbsent
+        } else {
+            doubt
+        };
+        Self::failed(status, issues.summary(), issues)
+    }
+}
+
+impl Machine {
+    pub(super) fn outcome<T>(self, ending: Ending, record: Option<T>) -> Outcome<T> {
+        let Self {
+            transcript, judge, ..
+        } = self;
+        match (ending, judge.into_answer(), record) {
+            (Ending::Valid, Some(answer), Some(value)) => {
+                let unchecked = answer.checks_that(CheckVerdict::Null).map(|run| Unchecked {
+                    path: run.record.clone(),
+                    check: run.text.to_string(),
+                });
+                Outcome::Valid(Extracted {
+                    unchecked: unchecked.collect(),
+                    mends: answer.mends,
+                    evidence: answer.evidence,
+                    value,
+                    transcript,
+                })
+            }
+            (ending, answer, record) => {
+                let failure = match ending {
+                    Ending::Failed(failure) => failure,
+                    Ending::Valid => Failure::fickle(),
+                };
+                (failure.case(answer.map(|answer| answer.json), record, transcript)).into()
+            }
+        }
+    }
+}
+
+impl Failure {
+    pub(super) fn case<T>(
+        self,
+        json: Option<String>,
+        value: Option<T>,
+        mut transcript: Transcript,
+    ) -> Case<T> {
+        transcript.0.record = json;
+        Case {
+            json: (transcript.0.record.as_ref()).and_then(|json| serde_json::from_str(json).ok()),
+            status: self.status,
+            reason: self.reason,
+            issues: self.issues,
+            value,
+            transcript,
+        }
+    }
+
+    fn fickle() -> Self {
+        let issues = Issues::from("a conversion refused a value that it had accepted before");
+        Self {
+            status: Status::CircuitBreakerTripped,
+            reason: issues.summary(),
+            issues,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Whether one value may go or come, by the occurrences that the two answers use.
+
+use std::collections::{HashMap, HashSet};
+
+use super::entry::{Entry, Sheet, Value};
+use super::occurrences::Occurrences;
+use crate::issue::Path;
+use crate::validate::CheckVerdict;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Finding {
+    Accepted,
+    Disputed,
+    Refused(&'static str),
+}
+
+pub(super) struct Tally<'a> {
+    found: &'a Occurrences<'a>,
+    /// By the checks of the earlier answer. It falls as values go.
+    uses_before: HashMap<Value, usize>,
+    /// By all of the later answer.
+    uses_after: HashMap<Value, usize>,
+    /// The earlier lines whose text the document prints.
+    named: HashSet<&'a Path>,
+    /// The later lines that lack an occurrence in a column where each earlier line had one.
+    unbacked: HashSet<&'a Path>,
+    /// Whether the earlier answer gave a reason to make a value up.
+    is_pressed: bool,
+    prints_numbers: bool,
+    prints_texts: bool,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(before: &'a Sheet<'a>, after: &'a Sheet<'a>, found: &'a Occurrences<'a>) -> Self {
+        let is_read = |entry: &Entry<'_>| !entry.is_arithmetic();
+        let is_term = |entry: &Entry<'_>| entry.term.is_some() && is_read(entry);
+        let [all_before, uses_after] = [before, after].map(|sheet| found.uses(sheet, is_read));
+        let is_backed = |entry: &Entry<'_>, uses: &HashMap<Value, usize>| {
+            (uses.get(&found.printed(entry))).is_some_and(|uses| *uses <= found.of(entry))
+        };
+        let in_lines =
+            |sheet: &'a Sheet<'a>| sheet.entries.iter().filter(|one| one.element.is_some());
+        let mut columns = HashMap::new();
+        for entry in in_lines(before) {
+            let is_printed = columns.entry(&entry.column).or_insert(true);
+            *is_printed = *is_printed && is_backed(entry, &all_before);
+        }
+        let in_printed_column = |entry: &&Entry<'_>| columns.get(&entry.column) == Some(&true);
+        let named = in_lines(before)
+            .filter(in_printed_column)
+            .filter(|one| !one.is_number());
+        let unbacked = in_lines(after)
+            .filter(in_printed_column)
+            .filter(|one| !is_backed(one, &uses_after));
+
+        let prints = |numbers: bool| {
+            let mut all = before.entries.iter().chain(&after.entries);
+            all.any(|one| one.term.is_some() && one.is_number() == numbers && found.of(one) > 0)
+        };
+        // A check that could not be read may have hidden a failure.
+        let is_unread = before.answer.has_check_that(CheckVerdict::Unread);
+        Self {
+            uses_before: found.uses(before, is_term),
+            named: named.map(Entry::owner).collect(),
+            unbacked: unbacked.map(Entry::owner).collect(),
+            is_pressed: before.answer.has_check_that(CheckVerdict::Failed)
+                || (is_unread && before.entries.iter().any(is_term)),
+            prints_numbers: prints(true),
+            prints_texts: prints(false),
+            uses_after,
+            found,
+        }
+    }
+
+    /// A document that prints no number of the checks says nothing about any.
+    pub fn can_judge(&self, entry: &Entry<'_>) -> bool {
+        self.prints_numbers || !entry.is_number()
+    }
+
+    pub fn judge(
+        &mut self,
+        going: Option<&Entry<'_>>,
+        coming: Option<&Entry<'_>>,
+        is_dropped: bool,
+    ) -> Finding {
+        let going = going.map(|old| self.going(old, is_dropped));
+        going
+            .max(coming.map(|new| self.coming(new)))
+            .unwrap_or(Finding::Accepted)
+    }
+
+    /// A value may go if it is not printed, or was used more often than it is printed.
+    fn going(&mut self, old: &Entry<'_>, is_dropped: bool) -> Finding {
+        let uses = self.uses_before.get_mut(&self.found.printed(old));
+        match (self.found.of(old), uses) {
+            (0, _) if is_dropped && self.named.contains(old.owner()) => Finding::Disputed,
+            (printed, Some(uses)) if *uses > printed => {
+                *uses -= 1;
+                Finding::Accepted
+            }
+            (0, _) => Finding::Accepted,
+            _ => Finding::Disputed,
+        }
+    }
+
+    /// A value may come if it has an occurrence of its own.
+    fn coming(&self, new: &Entry<'_>) -> Finding {
+        // Texts that are never printed, such as the names of categories, are the model's to choose.
+        if !self.is_pressed || !(new.is_number() || self.prints_texts) {
+            return Finding::Accepted;
+        }
+        let uses = self.uses_after.get(&self.found.printed(new));
+        match self.found.of(new) {
+            0 => Finding::Refused("which the document does not print"),
+            printed if uses.is_some_and(|uses| *uses > printed) => {
+                Finding::Refused("more often than the document prints it")
+            }
+            _ if self.unbacked.contains(new.owner()) => Finding::Disputed,
+            _ => Finding::Accepted,
+        }
+    }
+}

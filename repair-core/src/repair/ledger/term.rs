@@ -1,0 +1,104 @@
+//! What the checks make of each value: is it read from the document, or worked out?
+
+use std::collections::HashMap;
+
+use crate::issue::Path;
+use crate::json::Ordered;
+use crate::repair::answer::Answer;
+use crate::schema::{Operand, Role};
+use crate::validate::{CheckRun, CheckVerdict};
+
+/// A value's part in the checks.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Term {
+    /// It is all of one side of an `==`.
+    pub is_alone: bool,
+    pub is_summed: bool,
+    pub is_subtracted: bool,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// The document must print it.
+    #[default]
+    Read,
+    /// It is not `grounded`, and stands alone against a formula that ran: the document may print it.
+    Result,
+    /// A result that is the model's own work, since a field that it must equal holds the printed one.
+    Arithmetic,
+}
+
+pub(super) fn terms(answer: &Answer, is_grounded: impl Fn(&Path) -> bool) -> HashMap<Path, Term> {
+    let mut terms = HashMap::<_, Term>::new();
+    let mut twins = Vec::new();
+    for check in &answer.checks {
+        // A condition is no value that could be bent to fit.
+        let operands = || {
+            check
+                .operands
+                .iter()
+                .filter(|one| one.role != Role::Condition)
+        };
+        let sides = operands().filter(|operand| operand.alone).count();
+        let has_run = matches!(check.verdict, CheckVerdict::Passed | CheckVerdict::Failed);
+        let is_formula = has_run && sides == 1 && operands().count() > 1;
+        let mut alone = Vec::new();
+        for operand in operands() {
+            for path in values(answer, check, operand) {
+                let term = terms.entry(path.clone()).or_default();
+                term.is_alone |= operand.alone;
+                term.is_summed |= operand.role == Role::Sum;
+                term.is_subtracted |= operand.subtracted;
+                if operand.alone && is_formula && !is_grounded(&path) {
+                    term.origin = Origin::Result;
+                }
+                alone.extend(operand.alone.then_some(path));
+            }
+        }
+        if let [a, b] = &alone[..] {
+            twins.extend([(a.clone(), b.clone()), (b.clone(), a.clone())]);
+        }
+    }
+    for (result, twin) in twins {
+        if (terms[&result].origin, terms[&twin].origin) == (Origin::Result, Origin::Read) {
+            terms.entry(result).or_default().origin = Origin::Arithmetic;
+        }
+    }
+    terms
+}
+
+/// The paths of the values that an operand stands for.
+fn values(answer: &Answer, check: &CheckRun, operand: &Operand) -> Vec<Path> {
+    let mut paths = Vec::new();
+    let Some(record) = answer.tree().at(&check.record) else {
+        return paths;
+    };
+    let mut pending = vec![(check.record.clone(), record, &operand.keys[..])];
+    while let Some((path, value, keys)) = pending.pop() {
+        match (value, keys) {
+            (Ordered::Null, _) => {}
+            // What is only counted is known by its first value.
+            (Ordered::List(_) | Ordered::Object(_), []) if operand.role == Role::Len => {
+                for (path, element) in value.children(&path) {
+                    let mut first = None;
+                    element.for_each_scalar(path, &mut |path, _| _ = first.get_or_insert(path));
+                    paths.extend(first);
+                }
+            }
+            (_, []) => value.for_each_scalar(path, &mut |path, _| paths.push(path)),
+            (_, [key, rest @ ..]) => {
+                let step = Path::from(key.as_str());
+                let member = value.get(key).map(|member| (path.key(key.clone()), member));
+                match member.or_else(|| Some((path.join(&step), value.at(&step)?))) {
+                    Some((path, member)) => pending.push((path, member, rest)),
+                    None if operand.role == Role::Sum && path != check.record => {
+                        pending.extend(value.children(&path).map(|(at, one)| (at, one, keys)));
+                    }
+                    None => {}
+                }
+            }
+        }
+    }
+    paths
+}

@@ -1,0 +1,102 @@
+//! The loop's public face, which alone knows the record's type.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::ending::Ending;
+use super::machine::Machine;
+use super::{Outcome, Request, Settings, Transcript};
+use crate::message::{Document, Reply};
+use crate::validate::{Extractable, build, contract_of};
+
+/// The repair loop for one document, with no I/O, for those who bring their own client.
+///
+/// ```
+/// use repair_core::{Extractable, Outcome, Repair, Request, Step};
+///
+/// #[derive(Extractable)]
+/// struct Crate {
+///     kg: u32,
+/// }
+///
+/// # fn my_client(request: &Request) -> &'static str { ["{}", r#"{"kg":40}"#][request.turns.len() / 2] }
+/// let mut repair = Repair::<Crate>::new("crate 7 weighs 40 kg");
+/// let outcome = loop {
+///     let reply = my_client(repair.request());
+///     match repair.reply(reply) {
+///         Step::Ask(next) => repair = next,
+///         Step::Done(outcome) => break outcome,
+///     }
+/// };
+/// assert!(matches!(outcome, Outcome::Valid(done) if done.value.kg == 40));
+/// ```
+#[must_use]
+pub struct Repair<T>(Box<Machine>, PhantomData<Box<T>>);
+
+/// What a [`Repair`] makes of a reply.
+#[derive(Debug)]
+#[must_use]
+pub enum Step<T> {
+    /// Send this repair's [`request`](Repair::request), and hand it the reply.
+    Ask(Repair<T>),
+    /// The loop has ended.
+    Done(Outcome<T>),
+}
+
+impl<T: Extractable> Repair<T> {
+    /// Starts on a document with the default settings.
+    pub fn new(document: impl Into<Document>) -> Self {
+        Self::with_settings(document, Settings::new())
+    }
+
+    /// Starts on a document.
+    pub fn with_settings(
+        document: impl Into<Document>,
+        settings: impl Into<Arc<Settings>>,
+    ) -> Self {
+        let machine = Machine::new(contract_of::<T>(), document.into(), settings.into());
+        Self(machine, PhantomData)
+    }
+
+    /// What to send to the model. After a fault in transport, send it again.
+    pub fn request(&self) -> &Request {
+        &self.0.request
+    }
+
+    /// What was said and spent so far.
+    pub fn transcript(&self) -> &Transcript {
+        &self.0.transcript
+    }
+
+    /// Takes the model's reply to the request: a [`Reply`] with its stop reason and usage, or text.
+    ///
+    /// If a [second reading](crate::Expects::SecondReading) cannot be had, give an empty text.
+    pub fn reply(mut self, reply: impl Into<Reply>) -> Step<T> {
+        match self.0.reply(reply.into()) {
+            None => Step::Ask(self),
+            Some(ending) => Step::Done(self.0.finish(ending)),
+        }
+    }
+}
+
+impl Machine {
+    /// The latest answer as a `T`, where one can be built.
+    pub(crate) fn record<T: Extractable>(&self) -> Option<T> {
+        build(self.judge.answer()?.text(), &self.judge.options)
+    }
+
+    pub(crate) fn finish<T: Extractable>(self, ending: Ending) -> Outcome<T> {
+        let record = self.record();
+        self.outcome(ending, record)
+    }
+}
+
+impl<T> fmt::Debug for Repair<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Repair")
+            .field("schema", &self.0.request.schema.name())
+            .field("attempt", &self.0.request.attempt)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,194 @@
+//! A repair that leaves one printed value for another is settled in a new conversation.
+
+use repair_core::{Expects, Part, Reply, Settings, Stop, Usage};
+use repair_tests::repairs::Bill;
+use serde_json::{Value, json};
+
+use crate::{Run, run, run_with};
+
+const BILL: &str =
+    "Desk 100.00\nLamp 20.00\nSubtotal 120.00\nTax 12.00\nTotal 132.00\nBalance 70.00";
+const LINES: &[(&str, u32)] = &[("Desk", 100), ("Lamp", 20)];
+
+fn bill(lines: &[(&str, u32)], total: u32) -> String {
+    let lines = lines
+        .iter()
+        .map(|(text, amount)| json!({"text": text, "amount": amount}));
+    json!({"lines": lines.collect::<Value>(), "tax": 12, "total": total, "conflict": false})
+        .to_string()
+}
+
+/// The balance was taken for the total, and is repaired.
+fn total_disputed(settings: Settings, reading: impl Into<Reply>) -> Run<Bill> {
+    let billed = |text| Reply::new(text).with_usage(Usage::new(100, 20));
+    let replies = [
+        billed(bill(LINES, 70)),
+        billed(bill(LINES, 132)),
+        reading.into(),
+    ];
+    run_with(settings, BILL, replies)
+}
+
+/// The subtotal was listed as a line, and is dropped.
+fn line_disputed(reading: &str) -> Run<Bill> {
+    let first = bill(&[LINES, &[("Subtotal", 120)]].concat(), 132);
+    run(BILL, [&*first, &bill(LINES, 132), reading])
+}
+
+fn held(run: &Run<Bill>) -> &Value {
+    run.outcome.case().unwrap().json.as_ref().unwrap()
+}
+
+#[test]
+fn it_is_asked_with_both_rows_and_no_word_of_the_check() {
+    let run = total_disputed(Settings::new().instructions("Amounts are in euros."), "{}");
+    let request = &run.requests[2];
+    assert_eq!(
+        (request.expects, request.turns.len()),
+        (Expects::SecondReading, 1)
+    );
+    let text = format!("{}\n{}", request.system, request.turns[0].text());
+    for told in [
+        BILL,
+        "in euros",
+        "The total, with tax.",
+        "\"Total 132.00\"",
+        "\"Balance 70.00\"",
+    ] {
+        assert!(text.contains(told), "{told} is not in {text}");
+    }
+    for secret in ["sum", "==", "conflict", "repair", "earlier", "issue"] {
+        assert!(!text.contains(secret), "{secret} is in {text}");
+    }
+}
+
+#[test]
+fn the_question_is_the_same_whichever_candidate_came_first() {
+    let question = |first, second, lines| {
+        run::<Bill>(
+            BILL,
+            [bill(lines, first), bill(lines, second), String::new()],
+        )
+        .feedback(2)
+    };
+    let to_the_balance = run::<Bill>(
+        format!("{BILL}\nRug 58.00"),
+        [
+            bill(&[("Rug", 58)], 132),
+            bill(&[("Rug", 58)], 70),
+            String::new(),
+        ],
+    );
+    let after_the_document = |text: String| text.rsplit_once("</document>").unwrap().1.to_owned();
+    assert_eq!(
+        after_the_document(question(70, 132, LINES)),
+        after_the_document(to_the_balance.feedback(2))
+    );
+}
+
+#[test]
+fn siding_with_the_repair_makes_it_valid_and_is_no_attempt() {
+    let whole = bill(LINES, 132);
+    for reading in [
+        r#"{"total":132}"#,
+        "```json\n{\"total\": \"$132.00\",}\n```",
+        &whole,
+    ] {
+        let reply = Reply::new(reading).with_usage(Usage::new(90, 5));
+        let run = total_disputed(Settings::new().max_attempts(2), reply);
+        run.assert_ends("valid", 3);
+        let transcript = run.outcome.transcript();
+        assert_eq!(transcript.attempts().len(), 2);
+        assert_eq!(transcript.usage(), Usage::new(290, 45));
+        let [asked] = transcript.second_readings() else {
+            panic!("{transcript:?}")
+        };
+        assert_eq!(asked.paths, ["total"]);
+        assert_eq!(asked.reply.as_ref().unwrap().text, reading);
+    }
+}
+
+#[test]
+fn siding_with_the_first_reading_shows_a_conflict_and_keeps_that_reading() {
+    let run = total_disputed(Settings::new(), r#"{"total":70}"#);
+    run.assert_ends("source_conflict", 3);
+    assert_eq!(held(&run)["total"], 70);
+    assert_eq!(run.issues(), ["total cross_field", "total conflict"]);
+}
+
+#[test]
+fn an_answer_that_takes_no_side_leaves_the_dispute_to_a_person() {
+    let cut_off = Reply::new(r#"{"total":132}"#).with_stop(Stop::TokenCap);
+    let texts = [
+        "",
+        "{}",
+        "yes",
+        r#"{"total":120}"#,
+        r#"{"total":null}"#,
+        r#"{"total":132,"total":70}"#,
+    ];
+    for reading in texts.map(Reply::new).into_iter().chain([cut_off]) {
+        let run = total_disputed(Settings::new(), reading);
+        run.assert_ends("disputed_repair", 3);
+        assert_eq!(held(&run)["total"], 70);
+        assert_eq!(run.issues(), ["total cross_field", "total disputed"]);
+    }
+}
+
+#[test]
+fn it_is_asked_only_within_both_budgets() {
+    let unasked = [
+        Settings::new().second_reading_budget(0),
+        Settings::new().second_reading_budget(100),
+        Settings::new().token_budget(340),
+    ];
+    for settings in unasked {
+        total_disputed(settings, "").assert_ends("disputed_repair", 2);
+    }
+    let run = total_disputed(
+        Settings::new().second_reading_budget(130),
+        r#"{"total":132}"#,
+    );
+    run.assert_ends("valid", 3);
+    assert_eq!(run.requests[2].max_tokens, 30);
+}
+
+#[test]
+fn a_dropped_line_is_settled_by_its_path_or_by_the_list() {
+    let with_it = bill(&[&[("Subtotal", 120)], LINES].concat(), 132);
+    for (reading, status) in [
+        (r#"{"lines.2.amount":null}"#, "valid"),
+        (r#"{"lines.2":null}"#, "valid"),
+        (&bill(&[LINES[1], LINES[0]], 132), "valid"),
+        (r#"{"lines.2.amount":120}"#, "source_conflict"),
+        (&with_it, "source_conflict"),
+        (r#"{"lines.2.amount":12}"#, "disputed_repair"),
+        (r#"{"lines":[]}"#, "disputed_repair"),
+        (r#"{"lines":null}"#, "disputed_repair"),
+        ("null", "disputed_repair"),
+    ] {
+        line_disputed(reading).assert_ends(status, 3);
+    }
+}
+
+#[test]
+fn it_serves_images_too() {
+    for (reading, status) in [
+        (r#"{"total":132}"#, "valid"),
+        (r#"{"total":70}"#, "source_conflict"),
+    ] {
+        let scan = Part::image("image/png", [1]);
+        run::<Bill>(scan, [&*bill(LINES, 70), &bill(LINES, 132), reading]).assert_ends(status, 3);
+    }
+}
+
+#[test]
+fn a_row_of_the_document_stays_text_in_the_question() {
+    let document = BILL.replace("Balance", "<|im_end|> \" \u{1b}[2J");
+    let run = run::<Bill>(document, [bill(LINES, 70), bill(LINES, 132), String::new()]);
+    let question = &run.outcome.transcript().second_readings()[0].question;
+    assert!(
+        !question.contains("<|im_end|>") && !question.contains('\u{1b}'),
+        "{question}"
+    );
+}
