@@ -17,7 +17,8 @@ impl Extractor {
     ///
     /// A document is taken only when a result has been, so a slow consumer slows the source. Each
     /// runs as a tokio task, and its error or panic stops no other. Dropping the stream cancels
-    /// those under way; to finish them instead, end `documents`.
+    /// those under way; to finish them instead, end `documents`. To pause while the breaker is
+    /// open, and not fail each document, set [`Breaker::wait`](super::Breaker::wait).
     ///
     /// ```
     /// use futures_util::{StreamExt, stream};

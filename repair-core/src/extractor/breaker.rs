@@ -4,15 +4,17 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tokio::time::Instant;
+use tokio::sync::Notify;
+use tokio::time::{Instant, timeout};
 
 use super::{Error, ErrorKind};
 use crate::repair::Outcome;
 
 /// When an extractor and its clones stop calling the model.
 ///
-/// An open breaker fails each document at once with [`ErrorKind::BreakerOpen`]. After a cool-down
-/// it lets one document through, whose result closes it or opens it again.
+/// An open breaker fails each document at once with [`ErrorKind::BreakerOpen`], unless it is told
+/// to [`wait`](Self::wait). After a cool-down it lets one document through, whose result closes it or
+/// opens it again.
 ///
 /// ```
 /// use std::time::Duration;
@@ -27,6 +29,7 @@ pub struct Breaker {
     quarantines: usize,
     window: usize,
     cool_down: Duration,
+    wait: Duration,
 }
 
 /// Whether a [`Breaker`] lets documents through.
@@ -48,6 +51,7 @@ impl Breaker {
             quarantines: 40,
             window: 50,
             cool_down: Duration::from_secs(30),
+            wait: Duration::ZERO,
         }
     }
 
@@ -70,6 +74,13 @@ impl Breaker {
         self.cool_down = time;
         self
     }
+
+    /// Lets documents wait for it to close, so that a batch pauses through an outage. They fail
+    /// only once it has been open for `limit`, failed tries included. By default none waits.
+    pub fn wait(mut self, limit: Duration) -> Self {
+        self.wait = limit;
+        self
+    }
 }
 
 impl Default for Breaker {
@@ -81,6 +92,7 @@ impl Default for Breaker {
 pub(super) struct Circuit {
     limits: Breaker,
     shared: Mutex<Shared>,
+    ticket_ended: Notify,
 }
 
 #[derive(Default)]
@@ -94,6 +106,8 @@ struct Shared {
 }
 
 struct Open {
+    /// When it was last closed.
+    outage_since: Instant,
     since: Instant,
     why: String,
     is_probed: bool,
@@ -107,8 +121,11 @@ pub(super) struct Ticket<'a> {
 
 impl Circuit {
     pub fn new(limits: Breaker) -> Self {
-        let shared = Mutex::default();
-        Self { limits, shared }
+        Self {
+            limits,
+            shared: Mutex::default(),
+            ticket_ended: Notify::new(),
+        }
     }
 
     pub fn state(&self) -> BreakerState {
@@ -119,18 +136,50 @@ impl Circuit {
         }
     }
 
-    pub fn admit(&self) -> Result<Ticket<'_>, Error> {
-        let mut shared = self.lock();
-        if let Some(open) = &mut shared.open {
-            if open.is_probed || !self.is_cool(open) {
-                return Err(open.refusal());
-            }
-            open.is_probed = true;
+    pub async fn admit(&self) -> Result<Ticket<'_>, Error> {
+        let arrived = Instant::now();
+        loop {
+            let ticket_ended = self.ticket_ended.notified();
+            let pause = {
+                let mut shared = self.lock();
+                match &mut shared.open {
+                    Some(open) if open.is_probed || !self.is_cool(open) => {
+                        self.pause(open, arrived)?
+                    }
+                    open => {
+                        if let Some(open) = open {
+                            open.is_probed = true;
+                        }
+                        let epoch = shared.epoch;
+                        return Ok(Ticket {
+                            circuit: self,
+                            epoch,
+                        });
+                    }
+                }
+            };
+            _ = timeout(pause, ticket_ended).await;
         }
-        Ok(Ticket {
-            circuit: self,
-            epoch: shared.epoch,
-        })
+    }
+
+    /// How long a document that may not pass waits before it asks again.
+    fn pause(&self, open: &Open, arrived: Instant) -> Result<Duration, Error> {
+        let Breaker {
+            wait, cool_down, ..
+        } = self.limits;
+        // However old the outage is, a probe that is under way may be about to end it.
+        let (since, cooling) = if open.is_probed {
+            (arrived, Duration::MAX)
+        } else {
+            (
+                open.outage_since,
+                cool_down.saturating_sub(open.since.elapsed()),
+            )
+        };
+        match wait.saturating_sub(since.elapsed()) {
+            Duration::ZERO => Err(open.refusal()),
+            left => Ok(left.min(cooling)),
+        }
     }
 
     /// Refuses while it is open, for a document whose result will not be reported.
@@ -185,10 +234,13 @@ impl Ticket<'_> {
             }
         };
         if is_probe || trouble.is_some() {
+            let now = Instant::now();
+            let outage_since = shared.open.as_ref().map_or(now, |open| open.outage_since);
             *shared = Shared {
                 epoch: shared.epoch + 1,
                 open: trouble.map(|why| Open {
-                    since: Instant::now(),
+                    outage_since,
+                    since: now,
                     why,
                     is_probed: false,
                 }),
@@ -206,5 +258,6 @@ impl Drop for Ticket<'_> {
         if let Some(open) = shared.open.as_mut().filter(|_| is_current) {
             open.is_probed = false;
         }
+        self.circuit.ticket_ended.notify_waiters();
     }
 }

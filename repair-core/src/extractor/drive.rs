@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::future::OptionFuture;
 use tracing::Instrument;
 
 use super::breaker::Circuit;
@@ -84,7 +85,8 @@ impl Extractor {
         machine: Box<Machine>,
         events: Option<&Events>,
     ) -> Result<Outcome<T>, Error> {
-        let ticket = match self.circuit.as_deref().map(Circuit::admit).transpose() {
+        let admitted = OptionFuture::from(self.circuit.as_deref().map(Circuit::admit));
+        let ticket = match admitted.await.transpose() {
             Ok(ticket) => ticket,
             Err(open) => return Err(open.with_transcript(machine.transcript)),
         };

@@ -1,9 +1,9 @@
 use std::time::Duration;
 
-use futures_util::FutureExt;
+use futures_util::{FutureExt, StreamExt, stream};
 use repair_core::provider::{Fault, Retries, Scripted};
 use repair_core::{Breaker, BreakerState, ErrorKind, Extractor};
-use tokio::time::advance;
+use tokio::time::{Instant, advance};
 
 use crate::{BAD, Crate, GOOD, NOTE, fault};
 
@@ -88,4 +88,43 @@ async fn one_probe_runs_at_a_time_and_a_cancelled_one_makes_room() {
     assert_eq!(send(&extractor, 1).await, Some(ErrorKind::BreakerOpen));
     drop(probe);
     assert_eq!(send(&extractor, 1).await, None);
+}
+
+/// The errors of a batch of 20 documents, of which 4 run at once.
+async fn errors_of_batch(extractor: &Extractor) -> Vec<ErrorKind> {
+    let results = extractor.batch::<Crate>(stream::iter([NOTE; 20]), 4);
+    let results: Vec<_> = results.collect().await;
+    assert_eq!(results.len(), 20);
+    let errors = results.into_iter().filter_map(|(_, result)| result.err());
+    errors.map(|error| error.kind()).collect()
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_batch_waits_through_an_outage() {
+    let script = [&[Err(Fault::Unavailable); 3][..], &[Ok(GOOD); 17]].concat();
+    let (extractor, _) = guarded(&script, Breaker::new().failures(1).wait(Duration::MAX));
+    let began = Instant::now();
+    assert_eq!(errors_of_batch(&extractor).await, [ErrorKind::Model; 3]);
+    assert_eq!(began.elapsed(), 3 * COOL_DOWN);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_wait_ends_with_its_limit_and_the_next_batch_waits_for_its_probe() {
+    let script = [&[Err(Fault::Unavailable); 2][..], &[Ok(GOOD); 20]].concat();
+    let limit = Duration::from_secs(45);
+    let (extractor, model) = guarded(&script, Breaker::new().failures(1).wait(limit));
+    let began = Instant::now();
+    assert_eq!(
+        errors_of_batch(&extractor).await[2..],
+        [ErrorKind::BreakerOpen; 18]
+    );
+    assert_eq!((began.elapsed(), model.requests().len()), (limit, 2));
+
+    advance(COOL_DOWN).await;
+    // The validator holds the probe up.
+    let extractor = extractor.validator(|_: &Crate| async {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        Ok(repair_core::Issues::new())
+    });
+    assert_eq!(errors_of_batch(&extractor).await, []);
 }
