@@ -1,5 +1,6 @@
 use std::fs;
 use std::io::Write;
+use std::time::Duration;
 
 use repair_core::dead_letter::{Error, ErrorKind, Filter, Jsonl, Letter, Store};
 
@@ -175,4 +176,25 @@ async fn a_letter_settled_through_a_link_is_settled() {
     pass.settle().await.unwrap();
     drop(pass);
     assert!(pending_ids(&store).await.is_empty());
+}
+
+#[tokio::test]
+async fn a_lock_is_waited_for_but_not_without_end() {
+    let (_folder, store) = scratch_store();
+    let holder = fs::File::open(store.path()).unwrap();
+    holder.lock().unwrap();
+    let hasty = store.clone().timeout(Duration::from_millis(20));
+    let write = hasty.write(&letter("a")).await.unwrap_err();
+    for error in [write, hasty.pending(Filter::all()).await.err().unwrap()] {
+        assert_eq!(error.kind(), ErrorKind::Unavailable);
+        assert_says(error, &["dlq_events.jsonl", "held its lock for 20ms"]);
+    }
+
+    let release = async {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+        drop(holder);
+    };
+    let later = letter("b");
+    tokio::join!(store.write(&later), release).0.unwrap();
+    assert_eq!(pending_ids(&store).await, ["b"]);
 }

@@ -1,13 +1,49 @@
 //! Files of lines that several processes share.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Take, Write};
 use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
 
 /// Bounds what a reader holds in memory, whatever file it is given.
 pub(super) const MAX_LINE: usize = 256 << 20;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// How long to wait for a lock. It counts from the call, since that may first wait for a thread.
+#[derive(Clone, Copy)]
+pub(super) struct Patience {
+    since: Instant,
+    limit: Duration,
+}
+
+impl Patience {
+    pub fn of(limit: Duration) -> Self {
+        let since = Instant::now();
+        Self { since, limit }
+    }
+
+    /// Polls, since the system's own wait for a lock takes no limit.
+    fn lock(self, try_lock: impl Fn() -> Result<(), TryLockError>) -> io::Result<()> {
+        loop {
+            let waited = self.since.elapsed();
+            match try_lock() {
+                Ok(()) => return Ok(()),
+                Err(TryLockError::Error(cause)) => return Err(cause),
+                Err(TryLockError::WouldBlock) if waited >= self.limit => {
+                    let message = format!("another process has held its lock for {:?}", self.limit);
+                    return Err(io::Error::new(io::ErrorKind::TimedOut, message));
+                }
+                Err(TryLockError::WouldBlock) => {
+                    thread::sleep(
+                        waited.clamp(Duration::from_micros(50), Duration::from_millis(5)),
+                    );
+                }
+            }
+        }
+    }
+}
 
 pub(super) fn open(path: &Path) -> io::Result<File> {
     let mut options = File::options();
@@ -19,9 +55,9 @@ pub(super) fn open(path: &Path) -> io::Result<File> {
 
 /// Appends a line and syncs it. Opening the file each time lets it be rotated by renaming, and
 /// makes the lock hold between threads as well as processes.
-pub(super) fn append(path: &Path, line: &str) -> io::Result<()> {
+pub(super) fn append(path: &Path, line: &str, patience: Patience) -> io::Result<()> {
     let file = open(path)?;
-    file.lock()?;
+    patience.lock(|| file.try_lock())?;
     let written = write_line(&file, path, line);
     // Unlocked first, so that writers sync side by side.
     file.unlock()?;
@@ -73,11 +109,11 @@ pub(super) enum Line<'a> {
 impl Lines {
     /// The lines that the file has now. Measuring it under the lock keeps out a line that another
     /// process has half written.
-    pub fn snapshot(file: File) -> io::Result<Self> {
+    pub fn snapshot(file: File, patience: Patience) -> io::Result<Self> {
         if !file.metadata()?.is_file() {
             return Ok(Self::all(file));
         }
-        file.lock_shared()?;
+        patience.lock(|| file.try_lock_shared())?;
         let metadata = file.metadata();
         file.unlock()?;
         Ok(Self::of(file.take(metadata?.len())))

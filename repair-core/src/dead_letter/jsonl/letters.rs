@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::file::{Line, Lines};
+use super::file::{Line, Lines, Patience};
 use super::{failed, settled_path, too_long};
 use crate::dead_letter::{Error, ErrorKind, Letter};
 
@@ -29,9 +29,9 @@ pub(super) struct Settlement {
 }
 
 impl Letters {
-    pub(super) fn open(path: &Path) -> Result<Self, Error> {
+    pub(super) fn open(path: &Path, patience: Patience) -> Result<Self, Error> {
         let cannot_read = |cause| failed("read", path, &cause);
-        let lines = File::open(path).and_then(Lines::snapshot);
+        let lines = File::open(path).and_then(|file| Lines::snapshot(file, patience));
         let mut lines = lines.map_err(cannot_read)?;
         if lines.is_utf16().map_err(cannot_read)? {
             let error = Error::new(ErrorKind::Invalid, "the file is UTF-16: save it as UTF-8");

@@ -4,12 +4,16 @@ mod pass;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use letters::Letters;
 
+use self::file::Patience;
 use super::blocking::unblock;
 use super::{Error, ErrorKind, Filter, Letter, Pass, Store};
 use crate::provider::BoxFuture;
+
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Keeps letters in a file, a line of JSON each.
 ///
@@ -21,6 +25,7 @@ use crate::provider::BoxFuture;
 #[derive(Clone, Debug)]
 pub struct Jsonl {
     path: Arc<Path>,
+    timeout: Duration,
 }
 
 impl Jsonl {
@@ -30,12 +35,23 @@ impl Jsonl {
         // Absolute, since the file is opened anew for each write, whatever the folder is by then.
         let opened = file::open(path).and_then(|_| std::path::absolute(path));
         let path = opened.map_err(|cause| failed("write", path, &cause))?;
-        Ok(Self { path: path.into() })
+        Ok(Self {
+            path: path.into(),
+            timeout: TIMEOUT,
+        })
+    }
+
+    /// How long a call waits while another process holds the file's lock. The default is 10 seconds.
+    #[must_use]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
     }
 
     /// Streams every letter that the file holds now, settled ones included.
     ///
-    /// It blocks, needs no right to write, and keeps one line in memory.
+    /// It blocks, for 10 seconds at most on the file's lock. It needs no right to write, and keeps
+    /// one line in memory.
     ///
     /// ```no_run
     /// # use repair_core::dead_letter::Jsonl;
@@ -48,7 +64,7 @@ impl Jsonl {
     /// # Ok::<(), repair_core::dead_letter::Error>(())
     /// ```
     pub fn read(path: impl AsRef<Path>) -> Result<Letters, Error> {
-        Letters::open(path.as_ref())
+        Letters::open(path.as_ref(), Patience::of(TIMEOUT))
     }
 
     /// The file's absolute path.
@@ -59,19 +75,24 @@ impl Jsonl {
 
 impl Store for Jsonl {
     fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
-        let path = Arc::clone(&self.path);
-        let line = letter.to_json();
-        Box::pin(unblock(move || {
+        Box::pin(async {
+            let (path, line) = (Arc::clone(&self.path), letter.to_json());
             if line.len() > file::MAX_LINE {
                 return Err(too_long(ErrorKind::TooLarge).at(path.display()));
             }
-            file::append(&path, &line).map_err(|cause| failed("write", &path, &cause))
-        }))
+            let patience = Patience::of(self.timeout);
+            let append = move || {
+                file::append(&path, &line, patience).map_err(|cause| failed("write", &path, &cause))
+            };
+            unblock(append).await
+        })
     }
 
     fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
-        let path = Arc::clone(&self.path);
-        Box::pin(unblock(move || pass::start(&path, filter)))
+        Box::pin(async {
+            let (path, patience) = (Arc::clone(&self.path), Patience::of(self.timeout));
+            unblock(move || pass::start(&path, filter, patience)).await
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
+use super::file::Patience;
 use super::letters::Settlement;
 use super::{Letters, failed, file, settled_path};
 use crate::dead_letter::blocking::{self, BlockingPass};
@@ -18,14 +19,18 @@ struct Settlements {
     path: PathBuf,
 }
 
-pub(super) fn start(path: &Path, filter: Filter) -> Result<Box<dyn Pass>, Error> {
+pub(super) fn start(
+    path: &Path,
+    filter: Filter,
+    patience: Patience,
+) -> Result<Box<dyn Pass>, Error> {
     // After a rotation, the file may not be there until the next write.
     file::open(path).map_err(|cause| failed("write", path, &cause))?;
     let settlements = Settlements::lock(path)?;
     let so_far = settlements.file.try_clone();
     let so_far = so_far.map_err(|cause| failed("read", &settlements.path, &cause))?;
     Ok(blocking::pass(FilePass {
-        letters: Letters::open(path)?.without_those_in(so_far)?,
+        letters: Letters::open(path, patience)?.without_those_in(so_far)?,
         filter,
         settlements,
     }))
