@@ -61,6 +61,17 @@ impl Error {
         Self::new(ErrorKind::Unavailable, message)
     }
 
+    /// Adds a letter's size to a refusal of that size, which brokers do not all tell.
+    #[cfg(any(feature = "amqp", feature = "kafka", feature = "sqs"))]
+    pub(super) fn for_letter_of(self, bytes: usize) -> Self {
+        if self.kind != ErrorKind::TooLarge {
+            return self;
+        }
+        let advice = "raise the store's limit, or keep such letters in a file with `Spooled`";
+        let message = format_args!("{self} (the letter has {bytes} bytes: {advice})");
+        Self::new(self.kind, message)
+    }
+
     pub(super) fn nothing_held() -> Self {
         Self::new(ErrorKind::Invalid, "the pass holds no letter to settle")
     }

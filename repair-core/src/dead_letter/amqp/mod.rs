@@ -59,7 +59,8 @@ impl Amqp {
         let publish = |session: std::sync::Arc<broker::Session>| async move {
             session.publish(body, properties).await
         };
-        self.link.run(publish).await
+        let published = self.link.run(publish).await;
+        published.map_err(|error| error.for_letter_of(body.len()))
     }
 }
 

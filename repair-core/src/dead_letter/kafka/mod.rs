@@ -45,6 +45,9 @@ impl Kafka {
 
     /// Sets a property of librdkafka, as for TLS and SASL. Those that a write's durability rests
     /// on, `acks` and `enable.idempotence`, stay as they are.
+    ///
+    /// Kerberos and OIDC also need the feature `gssapi` or `curl` of `rdkafka`, which your own
+    /// `Cargo.toml` can turn on.
     #[must_use]
     pub fn set(mut self, property: impl Into<String>, value: impl Into<String>) -> Self {
         self.link.reconfigure().config.set(property, value);
@@ -85,7 +88,8 @@ impl Store for Kafka {
         Box::pin(async {
             let json = letter.to_json();
             let record = FutureRecord::to(&self.link.server.name).key(letter.event_id.as_str());
-            self.send(record.payload(json.as_str())).await
+            let sent = self.send(record.payload(json.as_str())).await;
+            sent.map_err(|error| error.for_letter_of(json.len()))
         })
     }
 

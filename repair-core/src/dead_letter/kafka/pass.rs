@@ -3,6 +3,7 @@ use std::time::Instant;
 
 use rdkafka::consumer::Consumer as _;
 use rdkafka::error::KafkaError;
+use rdkafka::error::RDKafkaErrorCode::{BadCompression, BadMessage, NotImplemented};
 use rdkafka::message::OwnedMessage;
 use rdkafka::producer::FutureRecord;
 use rdkafka::{Message, Offset, TopicPartitionList};
@@ -122,6 +123,12 @@ impl Scan {
                 }
                 // The last offsets may hold no message, after compaction or a transaction.
                 Some(Err(KafkaError::PartitionEOF(partition))) => _ = self.ends.remove(&partition),
+                // The client would go on after these messages, and the pass look complete.
+                Some(Err(
+                    cause @ KafkaError::MessageConsumption(
+                        BadCompression | BadMessage | NotImplemented,
+                    ),
+                )) => return Err(topic.failed("cannot unpack its messages", &cause)),
                 // The client reconnects by itself.
                 _ if last_progress.elapsed() < topic.patience => {}
                 Some(Err(cause)) => return Err(topic.failed("cannot read", &cause)),

@@ -108,7 +108,18 @@ impl Server for Topic {
 }
 
 fn misconfigured(cause: KafkaError) -> Error {
+    let needs_feature = |what: &str| {
+        let advice = "turn on rdkafka's feature `gssapi` for Kerberos, or `curl` for OIDC";
+        let message = format_args!("{what} is not in this build of librdkafka: {advice}");
+        Error::new(ErrorKind::Invalid, message)
+    };
     match cause {
+        KafkaError::ClientConfig(_, why, property, _) if why.contains("in this build") => {
+            needs_feature(&property)
+        }
+        KafkaError::ClientCreation(why) if why.contains("SASL mechanism GSSAPI") => {
+            needs_feature("GSSAPI")
+        }
         // The client's own message has the value, which may be a password under a mistyped name.
         KafkaError::ClientConfig(_, _, property, _) => {
             let message = format_args!("the property {property} is unknown or has a wrong value");

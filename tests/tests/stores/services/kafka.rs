@@ -1,6 +1,7 @@
 use rdkafka::ClientConfig;
 use rdkafka::mocking::MockCluster;
 use rdkafka::producer::{DefaultProducerContext, FutureProducer, FutureRecord};
+use repair_core::Part;
 use repair_core::dead_letter::{ErrorKind, Filter, Kafka, Spooled, Store};
 
 use super::{PASSWORD, SHORT, check_outage};
@@ -78,4 +79,45 @@ async fn a_mistyped_property_is_named_without_its_value() {
     assert_eq!(error.kind(), ErrorKind::Invalid);
     assert_says(&error, &["sasl.pasword"]);
     assert!(!format!("{error:?}").contains(PASSWORD));
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn a_topic_can_be_read_in_any_compression() {
+    let (_cluster, store) = cluster();
+    let codecs = ["gzip", "lz4", "snappy", "zstd"];
+    for codec in codecs {
+        let writer = store.clone().set("compression.type", codec);
+        writer.write(&letter(codec)).await.unwrap();
+    }
+    assert_eq!(pending_ids(&store).await, codecs);
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn a_scan_of_750_kb_needs_a_higher_limit() {
+    let (_cluster, store) = cluster();
+    let mut scan = letter("scan");
+    scan.document.parts.push(Part::pdf(vec![0; 750_000]));
+    assert_eq!(
+        store.write(&scan).await.unwrap_err().kind(),
+        ErrorKind::TooLarge
+    );
+    let store = store.set("message.max.bytes", "2000000");
+    store.write(&scan).await.unwrap();
+    assert_eq!(pending_ids(&store).await, ["scan"]);
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn a_login_that_is_not_built_in_names_its_feature() {
+    let (_cluster, store) = cluster();
+    let store = store.set("security.protocol", "sasl_plaintext");
+    for (property, value, feature) in [
+        ("sasl.mechanism", "GSSAPI", "`gssapi`"),
+        ("sasl.oauthbearer.method", "oidc", "`curl`"),
+    ] {
+        let error = store.clone().set(property, value).connect().await;
+        assert_says(error.unwrap_err(), &[feature]);
+    }
 }

@@ -1,8 +1,12 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use aws_sdk_sqs::Client;
 use aws_sdk_sqs::config::retry::RetryConfig;
 use aws_sdk_sqs::config::{BehaviorVersion, Config, Credentials, Region};
 use aws_sdk_sqs::types::QueueAttributeName;
 use repair_core::dead_letter::{Filter, Sqs, Store};
+use repair_tests::server::{Response, Server};
+use serde_json::json;
 
 use super::{PASSWORD, SHORT, check_outage, setting, unique_name};
 use crate::conformance;
@@ -95,4 +99,54 @@ async fn a_missing_queue_is_named() {
 async fn an_outage_is_named_and_spooled() {
     let url_at = |port| format!("http://127.0.0.1:{port}/1/letters");
     check_outage(|port| Sqs::new(client_at(port), url_at(port)).timeout(SHORT)).await;
+}
+
+/// A queue that gives its one letter after so many empty polls, and that may refuse to count.
+fn slow_queue(empty_polls: usize, can_count: bool) -> (Server, Sqs) {
+    let polls = AtomicUsize::new(0);
+    let server = Server::start(move |request| match request.header("x-amz-target") {
+        Some("AmazonSQS.ReceiveMessage")
+            if polls.fetch_add(1, Ordering::Relaxed) == empty_polls =>
+        {
+            let message =
+                json!({"MessageId": "1", "ReceiptHandle": "r", "Body": letter("a").to_json()});
+            Response::json(200, json!({ "Messages": [message] }))
+        }
+        Some("AmazonSQS.GetQueueAttributes") if can_count => {
+            let count = u8::from(polls.load(Ordering::Relaxed) <= empty_polls).to_string();
+            Response::json(
+                200,
+                json!({"Attributes": {"ApproximateNumberOfMessages": count}}),
+            )
+        }
+        Some("AmazonSQS.GetQueueAttributes") => {
+            Response::json(403, json!({"__type": "AccessDenied"}))
+        }
+        _ => Response::json(200, "{}"),
+    });
+    let (_, port) = server.url().rsplit_once(':').unwrap();
+    let store = Sqs::new(client_at(port), format!("{}/1/letters", server.url()));
+    (server, store)
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn an_empty_poll_does_not_end_a_pass() {
+    for (empty_polls, can_count) in [(1, true), (20, true), (4, false)] {
+        let (_server, store) = slow_queue(empty_polls, can_count);
+        assert_eq!(pending_ids(&store).await, ["a"]);
+    }
+    let (_server, store) = slow_queue(usize::MAX, true);
+    let mut pass = store.pending(Filter::all()).await.unwrap();
+    assert_says(pass.next().await.unwrap_err(), &["counts 1", "gives none"]);
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn settling_with_a_receipt_that_may_be_stale_is_an_error() {
+    let (_server, store) = slow_queue(0, true);
+    let mut pass = store.lease(SHORT).pending(Filter::all()).await.unwrap();
+    assert!(pass.next().await.unwrap().is_some());
+    tokio::time::sleep(SHORT).await;
+    assert_says(pass.settle().await.unwrap_err(), &["past its lease"]);
 }
