@@ -1,67 +1,100 @@
-use std::sync::Arc;
+use std::pin::pin;
+use std::time::Duration;
 
-use rustls::pki_types::{CertificateDer, pem::PemObject};
+use futures_util::future::{join3, poll_immediate};
+use tokio::sync::Mutex;
 use tokio_postgres::config::Host;
-use tokio_postgres::{Client, Config};
-use tokio_postgres_rustls::MakeRustlsConnect;
+use tokio_postgres::types::{ToSql, Type};
+use tokio_postgres::{Client, Row};
 
+use super::address::Address;
+use super::tls;
+use crate::dead_letter::Error;
 use crate::dead_letter::blocking::unblock;
-use crate::dead_letter::link::{Server, check_credentials};
-use crate::dead_letter::{Error, ErrorKind};
+use crate::dead_letter::link::Server;
 
 #[derive(Clone)]
 pub(super) struct Database {
-    config: Config,
+    pub address: Address,
     pub root_certificates: Option<String>,
 }
 
-impl Database {
-    pub fn parse(url: &str) -> Result<Self, Error> {
-        check_credentials(url)?;
-        // The client does not know `verify-full`, which is what `require` means here.
-        let url = url.trim().replace("sslmode=verify-full", "sslmode=require");
-        // The parser's own message may quote a piece of the password.
-        let config = url.parse().map_err(|_| {
-            let message = "the PostgreSQL connection string is malformed or has an unknown option: \
-                           expected postgres://user:password@host:port/database?sslmode=require";
-            Error::new(ErrorKind::Invalid, message)
-        })?;
-        Ok(Self {
-            config,
-            root_certificates: None,
-        })
+/// A connection that many tasks share.
+pub(super) struct Session {
+    client: Client,
+    /// Held while a transaction's statements are queued, so that no others come between them.
+    turn: Mutex<()>,
+}
+
+impl Session {
+    /// Runs a statement in a transaction of its own, in one round trip.
+    ///
+    /// The settings are the transaction's, since a pooler gives each to another session. A write
+    /// must be durable whatever the server's default, and the server must give up on a lock itself,
+    /// or each call that times out would leave a backend waiting.
+    pub async fn query(
+        &self,
+        sql: &str,
+        values: &[(&(dyn ToSql + Sync), Type)],
+        lock_timeout: Duration,
+    ) -> Result<Vec<Row>, tokio_postgres::Error> {
+        let millis = lock_timeout.as_millis().clamp(1, i32::MAX as u128);
+        let begin = format!(
+            "BEGIN; SET LOCAL lock_timeout = {millis};
+             SELECT set_config('synchronous_commit', 'on', true)
+             WHERE current_setting('synchronous_commit') = 'off'"
+        );
+        let mut transaction = pin!(join3(
+            self.client.batch_execute(&begin),
+            self.client.query_typed(sql, values),
+            self.client.batch_execute("COMMIT"),
+        ));
+        // The client queues a statement when it is first polled, and sends it even if it is dropped.
+        let turn = self.turn.lock().await;
+        let ended = poll_immediate(&mut transaction).await;
+        drop(turn);
+        let (started, rows, committed) = match ended {
+            Some(results) => results,
+            None => transaction.await,
+        };
+        let rows = started.and(rows)?;
+        committed.map(|()| rows)
     }
 }
 
 impl Server for Database {
-    type Connection = Client;
+    type Connection = Session;
 
     fn name(&self) -> String {
-        let host = match self.config.get_hosts().first() {
+        let config = &self.address.config;
+        let host = match config.get_hosts().first() {
             Some(Host::Tcp(name)) => name.clone(),
             #[cfg(unix)]
             Some(Host::Unix(folder)) => folder.display().to_string(),
             None => String::new(),
         };
-        let port = self.config.get_ports().first().unwrap_or(&5432);
-        let database = self.config.get_dbname().unwrap_or_default();
+        let port = config.get_ports().first().unwrap_or(&5432);
+        let database = config.get_dbname().unwrap_or_default();
         format!("PostgreSQL at {host}:{port}/{database}")
     }
 
-    async fn connect(&self) -> Result<Client, Error> {
-        let roots = self.root_certificates.clone();
-        let tls = unblock(move || tls(roots.as_deref())).await?;
-        let connected = self.config.connect(tls).await;
+    async fn connect(&self) -> Result<Session, Error> {
+        let pems = self.address.authority.iter().chain(&self.root_certificates);
+        let (pems, allows_any_name): (Vec<_>, _) =
+            (pems.cloned().collect(), self.address.allows_any_name);
+        let tls = unblock(move || tls::connector(&pems, allows_any_name)).await?;
+        let connected = self.address.config.connect(tls).await;
         let (client, connection) = connected.map_err(|cause| refusal(&cause))?;
         // It ends with the client. Its failure shows in the client's next call.
         tokio::spawn(connection);
         let created = client.batch_execute(include_str!("table.sql")).await;
         created.map_err(|cause| Error::unavailable("cannot create dlq_events", &cause))?;
-        Ok(client)
+        let turn = Mutex::default();
+        Ok(Session { client, turn })
     }
 
-    fn is_open(client: &Client) -> bool {
-        !client.is_closed()
+    fn is_open(session: &Session) -> bool {
+        !session.client.is_closed()
     }
 }
 
@@ -70,26 +103,7 @@ fn refusal(cause: &tokio_postgres::Error) -> Error {
     if !error.to_string().contains("invalid peer certificate") {
         return error;
     }
-    let advice = "trust its authority with `root_certificates`, or add sslmode=disable";
+    let advice = "give its authority, such as your host's CA bundle, in sslrootcert=FILE or \
+                  `root_certificates`; if only the name differs, use sslmode=verify-ca";
     Error::new(error.kind(), format_args!("{error} ({advice})"))
-}
-
-fn tls(pem: Option<&str>) -> Result<MakeRustlsConnect, Error> {
-    let mut roots = rustls::RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    if let Some(pem) = pem {
-        let given = CertificateDer::pem_slice_iter(pem.as_bytes()).flatten();
-        if let (0, _) = roots.add_parsable_certificates(given) {
-            let message = "`root_certificates` holds no certificate in PEM";
-            return Err(Error::new(ErrorKind::Invalid, message));
-        }
-    }
-    // Named, since rustls panics over its default when another crate turns on a second provider.
-    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-    let config = rustls::ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .map_err(|cause| Error::unavailable("cannot set up TLS", &cause))?
-        .with_root_certificates(roots)
-        .with_no_client_auth();
-    Ok(MakeRustlsConnect::new(config))
 }

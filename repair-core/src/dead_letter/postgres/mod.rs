@@ -1,5 +1,7 @@
+mod address;
 mod database;
 mod pass;
+mod tls;
 
 use std::fmt;
 use std::time::Duration;
@@ -7,6 +9,7 @@ use std::time::Duration;
 use tokio_postgres::Row;
 use tokio_postgres::types::{ToSql, Type};
 
+use self::address::Address;
 use self::database::Database;
 use super::link::{Link, Server};
 use super::{Error, Filter, Letter, Pass, Store};
@@ -43,10 +46,15 @@ impl Postgres {
     /// connects when first used.
     ///
     /// It uses TLS when the server offers it, or as `sslmode` says, and then always verifies the
-    /// server's certificate and name.
+    /// server's certificate. It verifies the name too, unless `sslmode` is `verify-ca` and you give
+    /// the authority, in `sslrootcert` or [`root_certificates`](Self::root_certificates).
     pub fn new(url: &str) -> Result<Self, Error> {
+        let database = Database {
+            address: Address::parse(url)?,
+            root_certificates: None,
+        };
         Ok(Self {
-            link: Link::new(Database::parse(url)?),
+            link: Link::new(database),
             lease: Duration::from_mins(1),
         })
     }
@@ -98,8 +106,10 @@ impl Postgres {
         sql: &str,
         values: &[(&(dyn ToSql + Sync), Type)],
     ) -> Result<Vec<Row>, Error> {
-        let rows = self.link.run(|client| async move {
-            let rows = client.query_typed(sql, values).await;
+        // The server should give up first, as its error names the cause.
+        let lock_timeout = self.link.timeout / 4 * 3;
+        let rows = self.link.run(|session| async move {
+            let rows = session.query(sql, values, lock_timeout).await;
             rows.map_err(|cause| Error::unavailable("a statement failed", &cause))
         });
         rows.await

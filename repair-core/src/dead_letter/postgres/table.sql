@@ -1,12 +1,9 @@
 -- Runs on each new connection.
 
--- A write may return only once it is durable, whatever the server's default.
-SELECT set_config('synchronous_commit', 'on', false)
-WHERE current_setting('synchronous_commit') = 'off';
-
 DO $$ BEGIN
     -- Looking first lets a role that may not create tables use one that was made for it.
     IF to_regclass('dlq_events') IS NULL THEN
+        SET LOCAL lock_timeout = '10s';
         -- IF NOT EXISTS alone fails when several workers start at once.
         PERFORM pg_advisory_xact_lock(hashtext('dlq_events'));
         CREATE TABLE IF NOT EXISTS dlq_events (

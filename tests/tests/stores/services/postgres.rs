@@ -41,7 +41,9 @@ async fn conforms_over_tls() {
     let url = database().await;
     let store = Postgres::new(&url.replace("disable", "verify-full")).unwrap();
     let untrusted = store.connect().await.unwrap_err();
-    assert_says(untrusted, &["certificate", "root_certificates"]);
+    assert_says(&untrusted, &["certificate", "root_certificates"]);
+    // Hosted databases refuse a connection without TLS.
+    assert!(!untrusted.to_string().contains("disable"), "{untrusted}");
 
     let plant = async |json: &str| {
         let sql = "INSERT INTO dlq_events (event_id, schema_name, status, last_error, letter)
@@ -172,4 +174,89 @@ async fn crashes_lose_no_acknowledged_letter() {
     let url = database().await;
     let store = Postgres::new(&url).unwrap();
     crate::crash::check(&store, &url, 10_000, async || crash("postgres").await).await;
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn takes_the_options_of_libpq_and_of_poolers() {
+    let (port, folder) = (setting("POSTGRES_PORT"), tempfile::tempdir().unwrap());
+    let file = folder.path().join("our ca.pem");
+    std::fs::write(&file, authority()).unwrap();
+    let (file, other) = (
+        file.to_str().unwrap(),
+        setting("SERVICES_FOLDER") + "/other-ca.pem",
+    );
+    let url = database()
+        .await
+        .replace("sslmode=disable", "pgbouncer=true");
+    let trusting = format!("{url}&sslrootcert={}", file.replace(' ', "%20"));
+    // The certificate is for the address alone.
+    let misnamed = |url: &str| url.replace("127.0.0.1", "other.invalid") + "&hostaddr=127.0.0.1";
+    let connect = async |address: String| Postgres::new(&address)?.connect().await;
+
+    connect(format!("{trusting}&sslmode=verify-full"))
+        .await
+        .unwrap();
+    connect(misnamed(&trusting) + "&sslmode=verify-ca")
+        .await
+        .unwrap();
+    let pairs =
+        format!("host=127.0.0.1 port={port} user=repair password={PASSWORD} dbname=postgres");
+    connect(format!("sslmode = verify-ca sslrootcert='{file}' {pairs}"))
+        .await
+        .unwrap();
+    for (address, words) in [
+        (
+            misnamed(&trusting) + "&sslmode=verify-full",
+            "not valid for name",
+        ),
+        (format!("{url}&sslmode=verify-ca"), "UnknownIssuer"),
+        (
+            format!("{url}&sslmode=verify-ca&sslrootcert={other}"),
+            "UnknownIssuer",
+        ),
+        (format!("{url}&sslrootcert=missing.pem"), "missing.pem"),
+        (format!("{url}&sslcert=mine.pem"), "option sslcert"),
+    ] {
+        assert_says(connect(address).await.unwrap_err(), &[words]);
+    }
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn each_write_is_durable_whichever_session_a_pooler_gives_it() {
+    let url = database().await;
+    let store = Postgres::new(&url).unwrap();
+    store.connect().await.unwrap();
+    // Each write leaves the session as a pooler's next one would be.
+    let trigger = "
+        CREATE FUNCTION pool() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            ASSERT current_setting('synchronous_commit') = 'on', 'not durable';
+            SET synchronous_commit = off;
+            RETURN NEW;
+        END $$;
+        CREATE TRIGGER pool BEFORE INSERT ON dlq_events FOR EACH ROW EXECUTE FUNCTION pool()";
+    client(&url).await.batch_execute(trigger).await.unwrap();
+    let letters: Vec<_> = (0..20).map(|number| letter(number.to_string())).collect();
+    let writes = letters.iter().map(|letter| store.write(letter));
+    futures_util::future::try_join_all(writes).await.unwrap();
+}
+
+#[tokio::test]
+#[ignore = "run by tests/services"]
+async fn a_locked_table_fails_a_write_and_keeps_no_backend_waiting() {
+    let url = database().await;
+    let (store, migration) = (Postgres::new(&url).unwrap(), client(&url).await);
+    store.connect().await.unwrap();
+    let store = store.timeout(2 * SHORT);
+    migration
+        .batch_execute("BEGIN; LOCK dlq_events")
+        .await
+        .unwrap();
+    let error = store.write(&letter("a")).await.unwrap_err();
+    let waiting = migration.query("SELECT pid FROM pg_locks WHERE NOT granted", &[]);
+    assert!(waiting.await.unwrap().is_empty());
+    assert_says(error, &["lock timeout"]);
+    migration.batch_execute("COMMIT").await.unwrap();
+    store.write(&letter("a")).await.unwrap();
 }
