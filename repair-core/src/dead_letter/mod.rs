@@ -11,10 +11,12 @@
 //! | `Sqs` | `sqs` | the queue has accepted it |
 //!
 //! [`Spooled`] backs any store with a local file, and [`Redacted`] edits letters on their way in.
+//! A store of your own can run the test that these pass, in [`conformance`].
 
 #[cfg(feature = "amqp")]
 mod amqp;
 mod blocking;
+pub mod conformance;
 mod error;
 mod jsonl;
 #[cfg(feature = "kafka")]

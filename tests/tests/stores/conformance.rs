@@ -1,103 +1,18 @@
-//! What every store must do.
+//! What every store must do, and that the exported test finds a store that does not.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use repair_core::Part;
-use repair_core::dead_letter::{ErrorKind, Filter, Letter, Spooled, Store};
-use tokio::task::JoinSet;
+use repair_core::dead_letter::{
+    Error, ErrorKind, Filter, Letter, Pass, Spooled, Store, conformance,
+};
+use repair_core::provider::BoxFuture;
 
-use crate::support::{letter, pending_ids, scratch_store, walk};
-
-const AWKWARD: &str = "nul \0 quote ' \" \\u0000 lines \r\n\u{2028} 😀 \u{fffe}\u{ffff} $1; --";
+use crate::support::{assert_says, letter, pending_ids, scratch_store};
 
 /// Tests an empty store. `plant` puts bytes into it as another program would.
-pub async fn check(store: impl Store + 'static, plant: impl AsyncFn(&str)) {
-    let store: Arc<dyn Store> = Arc::new(store);
-    assert!(pending_ids(&store).await.is_empty());
-    letters_come_back_exactly(&store).await;
-    only_settling_removes_a_letter(&store).await;
-    filters_choose_letters(&store).await;
-    concurrent_writes_all_arrive(&store).await;
-    unreadable_letters_are_reported_and_kept(&store, plant).await;
-}
-
-async fn settle(store: &dyn Store, is_done: impl Fn(&Letter) -> bool) {
-    let mut pass = store.pending(Filter::all()).await.unwrap();
-    while let Some(letter) = pass.next().await.unwrap() {
-        if is_done(&letter) {
-            pass.settle().await.unwrap();
-        }
-    }
-}
-
-async fn letters_come_back_exactly(store: &dyn Store) {
-    let mut sent = letter("awkward");
-    sent.edit_text(|text| format!("{text} {AWKWARD}"));
-    sent.schema.name = AWKWARD.into();
-    sent.document
-        .parts
-        .push(Part::pdf((0..=255).collect::<Vec<_>>()));
-    sent.document.parts.push("x".repeat(100_000).into());
-    store.write(&sent).await.unwrap();
-    assert_eq!(walk(store, Filter::all().schema(AWKWARD)).await.0, [sent]);
-    settle(store, |_| true).await;
-}
-
-async fn only_settling_removes_a_letter(store: &dyn Store) {
-    for id in ["a", "b", "c"] {
-        store.write(&letter(id)).await.unwrap();
-    }
-    let mut pass = store.pending(Filter::all()).await.unwrap();
-    assert_eq!(pass.settle().await.unwrap_err().kind(), ErrorKind::Invalid);
-    assert!(pass.next().await.unwrap().is_some());
-    pass.close().await.unwrap();
-    assert_eq!(pending_ids(store).await, ["a", "b", "c"]);
-
-    settle(store, |letter| letter.event_id == "b").await;
-    assert_eq!(pending_ids(store).await, ["a", "c"]);
-    settle(store, |_| true).await;
-    assert!(pending_ids(store).await.is_empty());
-}
-
-async fn filters_choose_letters(store: &dyn Store) {
-    let mut other = letter("other");
-    other.schema.name = "Receipt".into();
-    let own = letter("own");
-    store.write(&other).await.unwrap();
-    store.write(&own).await.unwrap();
-    assert_eq!(
-        walk(store, Filter::all().schema("Receipt")).await.0,
-        [other]
-    );
-    assert_eq!(walk(store, Filter::all().event_id("own")).await.0, [own]);
-    let neither = Filter::all().schema("Receipt").event_id("own");
-    assert_eq!(walk(store, neither).await.0, []);
-    settle(store, |_| true).await;
-}
-
-async fn concurrent_writes_all_arrive(store: &Arc<dyn Store>) {
-    let ids: Vec<_> = (10..50).map(|number| format!("n{number}")).collect();
-    let writes = ids.iter().map(|id| {
-        let (store, letter) = (Arc::clone(store), letter(id));
-        async move { store.write(&letter).await.unwrap() }
-    });
-    writes.collect::<JoinSet<_>>().join_all().await;
-    assert_eq!(pending_ids(store).await, ids);
-    settle(store, |_| true).await;
-}
-
-async fn unreadable_letters_are_reported_and_kept(store: &dyn Store, plant: impl AsyncFn(&str)) {
-    plant(r#"{"hello":"world"}"#).await;
-    plant(r#"{"version":2,"shape":"unknown"}"#).await;
-    store.write(&letter("sound")).await.unwrap();
-    for _ in 0..2 {
-        let (letters, unreadable) = walk(store, Filter::all()).await;
-        assert_eq!(letters, [letter("sound")]);
-        assert_eq!(unreadable.len(), 2);
-        for kind in [ErrorKind::Damaged, ErrorKind::NewerVersion] {
-            assert!(unreadable.iter().any(|error| error.kind() == kind));
-        }
-    }
+pub async fn check(store: impl Store, plant: impl AsyncFn(&str)) {
+    conformance::check(&store).await.unwrap();
+    conformance::check_unreadable(&store, plant).await.unwrap();
 }
 
 /// Tests a store that works, with a letter of `bytes` that it refuses.
@@ -108,6 +23,10 @@ pub async fn check_size_limit(store: impl Store, bytes: usize) {
     large.raw_prompt = "x".repeat(bytes);
     let refusal = store.write(&large).await.unwrap_err();
     assert_eq!(refusal.kind(), ErrorKind::TooLarge, "{refusal}");
+    assert_says(
+        refusal,
+        &[&format!("{} bytes", large.to_json().len()), "Spooled"],
+    );
 
     let (store, small) = (Spooled::new(store, spool.clone()), letter("small"));
     tokio::try_join!(store.write(&large), store.write(&small)).unwrap();
@@ -128,4 +47,113 @@ async fn a_spooled_store_conforms() {
     let ((_folder, store), (_other, spool)) = (scratch_store(), scratch_store());
     let plant = async |line: &str| crate::jsonl::append(&store, format!("{line}\n"));
     check(Spooled::new(store.clone(), spool), plant).await;
+}
+
+#[tokio::test]
+async fn the_test_can_be_run_again_and_spares_a_store_that_is_in_use() {
+    let (_folder, store) = scratch_store();
+    conformance::check(&store).await.unwrap();
+    conformance::check(&store).await.unwrap();
+    store.write(&letter("real")).await.unwrap();
+    assert_says(
+        conformance::check(&store).await.unwrap_err(),
+        &["no letters"],
+    );
+    assert_eq!(pending_ids(&store).await, ["real"]);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Flaw {
+    None,
+    DropsNul,
+    ForgetsToSettle,
+    RemovesWhatItGives,
+    IgnoresIds,
+    KeepsTen,
+    NeverEnds,
+}
+
+/// A user's own store, which is also its pass.
+#[derive(Clone)]
+struct Memory {
+    flaw: Flaw,
+    letters: Arc<Mutex<Vec<Letter>>>,
+    left: Vec<Letter>,
+    held: Option<Letter>,
+}
+
+impl Store for Memory {
+    fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
+        let (mut letter, mut letters) = (letter.clone(), self.letters.lock().unwrap());
+        if self.flaw == Flaw::DropsNul {
+            letter.last_error.retain(|character| character != '\0');
+        }
+        if self.flaw != Flaw::KeepsTen || letters.len() < 10 {
+            letters.push(letter);
+        }
+        Box::pin(async { Ok(()) })
+    }
+
+    fn pending(&self, mut filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        if self.flaw == Flaw::IgnoresIds && filter.wanted_event_id().is_some() {
+            filter = Filter::all();
+        }
+        let mut pass = self.clone();
+        pass.left.clone_from(&self.letters.lock().unwrap());
+        pass.left.retain(|letter| filter.matches(letter));
+        Box::pin(async { Ok(Box::new(pass) as _) })
+    }
+}
+
+impl Memory {
+    fn remove_held(&self) {
+        let mut letters = self.letters.lock().unwrap();
+        letters.retain(|letter| Some(letter) != self.held.as_ref());
+    }
+}
+
+impl Pass for Memory {
+    fn next(&mut self) -> BoxFuture<'_, Result<Option<Letter>, Error>> {
+        self.held = self.left.pop();
+        match self.flaw {
+            Flaw::RemovesWhatItGives => self.remove_held(),
+            Flaw::NeverEnds => self.left.extend(self.held.clone()),
+            _ => {}
+        }
+        Box::pin(async { Ok(self.held.clone()) })
+    }
+
+    fn settle(&mut self) -> BoxFuture<'_, Result<(), Error>> {
+        if self.flaw != Flaw::ForgetsToSettle {
+            self.remove_held();
+        }
+        let held = self.held.take().map(drop);
+        Box::pin(async move { held.ok_or(Error::new(ErrorKind::Invalid, "nothing is held")) })
+    }
+}
+
+#[tokio::test]
+async fn the_test_names_the_rule_that_a_store_breaks() {
+    let store = |flaw| Memory {
+        flaw,
+        letters: Arc::default(),
+        left: Vec::new(),
+        held: None,
+    };
+    conformance::check(&store(Flaw::None)).await.unwrap();
+    for (flaw, words) in [
+        (Flaw::DropsNul, "come back exactly"),
+        (Flaw::ForgetsToSettle, "only settling removes"),
+        (Flaw::RemovesWhatItGives, "only settling removes"),
+        (Flaw::IgnoresIds, "filters choose"),
+        (Flaw::KeepsTen, "all arrive"),
+        (Flaw::NeverEnds, "does not end"),
+    ] {
+        assert_says(
+            conformance::check(&store(flaw)).await.unwrap_err(),
+            &[words],
+        );
+    }
+    let unreported = conformance::check_unreadable(&store(Flaw::None), async |_| {}).await;
+    assert_says(unreported.unwrap_err(), &["reported and kept"]);
 }
