@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use repair_core::dead_letter::Jsonl;
 use repair_core::provider::{Client, Recorder};
-use repair_core::{Extractable, Extractor};
+use repair_core::{Document, Extractable, Extractor, Part};
 use serde::Serialize;
 
 /// Where the examples keep their dead letters.
@@ -34,6 +34,9 @@ pub fn model() -> anyhow::Result<Client> {
 pub struct OneDocument {
     /// A text, image or PDF file [default: standard input]
     pub file: Option<PathBuf>,
+    /// Send the file as a PDF, and not its text, to a model that reads scans
+    #[arg(long, requires = "file")]
+    pub scan: bool,
     /// The file that escalated and quarantined cases are added to
     #[arg(long, value_name = "FILE", default_value = DEAD_LETTERS)]
     pub dead_letters: PathBuf,
@@ -49,7 +52,14 @@ impl OneDocument {
             Some(path) => Extractor::new(Recorder::create(path, model()?)?),
             None => Extractor::new(model()?),
         };
-        let document = input::document(self.file.as_deref())?;
+        let document = match self.file.as_deref() {
+            Some(path) if self.scan => {
+                let name = path.display().to_string();
+                let pdf = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
+                Document::from(Part::pdf(pdf)).with_id(name)
+            }
+            file => input::document(file)?,
+        };
         let extractor = extractor
             .dead_letters(Jsonl::open(&self.dead_letters)?)
             .on_attempt(|_, attempt| show::attempt(attempt));

@@ -1,7 +1,8 @@
 //! Attempts and outcomes in a terminal. All but the valid record goes to standard error.
 
+use std::fmt::Write as _;
 use std::io::{self, Write};
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -44,9 +45,21 @@ pub fn note(line: impl std::fmt::Display) {
     BARS.suspend(|| eprintln!("{line}"));
 }
 
+/// Ends a program. An error may quote a document or a file's name, so it is made safe.
+pub fn ending(result: anyhow::Result<impl Termination>) -> ExitCode {
+    result.map_or_else(
+        |error| {
+            eprintln!("Error: {}", plain(&format!("{error:#}")));
+            ExitCode::FAILURE
+        },
+        Termination::report,
+    )
+}
+
 /// Shows the start of a document.
 pub fn document(document: &Document) {
     let text = document.text().unwrap_or("(an image or a PDF)".into());
+    let text = text.replace('\x0c', "\n");
     let mut lines: Vec<_> = text
         .lines()
         .take(13)
@@ -88,10 +101,13 @@ pub fn attempt(attempt: &Attempt) {
     }
     if !attempt.issues.is_empty() {
         let report = miette::Report::new(attempt.issues.diagnostic(&reply.text));
-        note(format!("{report:?}").trim_end());
+        // The report has escaped the reply's controls, and its own give it colour.
+        let report = format!("{report:?}");
+        let pieces: Vec<_> = report.trim_end().split('\x1b').map(plain).collect();
+        note(pieces.join("\x1b"));
     }
     for mend in &attempt.mends {
-        note(style(format!("  mended {mend}")).for_stderr().dim());
+        note(style(plain(&format!("  mended {mend}"))).for_stderr().dim());
     }
 }
 
@@ -110,7 +126,8 @@ pub fn outcome<T: Serialize>(outcome: &Outcome<T>) -> anyhow::Result<ExitCode> {
                     }
                     _ => "is unverified, as the document is not text".to_owned(),
                 };
-                eprintln!("  {} {}", evidence.path(), style(place).for_stderr().dim());
+                let path = plain(&evidence.path().to_string());
+                eprintln!("  {path} {}", style(place).for_stderr().dim());
             }
             writeln!(
                 io::stdout(),
@@ -147,9 +164,24 @@ pub fn indented(text: &str) -> String {
 
 /// Text from a model or a document, with JSON escapes for whatever could steer a terminal.
 pub fn plain(text: &str) -> String {
-    let shown = |c: char| match c {
-        c if c.is_control() && !matches!(c, '\n' | '\t') => format!("\\u{:04x}", u32::from(c)),
-        c => c.to_string(),
-    };
-    text.chars().map(shown).collect()
+    let mut shown = String::new();
+    for character in text.chars() {
+        if steers(character) {
+            // Written so, a line of JSON still holds the same text.
+            for unit in character.encode_utf16(&mut [0; 2]) {
+                _ = write!(shown, "\\u{unit:04x}");
+            }
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// Controls, the characters that reorder text or break its lines, and tags, which hide text.
+fn steers(character: char) -> bool {
+    let is_mark = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}');
+    let is_layout = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}');
+    let is_tag = matches!(character, '\u{e0000}'..='\u{e007f}');
+    is_mark || is_layout || is_tag || (character.is_control() && !matches!(character, '\n' | '\t'))
 }

@@ -38,6 +38,9 @@ struct Arguments {
     /// The most calls to start in a minute
     #[arg(long, value_name = "CALLS")]
     per_minute: Option<u32>,
+    /// How long to wait for a provider that keeps failing, before the run stops
+    #[arg(long, value_name = "MINUTES", default_value_t = 0)]
+    wait: u16,
 }
 
 #[derive(Deserialize)]
@@ -52,10 +55,15 @@ struct Finished {
     id: String,
 }
 
+fn main() -> ExitCode {
+    show::ending(run())
+}
+
 #[tokio::main]
-async fn main() -> anyhow::Result<ExitCode> {
+async fn run() -> anyhow::Result<ExitCode> {
     let arguments = Arguments::parse();
-    let mut extractor = Extractor::new(repair_examples::model()?).breaker(Breaker::new());
+    let breaker = Breaker::new().wait(Duration::from_mins(arguments.wait.into()));
+    let mut extractor = Extractor::new(repair_examples::model()?).breaker(breaker);
     if let Some(calls) = arguments.per_minute {
         extractor = extractor.rate_limit(calls, Duration::from_mins(1));
     }
@@ -96,7 +104,7 @@ async fn main() -> anyhow::Result<ExitCode> {
             Err(error) => {
                 usage += error.usage();
                 STOPPING.fetch_or(error.kind() == ErrorKind::BreakerOpen, Relaxed);
-                show::note(format_args!("{id:?}: {error}"));
+                show::note(show::plain(&format!("{id:?}: {error}")));
                 "failed"
             }
         };

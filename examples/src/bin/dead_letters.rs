@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use clap::Parser;
@@ -14,7 +15,7 @@ use repair_core::replay::{Correction, Reextract};
 use repair_core::{Extractable, Extractor, Schema};
 use repair_examples::records::{Deployment, Invoice};
 use repair_examples::report::{one_line, share_bar};
-use repair_examples::show::{indented, plain};
+use repair_examples::show::{self, indented, plain};
 use repair_examples::{DEAD_LETTERS, input};
 use serde::Serialize;
 
@@ -54,8 +55,12 @@ enum Command {
     },
 }
 
+fn main() -> ExitCode {
+    show::ending(run())
+}
+
 #[tokio::main]
-async fn main() -> anyhow::Result<()> {
+async fn run() -> anyhow::Result<()> {
     let Arguments { file, command } = Arguments::parse();
     let letters = Jsonl::read(&file)?;
     match command {
@@ -90,6 +95,7 @@ async fn main() -> anyhow::Result<()> {
 fn readable(letters: Letters) -> impl Iterator<Item = anyhow::Result<Letter>> {
     letters.filter_map(|letter| match letter {
         Err(error) if error.is_unreadable_letter() => {
+            let error = one_line(&error.to_string());
             eprintln!("{} {error}", style("skipped").for_stderr().yellow());
             None
         }
@@ -177,7 +183,7 @@ fn report(letters: Letters, top: usize) -> anyhow::Result<()> {
         report.records()
     )?;
     for group in groups.iter().take(top) {
-        let field = style(format!("{}: {}", one_line(&group.schema), group.path)).bold();
+        let field = style(one_line(&format!("{}: {}", group.schema, group.path))).bold();
         let counts = format!("in {}, repaired in {}", group.records, group.repaired);
         writeln!(
             out,
@@ -186,7 +192,11 @@ fn report(letters: Letters, top: usize) -> anyhow::Result<()> {
             group.code
         )?;
         for sample in &group.samples {
-            writeln!(out, "    {}", style(&sample.issue).dim())?;
+            writeln!(
+                out,
+                "    {}",
+                style(one_line(&sample.issue.to_string())).dim()
+            )?;
         }
     }
     if groups.len() > top {
@@ -209,14 +219,11 @@ async fn replay<T: Extractable + Serialize>(
         .run(async |letter, done| print(&letter, &done.value))
         .await?;
     eprintln!("{}: {replayed}", Schema::of::<T>().name());
-    replayed
-        .unsettled
-        .iter()
-        .for_each(|left| eprintln!("  {left}"));
-    replayed
-        .unreadable
-        .iter()
-        .for_each(|error| eprintln!("  skipped {error}"));
+    let unsettled = replayed.unsettled.iter().map(ToString::to_string);
+    let unreadable = replayed.unreadable.iter().map(|it| format!("skipped {it}"));
+    for line in unsettled.chain(unreadable) {
+        eprintln!("  {}", one_line(&line));
+    }
     Ok(())
 }
 

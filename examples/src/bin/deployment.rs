@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use repair_examples::OneDocument;
 use repair_examples::records::Deployment;
+use repair_examples::{OneDocument, show};
 
 /// Extracts a service's name, port, status and tags from an operator's note, with the model that `REPAIR_MODEL` names.
 #[derive(Parser)]
@@ -14,6 +14,6 @@ struct Arguments {
 }
 
 #[tokio::main]
-async fn main() -> anyhow::Result<ExitCode> {
-    Arguments::parse().document.extract::<Deployment>().await
+async fn main() -> ExitCode {
+    show::ending(Arguments::parse().document.extract::<Deployment>().await)
 }

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use repair_examples::OneDocument;
 use repair_examples::records::Invoice;
+use repair_examples::{OneDocument, show};
 
 /// Extracts an invoice's lines and totals, with the model that `REPAIR_MODEL` names.
 #[derive(Parser)]
@@ -14,6 +14,6 @@ struct Arguments {
 }
 
 #[tokio::main]
-async fn main() -> anyhow::Result<ExitCode> {
-    Arguments::parse().document.extract::<Invoice>().await
+async fn main() -> ExitCode {
+    show::ending(Arguments::parse().document.extract::<Invoice>().await)
 }

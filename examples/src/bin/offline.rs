@@ -21,8 +21,12 @@ struct Arguments {
     recording: Option<PathBuf>,
 }
 
+fn main() -> ExitCode {
+    show::ending(run())
+}
+
 #[tokio::main]
-async fn main() -> anyhow::Result<ExitCode> {
+async fn run() -> anyhow::Result<ExitCode> {
     let Arguments { file, recording } = Arguments::parse();
     let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("samples");
     let (file, recording) = match recording {

@@ -4,6 +4,7 @@
 //! worker held to another. An outcome can then come twice, under the same message id.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
@@ -20,7 +21,7 @@ use repair_core::dead_letter::Amqp;
 use repair_core::provider::{Fault, ModelError};
 use repair_core::{Document, ErrorKind, Extractor, Outcome};
 use repair_examples::records::Invoice;
-use repair_examples::{input, report};
+use repair_examples::{input, report, show};
 use serde_json::json;
 
 const PERSISTENT: u8 = 2;
@@ -47,8 +48,12 @@ struct Broker {
     queue: String,
 }
 
+fn main() -> ExitCode {
+    show::ending(run())
+}
+
 #[tokio::main]
-async fn main() -> anyhow::Result<()> {
+async fn run() -> anyhow::Result<()> {
     let Arguments {
         queue,
         concurrency,
@@ -73,7 +78,7 @@ async fn main() -> anyhow::Result<()> {
         };
         match work.await {
             Err(error) if error.downcast_ref().is_some_and(is_lasting) => return Err(error),
-            Err(error) => eprintln!("{error}; starting again"),
+            Err(error) => eprintln!("{}; starting again", show::plain(&error.to_string())),
             Ok(()) => eprintln!("the queue was deleted; starting again"),
         }
         tokio::time::sleep(PAUSE).await;

@@ -4,7 +4,6 @@ mod cases;
 mod choice;
 mod damage;
 mod diagnostic;
-#[cfg(feature = "pdf")]
 mod files;
 mod limits;
 mod locate;
