@@ -38,6 +38,8 @@
 //! | `extractor` (default) | `Extractor`, the `Model` and `Store` traits, and the JSONL store, on tokio |
 //! | `http` (default) | Clients for Anthropic, OpenAI and compatible servers, and Gemini |
 //! | `pdf` | `Document::open`, which reads a PDF's text layer, a text file or an image |
+//! | `markup` (default) | Grounding looks through HTML, Markdown and terminal colours |
+//! | `scale_words` (default) | Grounding knows `3,5 Mio.`, `42 lakh` and `12万`, from CLDR |
 //! | `chrono`, `jiff`, `time`, `rust_decimal`, `uuid`, `url`, `indexmap` | Their types as fields |
 //! | `postgres`, `amqp`, `kafka`, `sqs` | Dead letter stores |
 //! | `miette` | Replies drawn with each bad value underlined |
@@ -60,6 +62,8 @@ mod syntax;
 mod diagnostic;
 
 mod spelling;
+
+mod source;
 
 mod grounding;
 
@@ -92,7 +96,7 @@ pub use extractor::replay;
 pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Extractor, Snapshot};
 pub use feedback::{DefaultFeedback, Example, Feedback};
 pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
-pub use message::{Document, Mode, Part, Reply, Stop, Token, Turn, Usage};
+pub use message::{Document, Locale, Markup, Mode, Part, Reply, Stop, Token, Turn, Usage};
 #[cfg(feature = "pdf")]
 pub use open::{OpenError, OpenErrorKind};
 pub use repair::{

@@ -1,122 +1,126 @@
-//! Finds text in a source, on word boundaries.
+//! Finds a text in a source.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
 
-use super::fold::{Folded, Gap};
+use super::currency;
+use super::walk::Walk;
+use super::wanted::Wanted;
+use crate::message::Markup;
+use crate::source::{GRAM, Occurrence, Occurrences, Plain, Source};
 
-/// Words are sorted by this many bytes of what follows, which bounds the cost of repetitive text.
-const SORTED_BYTES: usize = 64;
+/// This many words are all tried as the start of a text. Of more, only those near its rarest gram.
+const FEW_STARTS: usize = 1024;
 
-pub(super) struct Words {
-    original: Arc<str>,
-    folded: Folded,
-    /// The numbers of the words that begin with each byte.
-    shelves: Mutex<Vec<Shelf>>,
+/// The most letters of other columns that such a search allows for before the gram.
+const MOST_SKIPPED: usize = 1024;
+
+impl Source {
+    /// Whole words, regardless of case, spacing, punctuation and Unicode form, along a row or down a column.
+    pub(crate) fn find_text(&self, value: &str) -> Occurrences {
+        self.answer_text(value, || {
+            let plain = Plain::new(value.into(), Some(Markup::Plain));
+            let mut found = search(self, plain.body());
+            if found.is_empty() {
+                found = search_as_printed(self, value, plain.body());
+            }
+            found.extend(currency::signs_of(self, value.trim()));
+            found
+        })
+    }
 }
 
-/// It is sorted on first use, since a few lookups touch few shelves.
-#[derive(Clone, Default)]
-struct Shelf {
-    words: Vec<usize>,
-    is_sorted: bool,
-}
-
-impl Words {
-    pub(super) fn new(original: Arc<str>) -> Self {
-        let folded = Folded::new(&original);
-        let mut shelves = vec![Shelf::default(); 256];
-        for (number, word) in folded.words.iter().enumerate() {
-            let first = folded.text.as_bytes()[word.start];
-            shelves[usize::from(first)].words.push(number);
-        }
-        Self {
-            original,
-            folded,
-            shelves: Mutex::new(shelves),
-        }
-    }
-
-    pub(super) fn first(&self, value: &str) -> Option<Range<usize>> {
-        self.all(value).into_iter().next()
-    }
-
-    pub(super) fn all(&self, value: &str) -> Vec<Range<usize>> {
+/// A value may have been copied with its markup, or have an apostrophe where the document has `´`.
+fn search_as_printed(source: &Source, value: &str, tried: &str) -> Vec<Occurrence> {
+    let readings = [value.to_owned(), value.replace(['\'', '’'], "´")];
+    let readings = readings.map(|text| Plain::new(text.into(), source.markup()));
+    let mut others = readings
+        .iter()
+        .map(Plain::body)
+        .filter(|&text| text != tried);
+    let found =
+        others.find_map(|text| Some(search(source, text)).filter(|found| !found.is_empty()));
+    found.unwrap_or_else(|| {
+        // A quotation from code may begin or end inside markup.
         let value = value.trim();
-        if value.is_empty() {
-            return Vec::new();
-        }
-        let wanted = Folded::new(value);
-        let (Some(first), Some(last)) = (wanted.words.first(), wanted.words.last()) else {
-            // A value such as `€` has nothing but its punctuation to be known by.
-            let starts = self.original.match_indices(value).map(|(start, _)| start);
-            return starts.map(|start| start..start + value.len()).collect();
-        };
-        let (lead, trail) = (&value[..first.span.start], &value[last.span.end..]);
-        let words = &self.folded.words;
-        let span_from = |first: usize| {
-            let end = words[first].start + wanted.text.len();
-            let last = words.partition_point(|word| word.start < end) - 1;
-            let mut span = words[first].span.start..words[last].span.end;
-            // The span takes in the value's outer punctuation where the source has it too.
-            if self.original[..span.start].ends_with(lead) {
-                span.start -= lead.len();
-            }
-            if self.original[span.end..].starts_with(trail) {
-                span.end += trail.len();
-            }
-            span
-        };
-        self.matches(&wanted).into_iter().map(span_from).collect()
-    }
-
-    /// The numbers of the words at which `wanted` stands, in order.
-    fn matches(&self, wanted: &Folded) -> Vec<usize> {
-        let (text, words) = (self.folded.text.as_bytes(), &self.folded.words);
-        let ahead = |word: usize, length: usize| {
-            let start = words[word].start;
-            &text[start..text.len().min(start + length)]
-        };
-        let key = &wanted.text.as_bytes()[..wanted.text.len().min(SORTED_BYTES)];
-        let mut shelves = self.shelves.lock().unwrap_or_else(PoisonError::into_inner);
-        let entry = &mut shelves[usize::from(key[0])];
-        if !entry.is_sorted {
-            entry
-                .words
-                .sort_unstable_by_key(|&word| ahead(word, SORTED_BYTES));
-            entry.is_sorted = true;
-        }
-        let from = entry
-            .words
-            .partition_point(|&word| ahead(word, key.len()) < key);
-        let to = entry
-            .words
-            .partition_point(|&word| ahead(word, key.len()) <= key);
-        let mut candidates = entry.words[from..to].to_vec();
-        candidates.retain(|&word| {
-            ahead(word, wanted.text.len()) == wanted.text.as_bytes()
-                && gaps_agree(wanted, &self.folded.gaps[words[word].start..])
-        });
-        candidates.sort_unstable();
-        candidates
-    }
+        let is_markup = readings[0].body().trim() != value || value.contains("=\"");
+        let places = (is_markup && !value.is_empty()).then(|| literally(source.text(), value));
+        places
+            .into_iter()
+            .flatten()
+            .map(Occurrence::in_markup)
+            .collect()
+    })
 }
 
-/// Whether a match ends with a word, and its punctuation leaves the digits meaning the same.
-fn gaps_agree(wanted: &Folded, source: &[Gap]) -> bool {
-    let text = wanted.text.as_bytes();
-    let (mut splits_more, mut joins_more) = (false, false);
-    for at in (1..text.len()).filter(|&at| text[at - 1..=at].iter().all(u8::is_ascii_digit)) {
-        match (wanted.gaps[at], source[at]) {
-            (Gap::Break, Gap::None) => splits_more = true,
-            (Gap::None, Gap::Break) => joins_more = true,
-            (Gap::DecimalPoint, Gap::None | Gap::Break | Gap::Group)
-            | (Gap::None | Gap::Break | Gap::Group, Gap::DecimalPoint)
-            | (Gap::DecimalComma, Gap::None)
-            | (Gap::None, Gap::DecimalComma) => return false,
-            _ => {}
-        }
-    }
-    // Digits may be spaced out or run together, but `1/11` is not `11/1`.
-    source[text.len()] == Gap::Break && !(splits_more && joins_more)
+fn search(source: &Source, value: &str) -> Vec<Occurrence> {
+    let value = value.trim();
+    let Some(wanted) = Wanted::new(value) else {
+        // A value such as `€` has nothing but its punctuation to be known by.
+        let places = (!value.is_empty()).then(|| literally(source.plain().text(), value));
+        return places
+            .into_iter()
+            .flatten()
+            .filter_map(|span| source.occurrence(&[span]))
+            .collect();
+    };
+    let mut walk = Walk::new(source, &wanted);
+    let mut search_from = |starts: &[usize]| -> Vec<_> {
+        starts
+            .iter()
+            .filter_map(|&word| source.occurrence(&walk.from(word)?))
+            .collect()
+    };
+    let starts = source.words().starts(wanted.letters());
+    // A gram that a line break cuts is not in the index, so the rarest need not lead to the text.
+    let mut likely =
+        likely_starts(source, wanted.letters(), starts).map(|starts| search_from(&starts));
+    let found = likely.find(|found| !found.is_empty());
+    found.unwrap_or_else(|| search_from(starts))
+}
+
+/// For each of the rarest grams of `letters`, those of `starts` that stand shortly before it.
+///
+/// It ends when trying all of `starts` would be no more work.
+fn likely_starts<'a>(
+    source: &'a Source,
+    letters: &'a [u8],
+    starts: &'a [usize],
+) -> impl Iterator<Item = Vec<usize>> {
+    let (words, folded) = (source.words(), &source.words().folded);
+    let index = (starts.len() > FEW_STARTS && letters.len() >= GRAM)
+        .then(|| words.grams())
+        .flatten();
+    index.into_iter().flat_map(move |index| {
+        let grams = letters.windows(GRAM).enumerate();
+        let mut grams: Vec<_> = grams
+            .map(|(offset, gram)| (index.count(gram), offset, gram))
+            .collect();
+        grams.sort_unstable();
+        let mut budget = starts.len();
+        grams.into_iter().map_while(move |(count, offset, gram)| {
+            budget = budget.checked_sub(count)?;
+            let places = index
+                .places(gram)
+                .filter(|&at| folded.text.as_bytes()[at..].starts_with(gram));
+            let (mut near, mut taken_from) = (Vec::new(), starts.len());
+            for latest in places.filter_map(|at| at.checked_sub(offset)) {
+                let starts = &starts[..taken_from];
+                let starts =
+                    &starts[..starts.partition_point(|&word| folded.start_of(word) <= latest)];
+                let within = starts
+                    .iter()
+                    .rev()
+                    .take_while(|&&word| folded.start_of(word) + MOST_SKIPPED >= latest);
+                taken_from = starts.len() - within.count();
+                near.extend(&starts[taken_from..]);
+            }
+            budget = budget.saturating_sub(near.len());
+            Some(near)
+        })
+    })
+}
+
+fn literally(text: &str, value: &str) -> impl Iterator<Item = Range<usize>> {
+    text.match_indices(value)
+        .map(|(start, found)| start..start + found.len())
 }

@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::slice;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,11 +10,37 @@ use super::Path;
 pub struct Evidence {
     path: Path,
     span: Option<Range<usize>>,
+    /// Empty for a value in one piece.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    spans: Vec<Range<usize>>,
+    /// `None` on the first page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    page: Option<usize>,
 }
 
 impl Evidence {
-    pub(crate) fn new(path: Path, span: Option<Range<usize>>) -> Self {
-        Self { path, span }
+    pub(crate) fn at(
+        path: Path,
+        span: Range<usize>,
+        spans: Vec<Range<usize>>,
+        page_breaks: usize,
+    ) -> Self {
+        let page = (page_breaks > 0).then_some(page_breaks + 1);
+        Self {
+            path,
+            span: Some(span),
+            spans,
+            page,
+        }
+    }
+
+    pub(crate) fn unverified(path: Path) -> Self {
+        Self {
+            path,
+            span: None,
+            spans: Vec::new(),
+            page: None,
+        }
     }
 
     /// The value's path.
@@ -21,9 +48,23 @@ impl Evidence {
         &self.path
     }
 
-    /// The bytes of the source text that spell the value, or `None` when it is unverified.
+    /// The bytes of the source text from the value's start to its end, or `None` when it is unverified.
     pub fn span(&self) -> Option<Range<usize>> {
         self.span.clone()
+    }
+
+    /// The bytes that spell the value: several pieces for a text that runs down a column, and none
+    /// when it is unverified.
+    pub fn spans(&self) -> &[Range<usize>] {
+        match &self.span {
+            Some(span) if self.spans.is_empty() => slice::from_ref(span),
+            _ => &self.spans,
+        }
+    }
+
+    /// The page on which the value begins, from 1, or `None` when it is unverified. A form feed ends a page.
+    pub fn page(&self) -> Option<usize> {
+        self.span.as_ref().map(|_| self.page.unwrap_or(1))
     }
 
     /// False when there was no source text to look in, as with an image.

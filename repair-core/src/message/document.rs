@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Locale;
+
 /// What a record is extracted from: text, images, PDFs, or several of them.
 ///
 /// A string converts into a document, and so does a [`Part`].
@@ -24,6 +26,25 @@ pub struct Document {
     pub id: Option<String>,
     /// The content, in reading order.
     pub parts: Vec<Part>,
+    /// The markup of its text, if [named](Self::with_markup).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub markup: Option<Markup>,
+    /// Its locale, if [stated](Self::with_locale).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub locale: Option<Locale>,
+}
+
+/// The markup that a document's text is written in, which grounding does not take for text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Markup {
+    /// None: every character is text, as in source code.
+    Plain,
+    /// Markdown, with the HTML that it may hold.
+    Markdown,
+    /// HTML or XML: every tag is markup, known or not.
+    Html,
 }
 
 /// One piece of a document or of a turn.
@@ -62,6 +83,20 @@ impl Document {
     #[must_use]
     pub fn with_id(mut self, id: impl Into<String>) -> Self {
         self.id = Some(id.into());
+        self
+    }
+
+    /// Names the markup of its text. Without this, only what is unmistakable counts as markup.
+    #[must_use]
+    pub fn with_markup(mut self, markup: Markup) -> Self {
+        self.markup = Some(markup);
+        self
+    }
+
+    /// States its locale, which settles `1,250`, and `03/04/2025` unless there is a `date_order`.
+    #[must_use]
+    pub fn with_locale(mut self, locale: Locale) -> Self {
+        self.locale = Some(locale);
         self
     }
 
@@ -216,8 +251,8 @@ impl From<&Document> for Document {
 impl FromIterator<Part> for Document {
     fn from_iter<I: IntoIterator<Item = Part>>(parts: I) -> Self {
         Self {
-            id: None,
             parts: parts.into_iter().collect(),
+            ..Self::default()
         }
     }
 }

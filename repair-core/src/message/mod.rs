@@ -4,12 +4,14 @@
 //! variants but never lose or rename one.
 
 mod document;
+mod locale;
 mod reply;
 mod token;
 mod turn;
 mod usage;
 
-pub use document::{Document, Part};
+pub use document::{Document, Markup, Part};
+pub use locale::Locale;
 pub use reply::{Mode, Reply, Stop};
 pub use token::Token;
 pub use turn::Turn;

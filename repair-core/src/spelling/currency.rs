@@ -1,5 +1,11 @@
 //! What marks a number as money.
 
+use std::sync::LazyLock;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::locale::{self, COMMON};
+
 /// The signs outside Unicode's block of currency symbols.
 const SIGNS: &str = "£¤֏৳฿៛\u{fdfc}＄￡￥￦";
 
@@ -40,4 +46,31 @@ pub(crate) fn is_currency(text: &str) -> bool {
         && (is_currency_sign(text)
             || LETTER_SIGNS.iter().copied().any(is_among)
             || (text.len() == 3 && CODES.binary_search(&&*text.to_ascii_uppercase()).is_ok()))
+}
+
+/// Whether `text` marks money in some country, though it may mean other things, as `R` and `Ft` do.
+pub(crate) fn is_local_currency(text: &str) -> bool {
+    let is_sign = |sign: &str| sign == text || (text.len() > 1 && sign.eq_ignore_ascii_case(text));
+    (1..=8).contains(&text.len())
+        && (is_currency(text) || signs_by_code().iter().any(|(_, sign)| is_sign(sign)))
+}
+
+/// ISO 4217 codes, each with a sign that is printed for it.
+pub(crate) fn signs_by_code() -> &'static [(&'static str, String)] {
+    static SIGNS: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
+        let words = [
+            ("JPY", "円"),
+            ("CNY", "元"),
+            ("KRW", "원"),
+            ("CHF", "Fr"),
+            ("INR", "Rs"),
+        ];
+        let known = COMMON.iter().copied().map(locale::currency).chain(words);
+        let narrow = |sign: &str| sign.trim_end_matches('.').nfkc().collect();
+        let mut signs: Vec<_> = known.map(|(code, sign)| (code, narrow(sign))).collect();
+        signs.sort_unstable();
+        signs.dedup();
+        signs
+    });
+    &SIGNS
 }

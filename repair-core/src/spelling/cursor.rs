@@ -2,6 +2,16 @@
 
 use std::ops::RangeInclusive;
 
+use unicode_normalization::char::is_combining_mark;
+
+/// No month or scale word has more letters.
+const LONGEST_NAME: usize = 16;
+
+/// Whether `gap` parts two cells or two lines.
+pub(super) fn is_wide(gap: &str) -> bool {
+    gap.contains("  ") || gap.contains(['\n', '\t', '\x0c'])
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a>(pub(super) &'a str);
 
@@ -23,8 +33,30 @@ impl<'a> Cursor<'a> {
     }
 
     /// The Latin letters that come next. A script without spaces could run on to the end.
-    pub(super) fn letters(&mut self) -> &'a str {
+    fn letters(&mut self) -> &'a str {
         self.take_while(|c| c.is_alphabetic() && c < '\u{250}')
+    }
+
+    /// The word of any script that comes next, cut off where it is too long to be a name.
+    pub(super) fn name(&mut self) -> &'a str {
+        let is_letter = |c: &char| c.is_alphabetic() || (!c.is_ascii() && is_combining_mark(*c));
+        let letters = self.0.chars().take(LONGEST_NAME).take_while(is_letter);
+        let (name, rest) = self.0.split_at(letters.map(char::len_utf8).sum());
+        self.0 = rest;
+        name
+    }
+
+    /// Runs `skip`, and fails if that left the cell or the line.
+    pub(super) fn close_by(&mut self, skip: impl FnOnce(&mut Self)) -> Option<()> {
+        let ((), skipped) = self.passing(skip);
+        (!is_wide(skipped)).then_some(())
+    }
+
+    /// What `read` gives, and the text that it passed.
+    pub(super) fn passing<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, &'a str) {
+        let before = self.0;
+        let value = read(self);
+        (value, &before[..before.len() - self.0.len()])
     }
 
     /// The next word, if it is one of `words` in any letter case.

@@ -2,8 +2,9 @@
 
 use jiff::civil::Date;
 
-use super::calendar;
-use super::cursor::Cursor;
+use super::Locale;
+use super::calendar::{self, MonthName};
+use super::cursor::{Cursor, is_wide};
 
 /// The order in which a source prints a date such as `03/04/05`.
 ///
@@ -26,28 +27,33 @@ pub(crate) struct PrintedDate {
     month_first: Vec<Date>,
     year_first: Vec<Date>,
     /// Whether the year has two digits, so that it could be taken for the day.
-    short_year: bool,
+    pub(crate) short_year: bool,
+    is_numeric: bool,
     /// Whether its digits may as well be numbers, as in `20180627` and `May 5 12`.
     pub(crate) is_bare: bool,
 }
 
 impl PrintedDate {
     /// The date that `text` begins with, and its length in bytes.
-    pub(crate) fn starting(text: &str) -> Option<(Self, usize)> {
+    pub(crate) fn starting(text: &str, locale: Option<Locale>) -> Option<(Self, usize)> {
         let mut cursor = Cursor(text);
-        let date = Self::read(&mut cursor)?;
+        let date = Self::read(&mut cursor, locale)?;
         Some((date, text.len() - cursor.0.len()))
     }
 
-    pub(super) fn read(cursor: &mut Cursor<'_>) -> Option<Self> {
-        let forms: &[fn(&mut Cursor<'_>) -> Option<Self>] =
-            if cursor.0.starts_with(|c: char| c.is_ascii_digit()) {
-                &[numeric, compact, name_between, east_asian]
-            } else {
-                &[name_first]
-            };
-        let is_real = |date: &Self| !date.days(None).is_empty() || !date.year_first.is_empty();
-        (forms.iter()).find_map(|form| cursor.attempt(|cursor| form(cursor).filter(is_real)))
+    pub(super) fn read(cursor: &mut Cursor<'_>, locale: Option<Locale>) -> Option<Self> {
+        let is_real = |date: &Self| {
+            !(date.day_first.is_empty()
+                && date.month_first.is_empty()
+                && date.year_first.is_empty())
+        };
+        if !cursor.0.starts_with(|c: char| c.is_ascii_digit()) {
+            return cursor.attempt(|cursor| name_first(cursor, locale).filter(is_real));
+        }
+        (cursor.attempt(|cursor| numeric(cursor).filter(is_real)))
+            .or_else(|| cursor.attempt(|cursor| compact(cursor).filter(is_real)))
+            .or_else(|| cursor.attempt(|cursor| name_between(cursor, locale).filter(is_real)))
+            .or_else(|| cursor.attempt(|cursor| east_asian(cursor).filter(is_real)))
     }
 
     /// The days that it could mean.
@@ -63,7 +69,25 @@ impl PrintedDate {
         }
     }
 
-    fn in_any_order(days: Vec<Date>) -> Self {
+    /// The order that it shows, if it is in digits and only one of day first and month first fits.
+    pub(crate) fn shown_order(&self) -> Option<DateOrder> {
+        match (self.is_numeric, &self.day_first[..], &self.month_first[..]) {
+            (true, [_, ..], []) => Some(DateOrder::DayFirst),
+            (true, [], [_, ..]) => Some(DateOrder::MonthFirst),
+            _ => None,
+        }
+    }
+
+    /// Drops the reading with day and month the other way round, if `order` gives one too.
+    pub(crate) fn prefer(&mut self, order: DateOrder) {
+        match order {
+            DateOrder::DayFirst if !self.day_first.is_empty() => self.month_first.clear(),
+            DateOrder::MonthFirst if !self.month_first.is_empty() => self.day_first.clear(),
+            _ => {}
+        }
+    }
+
+    pub(super) fn in_any_order(days: Vec<Date>) -> Self {
         Self {
             year_first: days,
             ..Self::default()
@@ -72,23 +96,22 @@ impl PrintedDate {
 
     fn of_digits(first: &str, second: &str, third: &str) -> Self {
         if first.len() == 4 {
-            return Self::in_any_order(days(first, second.parse().ok(), third));
+            return Self::in_any_order(days(first, second.parse().ok().as_slice(), third));
         }
         Self {
-            day_first: days(third, second.parse().ok(), first),
-            month_first: days(third, first.parse().ok(), second),
-            year_first: days(first, second.parse().ok(), third),
+            day_first: days(third, second.parse().ok().as_slice(), first),
+            month_first: days(third, first.parse().ok().as_slice(), second),
+            year_first: days(first, second.parse().ok().as_slice(), third),
             short_year: third.len() < 4,
+            is_numeric: true,
             is_bare: false,
         }
     }
 }
 
 /// None if the calendar lacks the day, and two where the century is in doubt.
-fn days(year: &str, month: Option<i8>, day: &str) -> Vec<Date> {
-    let (Ok(number), Some(month), Ok(day), 1..=2) =
-        (year.parse::<i16>(), month, day.parse(), day.len())
-    else {
+fn days(year: &str, months: &[i8], day: &str) -> Vec<Date> {
+    let (Ok(number), Ok(day), 1..=2) = (year.parse::<i16>(), day.parse(), day.len()) else {
         return Vec::new();
     };
     // The usual conventions turn the century at 50 or at 69.
@@ -99,24 +122,37 @@ fn days(year: &str, month: Option<i8>, day: &str) -> Vec<Date> {
         (2, _) => &[1900],
         _ => &[],
     };
-    let day_in = |century| Date::new(century + number, month, day).ok();
-    centuries.iter().filter_map(day_in).collect()
+    let days_in = |century| {
+        months
+            .iter()
+            .flat_map(move |&month| Date::new(century + number, month, day))
+    };
+    centuries.iter().flat_map(days_in).collect()
 }
 
 /// `27/06/2018`, `6-27-18`, `2018.06.27`, `27. 6. 2018` or `27 06 2018`.
 fn numeric(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
     const MARKS: &[char] = &['/', '-', '.', '‐', '‑', '–'];
     let first = cursor.digits(1..=4)?;
-    let mark = cursor.gap(MARKS);
+    let (mark, gap) = cursor.passing(|cursor| cursor.gap(MARKS));
     let second = cursor.digits(1..=2)?;
-    let second_mark = cursor.gap(MARKS);
+    let (second_mark, second_gap) = cursor.passing(|cursor| cursor.gap(MARKS));
     let third = cursor.digits(1..=4)?;
-    let date = PrintedDate {
+    if mark != second_mark || cursor.goes_on_with(mark.as_slice()) {
+        return None;
+    }
+    // In `14.03. 12,50` and `14.03. 12 crates` the last digits are a number of their own.
+    let is_apart = second_gap.contains(char::is_whitespace);
+    let is_short = first.len() < 4 && third.len() < 4;
+    let is_uneven = is_wide(second_gap) || (gap != second_gap && mark != Some('/'));
+    if is_apart && (cursor.goes_on_with(&['.', ',']) || (is_short && (is_uneven || mark.is_none())))
+    {
+        return None;
+    }
+    Some(PrintedDate {
         is_bare: mark.is_none(),
         ..PrintedDate::of_digits(first, second, third)
-    };
-    let is_whole = mark == second_mark && !cursor.goes_on_with(mark.as_slice());
-    (is_whole && !(date.is_bare && date.short_year)).then_some(date)
+    })
 }
 
 /// `20180627` or `27062018`. Only a year near our own tells these from other numbers.
@@ -134,42 +170,65 @@ fn compact(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
 }
 
 /// `27 June 2018`, `27th of June, 2018`, `27-JUN-18`, `27 de junio de 2018` or `2018-Jun-27`.
-fn name_between(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
+fn name_between(cursor: &mut Cursor<'_>, locale: Option<Locale>) -> Option<PrintedDate> {
     let first = cursor.digits(1..=4)?;
     let is_ordinal = ordinal(cursor);
-    between_parts(cursor, &["day"]);
-    between_parts(cursor, &["of", "de"]);
-    let month = month_name(cursor)?;
-    between_parts(cursor, &["de", "del"]);
+    between_parts(cursor, &["day", "m"]);
+    between_parts(cursor, &["of", "de", "d"]);
+    cursor.mark(&['\'', '’']);
+    let name = cursor.attempt(|cursor| month_name(cursor, locale));
+    let is_inflected = name.is_none();
+    let word = if is_inflected { cursor.name() } else { "" };
+    let ((), gap) = cursor.passing(|cursor| between_parts(cursor, &["de", "del"]));
     let (last, is_year) = year(cursor)?;
-    if !is_year && cursor.clone().attempt(full_year_after_day).is_some() {
+    let name = name.or_else(|| calendar::inflected_month(word).filter(|_| is_year))?;
+    let months = &name.months[..];
+    if first.len() == 4 {
+        let is_day_of_next = cursor.clone().attempt(full_year_after_day).is_some();
+        return (!is_day_of_next).then(|| PrintedDate::in_any_order(days(first, months, last)));
+    }
+    if !is_year && (is_wide(gap) || (gap == " " && starts_next_date(*cursor, months, locale))) {
         return None;
     }
-    Some(if first.len() == 4 {
-        PrintedDate::in_any_order(days(first, Some(month), last))
-    } else if is_year || is_ordinal || first.len() == 1 {
-        PrintedDate::in_any_order(days(last, Some(month), first))
+    let date = if is_year || is_ordinal || first.len() == 1 {
+        PrintedDate::in_any_order(days(last, months, first))
     } else {
         PrintedDate {
-            day_first: days(last, Some(month), first),
-            year_first: days(first, Some(month), last),
+            day_first: days(last, months, first),
+            year_first: days(first, months, last),
             short_year: true,
             ..PrintedDate::default()
         }
+    };
+    let is_day_of_next = !is_year && cursor.clone().attempt(full_year_after_day).is_some();
+    (!is_day_of_next).then_some(PrintedDate {
+        is_bare: !name.is_sure && !is_year && gap == " ",
+        ..date
     })
 }
 
+/// What shows that the `15` of `14 Mar 15 Mar` is no year.
+fn starts_next_date(mut cursor: Cursor<'_>, months: &[i8], locale: Option<Locale>) -> bool {
+    cursor.spaces();
+    month_name(&mut cursor, locale)
+        .is_some_and(|next| matches!(next.months[0].abs_diff(months[0]), 0 | 1 | 11))
+}
+
 /// `June 27, 2018`, `Jun. 27th '18` or `June the 27th, 2018`.
-fn name_first(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
-    let month = month_name(cursor)?;
+fn name_first(cursor: &mut Cursor<'_>, locale: Option<Locale>) -> Option<PrintedDate> {
+    // Every word is tried, so the name is looked up last.
+    let word = cursor.name();
+    cursor.mark(&['.']);
     between_parts(cursor, &["the"]);
     let day = cursor.digits(1..=2)?;
     ordinal(cursor);
-    between_parts(cursor, &[]);
+    let ((), gap) = cursor.passing(|cursor| between_parts(cursor, &[]));
     let (year, is_year) = year(cursor)?;
-    Some(PrintedDate {
+    let name = calendar::month(word, locale)?;
+    let is_prose = !name.is_sure && gap == " " && word.starts_with(char::is_lowercase);
+    (!is_prose && (is_year || !is_wide(gap))).then(|| PrintedDate {
         is_bare: !is_year,
-        ..PrintedDate::in_any_order(days(year, Some(month), day))
+        ..PrintedDate::in_any_order(days(year, &name.months, day))
     })
 }
 
@@ -198,28 +257,29 @@ fn full_year_after_day(cursor: &mut Cursor<'_>) -> Option<()> {
     .then_some(())
 }
 
-fn month_name(cursor: &mut Cursor<'_>) -> Option<i8> {
-    let month = calendar::month(cursor.letters())?;
+pub(super) fn month_name(cursor: &mut Cursor<'_>, locale: Option<Locale>) -> Option<MonthName> {
+    let name = calendar::month(cursor.name(), locale)?;
     cursor.mark(&['.']);
-    Some(month)
+    Some(name)
 }
 
-fn ordinal(cursor: &mut Cursor<'_>) -> bool {
-    cursor.word(&["st", "nd", "rd", "th", "er", "º"]).is_some()
+pub(super) fn ordinal(cursor: &mut Cursor<'_>) -> bool {
+    cursor.word(&["st", "nd", "rd", "th", "er", "º"]).is_some() || cursor.mark(&['°']).is_some()
 }
 
-fn between_parts(cursor: &mut Cursor<'_>, fillers: &[&'static str]) {
+pub(super) fn between_parts(cursor: &mut Cursor<'_>, fillers: &[&'static str]) {
     cursor.gap(&['-', '/', '.', ',']);
     cursor.word(fillers);
     cursor.spaces();
 }
 
 /// The last digits of a date with a named month, and whether they can only be a year.
-fn year<'a>(cursor: &mut Cursor<'a>) -> Option<(&'a str, bool)> {
+pub(super) fn year<'a>(cursor: &mut Cursor<'a>) -> Option<(&'a str, bool)> {
     let is_elided = cursor.mark(&['\'', '’']).is_some();
     let digits = cursor.digits(1..=4)?;
     let is_full = digits.len() == 4;
     // In `5 March 18:24` and `5 March 18.50` there is no year.
-    let marks: &[char] = if is_full { &['.'] } else { &[':', '.', ','] };
+    let is_recent = is_full && matches!(&digits[..2], "19" | "20");
+    let marks: &[char] = if is_recent { &['.'] } else { &[':', '.', ','] };
     (!cursor.goes_on_with(marks)).then_some((digits, is_full || is_elided))
 }

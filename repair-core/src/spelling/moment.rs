@@ -61,7 +61,7 @@ fn parts(mut cursor: Cursor<'_>) -> Option<(PrintedDate, Option<Weekday>, Option
     let (mut date, mut day, mut time) = (None, None, None);
     while !cursor.0.is_empty() {
         if date.is_none()
-            && let Some(read) = PrintedDate::read(&mut cursor)
+            && let Some(read) = PrintedDate::read(&mut cursor, None)
         {
             date = Some(read);
         } else if day.is_none()
@@ -82,7 +82,7 @@ fn parts(mut cursor: Cursor<'_>) -> Option<(PrintedDate, Option<Weekday>, Option
 
 fn weekday(cursor: &mut Cursor<'_>) -> Option<Weekday> {
     let bracket = cursor.mark(&['(']);
-    let weekday = calendar::weekday(cursor.letters())?;
+    let weekday = calendar::weekday(cursor.name())?;
     cursor.mark(&['.']);
     (bracket.is_none() || cursor.mark(&[')']).is_some()).then_some(weekday)
 }

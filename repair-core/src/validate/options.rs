@@ -1,9 +1,8 @@
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::grounding::Source;
-use crate::message::Document;
-use crate::spelling::DateOrder;
+use crate::message::{Document, Locale};
+use crate::source::{Conventions, Source};
+use crate::spelling::{self, DateOrder};
 use crate::syntax::Syntax;
 
 /// How a reply is read.
@@ -14,6 +13,8 @@ pub struct ReadOptions {
     /// Shared by clones, so that a document is read once.
     source: Option<Arc<Source>>,
     pub(crate) date_order: Option<DateOrder>,
+    /// Whether `date_order` is only that of the document's locale.
+    is_order_local: bool,
     pub(crate) max_bytes: usize,
     pub(crate) max_depth: usize,
     pub(crate) max_issues: usize,
@@ -27,6 +28,7 @@ impl ReadOptions {
             strict: false,
             source: None,
             date_order: None,
+            is_order_local: false,
             max_bytes: 16 << 20,
             max_depth: 128,
             max_issues: 1000,
@@ -42,17 +44,30 @@ impl ReadOptions {
 
     /// The text in which `grounded` values must stand.
     pub fn source(mut self, text: impl AsRef<str>) -> Self {
-        self.source = Some(Arc::new(Source::new(text.as_ref().into(), self.date_order)));
+        self.read(Some(text.as_ref()), Conventions::default());
+        self
+    }
+
+    /// Takes the source from `document`, with its markup, locale and transcript, as the loop does.
+    ///
+    /// There is then no source if the document has an image or a PDF without a transcript.
+    pub fn for_document(mut self, document: &Document) -> Self {
+        let conventions = Conventions {
+            markup: document.markup,
+            locale: document.locale.as_ref().and_then(Locale::data),
+            date_order: None,
+        };
+        self.read(document.source().as_deref(), conventions);
         self
     }
 
     /// Settles dates such as `03/04/2025`, in the reply and in the source.
     pub fn date_order(mut self, order: DateOrder) -> Self {
-        self.date_order = Some(order);
-        match self.source.take() {
-            Some(source) => self.source(source.text()),
-            None => self,
-        }
+        (self.date_order, self.is_order_local) = (Some(order), false);
+        self.source = self
+            .source
+            .map(|source| Arc::new(source.with_date_order(order)));
+        self
     }
 
     /// The longest reply that is read. The default is 16 MiB.
@@ -75,11 +90,13 @@ impl ReadOptions {
         self
     }
 
-    /// Takes the source from `document`, which may have none.
-    pub(crate) fn for_document(mut self, document: &Document) -> Self {
-        let read = |text: Cow<'_, str>| Arc::new(Source::new(text.into(), self.date_order));
-        self.source = document.source().map(read);
-        self
+    fn read(&mut self, text: Option<&str>, mut conventions: Conventions) {
+        if self.date_order.is_none() || self.is_order_local {
+            self.date_order = conventions.locale.and_then(spelling::date_order);
+            self.is_order_local = self.date_order.is_some();
+        }
+        conventions.date_order = self.date_order;
+        self.source = text.map(|text| Arc::new(Source::new(text.into(), conventions)));
     }
 
     pub(crate) fn indexed_source(&self) -> Option<&Source> {

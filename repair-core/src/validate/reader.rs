@@ -11,7 +11,8 @@ use super::check_log::CheckLog;
 use super::options::ReadOptions;
 use super::place::Place;
 use super::view::{Read, Remains};
-use crate::issue::{Code, Evidence, Issue, Issues, Mend, MendKind, quoted};
+use crate::grounding::Claim;
+use crate::issue::{Code, Issue, Issues, Mend, MendKind, quoted};
 use crate::syntax::{Json, Member, Syntax, Tree, Value};
 
 /// Each untagged arm decodes a string anew, so strings within strings must end soon.
@@ -20,7 +21,7 @@ const MAX_ENCODINGS: usize = 2;
 pub struct Reader<'s> {
     pub(super) options: &'s ReadOptions,
     pub(super) mends: Vec<Mend>,
-    pub(super) evidence: Vec<Evidence>,
+    pub(super) evidence: Vec<Claim>,
     pub(super) edits: Vec<Edit>,
     /// `Some` when the caller wants to know how each check went.
     pub(super) checks: Option<CheckLog>,

@@ -7,6 +7,7 @@ use super::reader::Reader;
 use super::sketch::Sketch;
 use super::wire::Wire;
 use super::{canonical, choice};
+use crate::grounding;
 use crate::issue::{Code, Evidence, Issue, Issues, Mend};
 use crate::json::Ordered;
 use crate::syntax::{Tree, too_long};
@@ -112,7 +113,7 @@ fn read_reply<T: Wire>(text: &str, options: &ReadOptions, in_full: bool) -> Read
         issues,
         json: in_full.then(|| canonical::write(tree.root(), &reader.edits)),
         mends: reader.mends,
-        evidence: reader.evidence,
+        evidence: grounding::place(reader.evidence),
         checks: reader.checks.map_or_else(Vec::new, |log| log.runs),
     }
 }

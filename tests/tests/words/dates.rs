@@ -30,7 +30,12 @@ fn date(text: &str, order: impl Into<Option<DateOrder>>) -> Option<String> {
     read("date", text, order.into())
 }
 
-fn find<'a>(key: &str, value: &str, source: &'a str, order: Option<DateOrder>) -> Option<&'a str> {
+pub fn find<'a>(
+    key: &str,
+    value: &str,
+    source: &'a str,
+    order: Option<DateOrder>,
+) -> Option<&'a str> {
     let reply = json!({key: value}).to_string();
     let parsed = Fields::from_reply_with(&reply, &options(order).source(source)).ok()?;
     Some(&source[parsed.evidence[0].span()?])

@@ -1,6 +1,6 @@
 //! Where a number stands in a source.
 
-use repair_core::{Extractable, ReadOptions};
+use repair_core::{Document, Extractable, Locale, ReadOptions};
 
 #[derive(Debug, Extractable)]
 struct Amounts(#[extract(grounded)] Vec<f64>);
@@ -107,8 +107,8 @@ fn never_part_of_a_longer_number() {
 }
 
 #[test]
-fn never_a_piece_of_a_date_a_time_or_a_code() {
-    for number in ["27", "6", "2018", "12", "45", "27.06"] {
+fn never_a_piece_of_a_date_a_time_or_a_code_but_the_year() {
+    for number in ["27", "6", "12", "45", "27.06"] {
         for source in [
             "27/06/2018 12:45",
             "27.06.2018 12:45:06",
@@ -116,6 +116,7 @@ fn never_a_piece_of_a_date_a_time_or_a_code() {
             "2018-06-27T12:45:00Z",
         ] {
             assert_absent(&[(number, source)]);
+            assert_found(&[("2018", source, "2018")]);
         }
     }
     assert_absent(&[
@@ -185,6 +186,69 @@ fn columns_are_not_one_number() {
         assert_absent(&[("1240", source)]);
     }
     assert_found(&[("2", "sizes 1,2,3", "2")]);
+}
+
+#[test]
+fn scale_words_of_many_languages() {
+    assert_found(&[
+        ("2400000000", "2,4 Mrd. Euro", "2,4 Mrd"),
+        ("1200000", "1,2 millions d'euros", "1,2 millions"),
+        ("350000", "350 тыс. руб.", "350 тыс"),
+        ("7000000", "7 mln zł", "7 mln"),
+        ("2500000", "Rp 2,5 juta", "2,5 juta"),
+        ("300000000", "3億円", "3億"),
+        ("120000000", "1億2000万円", "1億2000万"),
+        ("125000", "12만5000원", "12만5000"),
+        ("5000000", "5 M€", "5 M"),
+        ("20", "a $20 bill", "20"),
+        ("12", "12 bin liners", "12"),
+    ]);
+    assert_absent(&[
+        ("3.5", "3,5 Mio. €"),
+        ("42", "42 lakh"),
+        ("20000000", "1億2000万円"),
+        ("5000000", "5 mm"),
+        ("5000", "5 t"),
+    ]);
+}
+
+#[test]
+fn signs_of_banks_and_other_countries() {
+    assert_found(&[
+        ("-42.1", "Card   42.10 Dr\n", "42.10"),
+        ("-12.5", "Abzug 12,50 €-\n", "12,50 €-"),
+        ("-12.5", "Abzug 12,50 -\n", "12,50"),
+        ("-300", "△300", "300"),
+        ("5", "5.00-$9.00", "5.00"),
+        ("1200", "Ft1200", "1200"),
+    ]);
+    assert_absent(&[
+        ("12.5", "(12,50-)"),
+        ("12.5", "\"12.50-\""),
+        ("12.5", "Refund ﹣12.50"),
+        ("12", "12€50"),
+        ("65", "Frais ,65 €"),
+    ]);
+}
+
+#[test]
+fn commas_part_the_cells_of_a_csv_table() {
+    let source = "Stock\nsku,count,price\nA,3,250\nB,12,\"1,100.50\"\n";
+    assert_found(&[("250", source, "250"), ("1100.5", source, "1,100.50")]);
+    assert_absent(&[("3250", source)]);
+    assert_found(&[("1240.5", "Smith,Ann\nTotal 1,240.50", "1,240.50")]);
+    assert_found(&[("3.2", "Art;Preis\nA;12,50\nB;3,20\nC;4,10", "3,20")]);
+}
+
+#[test]
+fn a_stated_locale_settles_a_doubtful_mark() {
+    let is_found = |number: &str, tag| {
+        let document = Document::from("Gewicht 1,250").with_locale(Locale::new(tag).unwrap());
+        let options = ReadOptions::new().for_document(&document);
+        Amounts::from_reply_with(&format!("[{number}]"), &options).is_ok()
+    };
+    assert!(is_found("1.25", "de-DE") && !is_found("1250", "de-DE"));
+    assert!(is_found("1250", "en-US") && !is_found("1.25", "en-US"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::json;
 #[derive(Debug, Extractable)]
 struct Texts(#[extract(grounded)] Vec<String>);
 
-fn find<'a>(value: &str, source: &'a str) -> Option<&'a str> {
+pub fn find<'a>(value: &str, source: &'a str) -> Option<&'a str> {
     let options = ReadOptions::new().source(source);
     let parsed = Texts::from_reply_with(&json!([value]).to_string(), &options).ok()?;
     Some(&source[parsed.evidence[0].span()?])
@@ -25,7 +25,7 @@ fn assert_found(cases: &[(&str, &str)]) {
 }
 
 #[track_caller]
-fn assert_absent(cases: &[(&str, &str)]) {
+pub fn assert_absent(cases: &[(&str, &str)]) {
     for &(value, source) in cases {
         assert_eq!(find(value, source), None, "{value} in {source:?}");
     }
@@ -112,6 +112,70 @@ fn a_value_with_no_letter_or_digit_is_taken_literally() {
 }
 
 #[test]
+fn symbols_that_carry_meaning_must_match() {
+    assert_absent(&[
+        ("0.5 mg", "Lead <0.5 mg"),
+        ("<0.5", "Lead 0.5"),
+        ("< 5", "Lead ≤ 5"),
+        ("> 5", "Lead 5"),
+        ("i <= n", "while i < n"),
+        ("a == b", "if a != b"),
+        ("19%", "19 crates"),
+        ("rose 5 in May", "rose 5% in May"),
+        ("20 °C", "at -20 °C"),
+        ("-20 °C", "at 20 °C"),
+        ("+5", "±5"),
+        ("C", "C++ and F#"),
+        ("C+", "C++"),
+        ("Group O", "Group O-\n"),
+        ("$120.00", "Total €120.00"),
+        ("lee@example.com", "ann.lee@example.com"),
+        ("ann@example.co", "ann@example.co.uk"),
+    ]);
+    assert_found(&[
+        ("<=5", "<=5"),
+        ("19 %", "19 %"),
+        ("C++", "c++"),
+        ("Order 4711", "Order #4711"),
+        ("A B", "A - B"),
+    ]);
+    assert_eq!(find("ann@x.org", "Ann <ann@x.org>"), Some("ann@x.org"));
+    assert_eq!(find("x.org", "Ann <ann@x.org>"), Some("x.org"));
+    assert_eq!(find("49 30 123", "Tel +49 30 123"), Some("49 30 123"));
+    assert_eq!(find("5 came", "> only\n> 5 came"), Some("5 came"));
+}
+
+#[test]
+fn what_a_pdf_reader_makes_of_accents_and_notes() {
+    assert_found(&[
+        ("Müller", "M¨uller"),
+        ("François", "Franc¸ois"),
+        ("Martínez", "Mart´ınez"),
+        ("Dvořák", "Dvoˇr´ak"),
+        ("L'Oréal", "L´Oréal"),
+        ("it's", "it´s"),
+        ("Ada Byron, Ben Cole", "Ada Byron¹², Ben Cole"),
+        ("net sales rose", "net sales[3] rose"),
+        ("12 m2", "12 m²"),
+        ("Oak shelf", "Oak(cid:3)shelf"),
+    ]);
+    assert_absent(&[("12 m", "12 m²"), ("10", "10²")]);
+}
+
+#[test]
+fn a_currency_code_stands_where_its_sign_does() {
+    assert_eq!(find("GBP", "Total £12"), Some("£"));
+    assert_eq!(find("PLN", "Razem 12 zł"), Some("zł"));
+    assert_eq!(find("JPY", "合計 ￥500"), Some("￥"));
+    assert_eq!(find("USD", "Total US$12"), Some("$"));
+    assert_absent(&[
+        ("USD", "Total R$12"),
+        ("USD", "Total $12 CAD"),
+        ("ZAR", "Plan R"),
+    ]);
+}
+
+#[test]
 fn many_values_in_a_long_and_repetitive_source() {
     let values: Vec<_> = (0..10_000)
         .map(|line| format!("replacement part {line}"))
@@ -137,7 +201,7 @@ fn no_text_makes_a_lookup_panic() {
         #[extract(grounded, format = "date")]
         date: Option<String>,
     }
-    let pieces: Vec<_> = "1|0|12|250|2018|.|,| |-|−|/|:|'|(|)|$|RM|e|k|T|pm|May|two|hundred|é|\u{301}|\u{a0}|\u{ad}|年|１|．|½|ß|\u{1161}|\n"
+    let pieces: Vec<_> = "1|0|12|250|2018|.|,| |-|−|/|:|'|(|)|$|RM|e|k|T|pm|May|two|hundred|é|\u{301}|\u{a0}|\u{ad}|年|１|．|½|ß|\u{1161}|\n|  |\x0c|<b>|</td>|<tr>|<|>|&amp;|*|\\|[a](/b)|´|\x1b[1m|万|€|+"
         .split('|')
         .collect();
     let mut rng = fastrand::Rng::with_seed(5);

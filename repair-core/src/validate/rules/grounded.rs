@@ -1,15 +1,14 @@
 //! `grounded`: the value must stand in the source.
 
-use std::ops::Range;
-
 use jiff::civil::Time;
 
 use super::format::moment_format;
-use crate::grounding::Source;
-use crate::issue::{Code, Evidence};
+use crate::grounding::Claim;
+use crate::issue::Code;
 use crate::json::Number;
 use crate::schema::rules::{Constraint, Grounded};
 use crate::schema::{Format, Moment, Rule};
+use crate::source::{Occurrences, Source};
 use crate::syntax::{Json, Value};
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
@@ -36,20 +35,23 @@ pub(super) fn ground(
         }
         _ => view,
     };
-    match reader.options.indexed_source().map(|source| match spelled {
-        View::Number(number) if abs => {
-            find(source, spelled).or_else(|| find(source, &View::Number(-*number)))
-        }
-        _ => find(source, spelled),
-    }) {
-        Some(None) => {
-            reader.refuse(json, at, Code::Ungrounded, || {
-                Grounded(abs).expectation(view.subject())
+    let occurrences =
+        reader
+            .options
+            .indexed_source()
+            .map(|source| match (find(source, spelled), spelled) {
+                (found, View::Number(number)) if abs && found.is_empty() => {
+                    find(source, &View::Number(-*number))
+                }
+                (found, _) => found,
             });
-        }
-        found => reader
-            .evidence
-            .push(Evidence::new(at.path(), found.flatten())),
+    if occurrences.as_ref().is_some_and(|found| found.is_empty()) {
+        reader.refuse(json, at, Code::Ungrounded, || {
+            Grounded(abs).expectation(view.subject())
+        });
+    } else {
+        let path = at.path();
+        reader.evidence.push(Claim { path, occurrences });
     }
 }
 
@@ -84,7 +86,7 @@ pub(in crate::validate) fn ground_all(
     }
 }
 
-fn find(source: &Source, view: &View<'_>) -> Option<Range<usize>> {
+fn find(source: &Source, view: &View<'_>) -> Occurrences {
     match view {
         View::Text(text) => source.find_text(text),
         // Unlike `Number`'s own form, a float's has no exponent.
@@ -94,12 +96,14 @@ fn find(source: &Source, view: &View<'_>) -> Option<Range<usize>> {
         View::Moment(Moment::Time(time)) => source.find_time(*time),
         // Midnight is how a date with no printed time is given.
         View::Moment(Moment::Local(local) | Moment::Instant(local, _))
-            if local.time() != Time::midnight() =>
+            if local.time() != Time::midnight() && source.find_time(local.time()).is_empty() =>
         {
-            source.find_time(local.time())?;
-            source.find_date(local.date())
+            Occurrences::default()
         }
-        View::Moment(moment) => source.find_date(moment.date()?),
-        _ => None,
+        View::Moment(moment) => moment
+            .date()
+            .map(|date| source.find_date(date))
+            .unwrap_or_default(),
+        _ => Occurrences::default(),
     }
 }

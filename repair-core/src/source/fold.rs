@@ -5,16 +5,17 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::digits::ascii_digit;
 use super::numeral::numerals;
 use crate::spelling::{is_currency, with_decimal_mark};
 
 /// What stood before a byte of folded text.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Gap {
+pub(crate) enum Gap {
     None,
     /// A word begins here.
     Break,
+    /// A word begins here, after a comma or in another cell.
+    List,
     /// A mark that groups the digits of one number.
     Group,
     DecimalPoint,
@@ -22,26 +23,33 @@ pub(super) enum Gap {
     DecimalComma,
 }
 
-pub(super) struct Word {
+impl Gap {
+    fn ends_word(self) -> bool {
+        matches!(self, Self::Break | Self::List)
+    }
+}
+
+pub(crate) struct Word {
     /// Where it begins in the folded text.
-    pub(super) start: usize,
+    pub(crate) start: usize,
     /// Its bytes in the original.
-    pub(super) span: Range<usize>,
+    pub(crate) span: Range<usize>,
 }
 
 #[derive(Default)]
-pub(super) struct Folded {
-    pub(super) text: String,
-    /// One for each byte of `text`, and a break for its end.
-    pub(super) gaps: Vec<Gap>,
-    pub(super) words: Vec<Word>,
+pub(crate) struct Folded {
+    pub(crate) text: String,
+    /// One for each byte of `text`.
+    pub(crate) gaps: Vec<Gap>,
+    pub(crate) words: Vec<Word>,
 }
 
 impl Folded {
-    pub(super) fn new(original: &str) -> Self {
+    pub(crate) fn new(original: &str) -> Self {
         let mut folded = Self::default();
         let mut marks = number_marks(original).peekable();
         let (mut at, mut previous, mut gap) = (0, ' ', Gap::Break);
+        folded.text.reserve(original.len());
         while let Some(c) = original[at..].chars().next() {
             let rest = original[at + c.len_utf8()..]
                 .trim_start_matches(|next| is_attached(next) && c.is_alphanumeric());
@@ -49,17 +57,41 @@ impl Folded {
             at = span.end;
             if !c.is_alphanumeric() {
                 let mark = marks.next_if(|&(at, _)| at == span.start);
-                gap = mark.map_or(Gap::Break, |(_, gap)| gap);
+                gap = match mark {
+                    Some((_, gap)) => gap,
+                    None if gap == Gap::List || matches!(c, ',' | ';' | '|') => Gap::List,
+                    None => Gap::Break,
+                };
                 continue;
             }
-            if is_unspaced(c) || is_unspaced(previous) || folded.ends_in_currency(original, c) {
+            let is_apart = is_unspaced(c)
+                || is_unspaced(previous)
+                || folded.ends_in_currency(original, c)
+                || folded.takes_note(previous, c);
+            if is_apart && !gap.ends_word() {
                 gap = Gap::Break;
             }
             folded.push(original, span, gap);
             (previous, gap) = (c, Gap::None);
         }
-        folded.gaps.push(Gap::Break);
         folded
+    }
+
+    /// Where a word begins in the folded text. After the last comes the text's end.
+    pub(crate) fn start_of(&self, word: usize) -> usize {
+        self.words
+            .get(word)
+            .map_or(self.text.len(), |word| word.start)
+    }
+
+    /// The bytes of `original` between a word and the one before it.
+    pub(crate) fn gap_before(&self, word: usize, original: &str) -> Range<usize> {
+        let last = word.checked_sub(1).and_then(|last| self.words.get(last));
+        let end = self
+            .words
+            .get(word)
+            .map_or(original.len(), |word| word.span.start);
+        last.map_or(0, |last| last.span.end)..end
     }
 
     /// Whether `next` is the first digit of an amount such as `RM12.50`.
@@ -67,6 +99,13 @@ impl Folded {
         next.is_ascii_digit()
             && !self.text.ends_with(|c: char| c.is_ascii_digit())
             && (self.words.last()).is_some_and(|word| is_currency(&original[word.span.clone()]))
+    }
+
+    /// Whether `next` is a footnote's mark. After a number or a unit, as in `m²`, it is a power.
+    fn takes_note(&self, previous: char, next: char) -> bool {
+        is_superscript(next)
+            && previous.is_alphabetic()
+            && (self.words.last()).is_some_and(|word| self.text.len() - word.start > 2)
     }
 
     /// Adds one letter or digit with its accents.
@@ -82,7 +121,7 @@ impl Folded {
         self.gaps.push(gap);
         self.gaps.resize(self.text.len(), Gap::None);
         match self.words.last_mut() {
-            Some(word) if gap != Gap::Break => word.span.end = span.end,
+            Some(word) if !gap.ends_word() => word.span.end = span.end,
             _ => self.words.push(Word { start, span }),
         }
     }
@@ -96,8 +135,8 @@ fn fold(letter: &str, out: &mut String) {
         .flat_map(char::to_lowercase)
     {
         let is_turkish_dot = c == '\u{307}' && out.ends_with('i');
-        if (c.is_alphanumeric() || is_combining_mark(c)) && !is_invisible(c) && !is_turkish_dot {
-            out.push(ascii_digit(c).unwrap_or(c));
+        if (c.is_alphanumeric() || is_combining_mark(c)) && !is_turkish_dot {
+            out.push(c);
         }
     }
 }
@@ -130,21 +169,15 @@ fn number_marks(text: &str) -> impl Iterator<Item = (usize, Gap)> {
     })
 }
 
+pub(crate) fn is_superscript(c: char) -> bool {
+    matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹')
+}
+
 /// Whether `c` belongs to the character before it.
 fn is_attached(c: char) -> bool {
     // Hangul vowels and finals, and the half-width voicing marks of kana.
     !c.is_ascii()
-        && (is_combining_mark(c)
-            || is_invisible(c)
-            || matches!(c, '\u{1160}'..='\u{11ff}' | '\u{ff9e}' | '\u{ff9f}'))
-}
-
-/// The soft hyphen, the joiners and the variation selectors.
-fn is_invisible(c: char) -> bool {
-    matches!(
-        c,
-        '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{2060}' | '\u{fe00}'..='\u{fe0f}'
-    )
+        && (is_combining_mark(c) || matches!(c, '\u{1160}'..='\u{11ff}' | '\u{ff9e}' | '\u{ff9f}'))
 }
 
 /// Whether `c` is of a script that does not mark where a word ends, so that it may end anywhere.
@@ -160,6 +193,6 @@ fn is_unspaced(c: char) -> bool {
 }
 
 /// Whether `c` is a letter that makes one word with what it touches.
-pub(super) fn is_spaced_letter(c: char) -> bool {
+pub(crate) fn is_spaced_letter(c: char) -> bool {
     c.is_alphabetic() && !is_unspaced(c)
 }

@@ -3,39 +3,63 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::cardinals::{cardinals, power_of_ten};
-use super::decimal::Decimal;
+use super::cardinals::cardinals;
+use super::dates::Dates;
 use super::fold::is_spaced_letter;
 use super::numeral::{Habits, numerals};
-use super::sign::{Sign, sign, without_currency};
-use crate::spelling::is_currency;
+use super::scale::Scale;
+use super::sign::{Sign, is_beside_currency, past_currency, sign, without_currency};
+use crate::json::Exact;
+use crate::spelling::{is_currency_sign, is_local_currency};
 
-/// The places of each number in `text`, outside of `dates`.
-pub(super) fn index(text: &str, dates: &[Range<usize>]) -> HashMap<Decimal, Vec<Range<usize>>> {
-    let starts = [0].into_iter().chain(dates.iter().map(|date| date.end));
-    let ends = dates.iter().map(|date| date.start).chain([text.len()]);
-    let numerals: Vec<_> = (starts.zip(ends))
-        .flat_map(|(start, end)| {
-            numerals(&text[start..end]).map(move |span| start + span.start..start + span.end)
-        })
+pub(super) type Numbers = HashMap<Exact, Vec<Range<usize>>>;
+
+/// The places of each number in `text`. Of a date, only the year is one.
+pub(super) fn index(text: &str, dates: &Dates, decimal_mark: Option<char>) -> Numbers {
+    let starts = [0]
+        .into_iter()
+        .chain(dates.spans.iter().map(|date| date.end));
+    let ends = dates
+        .spans
+        .iter()
+        .map(|date| date.start)
+        .chain([text.len()]);
+    let within = |span: Range<usize>| {
+        numerals(&text[span.clone()])
+            .map(move |inner| span.start + inner.start..span.start + inner.end)
+    };
+    let numerals: Vec<_> = starts
+        .zip(ends)
+        .flat_map(|(start, end)| within(start..end))
         .collect();
     let mut index = Index {
         text,
-        habits: Habits::of(numerals.iter().map(|span| &text[span.clone()])),
-        places: HashMap::new(),
+        habits: Habits::of(text, &numerals, decimal_mark),
+        places: HashMap::with_capacity(numerals.len() / 2),
+        taken: 0,
     };
     for run in numerals.chunk_by(|a, b| may_be_one(text, a, b)) {
         index.add_run(run);
     }
     for (value, span) in cardinals(text) {
-        if let Some(value) = Decimal::parse(&value.to_string()) {
-            index.places.entry(value).or_default().push(span);
-        }
+        index.insert(&value.to_string(), span);
+    }
+    for year in dates.spans.iter().filter_map(|date| year_in(text, date)) {
+        index.insert(&text[year.clone()], year);
     }
     for places in index.places.values_mut() {
         places.sort_unstable_by_key(|span| span.start);
     }
     index.places
+}
+
+fn year_in(text: &str, date: &Range<usize>) -> Option<Range<usize>> {
+    let date_text = &text[date.clone()];
+    let year = date_text
+        .split(|c: char| !c.is_ascii_digit())
+        .find(|digits| digits.len() == 4)?;
+    let start = date.start + date_text.find(year)?;
+    Some(start..start + year.len())
 }
 
 /// Whether the space between two numerals could be a thousands mark.
@@ -54,10 +78,18 @@ fn may_be_one(text: &str, a: &Range<usize>, b: &Range<usize>) -> bool {
 struct Index<'a> {
     text: &'a str,
     habits: Habits,
-    places: HashMap<Decimal, Vec<Range<usize>>>,
+    places: Numbers,
+    /// Where the last number ends, which may be past the start of the next numeral.
+    taken: usize,
 }
 
 impl Index<'_> {
+    fn insert(&mut self, json_number: &str, span: Range<usize>) {
+        if let Some(value) = Exact::parse(json_number) {
+            self.places.entry(value).or_default().push(span);
+        }
+    }
+
     /// Adds numerals that stand a space apart, as one number, as several, or as both.
     fn add_run(&mut self, run: &[Range<usize>]) {
         if let [first, .., last] = run {
@@ -97,32 +129,42 @@ impl Index<'_> {
     /// Adds the readings of the text at `span`, and tells whether it has any.
     fn add(&mut self, mut span: Range<usize>) -> bool {
         let text = self.text;
-        // `.5`, but not `No.5` or a row of dots.
-        if let Some(lead) = text[..span.start].strip_suffix('.')
-            && !lead.ends_with(|c: char| c.is_alphanumeric() || matches!(c, '.' | ')'))
-            && text[span.clone()].bytes().all(|byte| byte.is_ascii_digit())
-        {
+        if span.start < self.taken {
+            return true;
+        }
+        if has_leading_mark(text, &span) {
             span.start -= 1;
         }
         let (before, numeral) = (&text[..span.start], &text[span.clone()]);
-        let (powers, suffix) = scale(&text[span.end..]);
-        let after = &text[span.end + suffix..];
+        let mut readings = (self.habits).readings(numeral, || is_beside_currency(text, &span));
+        let mut scale = Scale::after(text, &span);
+        if let Some((whole, length)) = in_two_parts(numeral, &text[span.end..], &scale) {
+            (readings, scale) = (vec![whole], Scale::none(length));
+            self.taken = span.end + length;
+        }
+        let after = &text[span.end + scale.length..];
         let has_fraction = after.starts_with(|c| matches!(c, '¼'..='¾' | '⅐'..='⅞'));
         if has_fraction || is_in_code(before, numeral, after) {
             return false;
         }
-        let readings = self.habits.readings(numeral);
         let (signs, lead, trail): (&[bool], _, _) = match sign(before, numeral, after) {
             Sign::Plus => (&[false], 0, 0),
             Sign::Minus(lead, trail) => (&[true], lead, trail),
             Sign::Either => (&[false, true], 0, 0),
         };
-        let span = span.start - lead..span.end + suffix + trail;
-        for magnitude in readings.iter().filter_map(|text| Decimal::parse(text)) {
+        for magnitude in readings.iter().filter_map(|text| Exact::parse(text)) {
             for &negative in signs {
-                for &power in powers.iter().flatten() {
-                    let value = magnitude.scaled(negative, power);
-                    self.places.entry(value).or_default().push(span.clone());
+                for power in scale.powers() {
+                    let suffix = if power == 0 && scale.is_doubtful {
+                        0
+                    } else {
+                        scale.length
+                    };
+                    let place = span.start - lead..span.end + suffix + trail;
+                    if let Some(value) = magnitude.clone().scaled(power) {
+                        let value = if negative { -value } else { value };
+                        self.places.entry(value).or_default().push(place);
+                    }
                 }
             }
         }
@@ -130,31 +172,54 @@ impl Index<'_> {
     }
 }
 
-/// The powers of ten that `after` may multiply a number by, and the bytes that say so.
-fn scale(after: &str) -> ([Option<i32>; 2], usize) {
-    if let Some(exponent) = after.strip_prefix(['e', 'E']) {
-        let digits = exponent.strip_prefix(['+', '-']).unwrap_or(exponent);
-        let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
-        if let Ok(power) = exponent[..exponent.len() - rest.len()].parse() {
-            return ([Some(power), None], after.len() - rest.len());
+/// `.5` and `,65 €`, but not `No.5`, a row of dots or a comma in a list.
+fn has_leading_mark(text: &str, span: &Range<usize>) -> bool {
+    let before = &text[..span.start];
+    let is_mark = match before.strip_suffix('.') {
+        Some(lead) => !lead.ends_with(|c: char| c.is_alphanumeric() || matches!(c, '.' | ')')),
+        None => {
+            (before.strip_suffix(','))
+                .is_some_and(|lead| lead.is_empty() || lead.ends_with([' ', '\n', '|', '-']))
+                && past_currency(&text[span.end..]).is_some()
         }
+    };
+    is_mark && text[span.clone()].bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The value of `12€50` or `1億2000万`, and its length after the first numeral.
+fn in_two_parts(numeral: &str, after: &str, scale: &Scale) -> Option<(String, usize)> {
+    let digits_of = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    let mark = after.chars().next().filter(|mark| !mark.is_ascii())?;
+    let first: u128 = numeral.parse().ok()?;
+    let (mark, rest) = after.split_at(mark.len_utf8());
+    if is_currency_sign(mark) && !mark.starts_with(char::is_alphabetic) {
+        let is_cents = digits_of(rest) == 2
+            && !rest[2..].starts_with(mark)
+            && !matches!(rest.as_bytes(), [_, _, b'.' | b',', b'0'..=b'9', ..]);
+        return is_cents.then(|| (format!("{first}.{}", &rest[..2]), mark.len() + 2));
     }
-    let word = after.strip_prefix([' ', '\u{a0}']).unwrap_or(after);
-    let rest = word.trim_start_matches(is_spaced_letter);
-    let length = after.len() - rest.len();
-    match (
-        &after[..length],
-        power_of_ten(&word[..word.len() - rest.len()]),
-    ) {
-        (_, Some(power)) => ([Some(power.into()), None], length),
-        ("k", _) => ([Some(3), None], length),
-        ("bn" | " bn", _) => ([Some(9), None], length),
-        // These are also kelvins, metres and bytes.
-        ("K", _) => ([Some(0), Some(3)], length),
-        ("m" | "M", _) => ([Some(0), Some(6)], length),
-        ("B", _) => ([Some(0), Some(9)], length),
-        _ => ([Some(0), None], 0),
+    let mut power = scale.sure_power().filter(|_| scale.length == mark.len())?;
+    let (mut sum, mut length) = (
+        first.checked_mul(10_u128.checked_pow(power)?)?,
+        scale.length,
+    );
+    while power > 0 && digits_of(&after[length..]) > 0 {
+        let span = numerals(&after[length..]).next()?;
+        let part: u128 = after[length..][span.clone()]
+            .replace(',', "")
+            .parse()
+            .ok()?;
+        let next = Scale::after(after, &(length..length + span.end));
+        let (lower, suffix) = next
+            .sure_power()
+            .map_or((0, 0), |lower| (lower, next.length));
+        let part = part.checked_mul(10_u128.checked_pow(lower)?)?;
+        if lower >= power || part >= 10_u128.pow(power) {
+            break;
+        }
+        (sum, power, length) = (sum.checked_add(part)?, lower, length + span.end + suffix);
     }
+    (length > scale.length).then(|| (sum.to_string(), length))
 }
 
 /// Whether `numeral` is a piece of a code, a time or a telephone number.
@@ -172,7 +237,7 @@ fn is_in_word(before: &str, numeral: &str, after: &str) -> bool {
     let lead = before.trim_end_matches(is_spaced_letter);
     let rest = after.trim_start_matches(is_spaced_letter);
     let (prefix, suffix) = (&before[lead.len()..], &after[..after.len() - rest.len()]);
-    let is_harmless = |word: &str| matches!(word, "" | "x" | "X") || is_currency(word);
+    let is_harmless = |word: &str| matches!(word, "" | "x" | "X") || is_local_currency(word);
     // Scanned text often loses the space before an amount.
     let is_amount = matches!(numeral.as_bytes(), [.., b'.', _, _]) && prefix.len() > 1;
     let is_exponent = (lead.strip_suffix(['+', '-']).filter(|_| prefix.is_empty()))

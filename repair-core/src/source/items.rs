@@ -1,0 +1,97 @@
+//! Where one item of a table ends and the next begins.
+//!
+//! An item may take several rows, but has one amount in each column. So a row that has an amount
+//! under one of the current item's opens the next item.
+
+use std::ops::Range;
+
+use super::figures::{is_amount, is_figure, telling_words};
+use super::layout::{Cell, Content, Layout, Row, overlap};
+use crate::spelling::{PrintedDate, Yearless};
+
+/// A wider table is told by its first columns.
+const MOST_AMOUNTS: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Money,
+    /// A position or a quantity. Longer whole numbers also stand beside an address.
+    Count,
+    /// A date that opens its row.
+    Date,
+}
+
+pub(super) fn mark(text: &str, layout: &mut Layout) {
+    let (mut item, mut amounts) = (Vec::new(), Vec::<(Kind, Range<usize>)>::new());
+    for number in 0..layout.rows.len() {
+        let row = &layout.rows[number];
+        let cells = layout.cells_of(row).iter().filter(|_| !row.is_margin());
+        amounts.extend(
+            cells
+                .filter_map(|cell| amount(text, layout, row, cell))
+                .take(MOST_AMOUNTS),
+        );
+        let is_taken = |(kind, columns): &(Kind, Range<usize>)| {
+            (item.iter()).any(|(other, above)| kind == other && overlap(columns, above))
+        };
+        if amounts.iter().any(is_taken) {
+            item.clear();
+            let first = number - usize::from(is_centred(layout, number));
+            layout.rows[first].opens_item = true;
+        }
+        if !amounts.is_empty() {
+            layout.rows[number].content = Content::Amounts;
+        }
+        item.append(&mut amounts);
+        item.truncate(MOST_AMOUNTS);
+    }
+}
+
+fn amount(text: &str, layout: &Layout, row: &Row, cell: &Cell) -> Option<(Kind, Range<usize>)> {
+    let content = &text[cell.span.clone()];
+    let mut words = telling_words(content);
+    let last = words.next_back()?;
+    let is_alone = words.next().is_none();
+    let is_date = || {
+        let whole = PrintedDate::starting(content, None).map(|(_, length)| length);
+        whole.or_else(|| Some(Yearless::starting(content, None)?.1)) == Some(content.len())
+    };
+    let kind = if is_amount(last) {
+        Kind::Money
+    } else if is_alone
+        && last.trim_end_matches('.').len() <= 3
+        && last.trim_end_matches('.').parse::<u16>().is_ok()
+    {
+        Kind::Count
+    } else if layout.cells_of(row)[0].span == cell.span && is_figure(content) && is_date() {
+        Kind::Date
+    } else {
+        return None;
+    };
+    // A row that has lost its spacing could have had its amount in any column.
+    let is_squeezed = kind == Kind::Money && row.cells.len() == 1 && !is_alone;
+    Some((
+        kind,
+        if is_squeezed {
+            0..usize::MAX
+        } else {
+            cell.columns.clone()
+        },
+    ))
+}
+
+/// Whether the amounts of row `number` stand in the middle of a paragraph that began a row earlier.
+fn is_centred(layout: &Layout, number: usize) -> bool {
+    let Some([before, above, row, below]) = layout
+        .rows
+        .get(number.wrapping_sub(2)..number.saturating_add(2))
+    else {
+        return false;
+    };
+    before.page == row.page
+        && before.line + 1 < above.line
+        && above.line + 2 == below.line
+        && !above.has_amounts()
+        && above.cells.len() == 1
+        && below.cells.len() == 1
+}
