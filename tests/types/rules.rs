@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use repair_core::{Class, Code, Issue};
+use repair_core::{Cited, Class, Code, Issue};
 
 use crate::oracle::{oracles, wire};
 
@@ -115,5 +115,21 @@ fn a_field_adds_to_the_rules_of_its_newtype() {
         r#"[{"low": 7, "high": 127, "word": "ab", "plain": "a", "once": "ab", "rounds": [2, 7], "more": [1]}]"#,
     )
     .stricter_than_serde(is_rule)
+    .agree();
+}
+
+#[test]
+fn citations() {
+    wire! {
+        struct Citations {
+            #[extract(range = 1..=7)] stars: Cited<u8>,
+            #[extract(length = 1.., each(one_of("a", "ab")))] tags: Vec<Cited<String>>,
+        }
+    }
+    oracles::<Citations>(
+        r#"[{"stars": {"quote": "fine", "value": 7}, "tags": [{"quote": "a", "value": "ab"}]}]"#,
+    )
+    .stricter_than_serde(is_rule)
+    .stricter_than_schema(|issue| issue.expected().starts_with("must quote"))
     .agree();
 }

@@ -35,6 +35,7 @@ impl Pattern {
         &self.source
     }
 
+    #[inline]
     pub(super) fn is_match(&self, text: &str) -> bool {
         let compiled = self.compiled.get_or_init(|| Matcher::new(&self.ascii));
         compiled.as_ref().is_some_and(|regex| regex.is_match(text))

@@ -91,19 +91,17 @@ impl<'a> View<'a> {
     /// Follows `steps`, into every element of each list on the way.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add_to(self, sum: &mut Sum, steps: &[Step]) -> ControlFlow<()> {
-        match (self, steps) {
-            (Self::Number(number), []) => sum.add(number),
-            (Self::Record(record, value), _) if record.is_newtype_struct() => {
+        match self {
+            Self::Number(number) if steps.is_empty() => sum.add(number),
+            Self::Record(record, value) if record.is_newtype_struct() => {
                 value.field(0).add_to(sum, steps)
             }
-            (Self::Record(_, value), [step, rest @ ..]) => {
+            Self::Record(_, value) if let [step, rest @ ..] = steps => {
                 value.field(step.index).add_to(sum, rest)
             }
-            (Self::List(mut items), _) => items.try_for_each(|item| item.add_to(sum, steps)),
-            (Self::Map(mut entries), _) => {
-                entries.try_for_each(|(_, item)| item.add_to(sum, steps))
-            }
-            (Self::Null, _) => sum.add_null(),
+            Self::List(mut items) => items.try_for_each(|item| item.add_to(sum, steps)),
+            Self::Map(mut entries) => entries.try_for_each(|(_, item)| item.add_to(sum, steps)),
+            Self::Null => sum.add_null(),
             _ => sum.stop(Stop::Unread),
         }
     }

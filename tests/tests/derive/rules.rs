@@ -203,3 +203,17 @@ fn a_raised_conflict_flag_is_not_for_the_model_to_fix() {
     assert_eq!(found, [(Code::Conflict, Class::AbsentFromSource)]);
     assert_eq!(faults::<Receipt>(&reply.replace("true", "false")), NONE);
 }
+
+#[test]
+fn a_lists_rules_see_its_unread_elements_in_their_places() {
+    #[derive(Debug, Extractable)]
+    #[extract(unique, length = 5)]
+    struct Codes(Vec<u8>);
+
+    let issues = crate::issues::<Codes>(r#"["a", 1, "b", 2, 1]"#);
+    assert_eq!(
+        crate::listed(&issues),
+        ["0 type_mismatch", "2 type_mismatch", "root not_unique"]
+    );
+    assert!(issues.to_string().contains("as item 4 does"), "{issues}");
+}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use repair_core::provider::{Client, Fault, Model, ModelError};
-use repair_core::{Extractable, Mode, Repair, Reply};
+use repair_core::{Cited, Extractable, Mode, Repair, Reply};
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
@@ -155,6 +155,21 @@ async fn rules_travel_as_text_and_values_may_be_null() {
     );
     assert_eq!(fields["at"]["description"], "Where");
     assert_eq!(fields["at"]["anyOf"][1], nothing);
+}
+
+#[tokio::test]
+async fn a_citation_and_an_iban_need_no_keyword_of_their_own() {
+    #[derive(Extractable)]
+    struct Payee {
+        #[extract(format = "iban")]
+        account: Cited<String>,
+    }
+    check_limit::<Payee>(&PROVIDERS, "").await;
+    let schema = openai_schema::<Payee>().await;
+    assert_eq!(
+        schema["properties"]["account"]["anyOf"][0]["properties"]["value"],
+        json!({"type": ["string", "null"], "description": "IBAN"})
+    );
 }
 
 #[tokio::test]

@@ -132,14 +132,25 @@ impl Number {
     }
 }
 
-#[inline]
+#[inline(always)]
+#[expect(
+    clippy::inline_always,
+    reason = "two integers then compare in a few instructions"
+)]
 const fn compare_scaled(a: (u128, u8), b: (u128, u8)) -> Ordering {
     if a.1 == b.1 {
         compare_digits(Some(a.0), b.0)
-    } else if a.1 < b.1 {
-        compare_digits(widened(a.0, b.1 - a.1), b.0)
     } else {
-        compare_digits(widened(b.0, a.1 - b.1), a.0).reverse()
+        compare_widened(a.0, a.1, b.0, b.1)
+    }
+}
+
+#[inline(never)]
+const fn compare_widened(a: u128, a_scale: u8, b: u128, b_scale: u8) -> Ordering {
+    if a_scale < b_scale {
+        compare_digits(widened(a, b_scale - a_scale), b)
+    } else {
+        compare_digits(widened(b, a_scale - b_scale), a).reverse()
     }
 }
 

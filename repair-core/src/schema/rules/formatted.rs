@@ -12,7 +12,7 @@ impl Constraint for Formatted {
         "a string; use `each(..)` for a list's elements",
     );
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn test(&self, subject: Subject<'_>) -> Ruling {
         let Subject::Text(text) = subject else {
             return Ruling::Kept;

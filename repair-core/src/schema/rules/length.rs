@@ -22,19 +22,25 @@ impl Constraint for Length {
         "a string, a list or a map; use `range` for a number",
     );
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn test(&self, subject: Subject<'_>) -> Ruling {
         let (min, max) = (self.0.min, self.0.max.unwrap_or(usize::MAX));
         let holds = match subject {
             // A character takes one to four bytes, which mostly settles it without counting.
             Subject::Text(text) if min <= text.len().div_ceil(4) && text.len() <= max => true,
-            _ => measure(subject).is_none_or(|(length, _)| (min..=max).contains(&length)),
+            Subject::Text(text) => (min..=max).contains(&text.chars().count()),
+            Subject::Items(count) => (min..=max).contains(&count),
+            _ => true,
         };
         Ruling::unless(holds, Code::Length)
     }
 
     fn expectation(&self, subject: Subject<'_>) -> String {
-        let (length, unit) = measure(subject).unwrap_or((0, Unit::Item));
+        let (length, unit) = match subject {
+            Subject::Text(text) => (text.chars().count(), Unit::Character),
+            Subject::Items(count) => (count, Unit::Item),
+            _ => (0, Unit::Item),
+        };
         format!("{}, not {length}", self.0.expectation(unit))
     }
 
@@ -58,14 +64,6 @@ impl Constraint for Length {
 
     fn fingerprint(&self, digest: &mut Digest) {
         digest.tagged("length", [self.0.min].into_iter().chain(self.0.max));
-    }
-}
-
-fn measure(subject: Subject<'_>) -> Option<(usize, Unit)> {
-    match subject {
-        Subject::Text(text) => Some((text.chars().count(), Unit::Character)),
-        Subject::Items(count) => Some((count, Unit::Item)),
-        _ => None,
     }
 }
 

@@ -8,7 +8,7 @@ pub struct MultipleOf(pub Number);
 impl Constraint for MultipleOf {
     const NEEDS: Fits = Fits::only(&[Family::Number], "a number");
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn test(&self, subject: Subject<'_>) -> Ruling {
         let Subject::Number(number) = subject else {
             return Ruling::Kept;

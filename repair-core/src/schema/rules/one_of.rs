@@ -1,6 +1,7 @@
 use std::cmp::Ordering;
 
 use super::prelude::*;
+use crate::json::Number;
 use crate::schema::Literal;
 use crate::schema::literal::listed;
 
@@ -14,10 +15,14 @@ impl Constraint for OneOf {
         "a string or a number",
     );
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn test(&self, subject: Subject<'_>) -> Ruling {
-        let holds = matches!(subject, Subject::Items(_) | Subject::Other)
-            || self.0.iter().any(|allowed| equals(allowed, subject));
+        let holds = match subject {
+            Subject::Text(text) => self.has_text(text),
+            Subject::Number(number) => self.has_number(number),
+            Subject::Bool(value) => self.has_bool(value),
+            Subject::Items(_) | Subject::Other => true,
+        };
         Ruling::unless(holds, Code::EnumViolation)
     }
 
@@ -38,14 +43,20 @@ impl Constraint for OneOf {
     }
 }
 
-#[inline]
-fn equals(literal: &Literal, subject: Subject<'_>) -> bool {
-    match (literal, subject) {
-        (Literal::Text(allowed), Subject::Text(text)) => **allowed == *text,
-        (Literal::Number(allowed), Subject::Number(number)) => {
-            allowed.compare(number).is_some_and(Ordering::is_eq)
-        }
-        (Literal::Bool(allowed), Subject::Bool(value)) => *allowed == value,
-        _ => false,
+impl OneOf {
+    fn has_text(&self, text: &str) -> bool {
+        (self.0.iter())
+            .any(|allowed| matches!(allowed, Literal::Text(allowed) if **allowed == *text))
+    }
+
+    fn has_number(&self, number: Number) -> bool {
+        let equals = |allowed: &Number| allowed.compare(number).is_some_and(Ordering::is_eq);
+        (self.0.iter())
+            .any(|allowed| matches!(allowed, Literal::Number(allowed) if equals(allowed)))
+    }
+
+    fn has_bool(&self, value: bool) -> bool {
+        (self.0.iter())
+            .any(|allowed| matches!(allowed, Literal::Bool(allowed) if *allowed == value))
     }
 }

@@ -8,7 +8,7 @@ pub struct Quotation;
 impl Constraint for Quotation {
     const NEEDS: Fits = Fits::only(&[Family::Text], "a string");
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn test(&self, subject: Subject<'_>) -> Ruling {
         let Subject::Text(text) = subject else {
             return Ruling::Kept;

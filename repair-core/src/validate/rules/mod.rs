@@ -13,7 +13,7 @@ use super::reader::Reader;
 use super::view::{Inspect, View};
 use crate::issue::{Code, Issue};
 use crate::schema::Rule;
-use crate::schema::rules::Ruling;
+use crate::schema::rules::{Ruling, Subject};
 use crate::syntax::Json;
 
 /// `json` is `None` for a value that did not come from a reply.
@@ -48,9 +48,17 @@ fn surely_passes(value: &impl Inspect, at: &Place<'_>) -> bool {
     let Some(rules) = at.own_rules_only() else {
         return false;
     };
-    let view = value.view();
+    match value.view() {
+        View::Text(text) => all_kept(rules, Subject::Text(&text)),
+        View::Number(number) => all_kept(rules, Subject::Number(number)),
+        _ => false,
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn all_kept(rules: &[Rule], subject: Subject<'_>) -> bool {
     for rule in rules {
-        if !matches!(rule.test(view.subject()), Ruling::Kept) {
+        if !matches!(rule.test(subject), Ruling::Kept) {
             return false;
         }
     }

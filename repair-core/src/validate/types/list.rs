@@ -9,6 +9,10 @@ use super::prelude::*;
 use crate::schema::rules::{Counts, Length, Unique, Unit};
 use crate::syntax::Items;
 use crate::validate::reader::A_LIST;
+use crate::validate::view::Opaque;
+
+/// The most room that a list gets on the strength of its length alone.
+const MAX_RESERVED_BYTES: usize = 1 << 20;
 
 /// Implements `Wire` for a collection that `$build` makes from the elements that were read.
 macro_rules! collection {
@@ -60,18 +64,47 @@ collection!(
 /// Makes a collection of the elements, or gives them back for the checks that name them.
 type Build<T, C> = fn(Elements<T>, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Result<C, Elements<T>>;
 
-enum Elements<T> {
-    Whole(Vec<T>),
-    Partial(Vec<Read<T>>),
+/// Failures are kept apart, or each `0` in place of a large struct would take the struct's room.
+struct Elements<T> {
+    built: Vec<T>,
+    /// With their positions in the list.
+    failed: Vec<(usize, Remains)>,
+}
+
+impl<T> Elements<T> {
+    #[inline]
+    fn whole(self) -> Result<Vec<T>, Self> {
+        if self.failed.is_empty() {
+            Ok(self.built)
+        } else {
+            Err(self)
+        }
+    }
 }
 
 impl<T: Inspect> Inspect for Elements<T> {
     fn view(&self) -> View<'_> {
-        match self {
-            Self::Whole(elements) => View::list(elements.iter()),
-            Self::Partial(elements) => View::list(elements.iter()),
+        let built = View::list(self.built.iter());
+        if self.failed.is_empty() {
+            built
+        } else {
+            with_failures(built, &self.failed)
         }
     }
+}
+
+fn with_failures<'a>(built: View<'a>, failed: &'a [(usize, Remains)]) -> View<'a> {
+    let View::List(mut built) = built else {
+        return built;
+    };
+    let positions = 0..built.len() + failed.len();
+    let mut failed = failed.iter().peekable();
+    View::List(Box::new(positions.map(move |position| {
+        match failed.next_if(|(index, _)| *index == position) {
+            Some((_, remains)) => remains,
+            None => built.next().unwrap_or(&Opaque),
+        }
+    })))
 }
 
 #[inline]
@@ -97,24 +130,16 @@ fn read_elements<T: Wire>(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
 ) -> Elements<T> {
-    let len = items.len();
-    let mut whole = Vec::with_capacity(len);
-    let mut reads = items
-        .enumerate()
-        .map(|(index, item)| T::read(item, &at.element(index), reader));
-    while let Some(read) = reads.next() {
-        match read {
-            Ok(element) => whole.push(element),
-            failed => {
-                let mut all = Vec::with_capacity(len);
-                all.extend(whole.into_iter().map(Ok));
-                all.push(failed);
-                all.extend(reads);
-                return Elements::Partial(all);
-            }
+    let room = MAX_RESERVED_BYTES / size_of::<T>().max(1);
+    let mut built = Vec::with_capacity(items.len().min(room));
+    let mut failed = Vec::new();
+    for (index, item) in items.enumerate() {
+        match T::read(item, &at.element(index), reader) {
+            Ok(element) => built.push(element),
+            Err(remains) => failed.push((index, remains)),
         }
     }
-    Elements::Whole(whole)
+    Elements { built, failed }
 }
 
 #[inline]
@@ -124,10 +149,7 @@ fn collect<T, C: FromIterator<T>>(
     _: &Place<'_>,
     _: &mut Reader<'_>,
 ) -> Result<C, Elements<T>> {
-    match elements {
-        Elements::Whole(elements) => Ok(elements.into_iter().collect()),
-        partial @ Elements::Partial(_) => Err(partial),
-    }
+    Ok(elements.whole()?.into_iter().collect())
 }
 
 fn to_array<T, const N: usize>(
@@ -141,10 +163,11 @@ fn to_array<T, const N: usize>(
             Counts::exactly(N).expectation(Unit::Item)
         });
     }
-    match elements {
-        Elements::Whole(elements) => elements.try_into().map_err(Elements::Whole),
-        partial @ Elements::Partial(_) => Err(partial),
-    }
+    let array = elements.whole()?.try_into();
+    array.map_err(|built| Elements {
+        built,
+        failed: Vec::new(),
+    })
 }
 
 fn to_set<T, C: Default>(
@@ -154,9 +177,7 @@ fn to_set<T, C: Default>(
     reader: &mut Reader<'_>,
     insert: fn(&mut C, T) -> bool,
 ) -> Result<C, Elements<T>> {
-    let Elements::Whole(elements) = elements else {
-        return Err(elements);
-    };
+    let elements = elements.whole()?;
     let mut set = C::default();
     let repeats = elements
         .into_iter()
