@@ -1,4 +1,4 @@
-//! Measures grounding: `cargo run -p repair-tests --features pdf --example grounding -- FILE [PDFS]`.
+//! Measures grounding: `cargo run -p repair-tests --example grounding -- FILE [PDFS]`.
 //!
 //! Each line of FILE is a labelled receipt or invoice. Whether a label stands in its text is judged
 //! here by plain string search, without the library.
