@@ -122,7 +122,10 @@ pub fn outcome<T: Serialize>(outcome: &Outcome<T>) -> anyhow::Result<ExitCode> {
                 let place = match (&source, evidence.span()) {
                     (Some(source), Some(span)) => {
                         let line = source[..span.start].matches('\n').count() + 1;
-                        format!("stands on line {line}: {:?}", &source[span])
+                        match evidence.page().filter(|_| source.contains('\x0c')) {
+                            Some(page) => format!("stands on page {page}: {:?}", &source[span]),
+                            None => format!("stands on line {line}: {:?}", &source[span]),
+                        }
                     }
                     _ => "is unverified, as the document is not text".to_owned(),
                 };

@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub use error::{OpenError, OpenErrorKind};
 
-use crate::message::{Document, Part};
+use crate::message::{Document, Markup, Part};
 
 const MAX_BYTES: usize = 32 << 20;
 
@@ -19,7 +19,7 @@ impl Document {
     /// | File | Becomes |
     /// | --- | --- |
     /// | PDF | Its text layer, laid out in rows and columns, with a form feed between pages |
-    /// | Text, Markdown or HTML, in UTF-8 or in UTF-16 with a byte order mark | Its text |
+    /// | Text, Markdown or HTML, in UTF-8 or in UTF-16 with a byte order mark | Its text, with the [`Markup`] that its extension names |
     /// | PNG, JPEG, WebP, GIF | An image |
     ///
     /// The PDF itself is not sent, so a model that reads only text will do.
@@ -42,10 +42,16 @@ impl Document {
         let part = file.and_then(|file| part(file, extension == "pdf"));
         let part = part.map_err(|error| error.of_file(path))?;
         let name = path.file_name().unwrap_or(path.as_os_str());
-        Ok(Self::from(part).with_id(name.to_string_lossy()))
+        let mut document = Self::from(part).with_id(name.to_string_lossy());
+        document.markup = match extension.to_str() {
+            Some("md" | "markdown") => Some(Markup::Markdown),
+            Some("html" | "htm" | "xhtml") => Some(Markup::Html),
+            _ => None,
+        };
+        Ok(document)
     }
 
-    /// Reads an upload or a stream as [`open`](Self::open) reads a file. The document has no id.
+    /// Reads an upload or a stream as [`open`](Self::open) reads a file. It names no id or markup.
     pub fn read(bytes: impl Read) -> Result<Self, OpenError> {
         part(bytes, false).map(Self::from)
     }

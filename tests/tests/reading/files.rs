@@ -3,7 +3,10 @@
 use std::fmt::Write;
 use std::io;
 
-use repair_core::{Document, OpenError, OpenErrorKind as Kind, Part};
+use repair_core::provider::Scripted;
+use repair_core::{
+    Document, Extractable, Extractor, Markup, OpenError, OpenErrorKind as Kind, Part,
+};
 
 const FONTS: &str = "/Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica \
                      /Encoding /WinAnsiEncoding >> \
@@ -268,6 +271,29 @@ fn text_is_the_same_however_it_was_saved() {
         let document = open("card.txt", bytes).unwrap();
         assert_eq!(document, Document::from(clean).with_id("card.txt"));
     }
+}
+
+#[test]
+fn an_extension_names_the_markup() {
+    let (html, markdown) = (Some(Markup::Html), Some(Markup::Markdown));
+    for (name, markup) in [("a.HTM", html), ("a.md", markdown), ("a.txt", None)] {
+        assert_eq!(open(name, "<b>Total</b>").unwrap().markup, markup);
+    }
+}
+
+#[tokio::test]
+async fn evidence_has_the_page_of_the_pdf() {
+    #[derive(Debug, Extractable)]
+    struct Bill {
+        #[extract(grounded)]
+        total: f64,
+    }
+
+    let pdf = Pdf::of(&[&at(50, 700, "Bill"), "", &at(50, 700, "Total 12.50")]);
+    let extractor = Extractor::new(Scripted::new([r#"{"total":12.5}"#]));
+    let outcome = extractor.extract::<Bill>(open("a.pdf", pdf.bytes()).unwrap());
+    let done = outcome.await.unwrap().into_result().unwrap();
+    assert_eq!(done.evidence[0].page(), Some(3));
 }
 
 #[test]
