@@ -29,6 +29,7 @@
 //! | Read a reply that you already have | [`Extractable::from_reply`] |
 //! | Get the prompt text or the JSON Schema | [`Schema::of`] |
 //! | Keep and replay what could not be repaired | `dead_letter`, `replay` |
+//! | Measure on your own records, and hold an error rate | `evaluate`, `Gate` |
 //! | See what keeps going wrong | [`patterns`] |
 //!
 //! # Features
@@ -42,6 +43,7 @@
 //! | `scale_words` (default) | Grounding knows `3,5 Mio.`, `42 lakh` and `12万`, from CLDR |
 //! | `chrono`, `jiff`, `time`, `rust_decimal`, `uuid`, `url`, `indexmap` | Their types as fields |
 //! | `postgres`, `amqp`, `kafka`, `sqs` | Dead letter stores |
+//! | `prices` | Known models' prices in an evaluation's report |
 //! | `miette` | Replies drawn with each bad value underlined |
 
 #![warn(missing_docs)]
@@ -73,9 +75,15 @@ mod schema;
 #[allow(missing_docs, reason = "most of it is public only to the derive")]
 mod validate;
 
+#[cfg(feature = "extractor")]
+mod matching;
+
 mod feedback;
 
 mod repair;
+
+#[cfg(feature = "extractor")]
+mod confidence;
 
 #[cfg(feature = "extractor")]
 pub mod provider;
@@ -88,6 +96,11 @@ pub mod patterns;
 #[cfg(feature = "extractor")]
 mod extractor;
 
+#[cfg(feature = "extractor")]
+pub mod evaluate;
+
+#[cfg(feature = "extractor")]
+pub use confidence::Gate;
 #[cfg(feature = "miette")]
 pub use diagnostic::ReplyDiagnostic;
 #[cfg(feature = "extractor")]
@@ -95,7 +108,7 @@ pub use extractor::replay;
 #[cfg(feature = "extractor")]
 pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Extractor, Snapshot};
 pub use feedback::{DefaultFeedback, Example, Feedback};
-pub use issue::{Class, Code, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
+pub use issue::{Class, Code, Confidence, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
 pub use message::{Document, Locale, Markup, Mode, Part, Reply, Stop, Token, Turn, Usage};
 #[cfg(feature = "pdf")]
 pub use open::{OpenError, OpenErrorKind};

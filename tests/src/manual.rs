@@ -12,6 +12,7 @@ pages! {
     attributes "docs/attributes.md"
     dead_letters "docs/dead-letters.md"
     files "docs/files.md"
+    evaluation "docs/evaluation.md"
     grounding "docs/grounding.md"
     patterns "docs/patterns.md"
     pipelines "docs/pipelines.md"

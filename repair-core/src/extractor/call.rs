@@ -61,7 +61,7 @@ impl Extractor {
     }
 
     /// Calls one model, again after each transient fault while the retries last.
-    async fn call<T: Extractable>(
+    pub(super) async fn call<T: Extractable>(
         &self,
         model: &dyn Model,
         request: &Request,

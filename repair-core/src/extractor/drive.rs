@@ -31,13 +31,11 @@ impl Extractor {
         &self,
         mut machine: Box<Machine>,
     ) -> Result<Outcome<T>, Error> {
-        let mut apart = self.clone();
-        apart.store = None;
-        if let Some(circuit) = apart.circuit.take() {
+        if let Some(circuit) = &self.circuit {
             circuit.check()?;
         }
         machine.restart();
-        apart.drive(machine, None).await
+        self.apart().drive(machine, None).await
     }
 
     pub(super) async fn start<T: Extractable>(
@@ -61,7 +59,11 @@ impl Extractor {
     ) -> Result<Outcome<T>, Error> {
         let span = trace::extraction(&machine.transcript);
         let work = async {
+            if let Err(error) = self.check_gates(machine.transcript.schema()) {
+                return Err(error.with_transcript(machine.transcript));
+            }
             let outcome = self.through_breaker(machine, events.as_ref()).await?;
+            let outcome = self.gated(outcome, events.as_ref()).await;
             self.stored(outcome).await
         };
         let result = work.instrument(span.clone()).await;
@@ -97,7 +99,7 @@ impl Extractor {
         result
     }
 
-    async fn converse<T: Extractable>(
+    pub(super) async fn converse<T: Extractable>(
         &self,
         mut machine: Box<Machine>,
         events: Option<&Events>,

@@ -44,6 +44,8 @@ pub enum ErrorKind {
     HandOver,
     /// The document is past [the limit](super::Extractor::max_document_bytes), so no call was made.
     DocumentTooLarge,
+    /// The gate was calibrated for another model, schema, prompt or scoring, so no call was made.
+    Gate,
 }
 
 impl Error {
@@ -58,7 +60,7 @@ impl Error {
         }))
     }
 
-    pub(super) fn with_transcript(mut self, transcript: Transcript) -> Self {
+    pub(crate) fn with_transcript(mut self, transcript: Transcript) -> Self {
         self.0.transcript = Some(transcript);
         self
     }
@@ -145,6 +147,7 @@ impl fmt::Display for Error {
             ErrorKind::Validator => "a validator failed: ",
             ErrorKind::MissingSource => "the missing source could not be fetched: ",
             ErrorKind::BreakerOpen => "the circuit breaker is open: ",
+            ErrorKind::Gate => "the gate does not fit: ",
             ErrorKind::Task => "the document's task failed: ",
             ErrorKind::HandOver => "a replayed record was not handed over: ",
             ErrorKind::DocumentTooLarge => "the document is too large: ",

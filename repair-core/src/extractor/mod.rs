@@ -10,6 +10,7 @@ mod offload;
 mod pace;
 mod preview;
 pub mod replay;
+mod scoring;
 mod snapshot;
 mod stream;
 mod trace;
@@ -31,6 +32,7 @@ use crate::validate::Extractable;
 use breaker::Circuit;
 use hooks::Hooks;
 use pace::Pace;
+use scoring::Scoring;
 
 /// Extracts records from documents with a model, and has it repair what it got wrong.
 ///
@@ -66,6 +68,7 @@ pub struct Extractor {
     circuit: Option<Arc<Circuit>>,
     pace: Option<Arc<Pace>>,
     hooks: Hooks,
+    scoring: Scoring,
     traces_content: bool,
     max_document_bytes: usize,
 }
@@ -83,6 +86,7 @@ impl Extractor {
             circuit: None,
             pace: None,
             hooks: Hooks::default(),
+            scoring: Scoring::default(),
             traces_content: false,
             max_document_bytes: 64 << 20,
         }

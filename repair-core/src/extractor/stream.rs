@@ -15,7 +15,6 @@ use crate::validate::Extractable;
 /// What [`Extractor::stream`] reports. Only [`Event::Done`] is a verdict on the record.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "its variants are public")]
 pub enum Event<T> {
     /// The model has finished one more value, which nothing has checked yet.
     Unvalidated(Snapshot),

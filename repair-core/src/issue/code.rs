@@ -47,6 +47,8 @@ pub enum Code {
     Ungrounded,
     /// A repair changed a value that the source has, and nothing settles which of the two is right.
     Disputed,
+    /// A value's score does not pass the gate, or it has none.
+    LowConfidence,
     /// A later release stored a code that this one does not know.
     #[serde(other)]
     Unknown,
@@ -90,6 +92,7 @@ impl Code {
             Self::Conflict => "conflict",
             Self::Ungrounded => "ungrounded",
             Self::Disputed => "disputed",
+            Self::LowConfidence => "low_confidence",
             Self::Unknown => "unknown",
         }
     }
@@ -111,9 +114,11 @@ impl Code {
             | Self::CrossField
             | Self::Custom
             | Self::Ungrounded => Class::Semantic,
-            Self::Absent | Self::Conflict | Self::Disputed | Self::Unknown => {
-                Class::AbsentFromSource
-            }
+            Self::Absent
+            | Self::Conflict
+            | Self::Disputed
+            | Self::LowConfidence
+            | Self::Unknown => Class::AbsentFromSource,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Paths, codes, issues and mends, as data.
 
 mod code;
+mod confidence;
 mod evidence;
 mod list;
 mod mend;
@@ -14,6 +15,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub use code::{Class, Code};
+pub use confidence::Confidence;
 pub use evidence::Evidence;
 pub use list::Issues;
 pub use mend::{Mend, MendKind};

@@ -5,6 +5,8 @@
 
 mod document;
 mod locale;
+#[cfg(feature = "extractor")]
+mod recorded;
 mod reply;
 mod token;
 mod turn;
@@ -12,6 +14,8 @@ mod usage;
 
 pub use document::{Document, Markup, Part};
 pub use locale::Locale;
+#[cfg(feature = "extractor")]
+pub(crate) use recorded::{Origin, Recorded, digest};
 pub use reply::{Mode, Reply, Stop};
 pub use token::Token;
 pub use turn::Turn;

@@ -40,6 +40,9 @@ pub struct Reply {
     /// has them. They may spell more than `text`, such as thinking before it or a wrapper around it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tokens: Vec<Token>,
+    #[cfg(feature = "extractor")]
+    #[serde(skip)]
+    pub(crate) origin: super::Origin,
 }
 
 /// Why a model stopped writing.

@@ -2,7 +2,7 @@
 
 use super::machine::Machine;
 use super::{Case, Extracted, Outcome, Status, Transcript, Unchecked};
-use crate::issue::{Code, Issues};
+use crate::issue::{Code, Confidence, Issues};
 use crate::validate::CheckVerdict;
 
 /// Why the loop ends.
@@ -59,6 +59,7 @@ impl Machine {
                     unchecked: unchecked.collect(),
                     mends: answer.mends,
                     evidence: answer.evidence,
+                    confidence: Confidence::default(),
                     value,
                     transcript,
                 })
@@ -87,6 +88,7 @@ impl Failure {
             status: self.status,
             reason: self.reason,
             issues: self.issues,
+            confidence: Confidence::default(),
             value,
             transcript,
         }

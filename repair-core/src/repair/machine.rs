@@ -188,6 +188,8 @@ pub(super) fn open(
         max_tokens: capped(settings.max_tokens, budget),
         attempt: (transcript.attempts().last()).map_or(1, |last| last.number + 1),
         is_last: settings.max_attempts == 1,
-        log_probabilities: false,
+        log_probabilities: settings.log_probabilities,
+        #[cfg(feature = "extractor")]
+        sample: 0,
     }
 }

@@ -3,6 +3,8 @@
 mod answer;
 mod budget;
 #[cfg(feature = "extractor")]
+mod doubted;
+#[cfg(feature = "extractor")]
 mod driven;
 mod ending;
 mod judge;

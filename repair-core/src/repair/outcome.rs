@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Transcript;
-use crate::issue::{Evidence, Issues, Mend, Path};
+use crate::issue::{Confidence, Evidence, Issues, Mend, Path};
 
 /// How one document ended.
 #[derive(Clone, Debug)]
@@ -30,6 +30,8 @@ pub struct Extracted<T> {
     pub evidence: Vec<Evidence>,
     /// The checks that did not run, because a value in them is null.
     pub unchecked: Vec<Unchecked>,
+    /// Each value's score, if scores were asked for.
+    pub confidence: Confidence,
     /// What was said and spent.
     pub transcript: Transcript,
 }
@@ -61,6 +63,8 @@ pub struct Case<T = Value> {
     pub value: Option<T>,
     /// That answer as JSON, with mends and patches applied.
     pub json: Option<Value>,
+    /// The score of each value in it, if scores were asked for.
+    pub confidence: Confidence,
     /// What was said and spent.
     pub transcript: Transcript,
 }
@@ -86,6 +90,8 @@ pub enum Status {
     Unverified,
     /// Escalated: a repair changed a value that the source prints, and no second reading settled it.
     DisputedRepair,
+    /// Escalated: the record passed its rules, but not the gate. Its issues name the doubtful values.
+    LowConfidence,
     /// A later release stored a status that this one does not know. It counts as escalated.
     #[serde(other)]
     Unknown,
@@ -127,6 +133,7 @@ impl<T> Case<T> {
             issues: self.issues.clone(),
             value: self.value.as_ref().and(self.json.clone()),
             json: self.json.clone(),
+            confidence: self.confidence.clone(),
             transcript: self.transcript.clone(),
         }
     }
@@ -162,6 +169,7 @@ impl Status {
             Self::BudgetSpent => "budget_spent",
             Self::Unverified => "unverified",
             Self::DisputedRepair => "disputed_repair",
+            Self::LowConfidence => "low_confidence",
             Self::Unknown => "unknown",
         }
     }

@@ -27,7 +27,7 @@ impl Machine {
         });
         let request = &mut self.request;
         request.system = self.settings.task().second_reading();
-        request.turns = vec![turn];
+        (request.turns, request.log_probabilities) = (vec![turn], false);
         (request.expects, request.attempt, request.is_last) = (Expects::SecondReading, 1, false);
         self.dispute = Some(objection);
         None

@@ -30,6 +30,7 @@ pub struct Settings {
     pub(crate) read: ReadOptions,
     /// Another model makes the last attempt, so a stall skips ahead to it.
     pub(crate) has_second_opinion: bool,
+    pub(crate) log_probabilities: bool,
 }
 
 /// How much of the conversation a repair request carries.
@@ -171,6 +172,7 @@ impl Settings {
             date_order: None,
             read: ReadOptions::new(),
             has_second_opinion: false,
+            log_probabilities: false,
         }
     }
 
@@ -180,7 +182,7 @@ impl Settings {
         self
     }
 
-    pub(super) fn task(&self) -> Task<'_> {
+    pub(crate) fn task(&self) -> Task<'_> {
         Task {
             date_order: self.date_order,
             instructions: &self.instructions,

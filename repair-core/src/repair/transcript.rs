@@ -19,6 +19,11 @@ pub(super) struct Entries {
     pub turns: Vec<Turn>,
     pub attempts: Vec<Attempt>,
     pub second_readings: Vec<SecondReading>,
+    pub samples: Vec<Reply>,
+    pub cascade: Option<Transcript>,
+    /// Whether this conversation came after `cascade`.
+    #[cfg(feature = "extractor")]
+    pub is_stronger: bool,
     /// What calls that gave no reply were billed.
     pub lost: Usage,
     /// The text of [`Case::json`](super::Case::json), which keeps key order and every digit.
@@ -61,6 +66,10 @@ impl Transcript {
             turns: Vec::new(),
             attempts: Vec::new(),
             second_readings: Vec::new(),
+            samples: Vec::new(),
+            cascade: None,
+            #[cfg(feature = "extractor")]
+            is_stronger: false,
             lost: Usage::default(),
             record: None,
             schema,
@@ -107,15 +116,27 @@ impl Transcript {
         &self.0.second_readings
     }
 
+    /// The other answers that were asked for, to score the record by their agreement with it.
+    pub fn samples(&self) -> &[Reply] {
+        &self.0.samples
+    }
+
+    /// In a cascade, the conversation with the model whose record this is not.
+    pub fn cascade(&self) -> Option<&Self> {
+        self.0.cascade.as_ref()
+    }
+
     #[cfg(feature = "extractor")]
     pub(crate) fn record(&self) -> Option<&str> {
         self.0.record.as_deref()
     }
 
-    /// The tokens of all attempts and second readings, and of failed calls that were billed.
+    /// The tokens of every call for this document, failed ones that were billed included.
     pub fn usage(&self) -> Usage {
         let attempts = self.attempts().iter().map(|attempt| &attempt.reply);
         let readings = self.second_readings().iter().flat_map(|one| &one.reply);
-        (attempts.chain(readings)).fold(self.0.lost, |sum, reply| sum + reply.usage)
+        let replies = attempts.chain(readings).chain(self.samples());
+        let others = self.0.lost + self.cascade().map(Self::usage).unwrap_or_default();
+        replies.fold(others, |sum, reply| sum + reply.usage)
     }
 }

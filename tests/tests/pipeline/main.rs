@@ -4,6 +4,7 @@ mod batch;
 mod breaker;
 mod disputes;
 mod ergonomics;
+mod evaluation;
 mod faults;
 mod hooks;
 mod replay;

@@ -6,7 +6,7 @@ use crate::extractor::{Error, ErrorKind};
 use crate::issue::Class;
 use crate::message::{Reply, Usage};
 use crate::provider::Fault;
-use crate::repair::{Ending, Extracted};
+use crate::repair::{Ending, Extracted, Status};
 use crate::validate::Extractable;
 
 pub(super) enum Retried<T> {
@@ -44,13 +44,17 @@ impl<T: Extractable> Replay<'_, T> {
             (machine, verdict) = self.extractor.judged::<T>(machine, reply).await?;
             is_valid = machine.file(verdict);
         }
-        if is_valid {
+        // A letter keeps no scores, so its replies can pass no gate.
+        let needs_scores =
+            letter.status == Status::LowConfidence || self.extractor.scoring.gate.is_some();
+        if is_valid && !needs_scores {
             return Ok(match machine.finish(Ending::Valid).into_result() {
                 Ok(done) => Retried::Reread(done),
                 Err(case) => Retried::Left(case.to_string()),
             });
         }
         match self.extracts {
+            Reextract::Never if is_valid => return left("only a new extraction can pass a gate"),
             Reextract::Never => return left("its last reply is still not valid"),
             Reextract::Quarantined if blames_the_source(letter) => {
                 return left("it needs a person");

@@ -178,6 +178,7 @@ impl Client {
             id: answer.id.clone(),
             opaque: conversation.keep(answer),
             tokens: Vec::new(),
+            origin: crate::message::Origin::default(),
         })
     }
 

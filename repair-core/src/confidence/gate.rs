@@ -1,0 +1,104 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Setup, version_1};
+use crate::issue::{Code, Confidence, Issue, Issues, Path, printable};
+
+/// The lowest score that may pass, from [`Report::calibrate`](crate::evaluate::Report::calibrate).
+///
+/// It holds for the model, schema, prompt and scoring that it was calibrated for, and knows them.
+/// Its serde form is a stored format, which every later release opens.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gate {
+    #[serde(deserialize_with = "version_1")]
+    version: u32,
+    threshold: f64,
+    max_error: f64,
+    pub(crate) unit: Unit,
+    /// How many records or values it was calibrated on.
+    labels: usize,
+    pub(crate) setup: Setup,
+}
+
+/// What an error rate is a share of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Unit {
+    Records,
+    Values,
+}
+
+impl Gate {
+    pub(crate) fn new(
+        threshold: f64,
+        max_error: f64,
+        unit: Unit,
+        labels: usize,
+        setup: Setup,
+    ) -> Self {
+        Self {
+            version: 1,
+            threshold,
+            max_error,
+            unit,
+            labels,
+            setup,
+        }
+    }
+
+    /// The lowest score that passes.
+    pub fn threshold(&self) -> f64 {
+        self.threshold
+    }
+
+    /// The share of what passes that may be wrong.
+    pub fn max_error(&self) -> f64 {
+        self.max_error
+    }
+
+    pub(crate) fn passes(&self, score: Option<f64>) -> bool {
+        score.is_some_and(|score| score >= self.threshold)
+    }
+
+    /// An issue for each value that does not pass, the most doubtful first.
+    pub(crate) fn doubts(&self, confidence: &Confidence) -> Issues {
+        let mut scores: Vec<_> = confidence.iter().collect();
+        let root = Path::root();
+        if scores.is_empty() {
+            scores.push((&root, None));
+        }
+        scores.retain(|(_, score)| !self.passes(*score));
+        scores.sort_by(|(_, a), (_, b)| a.unwrap_or(-1.0).total_cmp(&b.unwrap_or(-1.0)));
+        let doubt = |(path, score): (&Path, Option<f64>)| {
+            let has = score.map_or_else(|| "none".to_owned(), |score| score.to_string());
+            let expected = format!("needs a score of {}, and has {has}", self.threshold);
+            Issue::new(Code::LowConfidence, expected).at(path)
+        };
+        scores.into_iter().map(doubt).collect()
+    }
+}
+
+impl fmt::Display for Gate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "a score of {} passes, so that at most {:.1}% of {unit} are wrong (from {} {unit} of {} on {})",
+            self.threshold,
+            self.max_error * 100.0,
+            self.labels,
+            printable(&self.setup.schema),
+            printable(&self.setup.model),
+            unit = self.unit,
+        )
+    }
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Records => "records",
+            Self::Values => "values",
+        })
+    }
+}

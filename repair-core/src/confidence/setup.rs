@@ -1,0 +1,63 @@
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::issue::excerpt;
+
+/// What a score depends on, beside the document.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Setup {
+    pub model: String,
+    /// The model of the last attempt, where it is another.
+    pub last_attempt: Option<String>,
+    pub schema: String,
+    pub fingerprint: String,
+    /// The digest of the system prompt.
+    pub prompt: String,
+    pub log_probabilities: bool,
+    /// The model of each other answer.
+    pub agreement: Vec<String>,
+}
+
+impl Setup {
+    /// What `now` has in place of this, in words. Empty if they are the same.
+    pub fn changes(&self, now: &Self) -> Vec<String> {
+        let parts = self.parts().into_iter().zip(now.parts());
+        let changed = parts.filter(|(then, now)| then != now);
+        let change = |((name, then), (_, now)): ((_, String), (_, String))| {
+            format!(
+                "the {name} was {}, and is {}",
+                excerpt(&then),
+                excerpt(&now)
+            )
+        };
+        changed.map(change).collect()
+    }
+
+    fn parts(&self) -> [(&'static str, String); 5] {
+        let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
+        let tokens = self.log_probabilities.then(|| "log-probabilities".into());
+        let others = self
+            .agreement
+            .iter()
+            .map(|it| format!("agreement with {it}"));
+        let scoring: Vec<_> = tokens.into_iter().chain(others).collect();
+        let last_attempt = self.last_attempt.clone().unwrap_or_default();
+        [
+            ("model", self.model.clone()),
+            ("last attempt's model", or_none(last_attempt)),
+            ("schema", format!("{} {}", self.fingerprint, self.schema)),
+            ("prompt", self.prompt.clone()),
+            ("scoring", or_none(scoring.join(", "))),
+        ]
+    }
+}
+
+/// Reads the `version` of a gate or a report.
+pub(crate) fn version_1<'de, D: Deserializer<'de>>(from: D) -> Result<u32, D::Error> {
+    match u32::deserialize(from)? {
+        0 => Err(de::Error::custom("there is no version 0")),
+        1 => Ok(1),
+        later => Err(de::Error::custom(format_args!(
+            "version {later} needs a later release of repair"
+        ))),
+    }
+}

@@ -1,0 +1,141 @@
+use std::fmt;
+
+use super::row::{Ending, Purpose, Row};
+use super::statistics::RISK;
+use super::threshold::{self, Cut};
+use super::{Error, Rate, Report};
+use crate::confidence::{Gate, Unit};
+use crate::matching::Verdict;
+use crate::message::Recorded;
+use crate::repair::Status;
+
+/// What a gate lets through, in records or in values, whichever it was calibrated on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// Those that pass, of all.
+    pub passed: Rate,
+    /// Those that are wrong, of those that pass.
+    pub wrong: Rate,
+}
+
+impl Report {
+    /// The laxest gate under which, with 95% confidence, at most `max_error` of the valid records
+    /// are wrong, on documents drawn as these were.
+    ///
+    /// It needs scores, and at least 29 records for an error of 0.1, 59 for 0.05 and 299 for 0.01.
+    pub fn calibrate(&self, max_error: f64) -> Result<Gate, Error> {
+        self.gate(max_error, Unit::Records)
+    }
+
+    /// As [`calibrate`](Self::calibrate), but bounds the error among the values that the gate does
+    /// not name as doubtful. It takes a record's values to err independently, so the bound is
+    /// approximate.
+    pub fn calibrate_values(&self, max_error: f64) -> Result<Gate, Error> {
+        self.gate(max_error, Unit::Values)
+    }
+
+    /// What `gate` would let through of these documents. For a fair figure, they are not those
+    /// that it was calibrated on.
+    pub fn coverage(&self, gate: &Gate) -> Result<Coverage, Error> {
+        self.check_for_gate()?;
+        let changes = gate.setup.changes(&self.setup);
+        if !changes.is_empty() {
+            let changes = changes.join("; ");
+            return Err(Error::new(format!("the gate does not fit: {changes}")));
+        }
+        let cuts = self.cuts(gate.unit);
+        let cut = cuts.iter().rfind(|cut| gate.passes(Some(cut.threshold)));
+        let wrong = cut.map_or(Rate::new(0, 0), |cut| cut.wrong);
+        let passed = Rate::new(wrong.total, self.total(gate.unit));
+        Ok(Coverage { passed, wrong })
+    }
+
+    fn gate(&self, max_error: f64, unit: Unit) -> Result<Gate, Error> {
+        if !(max_error > 0.0 && max_error < 1.0) {
+            let message = format!("max_error is a share between 0 and 1, as 0.05, not {max_error}");
+            return Err(Error::new(message));
+        }
+        self.check_for_gate()?;
+        let cuts = self.cuts(unit);
+        let labels = cuts.last().map_or(0, |cut| cut.wrong.total);
+        if labels == 0 && self.valid() > 0 && self.count(|row| row.score.is_some()) == 0 {
+            return Err(Error::new(
+                "no record has a score: evaluate with `confidence(true)` on a model that gives \
+                 log-probabilities, or with `agreement` or `samples`",
+            ));
+        }
+        if let Some(cut) = threshold::laxest(&cuts, max_error) {
+            let setup = self.setup.clone();
+            return Ok(Gate::new(cut.threshold, max_error, unit, labels, setup));
+        }
+        let needed = threshold::needed(max_error, RISK);
+        if labels < needed {
+            return Err(Error::new(format!(
+                "too few labels: an error of at most {max_error} needs at least {needed} labelled \
+                 {unit} that are valid, scored and right, and there are {labels} in all"
+            ))
+            .needing(needed));
+        }
+        let enough = cuts.iter().filter(|cut| cut.wrong.total >= needed);
+        let upper = |cut: &&Cut| cut.wrong.interval().1;
+        let best = enough.min_by(|a, b| upper(a).total_cmp(&upper(b)));
+        let best = best.map_or(Rate::new(0, 0), |cut| cut.wrong);
+        Err(Error::new(format!(
+            "no threshold is shown to hold an error of {max_error}, which needs at least {needed} \
+             right {unit} above it: at the best one, the wrong {unit} are {best}. Allow more \
+             error, label more documents, or use a better model"
+        )))
+    }
+
+    fn check_for_gate(&self) -> Result<(), Error> {
+        for call in self.each_call() {
+            let why = match (call.purpose, call.recorded) {
+                (Purpose::Cascade, _) => "a gate is for one model: evaluate without the cascade",
+                (Purpose::First, Some(Recorded::Changed)) => {
+                    "the prompt has changed since the recording, and scores depend on it: record again"
+                }
+                _ => continue,
+            };
+            return Err(Error::new(why));
+        }
+        Ok(())
+    }
+
+    /// What each threshold lets through of the records that passed their rules.
+    pub(super) fn cuts(&self, unit: Unit) -> Vec<Cut> {
+        let is_sound =
+            |row: &&Row| row.is_valid() || row.ending == Ending::Case(Status::LowConfidence);
+        let rows = self
+            .rows
+            .iter()
+            .filter(is_sound)
+            .filter(|row| !row.marks.is_empty());
+        threshold::cuts(match unit {
+            Unit::Records => rows
+                .filter_map(|row| Some((row.score?, row.has_fault())))
+                .collect(),
+            Unit::Values => {
+                let marks = rows.flat_map(|row| &row.marks);
+                let values = marks.filter(|mark| mark.verdict != Verdict::Empty);
+                values
+                    .filter_map(|mark| Some((mark.score?, mark.verdict.is_fault())))
+                    .collect()
+            }
+        })
+    }
+
+    pub(super) fn total(&self, unit: Unit) -> usize {
+        let marks = self.rows.iter().flat_map(|row| &row.marks);
+        match unit {
+            Unit::Records => self.count(|row| !row.marks.is_empty()),
+            Unit::Values => marks.filter(|mark| mark.verdict != Verdict::Empty).count(),
+        }
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "passed {}; wrong among them {}", self.passed, self.wrong)
+    }
+}

@@ -1,0 +1,295 @@
+//! Marks one document's result against its label. Nothing here knows the record's type.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::row::{Call, Ending, Mark, Purpose, Row};
+use super::{Error, Labelled, Options};
+use crate::extractor;
+use crate::issue::{Confidence, Issue, Path, excerpt, quoted};
+use crate::matching::{Flaw, Matcher, Shapes, Tree};
+use crate::message::{Document, Reply, Usage};
+use crate::repair::{Attempt, Status, Transcript};
+use crate::schema::Schema;
+use crate::validate::ReadOptions;
+
+/// How one document ended, with its record as JSON.
+pub(super) struct Ended {
+    /// Why it is not valid.
+    pub case: Option<(Status, String)>,
+    pub record: Value,
+    pub confidence: Confidence,
+    pub transcript: Transcript,
+}
+
+pub(super) struct Marker<'a> {
+    pub schema: &'a Schema,
+    pub reading: ReadOptions,
+    pub options: &'a Options,
+    pub model: &'a str,
+    /// The record in a reply, as the user's program would get it.
+    pub read: fn(&str, &ReadOptions) -> Option<Value>,
+}
+
+impl Marker<'_> {
+    /// The marker for one document, whose locale may give the order of dates.
+    pub fn of(&self, document: &Document) -> Self {
+        let reading = self.reading.clone().for_document(document).for_building();
+        Self { reading, ..*self }
+    }
+
+    /// Finds the mistakes that would spoil a run before it costs anything. Gives the labelled
+    /// columns that the schema lacks.
+    pub fn check(&self, labelled: &[Labelled]) -> Result<BTreeSet<String>, Error> {
+        let name = self.schema.name();
+        let mut compared = self.options.equalities.keys();
+        if let Some(path) = compared.find(|path| !Shapes::of(self.schema).has(path)) {
+            let path = excerpt(path);
+            return Err(Error::new(format!("{name} has no `{path}` to compare")));
+        }
+        if labelled.is_empty() {
+            return Err(Error::new("there are no labelled documents"));
+        }
+        let (mut unknown, mut is_any_known) = (BTreeSet::new(), false);
+        for Labelled {
+            id,
+            document,
+            record,
+        } in labelled
+        {
+            let order = self.of(document).reading.date_order;
+            let (label, flaws) = Tree::with_flaws(record, self.schema, order);
+            is_any_known |= !label.is_blank();
+            let bad = |why| Error::new(format!("the label of {}: {why}", excerpt(&quoted(id))));
+            for flaw in flaws {
+                match flaw {
+                    Flaw::Unknown(column) => _ = unknown.insert(column),
+                    Flaw::Unreadable { column, .. } if self.is_compared(&column) => {}
+                    Flaw::Unreadable { column, text, why } => {
+                        let text = excerpt(&quoted(&text));
+                        return Err(bad(format!("{column} is {text}, which {why}")));
+                    }
+                }
+            }
+        }
+        match unknown.first().filter(|_| !is_any_known) {
+            Some(column) => Err(Error::new(format!(
+                "{name} has none of the labelled fields, such as `{}`",
+                excerpt(column)
+            ))),
+            None => Ok(unknown),
+        }
+    }
+
+    fn is_compared(&self, column: &str) -> bool {
+        let mut paths = self.options.equalities.keys();
+        paths.any(|path| path == "root" || Path::from(column).starts_with(&path.as_str().into()))
+    }
+
+    pub fn row(
+        &self,
+        labelled: &Labelled,
+        result: &Result<Ended, extractor::Error>,
+        time: Duration,
+    ) -> Row {
+        let (ending, reason) = match result {
+            Ok(Ended {
+                case: Some((status, reason)),
+                ..
+            }) => (Ending::Case(*status), Some(reason.clone())),
+            Ok(done) if done.transcript.is_stronger() => (Ending::Cascaded, None),
+            Ok(_) => (Ending::Valid, None),
+            Err(error) => (Ending::Error, Some(error.to_string())),
+        };
+        let unscored = Confidence::default();
+        let (record, confidence, transcript) = match result {
+            Ok(ended) => (&ended.record, &ended.confidence, Some(&ended.transcript)),
+            Err(error) => (&Value::Null, &unscored, error.transcript()),
+        };
+        let label = self.tree(&labelled.record);
+        let mut row = Row {
+            id: labelled.id.clone(),
+            attempts: transcript.map_or(0, |it| it.attempts().len()),
+            score: confidence.lowest(),
+            marks: self.marks(&label, record, confidence),
+            false_alarm: Vec::new(),
+            harm: Vec::new(),
+            calls: transcript.map(|it| self.calls(it)).unwrap_or_default(),
+            bytes: transcript.and_then(|it| Some(it.source()?.len())),
+            milliseconds: time.as_millis().try_into().unwrap_or(u64::MAX),
+            ending,
+            reason,
+        };
+        if let Some(transcript) = transcript.filter(|_| !row.is_right()) {
+            self.blame(&mut row, &label, record, transcript);
+        }
+        row
+    }
+
+    fn marks(&self, label: &Tree<'_>, record: &Value, confidence: &Confidence) -> Vec<Mark> {
+        let scores: HashMap<_, _> = confidence.iter().collect();
+        let score = |path| {
+            scores
+                .get(path)
+                .copied()
+                .unwrap_or_else(|| confidence.of(path))
+        };
+        let json = |tree: Option<&Tree<'_>>| tree.map_or(Value::Null, |tree| tree.json.clone());
+        let record = self.tree(record);
+        let pairs = self.matcher().pairs(label, &record).into_iter();
+        let marks = pairs.filter_map(|pair| {
+            // One null in the record may stand for many labelled values.
+            let value = pair.value.filter(|value| !value.is_blank());
+            let place = value.or(pair.reference)?;
+            Some(Mark {
+                path: place.path.clone(),
+                column: place.column.clone(),
+                verdict: pair.verdict,
+                label: json(pair.reference),
+                value: json(pair.value),
+                score: pair.value.and_then(|value| score(&value.path)),
+            })
+        });
+        // A label that says nothing of the record does not make it right.
+        marks
+            .filter(|_| !label.json.as_object().is_some_and(|_| label.is_blank()))
+            .collect()
+    }
+
+    /// Names the rules behind a false alarm or harm.
+    fn blame(&self, row: &mut Row, label: &Tree<'_>, record: &Value, transcript: &Transcript) {
+        let first = transcript.cascade().filter(|_| transcript.is_stronger());
+        let attempts = first
+            .into_iter()
+            .chain([transcript])
+            .flat_map(Transcript::attempts);
+        let answers = attempts.filter_map(|attempt| {
+            let answer = (self.read)(attempt.whole_record()?, &self.reading)?;
+            Some((attempt, self.standing(label, &answer)))
+        });
+        let answers: Vec<_> = answers.collect();
+        let Some((first, at_first)) = answers.first() else {
+            return;
+        };
+        let or_else = |rules: Vec<_>, other: &str| {
+            if rules.is_empty() {
+                vec![other.to_owned()]
+            } else {
+                rules
+            }
+        };
+        if row.is_valid() {
+            let at_last = self.standing(label, record);
+            let harmed = at_first.right.difference(&at_last.right);
+            let causes = harmed.filter_map(|path| {
+                let (attempt, _) = answers.iter().rfind(|(_, it)| it.right.contains(path))?;
+                Some(or_else(rules(attempt), Status::LowConfidence.as_str()))
+            });
+            row.harm = Vec::from_iter(causes.flatten().collect::<BTreeSet<_>>());
+        } else if !at_first.has_fault && !row.marks.is_empty() {
+            let ending = match row.ending {
+                Ending::Case(status) => status.as_str(),
+                _ => "error",
+            };
+            row.false_alarm = or_else(rules(first), ending);
+        }
+    }
+
+    fn standing(&self, label: &Tree<'_>, answer: &Value) -> Standing {
+        let answer = self.tree(answer);
+        let pairs = self.matcher().pairs(label, &answer);
+        let right = pairs.iter().filter(|pair| !pair.verdict.is_fault());
+        Standing {
+            has_fault: pairs.iter().any(|pair| pair.verdict.is_fault()),
+            right: right
+                .filter_map(|pair| Some(pair.reference?.path.clone()))
+                .collect(),
+        }
+    }
+
+    fn calls(&self, transcript: &Transcript) -> Vec<Call> {
+        let (first, stronger) = match transcript.cascade() {
+            Some(first) if transcript.is_stronger() => (first, Some(transcript)),
+            stronger => (transcript, stronger),
+        };
+        let mut calls: Vec<_> = replies(first).map(|it| self.call(it)).collect();
+        let cascade = stronger.into_iter().flat_map(replies);
+        calls.extend(cascade.map(|(_, _, reply)| self.call((Purpose::Cascade, Vec::new(), reply))));
+
+        let (all, replied) = (
+            transcript.usage(),
+            calls.iter().map(|call| call.usage).sum(),
+        );
+        let rest = |count: fn(Usage) -> u64| count(all).saturating_sub(count(replied));
+        let lost = Usage {
+            input_tokens: rest(|usage| usage.input_tokens),
+            output_tokens: rest(|usage| usage.output_tokens),
+            cache_read_tokens: rest(|usage| usage.cache_read_tokens),
+            cache_write_tokens: rest(|usage| usage.cache_write_tokens),
+            reasoning_tokens: rest(|usage| usage.reasoning_tokens),
+        };
+        if lost.total() > 0 {
+            calls.push(self.call((
+                Purpose::Failed,
+                Vec::new(),
+                &Reply::default().with_usage(lost),
+            )));
+        }
+        calls
+    }
+
+    #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss)]
+    fn call(&self, (purpose, rules, reply): (Purpose, Vec<String>, &Reply)) -> Call {
+        let model = reply.model.as_deref().unwrap_or(self.model);
+        let cost = self.options.cost(model, reply.usage);
+        // A server that reports no usage has not worked for nothing.
+        let cost = cost.filter(|cost| *cost >= 0.0 && reply.usage.total() > 0);
+        Call {
+            nanodollars: cost.map(|dollars| (dollars * 1e9).round() as u64),
+            model: model.to_owned(),
+            usage: reply.usage,
+            recorded: reply.origin.0,
+            purpose,
+            rules,
+        }
+    }
+
+    fn tree<'a>(&self, json: &'a Value) -> Tree<'a> {
+        Tree::new(json, self.schema, self.reading.date_order)
+    }
+
+    fn matcher(&self) -> Matcher<'_> {
+        Matcher::of_labels(&self.options.equalities)
+    }
+}
+
+/// How an answer stands to the label.
+struct Standing {
+    /// By their paths in the label.
+    right: HashSet<Path>,
+    has_fault: bool,
+}
+
+fn replies(transcript: &Transcript) -> impl Iterator<Item = (Purpose, Vec<String>, &Reply)> {
+    let attempts = transcript.attempts();
+    let attempts = attempts
+        .iter()
+        .enumerate()
+        .map(|(index, attempt)| match index {
+            0 => (Purpose::First, Vec::new(), &attempt.reply),
+            _ => (Purpose::Repair, rules(&attempts[index - 1]), &attempt.reply),
+        });
+    let readings = transcript.second_readings().iter().flat_map(|it| &it.reply);
+    let readings = readings.map(|reply| (Purpose::SecondReading, Vec::new(), reply));
+    let samples = transcript.samples().iter();
+    let samples = samples.map(|reply| (Purpose::Agreement, Vec::new(), reply));
+    attempts.chain(readings).chain(samples)
+}
+
+/// Each rule that objected to an attempt, as in `lines.amount: ungrounded`.
+fn rules(attempt: &Attempt) -> Vec<String> {
+    let rule = |issue: &Issue| format!("{}: {}", issue.path().column(), issue.code());
+    Vec::from_iter(attempt.issues.iter().map(rule).collect::<BTreeSet<_>>())
+}

@@ -1,0 +1,42 @@
+//! Measures an extractor on labelled documents, and calibrates a [`Gate`] from what it finds.
+//!
+//! ```no_run
+//! use repair_core::evaluate::Labelled;
+//! # #[derive(repair_core::Extractable, serde::Serialize)] struct Invoice { total: f64 }
+//! # async fn run(extractor: repair_core::Extractor) -> Result<(), repair_core::evaluate::Error> {
+//!
+//! let extractor = extractor.confidence(true);
+//! let report = extractor.evaluate::<Invoice>(Labelled::read("labels.jsonl")?, 8).await?;
+//! println!("{report}");
+//! let extractor = extractor.gate(report.calibrate(0.05)?);
+//! # Ok(()) }
+//! ```
+
+mod calibrate;
+mod comparison;
+mod error;
+mod html;
+mod labelled;
+mod marker;
+mod options;
+mod plot;
+mod price;
+mod report;
+mod row;
+mod run;
+mod statistics;
+mod summary;
+mod table;
+mod threshold;
+
+pub use calibrate::Coverage;
+pub use comparison::Comparison;
+pub use error::Error;
+pub use labelled::Labelled;
+pub use options::Options;
+pub use price::Price;
+pub use report::Report;
+pub use statistics::Rate;
+
+#[doc(no_inline)]
+pub use crate::confidence::Gate;

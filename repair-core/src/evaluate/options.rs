@@ -1,0 +1,58 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Price;
+use crate::matching::Equality;
+
+/// How [`Extractor::evaluate_with`](crate::Extractor::evaluate_with) compares, prices and reports.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Options {
+    pub(super) equalities: BTreeMap<String, Equality>,
+    pub(super) prices: BTreeMap<String, Price>,
+    pub(super) on_progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
+}
+
+impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Says when a value at `path` is right. The function gets the label and the value, where
+    /// there are both.
+    ///
+    /// The path has no positions, as in `lines.name`. For a list, the function gets elements.
+    pub fn compare(
+        mut self,
+        path: impl Into<String>,
+        is_right: impl Fn(&Value, &Value) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.equalities.insert(path.into(), Arc::new(is_right));
+        self
+    }
+
+    /// Sets the price of `provider/model`, in place of any that the feature `prices` knows.
+    pub fn price(mut self, model: impl Into<String>, price: Price) -> Self {
+        self.prices.insert(model.into(), price);
+        self
+    }
+
+    /// Is told how many documents are done and how many there are, at the start and after each.
+    pub fn on_progress(mut self, show: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        self.on_progress = Some(Arc::new(show));
+        self
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("compared", &self.equalities.keys())
+            .field("prices", &self.prices)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,163 @@
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::row::{Call, Ending, Purpose, Row};
+use super::statistics::real;
+use crate::confidence::{Setup, version_1};
+use crate::issue::excerpt;
+use crate::message::{Recorded, Usage};
+
+/// How an extractor did on labelled documents.
+///
+/// It displays as tables. Its serde form is a stored format, which every later release opens. It
+/// holds ids, values and labels, and no documents.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    #[serde(deserialize_with = "version_1")]
+    version: u32,
+    pub(super) setup: Setup,
+    /// What is labelled and not in the schema.
+    unknown: BTreeSet<String>,
+    #[serde(rename = "documents")]
+    pub(super) rows: Vec<Row>,
+}
+
+impl Report {
+    pub(super) fn new(setup: Setup, unknown: BTreeSet<String>, rows: Vec<Row>) -> Self {
+        Self {
+            version: 1,
+            setup,
+            unknown,
+            rows,
+        }
+    }
+
+    /// How many documents there are, those that ended in an error included.
+    pub fn documents(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// How many gave a valid record.
+    pub fn valid(&self) -> usize {
+        self.count(Row::is_valid)
+    }
+
+    /// How many gave a valid record with a wrong, missing or invented value.
+    pub fn valid_but_wrong(&self) -> usize {
+        self.count(Row::is_valid_but_wrong)
+    }
+
+    /// How many had a right first answer, and did not end valid.
+    pub fn false_alarms(&self) -> usize {
+        self.count(|row| !row.false_alarm.is_empty())
+    }
+
+    /// How many had a value that was right in the first answer, and is wrong in the valid record.
+    pub fn harmed(&self) -> usize {
+        self.count(|row| !row.harm.is_empty())
+    }
+
+    /// How many ended in an error.
+    pub fn errors(&self) -> usize {
+        self.count(|row| row.ending == Ending::Error)
+    }
+
+    /// How many values of the valid records are right. Agreed nulls are not counted.
+    pub fn right_values(&self) -> usize {
+        self.rows.iter().map(Row::right_values).sum()
+    }
+
+    /// How many values of the valid records are wrong, missing or invented.
+    pub fn wrong_values(&self) -> usize {
+        let marks = self.rows.iter().flat_map(Row::passed);
+        marks.filter(|mark| mark.verdict.is_fault()).count()
+    }
+
+    /// How many calls gave a reply, whatever they were for.
+    pub fn calls(&self) -> usize {
+        let calls = self.each_call();
+        calls.filter(|call| call.purpose != Purpose::Failed).count()
+    }
+
+    /// The tokens of all calls.
+    pub fn usage(&self) -> Usage {
+        self.rows.iter().map(Row::usage).sum()
+    }
+
+    /// What all calls cost in US dollars. `None` if a model's price or a call's usage is unknown.
+    pub fn cost(&self) -> Option<f64> {
+        dollars(self.each_call())
+    }
+
+    /// What limits the figures, such as a recording that was made under another prompt.
+    pub fn warnings(&self) -> Vec<String> {
+        let recorded = |how| self.count(|row| row.calls.iter().any(|it| it.recorded == Some(how)));
+        let asks_for_scores = self.setup.log_probabilities || !self.setup.agreement.is_empty();
+        let unscored = self.count(|row| asks_for_scores && row.is_valid() && row.score.is_none());
+        let counted = [
+            (
+                recorded(Recorded::Changed),
+                "The prompt has changed since the recording, which cannot show what that does",
+            ),
+            (
+                recorded(Recorded::Unknown),
+                "The recording is too old to tell whether the prompt has changed",
+            ),
+            (self.errors(), "The extraction ended in an error"),
+            (
+                self.count(|row| row.marks.is_empty()),
+                "Nothing is labelled",
+            ),
+            (
+                unscored,
+                "A valid record has no score, so no gate would pass it",
+            ),
+        ];
+        let counted = counted.into_iter().filter(|(count, _)| *count > 0);
+        let all = self.documents();
+        let counted = counted.map(|(count, what)| format!("{what}: {count} of {all} documents."));
+        let unknown = (!self.unknown.is_empty()).then(|| {
+            let columns: Vec<_> = self.unknown.iter().map(|it| excerpt(it)).collect();
+            format!(
+                "Labelled, but not in the schema and so not scored: {}.",
+                columns.join(", ")
+            )
+        });
+        counted.chain(unknown).collect()
+    }
+
+    /// The report on only the documents whose id is kept, such as one half to calibrate on.
+    #[must_use]
+    pub fn filter(&self, mut keeps: impl FnMut(&str) -> bool) -> Self {
+        let rows = self.rows.iter().filter(|row| keeps(&row.id)).cloned();
+        Self::new(self.setup.clone(), self.unknown.clone(), rows.collect())
+    }
+
+    pub(super) fn count(&self, counts: impl Fn(&Row) -> bool) -> usize {
+        self.rows.iter().filter(|row| counts(row)).count()
+    }
+
+    pub(super) fn each_call(&self) -> impl Iterator<Item = &Call> {
+        self.rows.iter().flat_map(|row| &row.calls)
+    }
+}
+
+/// `None` too where there was no call, since a failed one may have been billed.
+pub(super) fn dollars<'a>(calls: impl Iterator<Item = &'a Call>) -> Option<f64> {
+    let costs = calls.map(|call| call.nanodollars);
+    let sum = costs.reduce(|sum, cost| Some(sum?.saturating_add(cost?)))??;
+    Some(real(sum) / 1e9)
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.title())?;
+        for warning in self.warnings() {
+            writeln!(f, "Warning: {warning}")?;
+        }
+        let tables = self.tables();
+        tables.iter().try_for_each(|table| write!(f, "{table}"))
+    }
+}

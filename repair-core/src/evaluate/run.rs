@@ -1,0 +1,155 @@
+use std::borrow::Borrow;
+use std::future::poll_fn;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
+use std::task::Poll;
+use std::time::Instant;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::marker::{Ended, Marker};
+use super::row::Row;
+use super::{Error, Labelled, Options, Report};
+use crate::extractor::{self, ErrorKind, Extractor};
+use crate::message::Document;
+use crate::repair::Outcome;
+use crate::schema::Schema;
+use crate::validate::{Extractable, ReadOptions, build, contract_of};
+
+impl Extractor {
+    /// Extracts a `T` from each document, at most `concurrency` at a time, and scores it against
+    /// its label.
+    ///
+    /// It writes no dead letter, and neither heeds nor trips the breaker. A document that fails is
+    /// counted, and stops no other. An error comes before the first call.
+    pub fn evaluate<T: Extractable + Serialize>(
+        &self,
+        labelled: impl IntoIterator<Item = impl Borrow<Labelled>>,
+        concurrency: usize,
+    ) -> impl Future<Output = Result<Report, Error>> + 'static {
+        run::<T>(self.apart(), owned(labelled), concurrency, Options::new())
+    }
+
+    /// [Evaluates](Self::evaluate) with your own comparisons, prices or display of progress.
+    pub fn evaluate_with<T: Extractable + Serialize>(
+        &self,
+        labelled: impl IntoIterator<Item = impl Borrow<Labelled>>,
+        concurrency: usize,
+        options: Options,
+    ) -> impl Future<Output = Result<Report, Error>> + 'static {
+        run::<T>(self.apart(), owned(labelled), concurrency, options)
+    }
+}
+
+fn owned(labelled: impl IntoIterator<Item = impl Borrow<Labelled>>) -> Vec<Labelled> {
+    labelled.into_iter().map(|it| it.borrow().clone()).collect()
+}
+
+async fn run<T: Extractable + Serialize>(
+    extractor: Extractor,
+    labelled: Vec<Labelled>,
+    concurrency: usize,
+    options: Options,
+) -> Result<Report, Error> {
+    let schema = Schema::of::<T>();
+    let setup = extractor.setup(&schema);
+    let checked = extractor.check_gates(&schema);
+    checked.map_err(|error| Error::new(error.to_string()))?;
+    let marker = Marker {
+        schema: &schema,
+        reading: extractor.rereading(&Document::default()),
+        read: read::<T>,
+        options: &options,
+        model: &setup.model,
+    };
+    let unknown = marker.check(&labelled)?;
+
+    let (mut rows, mut running) = (Vec::new(), FuturesUnordered::new());
+    let mut waiting = labelled.iter().enumerate();
+    loop {
+        tracing::info!(done = rows.len(), documents = labelled.len(), "evaluating");
+        if let Some(show) = &options.on_progress {
+            show(rows.len(), labelled.len());
+        }
+        while running.len() < concurrency.max(1)
+            && let Some((position, labelled)) = waiting.next()
+        {
+            running.push(row::<T>(&extractor, &marker, position, labelled));
+        }
+        match running.next().await {
+            Some(row) => rows.push(row),
+            None => break,
+        }
+    }
+    rows.sort_by_key(|(position, _)| *position);
+    let rows = rows.into_iter().map(|(_, row)| row).collect();
+    Ok(Report::new(setup.clone(), unknown, rows))
+}
+
+async fn row<T: Extractable + Serialize>(
+    extractor: &Extractor,
+    marker: &Marker<'_>,
+    position: usize,
+    labelled: &Labelled,
+) -> (usize, Row) {
+    let marker = marker.of(&labelled.document);
+    let started = Instant::now();
+    let work = async {
+        let result = extractor
+            .extract::<T>(&labelled.document)
+            .await
+            .and_then(ended);
+        marker.row(labelled, &result, started.elapsed())
+    };
+    // A task would catch the panic too, but only for a `T` that is `Send`.
+    let mut work = pin!(work);
+    let caught =
+        poll_fn(
+            |context| match catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(context))) {
+                Ok(polled) => polled.map(Some),
+                Err(_) => Poll::Ready(None),
+            },
+        );
+    let row = caught.await.unwrap_or_else(|| {
+        let panicked = Err(extractor::Error::new(ErrorKind::Task, "it panicked"));
+        marker.row(labelled, &panicked, started.elapsed())
+    });
+    (position, row)
+}
+
+fn ended<T: Serialize>(outcome: Outcome<T>) -> Result<Ended, extractor::Error> {
+    Ok(match outcome.into_result() {
+        Ok(done) => Ended {
+            record: json(&done.value).map_err(|error| {
+                let message = format!("the record cannot be written as JSON: {error}");
+                extractor::Error::new(ErrorKind::Task, message)
+                    .with_transcript(done.transcript.clone())
+            })?,
+            case: None,
+            confidence: done.confidence,
+            transcript: done.transcript,
+        },
+        Err(case) => {
+            let typed = case.value.as_ref().and_then(|value| json(value).ok());
+            Ended {
+                record: typed.or(case.json).unwrap_or_default(),
+                case: Some((case.status, case.reason)),
+                confidence: case.confidence,
+                transcript: case.transcript,
+            }
+        }
+    })
+}
+
+fn read<T: Extractable + Serialize>(text: &str, options: &ReadOptions) -> Option<Value> {
+    let typed = build::<T>(text, options).and_then(|value| json(&value).ok());
+    typed.or_else(|| serde_json::from_str(&contract_of::<T>().read(text, options).json?).ok())
+}
+
+/// Through text, since `to_value` makes 0.10000000149 of an `f32`, and refuses a large `u128`.
+fn json(value: &impl Serialize) -> serde_json::Result<Value> {
+    serde_json::from_str(&serde_json::to_string(value)?)
+}

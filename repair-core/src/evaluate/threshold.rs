@@ -1,0 +1,177 @@
+//! Picks a threshold whose error is bounded, by testing thresholds as in Learn then Test
+//! (Angelopoulos et al., 2021). The best cut on the sample would miss its bound half of the time.
+
+use super::statistics::{RISK, Rate, at_most, real};
+
+/// A scored record or value, and whether it is wrong.
+pub(super) type Sample = (f64, bool);
+
+/// What a threshold lets through.
+#[derive(Clone, Copy)]
+pub(super) struct Cut {
+    pub threshold: f64,
+    pub wrong: Rate,
+}
+
+/// Each threshold that lets a different set through, the strictest first.
+pub(super) fn cuts(mut samples: Vec<Sample>) -> Vec<Cut> {
+    samples.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut wrong = Rate::new(0, 0);
+    let ties = samples.chunk_by(|a, b| a.0.total_cmp(&b.0).is_eq());
+    let cuts = ties.map(|ties| {
+        wrong.count += ties.iter().filter(|(_, is_wrong)| *is_wrong).count();
+        wrong.total += ties.len();
+        let threshold = ties[0].0;
+        Cut { threshold, wrong }
+    });
+    cuts.collect()
+}
+
+/// How many samples, none of them wrong, show an error below `max_error`.
+#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss)]
+pub(super) fn needed(max_error: f64, risk: f64) -> usize {
+    (risk.ln() / (-max_error).ln_1p()).ceil() as usize
+}
+
+/// The laxest cut whose error is shown to be at most `max_error`.
+///
+/// Cuts are tested in order, and a test that succeeds hands its share of the risk on to the next.
+/// One unlucky error among the top scores would end a single such run, so runs start at several
+/// places, which are chosen without a look at what is wrong, and the risk is split between them.
+pub(super) fn laxest(cuts: &[Cut], max_error: f64) -> Option<Cut> {
+    let starts = starts(cuts.last()?.wrong.total, max_error);
+    let share = RISK / real(starts.len());
+    let mut starts = starts.into_iter().peekable();
+    let (mut risk, mut laxest) = (0.0, None);
+    for cut in cuts {
+        let Rate { count, total } = cut.wrong;
+        while starts.next_if(|&start| start <= total).is_some() {
+            risk += share;
+        }
+        if risk > 0.0 && at_most(count, total, max_error) <= risk {
+            laxest = Some(*cut);
+        } else {
+            risk = 0.0;
+        }
+    }
+    laxest
+}
+
+/// The fewest samples that can pass a test, twice as many, and so on while there are that many.
+fn starts(samples: usize, max_error: f64) -> Vec<usize> {
+    let plans = (1..32).map(|runs| {
+        let first = needed(max_error, RISK / f64::from(runs));
+        let starts = (0..runs).map(|run| first.saturating_mul(1 << run));
+        starts.collect::<Vec<_>>()
+    });
+    let fitting = plans.take_while(|starts| starts.iter().all(|&start| start <= samples));
+    fitting.last().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{RISK, Sample, cuts, laxest, needed};
+
+    const RUNS: u32 = 1000;
+
+    /// Scores are uniform, and `wrong_above` gives the share of all records that are wrong and
+    /// score above a threshold. So the error on fresh records is known exactly.
+    struct World {
+        name: &'static str,
+        wrong_above: fn(f64) -> f64,
+    }
+
+    const TELLING: World = World {
+        name: "telling scores",
+        wrong_above: |threshold| 0.01 * (1.0 - threshold) + 0.2 * (1.0 - threshold).powf(4.8),
+    };
+    const HARD: [World; 3] = [
+        World {
+            name: "useless scores, just over the bound",
+            wrong_above: |threshold| 0.101 * (1.0 - threshold),
+        },
+        World {
+            name: "an error that grows slowly",
+            wrong_above: |threshold| 0.04 * (1.0 - threshold) + 0.1 * (1.0 - threshold).powi(2),
+        },
+        World {
+            name: "confident mistakes",
+            wrong_above: |threshold| 0.08 * (1.0 - threshold) + 0.03 * (1.0 - threshold.powi(9)),
+        },
+    ];
+
+    impl World {
+        /// The share of runs whose gate breaks a bound of 10%, and the mean share of the right
+        /// records that pass, where a refusal passes none.
+        fn simulate(&self, labels: usize, pick: fn(Vec<Sample>) -> Option<f64>) -> (f64, f64) {
+            let mut state = 2026_u64;
+            let mut uniform = || {
+                state = state
+                    .wrapping_mul(6_364_136_223_846_793_005)
+                    .wrapping_add(1);
+                f64::from(u32::try_from(state >> 32).unwrap()) / f64::from(u32::MAX)
+            };
+            let wrong_above = self.wrong_above;
+            let (mut broken, mut kept) = (0.0, 0.0);
+            for _ in 0..RUNS {
+                let sample = |_| {
+                    let score = uniform();
+                    let chance = (wrong_above(score - 1e-6) - wrong_above(score)) / 1e-6;
+                    (score, uniform() < chance)
+                };
+                if let Some(threshold) = pick((0..labels).map(sample).collect()) {
+                    let (passing, wrong) = (1.0 - threshold, wrong_above(threshold));
+                    broken += f64::from(wrong / passing > 0.1);
+                    kept += (passing - wrong) / (1.0 - wrong_above(0.0));
+                }
+            }
+            let (broken, kept) = (broken / f64::from(RUNS), kept / f64::from(RUNS));
+            println!(
+                "{}, {labels} labels: {broken:.3} broken, {kept:.3} kept",
+                self.name
+            );
+            (broken, kept)
+        }
+    }
+
+    fn tested(samples: Vec<Sample>) -> Option<f64> {
+        laxest(&cuts(samples), 0.1).map(|cut| cut.threshold)
+    }
+
+    fn best_on_the_sample(samples: Vec<Sample>) -> Option<f64> {
+        let mut cuts = cuts(samples).into_iter();
+        let best = cuts.rfind(|cut| cut.wrong.share() <= Some(0.1));
+        best.map(|cut| cut.threshold)
+    }
+
+    #[test]
+    fn the_bound_holds_as_often_as_claimed_and_most_right_records_pass() {
+        for (labels, least_kept) in [(100, 0.25), (300, 0.6), (1000, 0.8)] {
+            let (broken, kept) = TELLING.simulate(labels, tested);
+            assert!(broken <= RISK && kept > least_kept);
+        }
+    }
+
+    #[test]
+    fn the_bound_holds_where_scores_say_little() {
+        for world in HARD {
+            for labels in [100, 300] {
+                assert!(world.simulate(labels, tested).0 <= RISK);
+            }
+        }
+    }
+
+    #[test]
+    fn the_best_cut_on_the_sample_would_not_hold() {
+        assert!(TELLING.simulate(300, best_on_the_sample).0 > 0.4);
+    }
+
+    #[test]
+    fn flawless_samples_pass_from_the_needed_number_on() {
+        assert_eq!([0.1, 0.05, 0.01].map(|it| needed(it, RISK)), [29, 59, 299]);
+        for samples in 0..200 {
+            let threshold = tested(vec![(0.9, false); samples]);
+            assert_eq!(threshold, (samples >= 29).then_some(0.9));
+        }
+    }
+}

@@ -1,0 +1,27 @@
+use super::Path;
+
+/// A score from 0 to 1 for each value of a record. It is empty unless you asked for scores.
+///
+/// A score ranks values, and is not the chance that one is right: calibration tells what it is worth.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Confidence(pub(crate) Vec<(Path, Option<f64>)>);
+
+impl Confidence {
+    /// The record's score, which is its lowest. `None` if any value has no score.
+    pub fn lowest(&self) -> Option<f64> {
+        self.of(Path::root())
+    }
+
+    /// The lowest score at or below `path`. `None` if any value there has no score, or none is there.
+    pub fn of(&self, path: impl Into<Path>) -> Option<f64> {
+        let path = path.into();
+        let below = self.iter().filter(|(other, _)| other.starts_with(&path));
+        let scores = below.map(|(_, score)| score);
+        scores.reduce(|lowest, score| Some(lowest?.min(score?)))?
+    }
+
+    /// Each value's path and score. A list or object is among them if another answer has more in it.
+    pub fn iter(&self) -> impl Iterator<Item = (&Path, Option<f64>)> {
+        self.0.iter().map(|(path, score)| (path, *score))
+    }
+}

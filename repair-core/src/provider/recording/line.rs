@@ -1,0 +1,102 @@
+//! The stored format.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::message::{Part, Reply, Turn, digest};
+use crate::provider::{Fault, ModelError};
+use crate::repair::{Expects, Request};
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Line {
+    version: u32,
+    #[serde(flatten)]
+    pub question: Question,
+    /// The first release did not write it.
+    #[serde(default)]
+    pub prompt: Option<String>,
+    /// Whether they were asked for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub log_probabilities: bool,
+    pub reply: Reply,
+}
+
+/// What a reply answered. The prompt is left out, so that a recording outlives its wording.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Question {
+    schema: String,
+    document: Vec<Part>,
+    attempt: u32,
+    expects: Expects,
+    /// Without it, a reply would be played again as its own sample, and agree with itself.
+    #[serde(default, skip_serializing_if = "is_default")]
+    sample: u32,
+}
+
+impl From<&Request> for Question {
+    fn from(request: &Request) -> Self {
+        Self {
+            schema: request.schema.name().to_owned(),
+            document: request.document.parts.clone(),
+            attempt: request.attempt,
+            expects: request.expects,
+            sample: request.sample,
+        }
+    }
+}
+
+impl Line {
+    pub fn new(request: &Request, reply: Reply) -> Self {
+        Self {
+            version: VERSION,
+            question: request.into(),
+            prompt: Some(prompt(request)),
+            log_probabilities: request.log_probabilities,
+            reply: Reply {
+                opaque: None,
+                ..reply
+            },
+        }
+    }
+
+    /// The lines in the text of the file at `path`.
+    pub fn all(text: &str, path: &Path) -> Result<Vec<Self>, ModelError> {
+        let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}'));
+        let filled = (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty());
+        let parse = |(number, line)| {
+            Self::parse(line).map_err(|error| unusable(path, format!("line {number}: {error}")))
+        };
+        filled.map(parse).collect()
+    }
+
+    fn parse(line: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let Versioned { version } = serde_json::from_str(line).map_err(|it| it.to_string())?;
+        if version > VERSION {
+            return Err(format!("version {version} needs a later release of repair"));
+        }
+        serde_json::from_str(line).map_err(|error| error.to_string())
+    }
+}
+
+/// The digest of every word that the model reads.
+pub(super) fn prompt(request: &Request) -> String {
+    let turns = request.turns.iter().map(Turn::text);
+    digest([request.system.as_str().into()].into_iter().chain(turns))
+}
+
+pub(super) fn unusable(path: &Path, error: impl fmt::Display) -> ModelError {
+    let message = format!("the recording {}: {error}", path.display());
+    ModelError::new(Fault::Configuration, message)
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,119 @@
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use super::line::{Line, Question, prompt, unusable};
+use crate::issue::{excerpt, quoted};
+use crate::message::{Document, Origin, Recorded, Reply};
+use crate::provider::scripted::play;
+use crate::provider::{BoxFuture, Fault, Model, ModelError};
+use crate::repair::Request;
+
+/// A model that answers from a [`Recorder`](super::Recorder)'s file, with no network.
+///
+/// A request gets the reply that was recorded for the same type, document and attempt, in whatever
+/// order the documents come. Any other request is a lasting error. The prompt may have changed, and
+/// a [report](crate::evaluate::Report::warnings) then says so.
+#[derive(Debug)]
+pub struct Recording {
+    name: String,
+    /// A question that was asked several times has its replies in order, and the last one stays.
+    answers: Mutex<HashMap<Question, Vec<Answer>>>,
+}
+
+#[derive(Debug)]
+struct Answer {
+    prompt: Option<String>,
+    log_probabilities: bool,
+    reply: Reply,
+}
+
+impl Recording {
+    /// Reads the recording at `path`. Recordings that are joined into one file are one recording.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, ModelError> {
+        let path = path.as_ref();
+        let text = fs::read_to_string(path).map_err(|error| unusable(path, error))?;
+        Ok(Self::of(Line::all(&text, path)?))
+    }
+
+    pub(super) fn of(lines: Vec<Line>) -> Self {
+        let model = lines.iter().find_map(|line| line.reply.model.as_deref());
+        let name = format!("replay/{}", model.unwrap_or("unknown"));
+        let mut answers = HashMap::<_, Vec<_>>::new();
+        for line in lines {
+            answers.entry(line.question).or_default().push(Answer {
+                prompt: line.prompt,
+                log_probabilities: line.log_probabilities,
+                reply: line.reply,
+            });
+        }
+        let answers = Mutex::new(answers);
+        Self { name, answers }
+    }
+
+    /// The reply to this very request, word for word.
+    pub(super) fn exact(&self, request: &Request) -> Option<Reply> {
+        let prompt = Some(prompt(request));
+        self.take(request, prompt.as_deref(), |answer| {
+            answer.prompt == prompt && (answer.log_probabilities || !request.log_probabilities)
+        })
+    }
+
+    fn take(
+        &self,
+        request: &Request,
+        prompt: Option<&str>,
+        fits: impl Fn(&Answer) -> bool,
+    ) -> Option<Reply> {
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let answers = answers.get_mut(&request.into())?;
+        let next = answers.iter().position(&fits)?;
+        let mut reply = answers[next].reply.clone();
+        reply.origin = Origin(Some(match answers[next].prompt.as_deref() {
+            None => Recorded::Unknown,
+            recorded if recorded == prompt => Recorded::Same,
+            Some(_) => Recorded::Changed,
+        }));
+        if answers[next + 1..].iter().any(fits) {
+            answers.remove(next);
+        }
+        Some(reply)
+    }
+
+    fn answer(&self, request: &Request) -> Result<Reply, ModelError> {
+        let any = || self.take(request, Some(&prompt(request)), |_| true);
+        self.exact(request).or_else(any).ok_or_else(|| {
+            let (attempt, schema) = (request.attempt, request.schema.name());
+            let document = describe(&request.document);
+            let message = format!(
+                "the recording has no reply for attempt {attempt} at {schema} from {document}; \
+                 record it again"
+            );
+            ModelError::new(Fault::InvalidRequest, message)
+        })
+    }
+}
+
+impl Model for Recording {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Reply, ModelError>> {
+        Box::pin(async move { self.answer(request) })
+    }
+
+    fn stream<'a>(
+        &'a self,
+        request: &'a Request,
+        on_text: &'a mut (dyn FnMut(&str) + Send),
+    ) -> BoxFuture<'a, Result<Reply, ModelError>> {
+        Box::pin(async move { Ok(play(self.answer(request)?, on_text).await) })
+    }
+}
+
+fn describe(document: &Document) -> String {
+    let id = document.id.as_deref().map(quoted);
+    id.map_or_else(|| "this document".to_owned(), |id| excerpt(&id))
+}

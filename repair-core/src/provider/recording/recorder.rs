@@ -1,0 +1,132 @@
+use std::fmt;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use serde::de::IgnoredAny;
+
+use super::Recording;
+use super::line::{Line, unusable};
+use crate::message::Reply;
+use crate::provider::scripted::play;
+use crate::provider::{BoxFuture, Model, ModelError};
+use crate::repair::Request;
+
+/// Passes calls on to a model, and writes each reply to a file that [`Recording`] can open.
+///
+/// The file is JSON Lines. It holds the documents and the replies, and no keys or failed calls.
+pub struct Recorder {
+    model: Box<dyn Model>,
+    path: PathBuf,
+    file: Mutex<File>,
+    earlier: Recording,
+}
+
+impl Recorder {
+    /// Starts a recording of `model` at `path`, in place of any file that is there.
+    pub fn create(path: impl AsRef<Path>, model: impl Model + 'static) -> Result<Self, ModelError> {
+        let path = path.as_ref();
+        let file = File::create(path).map_err(|error| unusable(path, error))?;
+        Ok(Self::new(path, file, Box::new(model), Vec::new()))
+    }
+
+    /// Goes on with the recording at `path`, or starts it. A request that this model has answered
+    /// there, word for word, is answered from the file. So a run that was stopped can be run again.
+    pub fn resume(path: impl AsRef<Path>, model: impl Model + 'static) -> Result<Self, ModelError> {
+        let path = path.as_ref();
+        let failed = |error| unusable(path, error);
+        let file = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(path);
+        let (mut file, mut bytes) = (file.map_err(failed)?, Vec::new());
+        file.read_to_end(&mut bytes).map_err(failed)?;
+
+        let last = bytes
+            .rsplit(|&byte| byte == b'\n')
+            .next()
+            .unwrap_or_default();
+        // A writer that was killed leaves the start of a line. Anything else is not ours to cut.
+        let is_ours = last.iter().zip(br#"{"version":"#).all(|(a, b)| a == b);
+        let is_torn = is_ours && serde_json::from_slice::<IgnoredAny>(last).is_err();
+        let whole = bytes.len() - if is_torn { last.len() } else { 0 };
+        let text = str::from_utf8(&bytes[..whole]).map_err(|error| unusable(path, error))?;
+        let mut lines = Line::all(text, path)?;
+        lines.retain(|line| line.reply.model.as_deref() == Some(model.name()));
+
+        if whole < bytes.len() {
+            // Windows does not shorten a file that is open for appending.
+            let cut = File::options().write(true).open(path);
+            cut.and_then(|file| file.set_len(whole as u64))
+                .map_err(failed)?;
+        } else if !last.is_empty() {
+            file.write_all(b"\n").map_err(failed)?;
+        }
+        Ok(Self::new(path, file, Box::new(model), lines))
+    }
+
+    fn new(path: &Path, file: File, model: Box<dyn Model>, earlier: Vec<Line>) -> Self {
+        Self {
+            model,
+            path: path.to_owned(),
+            file: Mutex::new(file),
+            earlier: Recording::of(earlier),
+        }
+    }
+
+    fn record(&self, request: &Request, reply: Reply) -> Result<Reply, ModelError> {
+        let mut line = Line::new(request, reply.clone());
+        line.reply.model.get_or_insert_with(|| self.name().into());
+        let written = serde_json::to_string(&line)
+            .map_err(Into::into)
+            .and_then(|text| {
+                let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+                file.write_all((text + "\n").as_bytes())
+            });
+        written.map_err(|error| unusable(&self.path, error).with_usage(reply.usage))?;
+        Ok(reply)
+    }
+}
+
+impl Model for Recorder {
+    fn name(&self) -> &str {
+        self.model.name()
+    }
+
+    fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Reply, ModelError>> {
+        Box::pin(async move {
+            match self.earlier.exact(request) {
+                Some(reply) => Ok(reply),
+                None => self.record(request, self.model.complete(request).await?),
+            }
+        })
+    }
+
+    fn stream<'a>(
+        &'a self,
+        request: &'a Request,
+        on_text: &'a mut (dyn FnMut(&str) + Send),
+    ) -> BoxFuture<'a, Result<Reply, ModelError>> {
+        Box::pin(async move {
+            match self.earlier.exact(request) {
+                Some(reply) => Ok(play(reply, on_text).await),
+                None => self.record(request, self.model.stream(request, on_text).await?),
+            }
+        })
+    }
+
+    fn context_window(&self) -> BoxFuture<'_, Option<u32>> {
+        self.model.context_window()
+    }
+}
+
+impl fmt::Debug for Recorder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recorder")
+            .field("model", &self.name())
+            .field("path", &self.path)
+            .finish_non_exhaustive()
+    }
+}
