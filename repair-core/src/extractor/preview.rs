@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::snapshot::Log;
 use super::stream::{Element, Events, News};
 use crate::issue::{Class, Issue, Path, Segment, quoted};
+use crate::json::MOST_VALUES;
 use crate::repair::{Expects, Request};
 use crate::schema::{Schema, Shape};
 use crate::syntax::{Partial, Progress};
@@ -19,6 +20,7 @@ pub(super) struct Preview<'a, T> {
     events: &'a Events,
     partial: Partial,
     log: Log,
+    values: usize,
     has_reported: bool,
     record: PhantomData<fn() -> T>,
 }
@@ -31,19 +33,29 @@ impl<'a, T: Extractable> Preview<'a, T> {
             events,
             partial: Partial::new(options.syntax()),
             log: Log::default(),
+            values: 0,
             has_reported: false,
             record: PhantomData,
         }
     }
 
-    pub fn push(&mut self, text: &str) {
+    pub fn push(&mut self, mut text: &str) {
+        const PIECE_BYTES: usize = 4096;
         // A patch is no picture of the record.
-        if self.request.expects != Expects::Record
-            || self.partial.text().len() > self.options.max_bytes
+        while !text.is_empty()
+            && self.request.expects == Expects::Record
+            && self.partial.text().len() <= self.options.max_bytes
+            && self.values < MOST_VALUES
         {
-            return;
+            let piece;
+            (piece, text) = text.split_at(text.ceil_char_boundary(PIECE_BYTES));
+            self.follow(piece);
         }
-        for progress in self.partial.push(text) {
+    }
+
+    fn follow(&mut self, piece: &str) {
+        for progress in self.partial.push(piece) {
+            self.values += usize::from(!matches!(progress, Progress::Closed { .. }));
             match progress {
                 Progress::Opened { path, is_list } => {
                     if path.is_root() {
@@ -69,6 +81,7 @@ impl<'a, T: Extractable> Preview<'a, T> {
     /// The call failed, and its text will come again from the start.
     pub fn restart(&mut self) {
         self.forget();
+        self.values = 0;
         self.partial = Partial::new(self.options.syntax());
     }
 

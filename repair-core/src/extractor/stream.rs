@@ -85,6 +85,7 @@ impl Extractor {
     /// Extracts as [`extract`](Self::extract) does, and reports the reply as the model writes it.
     ///
     /// The stream ends with one [`Event::Done`] or one error, and takes time linear in the reply.
+    /// Of a reply with more than 250,000 values, only the first are reported on the way.
     pub fn stream<T: Extractable + Send>(
         &self,
         document: impl Into<Document>,

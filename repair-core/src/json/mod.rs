@@ -10,3 +10,12 @@ pub(crate) use members::Members;
 pub(crate) use number::Exact;
 pub use number::{Amount, Arithmetic, Number};
 pub(crate) use ordered::Ordered;
+
+/// A tree takes tens to hundreds of bytes for each value, so none is made of a reply with more
+/// values than this, unless the ledger needs it. No model can write so many.
+pub(crate) const MOST_VALUES: usize = 250_000;
+
+/// Whether this JSON may have more than [`MOST_VALUES`].
+pub(crate) fn is_too_wide(json: &str) -> bool {
+    json.matches(',').nth(MOST_VALUES).is_some()
+}

@@ -3,6 +3,7 @@
 use super::machine::Machine;
 use super::{Case, Extracted, Outcome, Status, Transcript, Unchecked};
 use crate::issue::{Code, Confidence, Issues};
+use crate::json::is_too_wide;
 use crate::validate::CheckVerdict;
 
 /// Why the loop ends.
@@ -82,9 +83,11 @@ impl Failure {
         value: Option<T>,
         mut transcript: Transcript,
     ) -> Case<T> {
+        let tree = json.as_ref().filter(|json| !is_too_wide(json));
+        let tree = tree.and_then(|json| serde_json::from_str(json).ok());
         transcript.0.record = json;
         Case {
-            json: (transcript.0.record.as_ref()).and_then(|json| serde_json::from_str(json).ok()),
+            json: tree,
             status: self.status,
             reason: self.reason,
             issues: self.issues,

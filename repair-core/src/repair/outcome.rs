@@ -61,7 +61,8 @@ pub struct Case<T = Value> {
     /// The last readable answer as a typed record, where one could be built. It is **not** valid.
     /// Where a repair was not accepted, it holds the values from before that repair.
     pub value: Option<T>,
-    /// That answer as JSON, with mends and patches applied.
+    /// That answer as JSON, with mends and patches applied. Past 250,000 values it is left out,
+    /// and only the dead letter has it.
     pub json: Option<Value>,
     /// The score of each value in it, if scores were asked for.
     pub confidence: Confidence,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::answer::Answer;
 use crate::issue::{Class, Code, Issue, Issues, Mend, MendKind, Path, Segment};
-use crate::json::Ordered;
+use crate::json::{Ordered, is_too_wide};
 use crate::schema::{Role, Schema};
 use crate::validate::CheckVerdict;
 
@@ -28,7 +28,10 @@ pub(super) struct Merged {
 impl Patch {
     /// A patch for these fixable issues, or `None` if they call for the whole record.
     pub fn plan(answer: &Answer, issues: &Issues, schema: &Schema) -> Option<Self> {
-        if issues.len() > MOST_PATHS || issues.iter().any(|one| one.class() == Class::Syntax) {
+        if issues.len() > MOST_PATHS
+            || is_too_wide(&answer.json)
+            || issues.iter().any(|one| one.class() == Class::Syntax)
+        {
             return None;
         }
         let (mut paths, mut rewritten) = (Vec::new(), 0);

@@ -72,5 +72,10 @@ fn lengths(answer: &Answer, path: &Path) -> Vec<usize> {
         Ordered::List(items) => Some(items.len()),
         _ => None,
     };
-    path.ancestry().skip(1).filter_map(length).collect()
+    path.element()
+        .into_iter()
+        .flat_map(Path::ancestry)
+        .filter(|at| *at != path)
+        .filter_map(length)
+        .collect()
 }
