@@ -35,6 +35,7 @@ impl<'a> Change<'a> {
         changes.retain_mut(|change| {
             (change.gone, change.new) = (change.before.clone(), change.after.clone());
             // Whole elements come first, so that of two equal amounts the right one is new.
+            change.cancel(|entry| (&entry.path, &entry.value, entry.element));
             change.cancel(|entry| (&entry.value, entry.element));
             change.cancel(|entry| &entry.value);
             !change.gone.is_empty() || !change.new.is_empty()
