@@ -1,6 +1,6 @@
 use std::sync::OnceLock;
 
-use crate::issue::{Evidence, Issues, Mend};
+use crate::issue::{Code, Evidence, Issue, Issues, Mend, Path};
 use crate::json::Ordered;
 use crate::validate::{CheckRun, CheckVerdict, Reading};
 
@@ -47,6 +47,11 @@ impl Answer {
     pub fn tree(&self) -> &Ordered {
         // Only a raised depth limit lets through what this cannot parse. It then shows no values.
         (self.tree).get_or_init(|| Ordered::parse(&self.json).unwrap_or(Ordered::Null))
+    }
+
+    pub fn paths_of(&self, code: Code) -> impl Iterator<Item = &Path> {
+        let issues = self.issues.iter().filter(move |issue| issue.code() == code);
+        issues.map(Issue::path)
     }
 
     pub fn checks_that(&self, verdict: CheckVerdict) -> impl Iterator<Item = &CheckRun> {

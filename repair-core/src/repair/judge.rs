@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::answer::Answer;
-use super::ledger::{Ledger, Objection, Ruling};
+use super::ledger::{Ledger, Objection};
 use super::patch::Patch;
 use crate::issue::{Code, Issue, Issues, Mend};
 use crate::json::Ordered;
@@ -117,9 +117,9 @@ impl Judge {
     fn read_patch(&mut self, text: &str, patch: &Patch) -> Result<Verdict, Issues> {
         let (values, mends) = read_untyped(text, &self.options)?;
         let before = self.answer().ok_or_else(Issues::new)?;
-        let merged = patch.merge(before.tree(), &values, self.contract.schema());
+        let (merged, flags) = patch.merge(before.tree(), &values, self.contract.schema());
         let mut answer = self.read_tree(&merged.record)?;
-        answer.issues.extend(merged.lost_flags);
+        answer.issues.extend(flags);
         answer.mends.extend(mends.into_iter().chain(merged.dropped));
 
         let own = answer.mends.clone();
@@ -143,21 +143,19 @@ impl Judge {
             allows_patch: true,
             ..Verdict::default()
         };
-        if verdict.fixable.is_empty() {
-            let is_otherwise_valid = verdict.issues.is_empty();
-            match (self.ledger).review(self.options.indexed_source(), is_otherwise_valid) {
-                Ruling::Accepted => {}
-                Ruling::Lost(issues) => {
-                    (verdict.issues, verdict.fixable) = (issues.clone(), issues);
-                    verdict.allows_patch = false;
-                }
-                Ruling::Objected(objection) => {
-                    if objection.disputes.is_empty() {
-                        verdict.issues.extend(objection.issues.iter().cloned());
-                    }
-                    verdict.objection = Some(objection);
-                }
-            }
+        if !verdict.fixable.is_empty() {
+            return verdict;
+        }
+        let (lost, objection) = self.ledger.review(self.options.indexed_source());
+        let refusal = objection.as_ref().filter(|it| it.disputes.is_empty());
+        verdict
+            .issues
+            .extend(refusal.iter().flat_map(|it| it.issues.iter().cloned()));
+        // A case that goes to a person anyway is not worth another call.
+        if verdict.issues.is_empty() && !lost.is_empty() {
+            (verdict.issues, verdict.fixable, verdict.allows_patch) = (lost.clone(), lost, false);
+        } else {
+            verdict.objection = objection;
         }
         verdict
     }

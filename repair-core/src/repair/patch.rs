@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::answer::Answer;
-use crate::issue::{Class, Code, Issue, Issues, Mend, MendKind, Path, Segment};
-use crate::json::{Ordered, is_too_wide};
+use crate::issue::{Class, Code, Issue, Issues, Path};
+use crate::json::{Merged, Ordered, is_too_wide};
 use crate::schema::{Role, Schema};
 use crate::validate::CheckVerdict;
 
@@ -12,18 +12,7 @@ use crate::validate::CheckVerdict;
 const MOST_PATHS: usize = 20;
 
 /// A request for new values, which can change nothing outside its paths.
-#[derive(Clone, Debug)]
 pub(super) struct Patch(Vec<Path>);
-
-/// The record after a patch.
-pub(super) struct Merged {
-    pub record: Ordered,
-    pub changed: Vec<Path>,
-    /// One for each value that the model was not asked for.
-    pub dropped: Vec<Mend>,
-    /// One for each raised conflict flag that has no sure place in the record.
-    pub lost_flags: Vec<Issue>,
-}
 
 impl Patch {
     /// A patch for these fixable issues, or `None` if they call for the whole record.
@@ -44,10 +33,8 @@ impl Patch {
             if path.is_root() {
                 return None;
             } else if issue.code() != Code::CrossField {
-                rewritten += answer
-                    .tree()
-                    .at(path)
-                    .map_or(0, |old| old.to_string().len());
+                let old = answer.tree().at(path);
+                rewritten += old.map_or(0, |old| old.to_string().len());
             }
             paths.push(path.clone());
         }
@@ -69,91 +56,17 @@ impl Patch {
         &self.0
     }
 
-    /// Takes what was asked for from the reply, be it a patch or the whole record again.
-    pub fn merge(&self, before: &Ordered, reply: &Ordered, schema: &Schema) -> Merged {
-        // To drop a raised flag would pass as valid a record that the model doubts.
-        let flags = raised_flags(reply, schema);
-        let mut open = self.clone();
-        (open.0).extend(flags.iter().flat_map(|flag| schema.ways_out(flag.parent())));
-
-        let mut offered = Vec::new();
-        open.collect(before, Path::root(), reply, &mut offered);
-        // Elements can only be added in order.
-        offered.sort_by(|(a, _), (b, _)| a.cmp(b));
-
-        let mut record = before.clone();
-        let (mut changed, mut dropped) = (Vec::new(), Vec::new());
-        for (path, value) in offered {
-            if record.at(&path) == Some(value) {
-                continue;
-            }
-            if open.allows(&path) && record.put(&path, value.clone()).is_some() {
-                changed.push(path);
-            } else {
-                dropped.push(Mend::new(path, MendKind::DroppedKey, value.to_string(), ""));
-            }
-        }
-        let lost_flags = (flags.into_iter())
-            .filter(|flag| record.at(flag) != Some(&Ordered::Bool(true)))
-            .map(|flag| Issue::new(Code::Conflict, "the source contradicts itself").at(flag));
-        Merged {
-            lost_flags: lost_flags.collect(),
-            record,
-            changed,
-            dropped,
-        }
+    /// Takes what was asked for from the reply. A conflict flag may be raised unasked, since to drop
+    /// it would pass a record that the model doubts: one with no sure place is given as an issue.
+    pub fn merge(&self, before: &Ordered, reply: &Ordered, schema: &Schema) -> (Merged, Issues) {
+        let mut flags = raised_flags(reply, schema);
+        let mut open = self.0.clone();
+        open.extend(flags.iter().flat_map(|flag| schema.ways_out(flag.parent())));
+        let merged = before.merged(reply, &open);
+        flags.retain(|flag| merged.record.at(flag) != Some(&Ordered::Bool(true)));
+        let conflict = |flag| Issue::new(Code::Conflict, "the source contradicts itself").at(flag);
+        (merged, flags.iter().map(conflict).collect())
     }
-
-    fn allows(&self, path: &Path) -> bool {
-        self.0.iter().any(|allowed| path.starts_with(allowed))
-    }
-
-    fn collect<'a>(
-        &self,
-        record: &Ordered,
-        path: Path,
-        value: &'a Ordered,
-        offered: &mut Vec<(Path, &'a Ordered)>,
-    ) {
-        let leads_on = (self.0.iter()).any(|to| *to != path && to.starts_with(&path));
-        match (value, record.at(&path)) {
-            (Ordered::Object(members), old) if leads_on || names_positions(members, old) => {
-                for (key, value) in members {
-                    self.collect(record, path.join(&key.as_str().into()), value, offered);
-                }
-            }
-            (Ordered::List(new), Some(Ordered::List(old)))
-                if leads_on && new.len() == old.len() =>
-            {
-                for ((path, new), old) in value.children(&path).zip(old) {
-                    if self.allows(&path) || self.is_same_element(&path, new, old) {
-                        self.collect(record, path, new, offered);
-                    }
-                }
-            }
-            _ => offered.push((path, value)),
-        }
-    }
-
-    /// In a list that was written again in another order, a position would give a neighbour's value.
-    fn is_same_element(&self, path: &Path, new: &Ordered, old: &Ordered) -> bool {
-        let Ordered::Object(members) = old else {
-            return true;
-        };
-        let unasked = members
-            .iter()
-            .filter(|(key, _)| !self.allows(&path.key(key.clone())));
-        let (same, other): (Vec<_>, Vec<_>) =
-            unasked.partition(|(key, value)| new.get(key) == Some(value));
-        same.len() > other.len() || other.is_empty()
-    }
-}
-
-/// Whether this is a patch to a list, written as `{"17": …}`.
-fn names_positions(members: &[(String, Ordered)], old: Option<&Ordered>) -> bool {
-    let is_position =
-        |key: &str| matches!(Path::from(key).segments().next(), Some(Segment::Index(_)));
-    matches!(old, Some(Ordered::List(_))) && members.iter().all(|(key, _)| is_position(key))
 }
 
 /// The first conflict flags that the reply sets, at any depth.
@@ -179,16 +92,13 @@ fn operands(answer: &Answer, issues: &Issues) -> Vec<Path> {
         for operand in check.operands.iter() {
             let mut path = check.record.clone();
             for key in &operand.keys {
-                // A list or a map that the way fans out from is opened whole.
-                match answer.tree().at(&path) {
-                    Some(value @ Ordered::Object(_))
-                        if operand.role != Role::Sum
-                            || path == check.record
-                            || value.get(key).is_some() =>
-                    {
-                        path = path.key(key.clone());
-                    }
-                    _ => break,
+                // A list or a map that a sum fans out from is opened whole.
+                let value = answer.tree().at(&path);
+                let is_plain =
+                    operand.role != Role::Sum && matches!(value, Some(Ordered::Object(_)));
+                if is_plain || path == check.record || value.is_some_and(|it| it.get(key).is_some())
+                {
+                    path = path.key(key.clone());
                 }
             }
             let points_into =

@@ -5,8 +5,7 @@ use super::ledger::{Dispute, Objection, Side};
 use super::machine::Machine;
 use super::{Expects, SecondReading, Status};
 use crate::feedback::second_opening;
-use crate::issue::{Code, Issue, Issues, Path, Segment};
-use crate::json::Ordered;
+use crate::issue::{Code, Issue, Issues, Path};
 use crate::message::{Reply, Stop};
 use crate::validate::read_untyped;
 
@@ -45,7 +44,7 @@ impl Machine {
         match side {
             Some(Side::Repair) => return Ending::Valid,
             // The values that failed the check were read twice, so they are the document's.
-            Some(Side::Earlier) if objection.follows_failed_check => {
+            Some(Side::Earlier) if self.judge.ledger.follows_failed_check(&objection) => {
                 let upheld = |issue: Issue| {
                     let text = format!("{}, against a second reading", issue.expected());
                     Issue::new(Code::Conflict, text).at(issue.path())
@@ -77,29 +76,10 @@ impl Machine {
         let record = self.judge.read_text(text).ok();
         let given = |path: &Path| {
             let mended = record.as_ref().and_then(|record| record.tree().at(path));
-            mended.or_else(|| offered(&patch, &path.segments().collect::<Vec<_>>()))
+            mended.or_else(|| patch.offered(&path.segments().collect::<Vec<_>>()))
         };
         let mut sides = objection.disputes.iter().map(|one| one.side(&given));
         let side = sides.next()??;
         sides.all(|other| other == Some(side)).then_some(side)
-    }
-}
-
-/// The value at a path of a reply, whose keys may each stand for several steps.
-fn offered<'a>(value: &'a Ordered, path: &[Segment<'_>]) -> Option<&'a Ordered> {
-    match (value, path) {
-        (_, []) => Some(value),
-        (Ordered::List(items), [Segment::Index(index), rest @ ..]) => {
-            offered(items.get(*index)?, rest)
-        }
-        (Ordered::Object(members), _) => members.iter().find_map(|(key, member)| {
-            let steps = Path::from(key.as_str());
-            let rest = path.strip_prefix(&steps.segments().collect::<Vec<_>>()[..])?;
-            match member {
-                Ordered::Null if !steps.is_root() => Some(member),
-                _ => offered(member, rest),
-            }
-        }),
-        _ => None,
     }
 }

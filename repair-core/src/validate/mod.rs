@@ -24,6 +24,7 @@ mod reply;
 mod rules;
 mod sketch;
 mod sum;
+mod terms;
 mod types;
 mod verify;
 mod view;
@@ -37,6 +38,7 @@ pub use options::ReadOptions;
 pub(crate) use piece::read_piece;
 pub use reply::Parsed;
 pub(crate) use reply::{Reading, build, read_untyped};
+pub(crate) use terms::{Origin, Term, terms};
 pub use types::Cited;
 
 /// What the derive's output calls. It is no part of the public API, and changes with the derive.

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::MOST_ISSUES;
 use super::change::{Change, Pair};
-use super::entry::{Entry, Sheet, Value};
+use super::entry::{Entry, Sheet};
+use super::findings::MOST_ISSUES;
 use super::occurrences::Occurrences;
 use crate::feedback::{Candidate, Question};
 use crate::issue::{Code, Issue, Path, excerpt};
-use crate::json::Ordered;
+use crate::json::{Comparable, Ordered};
 
 pub(in crate::repair) struct Dispute {
     question: Question,
@@ -26,7 +26,7 @@ pub(in crate::repair) enum Side {
 }
 
 /// How often each value stands in a column.
-type Column = HashMap<Value, usize>;
+type Column = HashMap<Comparable, usize>;
 
 impl Dispute {
     /// The disputes of one column, or enough to show that they are too many to settle.
@@ -108,8 +108,8 @@ impl Dispute {
                 )
             }
             _ => {
-                let read =
-                    given(path).filter(|one| **one == Ordered::Null || Value::of(one).is_some());
+                let read = given(path)
+                    .filter(|one| **one == Ordered::Null || Comparable::of(one).is_some());
                 let (read, [earlier, repair]) = (something(read?), self.sides());
                 (read == earlier, read == repair)
             }
@@ -121,14 +121,14 @@ impl Dispute {
         }
     }
 
-    fn sides(&self) -> [Option<Value>; 2] {
+    fn sides(&self) -> [Option<Comparable>; 2] {
         (self.values.each_ref()).map(|value| something(value.as_ref()?))
     }
 }
 
 /// A reader gives 0 or null alike for an amount that the document lacks.
-fn something(json: &Ordered) -> Option<Value> {
-    Value::of(json).filter(|value| !value.is("0"))
+fn something(json: &Ordered) -> Option<Comparable> {
+    Comparable::of(json).filter(|value| !value.is("0"))
 }
 
 fn column<'a>(values: impl Iterator<Item = &'a Ordered>) -> Column {

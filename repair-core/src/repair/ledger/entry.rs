@@ -2,25 +2,25 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::ops::Range;
 
-use super::term::{self, Origin, Term};
-use crate::issue::{Code, Issue, Path};
-use crate::json::{Exact, Ordered};
+use crate::issue::{Code, Path};
+use crate::json::{Comparable, Ordered};
 use crate::repair::answer::Answer;
+use crate::validate::{Origin, Term, terms};
 
 pub(super) struct Sheet<'a> {
     pub answer: &'a Answer,
     pub entries: Vec<Entry<'a>>,
-    /// Where an issue lies that asks for another value.
-    blamed: HashSet<&'a Path>,
+    faulty: HashSet<&'a Path>,
+    /// A user's function may be about any value that it sees, not only the one that it names.
+    doubted: HashSet<&'a Path>,
 }
 
 pub(super) struct Entry<'a> {
     pub path: Path,
     pub column: Path,
     pub json: &'a Ordered,
-    pub value: Value,
+    pub value: Comparable,
     /// A digest of the innermost list element that holds it, equal for equal elements.
     pub element: Option<u64>,
     /// Its part in the checks, if it has one.
@@ -34,84 +34,65 @@ pub(super) enum Grounding {
     Free,
     /// The document has no text to look in.
     Unseen,
-    Found(Range<usize>),
+    /// At this byte of the document.
+    Found(usize),
     NotFound,
-}
-
-/// A value in one spelling, so that `1240`, `1240.00` and `"1240.0"` are equal.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Value {
-    Number(Exact),
-    Text(String),
-}
-
-impl Value {
-    pub fn of(json: &Ordered) -> Option<Self> {
-        let (Ordered::Number(text) | Ordered::Text(text)) = json else {
-            return None;
-        };
-        Some(Exact::parse(text).map_or_else(|| Self::Text(text.to_lowercase()), Self::Number))
-    }
-
-    pub fn is(&self, number: &str) -> bool {
-        matches!(self, Self::Number(own) if Exact::parse(number).as_ref() == Some(own))
-    }
 }
 
 impl<'a> Sheet<'a> {
     pub fn of(answer: &'a Answer) -> Self {
         let mut groundings = HashMap::new();
         for evidence in &answer.evidence {
-            let grounding = evidence.span().map_or(Grounding::Unseen, Grounding::Found);
+            let grounding =
+                (evidence.span()).map_or(Grounding::Unseen, |it| Grounding::Found(it.start));
             groundings.insert(evidence.path(), grounding);
         }
-        let unfound = answer
-            .issues
-            .iter()
-            .filter(|one| one.code() == Code::Ungrounded);
-        groundings.extend(unfound.map(|issue| (issue.path(), Grounding::NotFound)));
+        groundings.extend(
+            answer
+                .paths_of(Code::Ungrounded)
+                .map(|at| (at, Grounding::NotFound)),
+        );
+        let tree = answer.tree();
+        let terms = terms(tree, &answer.checks, |path| groundings.contains_key(path));
 
-        let terms = term::terms(answer, |path| groundings.contains_key(path));
-        let mut digests = HashMap::new();
-        let mut entries = Vec::new();
-        answer
-            .tree()
-            .for_each_scalar(Path::root(), &mut |path, json| {
-                let digest = |at: &Path| {
-                    let digest = || digest(answer.tree().at(at));
-                    *digests.entry(at.clone()).or_insert_with(digest)
-                };
-                entries.extend(Value::of(json).map(|value| Entry {
-                    column: path.column(),
-                    element: path.element().map(digest),
-                    term: terms.get(&path).copied(),
-                    grounding: groundings.get(&path).cloned().unwrap_or(Grounding::Free),
-                    path: path.clone(),
-                    json,
-                    value,
-                }));
-            });
-        let asks_for_another = |issue: &&Issue| {
-            !matches!(
-                issue.code(),
-                Code::Ungrounded | Code::CrossField | Code::NotUnique
-            )
-        };
-        let blamed = answer
-            .issues
-            .iter()
-            .filter(asks_for_another)
-            .map(Issue::path);
+        let (mut entries, mut digests) = (Vec::new(), HashMap::new());
+        tree.for_each_scalar(Path::root(), &mut |path, json| {
+            let digest = |at: &Path| {
+                *digests
+                    .entry(at.clone())
+                    .or_insert_with(|| digest(tree, at))
+            };
+            entries.extend(Comparable::of(json).map(|value| Entry {
+                column: path.column(),
+                element: path.element().map(digest),
+                term: terms.get(&path).copied(),
+                grounding: groundings.get(&path).cloned().unwrap_or(Grounding::Free),
+                path: path.clone(),
+                json,
+                value,
+            }));
+        });
+        let (mut faulty, mut doubted) = (HashSet::new(), HashSet::new());
+        for issue in &answer.issues {
+            match issue.code() {
+                _ if answer.is_overruled => doubted.extend(issue.path().ancestry().last()),
+                Code::Custom => _ = doubted.insert(issue.path().parent()),
+                Code::Ungrounded | Code::CrossField | Code::NotUnique => {}
+                _ => _ = faulty.insert(issue.path()),
+            }
+        }
         Self {
             answer,
             entries,
-            blamed: blamed.collect(),
+            faulty,
+            doubted,
         }
     }
 
-    /// Whether the value broke a rule of its own, so that the model was told to change it.
+    /// Whether the model was told to change the value, by a rule of its own or a user's function.
     pub fn blames(&self, entry: &Entry<'_>) -> bool {
-        self.blamed.contains(&entry.path)
+        self.faulty.contains(&entry.path)
+            || entry.path.ancestry().any(|at| self.doubted.contains(at))
     }
 }
 
@@ -122,7 +103,7 @@ impl Entry<'_> {
     }
 
     pub fn is_number(&self) -> bool {
-        matches!(self.value, Value::Number(_))
+        matches!(self.value, Comparable::Number(_))
     }
 
     pub fn is_arithmetic(&self) -> bool {
@@ -150,19 +131,11 @@ impl Entry<'_> {
     }
 }
 
-pub(super) fn has_grounded(answer: &Answer) -> bool {
-    !answer.evidence.is_empty()
-        || answer
-            .issues
-            .iter()
-            .any(|one| one.code() == Code::Ungrounded)
-}
-
-fn digest(element: Option<&Ordered>) -> u64 {
+fn digest(tree: &Ordered, element: &Path) -> u64 {
     let mut hasher = DefaultHasher::new();
-    if let Some(element) = element {
+    if let Some(element) = tree.at(element) {
         element.for_each_scalar(Path::root(), &mut |_, json| {
-            Value::of(json).hash(&mut hasher);
+            Comparable::of(json).hash(&mut hasher);
         });
     }
     hasher.finish()

@@ -6,190 +6,103 @@
 use std::collections::{HashMap, HashSet};
 
 use super::change::Change;
-use super::entry::{Entry, Grounding, Sheet, Value};
+use super::entry::{Entry, Grounding, Sheet};
+use super::findings::Findings;
 use super::occurrences::Occurrences;
 use crate::feedback;
-use crate::grounding::{Source, words};
+use crate::grounding::{Cuts, words};
 use crate::issue::{Code, Issue, Path, excerpt};
-use crate::json::Ordered;
+use crate::json::{Comparable, Ordered};
+use crate::repair::answer::Answer;
 use crate::validate::CheckVerdict;
 
-/// How many new texts that start with the same word are tried as what is left of an old one.
-const MOST_TRIED: usize = 16;
-
-#[derive(Default)]
-pub(super) struct Losses {
-    /// Values that were found, and are gone.
-    pub missing: Vec<Issue>,
-    /// Values whose words the document has, and that were shortened, or given up as not found.
-    pub cut: Vec<Issue>,
-}
-
-pub(super) fn losses<'a>(
-    before: &'a Sheet<'a>,
-    changes: &[Change<'a>],
-    source: &'a Source,
-) -> Losses {
-    let mut losses = Losses::default();
-    // A validator may ask for any value to go.
-    if before.answer.is_overruled {
-        return losses;
-    }
-    let (found, open) = (Occurrences::new(source), open_to_removal(before));
-    let must_be_unique = paths_of(before, Code::NotUnique);
-    let has = |word: &str| found.count(&Value::Text(word.to_owned())) > 0;
-    // A code such as `PX-9` is one word, which the document has only if it has each part.
-    let has_most_of = |text: &str| {
-        let parts = text
-            .split_whitespace()
-            .map(words)
-            .filter(|parts| !parts.is_empty());
-        let votes = parts.map(|parts| {
-            if parts.iter().all(|part| has(part)) {
-                1
-            } else {
-                -1
+impl Findings {
+    pub fn note_losses(
+        &mut self,
+        before: &Sheet<'_>,
+        changes: &[Change<'_>],
+        found: &Occurrences<'_>,
+    ) {
+        let open = open_to_removal(before.answer);
+        let unique: HashSet<_> = before.answer.paths_of(Code::NotUnique).collect();
+        // After a failed check, its values are the guard's to judge.
+        let has_failed = before.answer.has_check_that(CheckVerdict::Failed);
+        for change in changes {
+            let mut left = HashMap::<_, usize>::new();
+            for entry in &change.after {
+                *left.entry(&entry.value).or_default() += 1;
             }
-        });
-        votes.sum::<isize>() > 0
-    };
-
-    for change in changes {
-        let is_held = |old: &&&Entry<'_>| {
-            matches!(old.grounding, Grounding::Found(_) | Grounding::NotFound)
-                && !before.blames(old)
-        };
-        let mut left = HashMap::<_, usize>::new();
-        for entry in &change.after {
-            *left.entry(&entry.value).or_default() += 1;
-        }
-        let mut successors = Successors::new(&change.new);
-        let mut dropped = Vec::new();
-        for old in change.gone.iter().filter(is_held) {
-            let is_unique = old.path.ancestry().any(|at| must_be_unique.contains(at));
-            let due = if is_unique { 1 } else { found.of(old).max(1) };
-            if left.get(&old.value).is_some_and(|left| *left >= due) {
-                continue;
+            let is_held = |old: &&Entry<'_>| {
+                let is_unique = old.path.ancestry().any(|at| unique.contains(at));
+                let due = || if is_unique { 1 } else { found.of(old).max(1) };
+                matches!(old.grounding, Grounding::Found(_) | Grounding::NotFound)
+                    && !(before.blames(old) || (has_failed && old.term.is_some()))
+                    && left.get(&old.value).is_none_or(|left| *left < due())
+            };
+            let mut cuts = Cuts::new(change.new.iter().filter_map(|new| text(new.json)));
+            let (mut dropped, mut replacements) = (Vec::new(), change.new.len());
+            for old in change.gone.iter().copied().filter(is_held) {
+                let whole = text(old.json);
+                if let Some(removed) = whole.and_then(|whole| cuts.take(whole)) {
+                    replacements -= 1;
+                    self.cut
+                        .extend(has_most_of(&removed, found).then(|| cut(old, "shortened")));
+                } else if old.grounding == Grounding::NotFound {
+                    let whole = whole.map_or_else(|| old.json.to_string(), str::to_owned);
+                    dropped.extend(has_most_of(&whole, found).then_some(old));
+                } else if !old.path.ancestry().any(|at| open.contains(at)) {
+                    dropped.push(old);
+                }
             }
-            if let Some(removed) = successors.take_cut_of(old) {
-                losses
-                    .cut
-                    .extend(has_most_of(&removed.join(" ")).then(|| cut(old, "shortened")));
-            } else if match old.grounding {
-                Grounding::NotFound => has_most_of(&text_of(old)),
-                _ => !old.path.ancestry().any(|at| open.contains(at)),
-            } {
-                dropped.push(*old);
-            }
-        }
-        // To replace a value is no loss, and one that kept its place is the likeliest to be replaced.
-        let places: HashSet<_> = change.new.iter().map(|new| &new.path).collect();
-        dropped.sort_by_key(|old| !places.contains(&old.path));
-        for old in dropped.into_iter().skip(successors.left) {
-            if old.grounding == Grounding::NotFound {
-                losses.cut.push(cut(old, "gave up"));
-            } else {
-                let text = feedback::lost(&excerpt(&old.json.to_string()));
-                let issue = Issue::new(Code::Missing, text).at(old.path.outside_lists());
-                losses.missing.push(issue);
+            // To replace a value is no loss, and one that kept its place is the likeliest to be replaced.
+            let places: HashSet<_> = change.new.iter().map(|new| &new.path).collect();
+            dropped.sort_by_key(|old| !places.contains(&old.path));
+            for old in dropped.into_iter().skip(replacements) {
+                if old.grounding == Grounding::NotFound {
+                    self.cut.push(cut(old, "gave up"));
+                } else {
+                    let text = feedback::lost(&excerpt(&old.json.to_string()));
+                    (self.missing)
+                        .push(Issue::new(Code::Missing, text).at(old.path.outside_lists()));
+                }
             }
         }
     }
-    losses
 }
 
-/// The new texts of a column, by their first word.
-struct Successors {
-    texts: HashMap<String, Vec<Vec<String>>>,
-    /// How many new values are not what is left of an old one.
-    left: usize,
+/// A code such as `PX-9` counts as one word, which the document has only if it has each part.
+fn has_most_of(text: &str, found: &Occurrences<'_>) -> bool {
+    let has = |part: &String| found.count(&Comparable::Text(part.clone())) > 0;
+    let words = text
+        .split_whitespace()
+        .map(words)
+        .filter(|it| !it.is_empty());
+    let (had, lacked): (Vec<_>, Vec<_>) = words.partition(|parts| parts.iter().all(has));
+    had.len() > lacked.len()
 }
 
-impl Successors {
-    fn new(new: &[&Entry<'_>]) -> Self {
-        let mut texts = HashMap::<_, Vec<_>>::new();
-        for entry in new
-            .iter()
-            .filter(|entry| matches!(entry.json, Ordered::Text(_)))
-        {
-            let words = words(&text_of(entry));
-            if let Some(first) = words.first() {
-                texts.entry(first.clone()).or_default().push(words);
-            }
-        }
-        Self {
-            texts,
-            left: new.len(),
-        }
-    }
-
-    /// If a new text is `old` with words left out, uses it up and gives those words.
-    fn take_cut_of(&mut self, old: &Entry<'_>) -> Option<Vec<String>> {
-        let whole = words(&text_of(old));
-        let mut seen = HashSet::new();
-        whole
-            .iter()
-            .filter(|word| seen.insert(*word))
-            .find_map(|word| {
-                let texts = self.texts.get_mut(word)?;
-                let mut tried = texts.iter().take(MOST_TRIED).enumerate();
-                let (position, removed) =
-                    tried.find_map(|(at, part)| Some((at, left_out(&whole, part)?)))?;
-                texts.remove(position);
-                self.left -= 1;
-                Some(removed)
-            })
-    }
-}
-
-/// The words of `whole` that `part` leaves out, if it has no others and keeps their order.
-fn left_out(whole: &[String], part: &[String]) -> Option<Vec<String>> {
-    let mut part = part.iter().peekable();
-    let removed = whole.iter().filter(|word| part.next_if_eq(word).is_none());
-    let removed = removed.cloned().collect();
-    part.peek().is_none().then_some(removed)
-}
-
-fn text_of(entry: &Entry<'_>) -> String {
-    match entry.json {
-        Ordered::Text(text) => text.clone(),
-        number => number.to_string(),
+fn text(json: &Ordered) -> Option<&str> {
+    match json {
+        Ordered::Text(text) => Some(text),
+        _ => None,
     }
 }
 
 /// Where the model was given a reason to remove values.
-fn open_to_removal(before: &Sheet<'_>) -> HashSet<Path> {
-    let scopes = before
-        .answer
-        .issues
-        .iter()
-        .filter_map(|issue| match issue.code() {
-            Code::NotUnique | Code::CrossField => None,
-            // A user's function may be about any field beside the one that it names.
-            Code::Custom => Some(issue.path().parent()),
-            _ => issue.path().element().or(Some(issue.path())),
-        });
-    let operands = before
-        .answer
-        .checks_that(CheckVerdict::Failed)
-        .flat_map(|check| {
-            let fields = check.operands.iter().filter_map(|one| one.keys.first());
-            fields.map(|field| check.record.key(field.clone()))
-        });
-    scopes.cloned().chain(operands).collect()
-}
-
-fn paths_of<'a>(sheet: &Sheet<'a>, code: Code) -> HashSet<&'a Path> {
-    let issues = sheet.answer.issues.iter();
-    issues
-        .filter(|issue| issue.code() == code)
-        .map(Issue::path)
-        .collect()
+fn open_to_removal(answer: &Answer) -> HashSet<Path> {
+    let is_own = |issue: &&Issue| !matches!(issue.code(), Code::NotUnique | Code::CrossField);
+    let faulty = answer.issues.iter().filter(is_own).map(Issue::path);
+    let mut open: HashSet<_> = faulty
+        .map(|at| at.element().unwrap_or(at).clone())
+        .collect();
+    for check in answer.checks_that(CheckVerdict::Failed) {
+        let fields = check.operands.iter().filter_map(|one| one.keys.first());
+        open.extend(fields.map(|field| check.record.key(field.clone())));
+    }
+    open
 }
 
 fn cut(old: &Entry<'_>, deed: &str) -> Issue {
     let text = format!("a repair {deed} this value, whose words the document has");
-    Issue::new(Code::Disputed, text)
-        .at(&old.path)
-        .with_received(old.json.to_string())
+    (Issue::new(Code::Disputed, text).at(&old.path)).with_received(old.json.to_string())
 }

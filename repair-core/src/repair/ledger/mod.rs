@@ -7,27 +7,27 @@ mod change;
 mod count;
 mod dispute;
 mod entry;
+mod findings;
 mod loss;
 mod occurrences;
 mod standing;
 mod tally;
-mod term;
 
 use std::collections::HashSet;
 
 use change::Change;
 pub(super) use dispute::{Dispute, Side};
 use entry::Sheet;
+pub(super) use findings::Objection;
+use findings::{Findings, MOST_ISSUES};
+use occurrences::Occurrences;
 use standing::Standing;
 
 use super::answer::Answer;
-use crate::grounding::Source;
 use crate::issue::{Code, Issue, Issues, Path};
 use crate::json::Ordered;
+use crate::source::Source;
 use crate::validate::CheckVerdict;
-
-/// A person needs to see that values were changed, and not each one of a thousand.
-const MOST_ISSUES: usize = 20;
 
 pub(super) struct Ledger {
     answers: Vec<Answer>,
@@ -35,31 +35,6 @@ pub(super) struct Ledger {
     opened: usize,
     standing: Standing,
     is_guarded: bool,
-}
-
-/// What is made of an answer that has nothing left to fix.
-pub(super) enum Ruling {
-    Accepted,
-    /// It lacks values that were found before, which the model is asked for again.
-    Lost(Issues),
-    Objected(Objection),
-}
-
-/// Why a repair is not accepted as it stands.
-pub(super) struct Objection {
-    pub issues: Issues,
-    /// What a second reading could settle. Empty if the repair is refused outright.
-    pub disputes: Vec<Dispute>,
-    pub follows_failed_check: bool,
-    /// The position of the answer that was better, and the paths to take from it.
-    earlier: usize,
-    paths: HashSet<Path>,
-}
-
-impl Objection {
-    pub fn can_be_settled(&self) -> bool {
-        (1..=MOST_ISSUES).contains(&self.disputes.len())
-    }
 }
 
 impl Ledger {
@@ -111,88 +86,62 @@ impl Ledger {
 
     /// Parts the issues about ungrounded values that an earlier answer had too from the others.
     pub fn part_insisted<'a>(&self, issues: impl Iterator<Item = &'a Issue>) -> (Issues, Issues) {
-        let [earlier @ .., latest] = &self.answers[self.opened..] else {
-            return (Issues::new(), issues.cloned().collect());
-        };
-        let told: HashSet<_> = (earlier.iter())
-            .flat_map(|answer| {
+        let value =
+            |answer: &Answer, at: &Path| Some((at.column(), answer.tree().at(at)?.to_string()));
+        let mut told = HashSet::new();
+        for answer in self.answers[self.opened..].iter().rev().skip(1) {
+            told.extend(
                 answer
-                    .issues
-                    .iter()
-                    .filter_map(|one| ungrounded(answer, one))
-            })
-            .collect();
-        let is_told =
-            |issue: &Issue| ungrounded(latest, issue).is_some_and(|it| told.contains(&it));
-        issues
-            .cloned()
-            .partition(|issue| !told.is_empty() && is_told(issue))
+                    .paths_of(Code::Ungrounded)
+                    .filter_map(|at| value(answer, at)),
+            );
+        }
+        issues.cloned().partition(|issue| {
+            let latest = self.latest().filter(|_| issue.code() == Code::Ungrounded);
+            latest
+                .and_then(|it| value(it, issue.path()))
+                .is_some_and(|it| told.contains(&it))
+        })
     }
 
-    /// Holds the latest answer against each earlier one. `may_ask` is false when the case goes to a
-    /// person anyway, and so is not worth another call.
-    pub fn review(&self, source: Option<&Source>, may_ask: bool) -> Ruling {
+    /// Holds the latest answer against each earlier one. Gives the found values that it has lost,
+    /// and any objection.
+    pub fn review(&self, source: Option<&Source>) -> (Issues, Option<Objection>) {
+        let (mut lost, mut objections, mut after) = (Vec::new(), Vec::new(), None);
         let Some((latest, earlier)) = self.answers.split_last() else {
-            return Ruling::Accepted;
+            return (Issues::new(), None);
         };
-        let (mut lost, mut disputed) = (Vec::new(), None::<Objection>);
-        let mut after = None;
         for (position, answer) in earlier.iter().enumerate() {
             let is_recent = position >= self.opened;
-            let has_failed = answer.has_check_that(CheckVerdict::Failed);
-            let is_counted =
-                self.is_guarded && (has_failed || (is_recent && !answer.checks.is_empty()));
-            let kept_in = source.filter(|_| is_recent && entry::has_grounded(answer));
-            if !is_counted && kept_in.is_none() {
+            let is_counted = self.is_guarded
+                && !answer.checks.is_empty()
+                && (is_recent || answer.has_check_that(CheckVerdict::Failed));
+            let is_grounded = answer.paths_of(Code::Ungrounded).count() + answer.evidence.len() > 0;
+            if !(is_counted || (is_recent && is_grounded)) {
                 continue;
             }
-            let (before, after) = (
-                Sheet::of(answer),
-                &*after.get_or_insert_with(|| Sheet::of(latest)),
-            );
+            let before = Sheet::of(answer);
+            let after = after.get_or_insert_with(|| Sheet::of(latest));
             let changes = Change::between(&before, after);
-            let counted = is_counted.then(|| count::count(&before, after, &changes, source));
-            let counted = counted.unwrap_or_default();
-            let losses = kept_in.map(|source| loss::losses(&before, &changes, source));
-            let losses = losses.unwrap_or_default();
-
-            let objection = |issues: Vec<Issue>, paths: Vec<Path>, disputes| Objection {
-                paths: paths
-                    .iter()
-                    .map(|path| path.outside_lists().clone())
-                    .collect(),
-                issues: issues.into_iter().take(MOST_ISSUES).collect(),
-                follows_failed_check: has_failed,
-                earlier: position,
-                disputes,
-            };
-            if !counted.refused.is_empty() || !losses.cut.is_empty() {
-                let mut paths: Vec<_> = losses.cut.iter().map(|cut| cut.path().clone()).collect();
-                if !counted.refused.is_empty() || !counted.disputes.is_empty() {
-                    paths.extend(counted.changed);
-                }
-                let issues = [counted.refused, losses.cut].concat();
-                return Ruling::Objected(objection(issues, paths, Vec::new()));
+            let found = source.map(|source| Occurrences::new(source, [&before, after]));
+            let mut findings = Findings::default();
+            if is_counted {
+                findings.count([&before, after], &changes, found.as_ref());
+            }
+            if let Some(found) = found.filter(|_| is_recent) {
+                findings.note_losses(&before, &changes, &found);
             }
             if lost.is_empty() {
-                lost = losses.missing;
+                lost.extend(findings.missing.drain(..).take(MOST_ISSUES));
             }
-            match &mut disputed {
-                Some(first) => first.join(counted.disputes),
-                None if counted.disputes.is_empty() => {}
-                None => {
-                    let issues = counted.disputes.iter().map(Dispute::issue).collect();
-                    disputed = Some(objection(issues, counted.changed, counted.disputes));
-                }
-            }
+            objections.extend(findings.into_objection(position));
         }
-        match disputed {
-            _ if may_ask && !lost.is_empty() => {
-                Ruling::Lost(lost.into_iter().take(MOST_ISSUES).collect())
-            }
-            Some(objection) => Ruling::Objected(objection),
-            None => Ruling::Accepted,
-        }
+        (lost.into(), objections.into_iter().reduce(Objection::with))
+    }
+
+    /// Whether the answer that the objection holds up had failed a check.
+    pub fn follows_failed_check(&self, objection: &Objection) -> bool {
+        self.answers[objection.earlier].has_check_that(CheckVerdict::Failed)
     }
 
     /// The latest answer, with the earlier values wherever the objection lies.
@@ -200,13 +149,11 @@ impl Ledger {
         let earlier = self.answers[objection.earlier].tree();
         let mut record = self.latest().map_or(earlier, Answer::tree).clone();
         for path in &objection.paths {
-            // Where the repair took away the parent too, that comes back whole.
-            path.ancestry().find_map(|at| match earlier.at(at) {
-                Some(old) => record.put(at, old.clone()),
-                None => earlier
-                    .at(at.parent())
-                    .filter(|old| **old != Ordered::Null)
-                    .and_then(|_| record.remove(at)),
+            // Where the repair took away or added the parent too, that is restored whole.
+            (path.ancestry()).find_map(|at| match (earlier.at(at), earlier.at(at.parent())) {
+                (Some(old), _) => record.put(at, old.clone()),
+                (None, Some(Ordered::Object(_))) => record.remove(at),
+                (None, _) => None,
             });
         }
         record
@@ -218,27 +165,4 @@ impl Ledger {
         (self.standing).forget(|issue| issue.code() == Code::Absent && is_restored(issue.path()));
         self.enter(restored)
     }
-}
-
-impl Objection {
-    /// Adds the disputes with a later answer, which the same reading must settle.
-    fn join(&mut self, disputes: Vec<Dispute>) {
-        for dispute in disputes.into_iter().take(MOST_ISSUES + 1) {
-            if !self
-                .disputes
-                .iter()
-                .take(MOST_ISSUES)
-                .any(|known| known.is_like(&dispute))
-            {
-                self.issues.push(dispute.issue());
-                self.disputes.push(dispute);
-            }
-        }
-    }
-}
-
-/// The column and the JSON of the value, if the issue is that it was not found.
-fn ungrounded(answer: &Answer, issue: &Issue) -> Option<(Path, String)> {
-    let path = Some(issue.path()).filter(|_| issue.code() == Code::Ungrounded)?;
-    Some((path.column(), answer.tree().at(path)?.to_string()))
 }

@@ -1,58 +1,52 @@
 //! How often the document prints a value, and how often an answer uses it.
 
-use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
-use std::rc::Rc;
 
-use super::entry::{Entry, Grounding, Sheet, Value};
-use crate::grounding::Source;
+use super::entry::{Entry, Grounding, Sheet};
 use crate::issue::Path;
+use crate::json::Comparable;
+use crate::source::{self, Source};
 
-/// The most bytes of a row that are shown on each side of a value.
-const ROW_BYTES: usize = 120;
+/// A longer line is a paragraph, and singles out no value.
+const MOST_ROW_BYTES: usize = 300;
 
 pub(super) struct Occurrences<'a> {
     source: &'a Source,
-    known: RefCell<HashMap<Value, Rc<[Range<usize>]>>>,
     /// The columns of integers that the document prints as hundredths, as it does money in cents.
     in_cents: HashSet<&'a Path>,
 }
 
 impl<'a> Occurrences<'a> {
-    pub fn new(source: &'a Source) -> Self {
-        Self {
+    /// A column of the checks is read as cents if the document prints more of its values that way.
+    pub fn new(source: &'a Source, sheets: [&'a Sheet<'a>; 2]) -> Self {
+        let mut found = Self {
             source,
-            known: RefCell::default(),
             in_cents: HashSet::new(),
-        }
-    }
-
-    /// Reads a column as cents if the document prints more of its values that way.
-    pub fn with_cents_of(mut self, entries: impl Iterator<Item = &'a Entry<'a>>) -> Self {
+        };
+        let entries = sheets.iter().flat_map(|sheet| &sheet.entries);
         let mut votes = HashMap::<_, isize>::new();
-        for entry in entries {
-            let as_cents = cents(&entry.value).is_some_and(|value| self.count(&value) > 0);
+        for entry in entries.filter(|entry| entry.term.is_some()) {
+            let as_cents = cents(&entry.value).is_some_and(|value| found.count(&value) > 0);
             *votes.entry(&entry.column).or_default() +=
-                isize::from(as_cents) - isize::from(self.count(&entry.value) > 0);
+                isize::from(as_cents) - isize::from(found.count(&entry.value) > 0);
         }
         votes.retain(|_, votes| *votes > 0);
-        self.in_cents = votes.into_keys().collect();
-        self
+        found.in_cents = votes.into_keys().collect();
+        found
     }
 
     /// The value as the document would print it.
-    pub fn printed(&self, entry: &Entry<'_>) -> Value {
+    pub fn printed(&self, entry: &Entry<'_>) -> Comparable {
         let in_cents = cents(&entry.value).filter(|_| self.in_cents.contains(&entry.column));
         let value = in_cents.unwrap_or_else(|| entry.value.clone());
-        let Value::Number(number) = &value else {
+        let Comparable::Number(number) = &value else {
             return value;
         };
         // What a check subtracts may be printed with a minus, and `grounded(abs)` takes either sign.
         let is_subtracted = entry.term.is_some_and(|term| term.is_subtracted);
         let may_turn = (is_subtracted && !number.to_string().starts_with('-'))
             || (matches!(entry.grounding, Grounding::Found(_)) && self.count(&value) == 0);
-        let turned = may_turn.then(|| Value::Number(-number.clone()));
+        let turned = may_turn.then(|| Comparable::Number(-number.clone()));
         turned
             .filter(|turned| self.count(turned) > 0)
             .unwrap_or(value)
@@ -69,7 +63,7 @@ impl<'a> Occurrences<'a> {
         &self,
         sheet: &Sheet<'_>,
         counts: impl Fn(&Entry<'_>) -> bool,
-    ) -> HashMap<Value, usize> {
+    ) -> HashMap<Comparable, usize> {
         let entries = sheet.entries.iter().filter(|entry| counts(entry));
         let owned: HashSet<_> = entries
             .map(|one| (self.printed(one), one.owner()))
@@ -84,46 +78,37 @@ impl<'a> Occurrences<'a> {
     /// Where the entry's value stands, and its row. It is the `nth` of its column with that value.
     pub fn row(&self, entry: &Entry<'_>, nth: usize) -> Option<(usize, String)> {
         let all = self.all(&self.printed(entry));
-        let span = match &entry.grounding {
-            Grounding::Found(span) => span,
-            _ => all.get(nth).or(all.last())?,
-        };
-        let text = self.source.text();
-        let before =
-            text.get(text.ceil_char_boundary(span.start.saturating_sub(ROW_BYTES))..span.start)?;
-        let after = text.get(span.start..text.floor_char_boundary(span.end + ROW_BYTES))?;
-        let row = [before.rsplit('\n').next()?, after.split('\n').next()?].concat();
-        Some((
-            span.start,
-            row.split_whitespace().collect::<Vec<_>>().join(" "),
-        ))
+        let grounded = (all.iter()).find(|one| entry.grounding == Grounding::Found(one.start));
+        let occurrence = grounded.or(all.get(nth)).or(all.last())?;
+        let line = self
+            .source
+            .plain()
+            .text()
+            .split('\n')
+            .nth(occurrence.line)?;
+        let row = line.split_whitespace().collect::<Vec<_>>().join(" ");
+        (row.len() <= MOST_ROW_BYTES).then_some((occurrence.start, row))
     }
 
-    pub fn count(&self, value: &Value) -> usize {
+    pub fn count(&self, value: &Comparable) -> usize {
         self.all(value).len()
     }
 
-    fn all(&self, value: &Value) -> Rc<[Range<usize>]> {
-        let search = || match value {
-            Value::Number(number) => self.source.all_numbers(&number.to_string()),
-            Value::Text(text) => match text.parse() {
-                Ok(date) => self.source.all_dates(date),
-                Err(_) => self.source.all_text(text),
+    fn all(&self, value: &Comparable) -> source::Occurrences {
+        match value {
+            Comparable::Number(number) => self.source.find_number(&number.to_string()),
+            Comparable::Text(text) => match text.parse() {
+                Ok(date) => self.source.find_date(date),
+                Err(_) => self.source.find_text(text),
             },
-        };
-        let mut known = self.known.borrow_mut();
-        Rc::clone(
-            known
-                .entry(value.clone())
-                .or_insert_with(|| search().into()),
-        )
+        }
     }
 }
 
-fn cents(value: &Value) -> Option<Value> {
+fn cents(value: &Comparable) -> Option<Comparable> {
     match value {
-        Value::Number(number) if !number.to_string().contains('.') => {
-            number.clone().scaled(-2).map(Value::Number)
+        Comparable::Number(number) if !number.to_string().contains('.') => {
+            number.clone().scaled(-2).map(Comparable::Number)
         }
         _ => None,
     }

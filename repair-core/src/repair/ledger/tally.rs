@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::entry::{Entry, Sheet, Value};
+use super::entry::{Entry, Sheet};
 use super::occurrences::Occurrences;
 use crate::issue::Path;
+use crate::json::Comparable;
 use crate::validate::CheckVerdict;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,9 +18,9 @@ pub(super) enum Finding {
 pub(super) struct Tally<'a> {
     found: &'a Occurrences<'a>,
     /// By the checks of the earlier answer. It falls as values go.
-    uses_before: HashMap<Value, usize>,
+    uses_before: HashMap<Comparable, usize>,
     /// By all of the later answer.
-    uses_after: HashMap<Value, usize>,
+    uses_after: HashMap<Comparable, usize>,
     /// The earlier lines whose text the document prints.
     named: HashSet<&'a Path>,
     /// The later lines that lack an occurrence in a column where each earlier line had one.
@@ -35,7 +36,7 @@ impl<'a> Tally<'a> {
         let is_read = |entry: &Entry<'_>| !entry.is_arithmetic();
         let is_term = |entry: &Entry<'_>| entry.term.is_some() && is_read(entry);
         let [all_before, uses_after] = [before, after].map(|sheet| found.uses(sheet, is_read));
-        let is_backed = |entry: &Entry<'_>, uses: &HashMap<Value, usize>| {
+        let is_backed = |entry: &Entry<'_>, uses: &HashMap<Comparable, usize>| {
             (uses.get(&found.printed(entry))).is_some_and(|uses| *uses <= found.of(entry))
         };
         let in_lines =

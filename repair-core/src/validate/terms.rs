@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 
+use super::check_log::{CheckRun, CheckVerdict};
 use crate::issue::Path;
 use crate::json::Ordered;
-use crate::repair::answer::Answer;
 use crate::schema::{Operand, Role};
-use crate::validate::{CheckRun, CheckVerdict};
 
 /// A value's part in the checks.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Term {
+pub(crate) struct Term {
     /// It is all of one side of an `==`.
     pub is_alone: bool,
     pub is_summed: bool,
@@ -19,7 +18,7 @@ pub(super) struct Term {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(crate) enum Origin {
     /// The document must print it.
     #[default]
     Read,
@@ -29,22 +28,23 @@ pub(super) enum Origin {
     Arithmetic,
 }
 
-pub(super) fn terms(answer: &Answer, is_grounded: impl Fn(&Path) -> bool) -> HashMap<Path, Term> {
+/// The values of `answer` that its checks use.
+pub(crate) fn terms(
+    answer: &Ordered,
+    checks: &[CheckRun],
+    is_grounded: impl Fn(&Path) -> bool,
+) -> HashMap<Path, Term> {
     let mut terms = HashMap::<_, Term>::new();
     let mut twins = Vec::new();
-    for check in &answer.checks {
+    for check in checks {
         // A condition is no value that could be bent to fit.
-        let operands = || {
-            check
-                .operands
-                .iter()
-                .filter(|one| one.role != Role::Condition)
-        };
-        let sides = operands().filter(|operand| operand.alone).count();
+        let operands = check.operands.iter();
+        let operands = operands.filter(|one| one.role != Role::Condition);
+        let sides = operands.clone().filter(|operand| operand.alone).count();
         let has_run = matches!(check.verdict, CheckVerdict::Passed | CheckVerdict::Failed);
-        let is_formula = has_run && sides == 1 && operands().count() > 1;
+        let is_formula = has_run && sides == 1 && operands.clone().count() > 1;
         let mut alone = Vec::new();
-        for operand in operands() {
+        for operand in operands {
             for path in values(answer, check, operand) {
                 let term = terms.entry(path.clone()).or_default();
                 term.is_alone |= operand.alone;
@@ -69,9 +69,9 @@ pub(super) fn terms(answer: &Answer, is_grounded: impl Fn(&Path) -> bool) -> Has
 }
 
 /// The paths of the values that an operand stands for.
-fn values(answer: &Answer, check: &CheckRun, operand: &Operand) -> Vec<Path> {
+fn values(answer: &Ordered, check: &CheckRun, operand: &Operand) -> Vec<Path> {
     let mut paths = Vec::new();
-    let Some(record) = answer.tree().at(&check.record) else {
+    let Some(record) = answer.at(&check.record) else {
         return paths;
     };
     let mut pending = vec![(check.record.clone(), record, &operand.keys[..])];
