@@ -51,6 +51,7 @@ enum Ending {
     Reset,
     CutShort,
     Endless,
+    Stalling,
 }
 
 #[expect(clippy::missing_panics_doc, reason = "a test cannot go on without it")]
@@ -248,6 +249,12 @@ impl Response {
         self.ending(Ending::Endless)
     }
 
+    /// Sends nothing after the body, and keeps the connection open.
+    #[must_use]
+    pub fn stalling(self) -> Self {
+        self.ending(Ending::Stalling)
+    }
+
     fn ending(mut self, ending: Ending) -> Self {
         self.ending = ending;
         self
@@ -262,10 +269,13 @@ impl Response {
             Ending::Reset => return Ok(()),
             Ending::Whole => format!("content-length: {}", body.len()),
             Ending::CutShort => format!("content-length: {}", body.len() + 1),
-            Ending::Endless => "connection: close".to_owned(),
+            Ending::Endless | Ending::Stalling => "connection: close".to_owned(),
         };
         let message = format!("HTTP/1.1 {status} Status\r\n{headers}{framing}\r\n\r\n{body}");
         stream.write_all(message.as_bytes()).await?;
+        if self.ending == Ending::Stalling {
+            std::future::pending::<()>().await;
+        }
         if self.ending == Ending::Endless {
             loop {
                 stream.write_all(body.as_bytes()).await?;

@@ -3,7 +3,7 @@
 //! Documents, replies, received values and providers' messages stay out unless content is asked for.
 
 use serde_json::{Value, json};
-use tracing::field::Empty;
+use tracing::field::{self, Empty};
 use tracing::{Span, debug, info_span};
 
 use super::Error;
@@ -43,9 +43,11 @@ pub(super) fn attempt(attempt: &Attempt) {
 }
 
 pub(super) fn call(name: &str, request: &Request, is_streamed: bool, with_content: bool) -> Span {
-    let (provider, model) = name.split_once('/').unwrap_or(("", name));
+    let (provider, model) = name.split_once('/').unwrap_or(("unknown", name));
     let (provider, operation) = match provider {
         "gemini" => ("gcp.gemini", "generate_content"),
+        "azure" => ("azure.ai.openai", "chat"),
+        "openai-responses" => ("openai", "chat"),
         other => (other, "chat"),
     };
     let span = info_span!(
@@ -56,15 +58,19 @@ pub(super) fn call(name: &str, request: &Request, is_streamed: bool, with_conten
         gen_ai.operation.name = operation,
         gen_ai.provider.name = provider,
         gen_ai.request.model = model,
-        gen_ai.request.max_tokens = request.max_tokens,
+        gen_ai.request.max_tokens = i64::from(request.max_tokens),
         gen_ai.request.stream = is_streamed,
         "gen_ai.output.type" = "json",
         gen_ai.response.id = Empty,
+        // The built-in client fills in these three.
+        gen_ai.response.model = Empty,
+        server.address = Empty,
+        server.port = Empty,
         gen_ai.response.finish_reasons = Empty,
         gen_ai.usage.input_tokens = Empty,
         gen_ai.usage.output_tokens = Empty,
         gen_ai.usage.cache_read.input_tokens = Empty,
-        gen_ai.usage.cache_creation.input_tokens = Empty,
+        gen_ai.usage.cache_write.input_tokens = Empty,
         gen_ai.usage.reasoning.output_tokens = Empty,
         gen_ai.system_instructions = Empty,
         gen_ai.input.messages = Empty,
@@ -100,10 +106,8 @@ pub(super) fn call_ended(span: Span, result: &Result<Reply, ModelError>, with_co
                 Stop::Refused(_) => "content_filter",
             };
             span.record("gen_ai.response.id", reply.id.as_deref());
-            span.record(
-                "gen_ai.response.finish_reasons",
-                json!([reason]).to_string(),
-            );
+            // `tracing` has no lists, and this prints as one.
+            span.record("gen_ai.response.finish_reasons", field::debug([reason]));
             record_usage(&span, reply.usage);
             if with_content {
                 let mut message = message("assistant", &reply.text);
@@ -129,7 +133,7 @@ fn record_usage(span: &Span, usage: Usage) {
             usage.cache_read_tokens,
         ),
         (
-            "gen_ai.usage.cache_creation.input_tokens",
+            "gen_ai.usage.cache_write.input_tokens",
             usage.cache_write_tokens,
         ),
         (

@@ -7,6 +7,8 @@ mod lines;
 mod order;
 mod question;
 mod task;
+#[cfg(feature = "http")]
+pub(crate) mod tool;
 mod type_text;
 
 pub use example::Example;

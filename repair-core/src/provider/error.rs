@@ -21,7 +21,7 @@ pub struct ModelError(Box<Details>);
 struct Details {
     fault: Fault,
     message: String,
-    is_passing: bool,
+    is_transient: bool,
     status: Option<u16>,
     request_id: Option<String>,
     retry_after: Option<Duration>,
@@ -32,15 +32,15 @@ struct Details {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Fault {
-    /// No connection could be made. Passing.
+    /// No connection could be made. Transient.
     Unreachable,
-    /// The answer took too long. Passing.
+    /// The answer took too long. Transient.
     Timeout,
-    /// The answer broke off, or the provider discarded it. Passing.
+    /// The answer broke off, or the provider discarded it. Transient.
     Interrupted,
-    /// Too many requests for now. Passing.
+    /// Too many requests for now. Transient.
     RateLimited,
-    /// The server is overloaded or failed. Passing.
+    /// The server is overloaded or failed. Transient.
     Unavailable,
     /// A missing key, an unknown provider or model, or a wrong address.
     Configuration,
@@ -59,13 +59,13 @@ pub enum Fault {
 }
 
 impl ModelError {
-    /// An error with a cause, which decides whether it is passing, and a message for people.
+    /// An error with a cause, which decides whether it is transient, and a message for people.
     pub fn new(fault: Fault, message: impl fmt::Display) -> Self {
         use Fault::{Interrupted, RateLimited, Timeout, Unavailable, Unreachable};
         Self(Box::new(Details {
             fault,
             message: message.to_string(),
-            is_passing: matches!(
+            is_transient: matches!(
                 fault,
                 Unreachable | Timeout | Interrupted | RateLimited | Unavailable
             ),
@@ -79,7 +79,7 @@ impl ModelError {
     /// Overrules whether the call is worth repeating.
     #[must_use]
     pub fn with_passing(mut self, is_passing: bool) -> Self {
-        self.0.is_passing = is_passing;
+        self.0.is_transient = is_passing;
         self
     }
 
@@ -111,6 +111,14 @@ impl ModelError {
         self
     }
 
+    /// Rewrites all that a server may have written.
+    #[cfg(feature = "http")]
+    pub(super) fn map_texts(mut self, rewrite: impl Fn(&str) -> String) -> Self {
+        self.0.message = rewrite(&self.0.message);
+        self.0.request_id = self.0.request_id.as_deref().map(rewrite);
+        self
+    }
+
     /// The cause.
     pub fn fault(&self) -> Fault {
         self.0.fault
@@ -118,7 +126,7 @@ impl ModelError {
 
     /// Whether the same request may well succeed later.
     pub fn is_passing(&self) -> bool {
-        self.0.is_passing
+        self.0.is_transient
     }
 
     /// What went wrong, in the provider's words where it gave any.

@@ -5,8 +5,6 @@ mod client;
 #[cfg(feature = "http")]
 mod dialect;
 mod error;
-#[cfg(feature = "http")]
-mod json;
 mod model;
 mod random;
 mod recording;

@@ -1,8 +1,10 @@
 use std::fs::{self, File};
 
 use repair_core::dead_letter::Jsonl;
-use repair_core::provider::Scripted;
+use repair_core::provider::{Client, Scripted};
 use repair_core::{Extractor, Reply, Usage};
+use repair_tests::server::{Response, Server};
+use serde_json::json;
 use tracing_subscriber::filter::LevelFilter;
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::util::SubscriberInitExt;
@@ -38,6 +40,8 @@ async fn spans_have_the_standard_names_and_content_only_when_asked() {
             r#"otel.name="chat scripted""#,
             r#"gen_ai.provider.name="test""#,
             "gen_ai.usage.input_tokens=100",
+            "gen_ai.usage.cache_write.input_tokens=0",
+            r#"gen_ai.response.finish_reasons=["stop"]"#,
             r#"repair.outcome="valid""#,
             "out_of_range",
         ] {
@@ -47,6 +51,27 @@ async fn spans_have_the_standard_names_and_content_only_when_asked() {
             [own.contains(NOTE), own.contains(":4000}")],
             [has_content; 2]
         );
+    }
+
+    let response = json!({"model": "m-2026", "choices": [{"message": {"content": GOOD}}]});
+    let server = Server::script([Response::json(200, response)]);
+    let client = Client::new("azure/m").unwrap().base_url(server.url());
+    let document = repair_core::Document::from(NOTE).with_id("traced-served");
+    _ = Extractor::new(client.unwrap())
+        .extract::<Crate>(document)
+        .await
+        .unwrap();
+    let all = fs::read_to_string(log.path()).unwrap();
+    let own: String = all
+        .lines()
+        .filter(|line| line.contains("traced-served"))
+        .collect();
+    for field in [
+        r#"gen_ai.provider.name="azure.ai.openai""#,
+        r#"gen_ai.response.model="m-2026""#,
+        r#"server.address="127.0.0.1""#,
+    ] {
+        assert!(own.contains(field), "{field} in {own}");
     }
 
     let folder = tempfile::tempdir().unwrap();

@@ -3,6 +3,7 @@ use std::time::Duration;
 use repair_core::provider::{Client, Model, ModelError, Retries};
 use repair_core::{Extractable, Extractor, Mode, Outcome, Repair, Reply, Step};
 use repair_tests::server::{Response, Server};
+use serde_json::json;
 
 pub const KEY: &str = "sk-test-0123456789";
 pub const MODES: [Mode; 3] = [Mode::Prompt, Mode::Native, Mode::Tool];
@@ -22,11 +23,20 @@ pub const CRATE: Crate = Crate { number: 7, kg: 40 };
 
 pub fn client(provider: &str, server: &Server) -> Client {
     let url = match provider {
-        "openai" | "openrouter" => format!("{}/v1", server.url()),
+        "openai" | "openai-responses" | "openrouter" => format!("{}/v1", server.url()),
         _ => server.url().to_owned(),
     };
     let client = Client::new(&format!("{provider}/some-model")).unwrap();
-    client.base_url(&url).unwrap().api_key(KEY).unwrap()
+    let client = client.base_url(&url).unwrap().api_key(KEY).unwrap();
+    match provider {
+        // Or its first requests would ask for the window.
+        "ollama" => client.window(8192),
+        _ => client,
+    }
+}
+
+pub fn refusal(status: u16, message: &str) -> Response {
+    Response::json(status, json!({"error": {"message": message}}))
 }
 
 /// An extractor that retries twice and hardly waits.

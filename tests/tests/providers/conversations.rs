@@ -48,7 +48,8 @@ async fn a_repair_carries_the_document_the_reply_and_the_issues() {
 
         let usage = outcome.transcript().usage();
         assert_eq!((usage.input_tokens, usage.output_tokens), (300, 60));
-        assert_eq!((usage.cache_read_tokens, usage.reasoning_tokens), (90, 15));
+        let details = if way.0 == "ollama" { (0, 0) } else { (90, 15) };
+        assert_eq!((usage.cache_read_tokens, usage.reasoning_tokens), details);
         assert_eq!(
             usage.cache_write_tokens,
             if way.0 == "anthropic" { 30 } else { 0 }
@@ -66,6 +67,9 @@ async fn thinking_and_tool_calls_are_echoed() {
             ("anthropic", ..) => &["signed-"],
             ("gemini", Mode::Tool, _) => &["thoughtSignature", r#""args":{"number":7,"kg":4000}"#],
             ("gemini", ..) => &[r#""thought":true"#],
+            ("ollama", Mode::Tool, _) => &["thinking", r#""arguments":{"number":7,"kg":4000}"#],
+            ("openai-responses", Mode::Tool, _) => &["encrypted_content", "function_call_output"],
+            ("openai-responses", ..) => &["encrypted_content", "final_answer"],
             (_, Mode::Tool, _) => &[
                 "tool_call_id",
                 r#""arguments":"{\"number\":7,\"kg\":4000}""#,
@@ -118,7 +122,7 @@ async fn text_is_taken_in_any_mode() {
 
 #[tokio::test]
 async fn a_call_with_broken_arguments_goes_back_as_text() {
-    for way in every_way().filter(|way| way.0 == "ollama" && way.1 == Mode::Tool) {
+    for way in every_way().filter(|way| way.0.starts_with("openai") && way.1 == Mode::Tool) {
         let (outcome, bodies) = run(way, Settings::new(), [r#"{"number":7,"kg":}"#, GOOD]).await;
         assert!(bodies[1].contains(r#""content":"{\"number\":7,\"kg\":}""#));
         assert_eq!(value_of(outcome), CRATE);
@@ -155,7 +159,9 @@ async fn a_patch_is_unconstrained_in_a_legal_conversation() {
         );
         let body = server.requests().remove(1).body;
         assert!(!body.contains("json_schema") && !body.contains("responseJsonSchema"));
-        assert_eq!(body.contains(r#""tools""#), mode == Mode::Tool);
+        // Ollama cannot be told not to call a tool that it has.
+        let keeps_tool = mode == Mode::Tool && provider != "ollama";
+        assert_eq!(body.contains(r#""tools""#), keeps_tool);
         assert_eq!(value_of(outcome).crates[0], CRATE);
     }
 }
@@ -190,7 +196,8 @@ async fn a_cut_off_reply_is_asked_for_again_with_a_larger_cap() {
         // Even when what was cut off happens to be whole JSON.
         let settings = Settings::new().max_tokens(100);
         let (outcome, bodies) = run(way, settings, [Say::Cut(GOOD), Say::Value(GOOD)]).await;
-        assert_eq!(bodies[1], bodies[0].replace("okens\":100", "okens\":400"));
+        assert_eq!(bodies[1], bodies[0].replace("\":100", "\":400"));
+        assert_ne!(bodies[1], bodies[0]);
         assert_eq!(outcome.transcript().usage().output_tokens, 40);
         assert_eq!(value_of(outcome), CRATE);
     }
@@ -198,7 +205,7 @@ async fn a_cut_off_reply_is_asked_for_again_with_a_larger_cap() {
 
 #[tokio::test]
 async fn a_refusal_ends_the_loop_with_its_reason() {
-    for way in every_way() {
+    for way in every_way().filter(|way| way.0 != "ollama") {
         let (outcome, bodies) = run(way, Settings::new(), [Say::Refusal]).await;
         let case = outcome.case().unwrap();
         assert_eq!((case.status, bodies.len()), (Status::Refused, 1));
@@ -222,7 +229,7 @@ async fn images_and_pdfs_are_sent_in_each_providers_form() {
     let base64 =
         |media_type, data| json!({"type": "base64", "media_type": media_type, "data": data});
     let file = json!({"filename": "document.pdf", "file_data": "data:application/pdf;base64,UERG"});
-    let forms: [(_, _, Value); 3] = [
+    let forms: [(_, _, Value); 4] = [
         (
             "anthropic",
             "/messages/0/content",
@@ -237,6 +244,14 @@ async fn images_and_pdfs_are_sent_in_each_providers_form() {
             json!([
                 {"type": "image_url", "image_url": {"url": "data:image/png;base64,UE5H"}},
                 {"type": "file", "file": file},
+            ]),
+        ),
+        (
+            "openai-responses",
+            "/input/0/content",
+            json!([
+                {"type": "input_image", "image_url": "data:image/png;base64,UE5H", "detail": "auto"},
+                {"type": "input_file", "filename": file["filename"], "file_data": file["file_data"]},
             ]),
         ),
         (
@@ -265,16 +280,20 @@ async fn images_and_pdfs_are_sent_in_each_providers_form() {
         .await
         .unwrap_err();
     assert!(error.message().contains("no PDFs") && server.calls() == 0);
+    let repair = Repair::<Crate>::new(Part::image("image/png", *b"PNG"));
+    value_of(converse(&client("ollama", &server), repair, false).await);
+    assert_eq!(
+        server.requests()[0].json()["messages"][1]["images"],
+        json!(["UE5H"])
+    );
 }
 
 #[tokio::test]
-async fn a_document_that_ollama_dropped_is_an_overflow() {
+async fn a_document_that_an_old_ollama_dropped_is_an_overflow() {
     let reply = |text, input| {
-        let usage = json!({"prompt_tokens": input, "completion_tokens": 500});
-        Response::json(
-            200,
-            json!({"choices": [{"message": {"content": text}}], "usage": usage}),
-        )
+        let message = json!({"content": text});
+        let response = json!({"message": message, "done": true, "prompt_eval_count": input, "eval_count": 500});
+        Response::json(200, response)
     };
     let server = Server::script([reply(BAD, 3800), reply(GOOD, 700)]);
     let extractor = crate::common::extractor(client("ollama", &server));
@@ -284,9 +303,8 @@ async fn a_document_that_ollama_dropped_is_an_overflow() {
 }
 
 #[tokio::test]
-async fn a_first_request_that_ollama_cut_is_an_overflow() {
-    let usage = json!({"prompt_tokens": 4096});
-    let reply = json!({"choices": [{"message": {"content": GOOD}}], "usage": usage});
+async fn a_first_request_that_an_old_ollama_cut_is_an_overflow() {
+    let reply = json!({"message": {"content": GOOD}, "done": true, "prompt_eval_count": 4096});
     let server = Server::script([Response::json(200, reply)]);
     let call = async |words| {
         let repair = Repair::<Crate>::new("crate ".repeat(words));

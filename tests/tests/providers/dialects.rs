@@ -216,7 +216,11 @@ async fn fields_are_sent_in_declaration_order() {
 #[tokio::test]
 async fn a_schema_past_the_limits_falls_back_or_is_a_clear_error() {
     check_limit::<Stock>(&["gemini", "ollama"], "a map").await;
-    check_limit::<Tree>(&["openai"], "the recursive type Tree").await;
+    check_limit::<Tree>(
+        &["openai", "openai-responses", "azure"],
+        "the recursive type Tree",
+    )
+    .await;
     check_limit::<Loose>(&[], "any JSON").await;
     check_limit::<Four<Four<u8>>>(&PROVIDERS[1..], "20 fields that may be null").await;
     check_limit::<Eleven>(&["anthropic", "gemini", "ollama"], "11 levels").await;
@@ -258,6 +262,18 @@ async fn other_roots_are_wrapped_and_unwrapped() {
         .await;
         assert_eq!(value_of(outcome), Colour::Red);
     }
+}
+
+#[tokio::test]
+async fn a_wrapped_reply_goes_back_as_it_was_written() {
+    let wrapped = r#"{"extracted":[{"number":7,"kg":4000}]}"#;
+    let server = fake::start("openai", [wrapped, "[]"]);
+    let repair = Repair::<Vec<Crate>>::new(DOCUMENT);
+    value_of(converse(&client("openai", &server), repair, false).await);
+    assert_eq!(
+        server.requests()[1].json()["messages"][2]["content"],
+        wrapped
+    );
 }
 
 fn refusing_schemas() -> Server {

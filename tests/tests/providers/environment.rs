@@ -50,6 +50,18 @@ async fn each_provider_is_set_up_by_its_usual_variables() {
         ("gemini", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "/"),
         ("ollama", "OLLAMA_API_KEY", "OLLAMA_HOST", ""),
         (
+            "openai-responses",
+            "OPENAI_API_KEY",
+            "OPENAI_BASE_URL",
+            "/v1",
+        ),
+        (
+            "azure",
+            "AZURE_OPENAI_API_KEY",
+            "AZURE_OPENAI_ENDPOINT",
+            "/",
+        ),
+        (
             "openrouter",
             "OPENROUTER_API_KEY",
             "OPENROUTER_BASE_URL",
@@ -70,7 +82,8 @@ async fn each_provider_is_set_up_by_its_usual_variables() {
         ])
         .await;
         assert!(output.contains("Crate { number: 7, kg: 40 }"));
-        assert_eq!((server.calls(), proxy.calls()), (1, 0));
+        let lookups = if provider == "ollama" { 2 } else { 0 };
+        assert_eq!((server.calls(), proxy.calls()), (1 + lookups, 0));
     }
 }
 
@@ -115,6 +128,8 @@ async fn a_missing_key_or_a_bad_address_names_its_variable() {
     }
     let output = output_with(&[("DESCRIBE", "openai/m"), ("OPENAI_BASE_URL", "box:80")]).await;
     assert!(output.contains("OPENAI_BASE_URL is not a URL"), "{output}");
+    let output = output_with(&[("DESCRIBE", "azure/m")]).await;
+    assert!(output.contains("set AZURE_OPENAI_ENDPOINT"), "{output}");
 }
 
 #[tokio::test]

@@ -1,4 +1,4 @@
-//! Which faults pass and which last, and what an error tells.
+//! Which faults are transient and which last, and what an error tells.
 
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ fn quota_failure(quota: &str) -> Value {
 }
 
 #[tokio::test]
-async fn a_passing_fault_repeats_the_request_and_the_model_is_not_told() {
+async fn a_transient_fault_repeats_the_request_and_the_model_is_not_told() {
     let by_status = [408, 409, 429, 500, 502, 503, 504, 529];
     let by_status = by_status.map(|status| failure(status, &json!({"message": "quota exceeded"})));
     let others = [

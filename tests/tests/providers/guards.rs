@@ -8,6 +8,7 @@ use repair_tests::server::{Response, Server};
 use serde_json::json;
 
 use crate::common::{GOOD, KEY, ask, ask_streamed, client};
+use crate::fake::PROVIDERS;
 
 #[tokio::test]
 async fn a_response_is_bounded_in_size() {
@@ -41,6 +42,7 @@ async fn no_response_makes_the_client_panic() {
     let huge = json!(u64::MAX);
     let bodies = [
         "null".to_owned(),
+        r#"{"output":[7,{"type":"message","content":7}],"message":{"tool_calls":[7]}}"#.to_owned(),
         "[".repeat(100_000),
         r#"{"content":7,"choices":{"0":1},"candidates":[7],"usage":[]}"#.to_owned(),
         r#"{"content":[{"type":"tool_use"}],"choices":[{"message":{"tool_calls":[1]}}]}"#
@@ -48,7 +50,7 @@ async fn no_response_makes_the_client_panic() {
         json!({"content": [], "usage": {"input_tokens": huge, "cache_read_input_tokens": huge}})
             .to_string(),
     ];
-    for provider in ["anthropic", "openai", "gemini"] {
+    for provider in PROVIDERS {
         for body in &bodies {
             let server = Server::script([Response::json(200, body), Response::events([body])]);
             let client = client(provider, &server);

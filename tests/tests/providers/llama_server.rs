@@ -54,7 +54,7 @@ async fn answers_are_read_with_their_usage() {
             (49, 20),
         ),
         ("msg.tool_forced", compact, (147, 37)),
-        ("x.msg_tool_stream", compact, (147, 37)),
+        ("x.msg_tool_stream", spaced, (147, 37)),
     ];
     for (name, text, tokens) in answers {
         let reply = replayed(name).await.unwrap();

@@ -1,19 +1,18 @@
-//! The OpenAI and Anthropic clients against a real Ollama on its usual port, with a model named
-//! `smollm2` or as `REPAIR_OLLAMA_MODEL` says:
+//! Four protocols against a real Ollama on its usual port, with a model named `granite` or as `REPAIR_OLLAMA_MODEL` says:
 //!
 //! `cargo test -p repair-tests --test providers ollama:: -- --ignored --test-threads 1 --nocapture`
 
 use std::collections::BTreeMap;
 
 use repair_core::provider::{Client, Fault, Model};
-use repair_core::{Extractable, Mode, Repair, Settings, Step, Stop};
+use repair_core::{Extractable, Mode, Repair, Settings, Step, Stop, Token};
 
 use crate::common::{BAD, CRATE, Crate, DOCUMENT, ask, ask_streamed, converse, value_of};
 
 const URL: &str = "http://127.0.0.1:11434";
 
 fn named(provider: &str, model: &str) -> Client {
-    let url = if provider == "openai" {
+    let url = if provider.starts_with("openai") {
         format!("{URL}/v1")
     } else {
         URL.to_owned()
@@ -22,9 +21,9 @@ fn named(provider: &str, model: &str) -> Client {
     client.base_url(&url).unwrap().body_field("temperature", 0)
 }
 
-fn clients() -> [Client; 3] {
-    let model = std::env::var("REPAIR_OLLAMA_MODEL").unwrap_or_else(|_| "smollm2".to_owned());
-    ["ollama", "openai", "anthropic"].map(|provider| named(provider, &model))
+fn clients() -> [Client; 4] {
+    let model = std::env::var("REPAIR_OLLAMA_MODEL").unwrap_or_else(|_| "granite".to_owned());
+    ["ollama", "openai", "openai-responses", "anthropic"].map(|provider| named(provider, &model))
 }
 
 #[tokio::test]
@@ -49,7 +48,7 @@ async fn plain_and_streamed_calls_give_the_record() {
 #[tokio::test]
 #[ignore = "needs Ollama"]
 async fn feedback_repairs_a_wrong_reply() {
-    for (client, is_streamed) in clients().into_iter().zip([false, true, true]) {
+    for (client, is_streamed) in clients().into_iter().zip([false, true, true, true]) {
         let Step::Ask(repair) = Repair::<Crate>::new(DOCUMENT).reply(BAD) else {
             panic!("the reply needs a repair");
         };
@@ -58,6 +57,94 @@ async fn feedback_repairs_a_wrong_reply() {
             CRATE
         );
     }
+}
+
+#[tokio::test]
+#[ignore = "needs Ollama"]
+async fn a_tool_call_is_repaired_through_its_result() {
+    #[derive(Debug, Extractable)]
+    #[extract(validate = in_kilograms)]
+    struct Parcel {
+        weight: u32,
+    }
+    fn in_kilograms(parcel: &Parcel) -> Result<(), String> {
+        let is_right = parcel.weight < 1000;
+        is_right
+            .then_some(())
+            .ok_or("weight must be in kilograms, not grams".into())
+    }
+    for (client, is_streamed) in clients().into_iter().zip([false, true, true]) {
+        let repair = Repair::<Parcel>::new("The parcel weighs 4000 g.");
+        let outcome = converse(&client.mode(Mode::Tool), repair, is_streamed).await;
+        let attempts = outcome.transcript().attempts();
+        for reply in attempts.iter().map(|attempt| &attempt.reply) {
+            println!(
+                "{:?} {:?} {:?} {:?}",
+                reply.model, reply.text, reply.usage, reply.opaque
+            );
+        }
+        let first = attempts[0].reply.opaque.as_ref().unwrap();
+        assert!(attempts.len() > 1 && first.contains(r#""name":"record""#));
+        assert_eq!(value_of(outcome).weight, 4);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs Ollama"]
+async fn the_tokens_spell_the_reply() {
+    let mut request = Repair::<Crate>::new(DOCUMENT).request().clone();
+    request.log_probabilities = true;
+    for client in clients().into_iter().take(3) {
+        let plain = client.complete(&request).await;
+        for reply in [plain, client.stream(&request, &mut |_| {}).await] {
+            let reply = reply.unwrap();
+            let spelled: Vec<_> = reply
+                .tokens
+                .iter()
+                .flat_map(Token::bytes)
+                .copied()
+                .collect();
+            println!("{}: {} tokens", client.name(), reply.tokens.len());
+            // Ollama 0.24.0 has none on its Responses endpoint.
+            if !client.name().starts_with("openai-responses") {
+                assert_eq!(
+                    String::from_utf8(spelled).unwrap().trim(),
+                    reply.text.trim()
+                );
+                assert!(
+                    reply
+                        .tokens
+                        .iter()
+                        .all(|token| token.alternatives().len() == 5)
+                );
+            }
+        }
+    }
+}
+
+/// Just over the default window of 4,096 tokens, with the record's values at its start.
+fn long_document() -> Repair<Crate> {
+    let filler = "The yard was swept and the gate was oiled.\n".repeat(320);
+    Repair::new(format!("{DOCUMENT}\n{filler}"))
+}
+
+#[tokio::test]
+#[ignore = "needs Ollama"]
+async fn a_document_past_a_fixed_window_is_refused() {
+    let [client, ..] = clients();
+    let (client, repair) = (client.window(4096), long_document());
+    let error = client.complete(repair.request()).await.unwrap_err();
+    assert_eq!(error.fault(), Fault::ContextOverflow, "{error}");
+}
+
+#[tokio::test]
+#[ignore = "needs Ollama"]
+async fn a_document_past_the_default_window_is_read_whole() {
+    let ([client, ..], repair) = (clients(), long_document());
+    let reply = client.complete(repair.request()).await.unwrap();
+    println!("{:?} {:?}", reply.usage, client.context_window().await);
+    assert!(reply.usage.input_tokens > 4096);
+    assert_eq!(Crate::from_reply(&reply.text).unwrap().value, CRATE);
 }
 
 #[tokio::test]

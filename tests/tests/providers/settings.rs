@@ -63,7 +63,11 @@ async fn base_urls_are_taken_as_people_write_them() {
             "/deployments/d?api-version=1",
             "/deployments/d/chat/completions?api-version=1",
         ),
-        ("ollama/m", "/v1", "/v1/chat/completions"),
+        ("ollama/m", "/v1", "/api/chat"),
+        ("ollama/m", "/proxy/?a=b", "/proxy/api/chat?a=b"),
+        ("azure/m", "/", "/openai/v1/chat/completions"),
+        ("azure/m", "/openai", "/openai/v1/chat/completions"),
+        ("azure/m", "/openai/v1/", "/openai/v1/chat/completions"),
         (
             "gemini/models/m",
             "",
@@ -79,7 +83,7 @@ async fn base_urls_are_taken_as_people_write_them() {
         let server = Server::script([Response::json(404, "")]);
         let url = format!("{}{suffix}", server.url());
         let client = Client::new(name).unwrap().base_url(&url).unwrap();
-        ask_streamed(&client).await.0.unwrap_err();
+        ask_streamed(&client.window(8192)).await.0.unwrap_err();
         assert_eq!(server.requests()[0].path, path);
     }
 }

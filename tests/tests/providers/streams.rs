@@ -18,6 +18,7 @@ fn opening(provider: &str) -> Vec<Value> {
             json!({"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}}),
         ],
         "gemini" => vec![json!({"candidates": [{"content": {"parts": [{"text": text}]}}]})],
+        "openai-responses" => vec![json!({"type": "response.output_text.delta", "delta": text})],
         _ => vec![json!({"choices": [{"delta": {"content": text}}]})],
     }
 }
@@ -33,15 +34,15 @@ async fn the_pieces_add_up_to_the_reply_without_its_thinking() {
                 (reply.unwrap().text, pieces.concat()),
                 (text.into(), text.into())
             );
-            // Gemini sends a tool call in one piece.
-            assert!(pieces.len() > 1 || (provider, mode) == ("gemini", Mode::Tool));
+            let is_one_piece = mode == Mode::Tool && matches!(provider, "gemini" | "ollama");
+            assert_eq!(pieces.len() == 1, is_one_piece);
         }
     }
 }
 
 #[tokio::test]
-async fn a_stream_that_ends_early_is_a_passing_fault() {
-    for provider in ["anthropic", "openai", "gemini"] {
+async fn a_stream_that_ends_early_is_a_transient_fault() {
+    for provider in ["anthropic", "openai", "openai-responses", "gemini"] {
         let events = Response::events(opening(provider));
         for response in [events.clone(), events.cut_short()] {
             let server = Server::script([response]);
@@ -92,6 +93,32 @@ async fn an_error_event_is_classed_like_any_error() {
             .unwrap_err();
         let billed = Usage::new(if provider == "anthropic" { 90 } else { 0 }, 0);
         assert_eq!((error.fault(), error.usage()), (fault, billed));
+    }
+}
+
+#[tokio::test]
+async fn ollama_and_responses_end_a_stream_badly_in_their_own_ways() {
+    let lines = |last: &str| {
+        let first = json!({"message": {"content": "{"}, "done": false});
+        Response::new(200, "application/x-ndjson", format!("{first}\n{last}"))
+    };
+    let event = json!({"type": "error", "code": "rate_limit_exceeded", "message": "slow"});
+    for (provider, response, fault) in [
+        ("ollama", lines(""), Fault::Interrupted),
+        (
+            "ollama",
+            lines(r#"{"error":"the runner stopped"}"#),
+            Fault::Unavailable,
+        ),
+        (
+            "openai-responses",
+            Response::events([event]),
+            Fault::RateLimited,
+        ),
+    ] {
+        let server = Server::script([response]);
+        let (result, _) = ask_streamed(&client(provider, &server)).await;
+        assert_eq!(result.unwrap_err().fault(), fault);
     }
 }
 

@@ -1,49 +1,19 @@
-//! One call: the choice of mode, and the way from a request to a reply.
+//! One call: the way from a request to a reply.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tracing::Span;
 
 use super::exchange::Exchange;
-use super::service::Service;
-use super::{Client, ollama};
-use crate::message::{Mode, Reply};
-use crate::provider::dialect::{self, Constraint, StreamUnwrapper};
-use crate::provider::wire::{Call, Conversation, Hold, OnText, TOOL_ORDER};
-use crate::provider::{BoxFuture, Fault, Model, ModelError};
-use crate::repair::{Expects, Request};
-
-/// Words by which a server's 400 blames the constraint.
-const CONSTRAINT_WORDS: [&str; 5] = [
-    "schema",
-    "response_format",
-    "output_config",
-    "structured output",
-    "grammar",
-];
-
-/// What the server has refused, kept in place of a table of models.
-#[derive(Default)]
-pub(super) struct Learned {
-    /// By name.
-    refused_schemas: Mutex<HashSet<String>>,
-    has_renamed_cap: AtomicBool,
-}
-
-impl Learned {
-    fn refused_schemas(&self) -> MutexGuard<'_, HashSet<String>> {
-        let schemas = self.refused_schemas.lock();
-        schemas.unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// The parts of a call that a refusal can change.
-struct Plan {
-    /// `None` in prompt mode.
-    constraint: Option<(Mode, Constraint)>,
-    has_renamed_cap: bool,
-}
+use super::plan::Plan;
+use super::secrets::Scrubber;
+use super::{Client, misconfigured};
+use crate::feedback::tool;
+use crate::message::Reply;
+use crate::provider::dialect::{self, StreamUnwrapper};
+use crate::provider::wire::{Call, Conversation, Hold, OnText, merged};
+use crate::provider::{BoxFuture, Model, ModelError};
+use crate::repair::Request;
 
 impl Model for Client {
     fn name(&self) -> &str {
@@ -61,65 +31,65 @@ impl Model for Client {
     ) -> BoxFuture<'a, Result<Reply, ModelError>> {
         Box::pin(self.call(request, Some(on_text)))
     }
+
+    fn context_window(&self) -> BoxFuture<'_, Option<u32>> {
+        Box::pin(self.largest_window())
+    }
 }
 
 impl Client {
+    /// All that a server says leaves the client here, and so is scrubbed here.
     async fn call(
         &self,
         request: &Request,
-        mut on_text: Option<&mut OnText<'_>>,
+        on_text: Option<&mut OnText<'_>>,
     ) -> Result<Reply, ModelError> {
-        let mut plan = self.plan(request)?;
-        let mut is_schema_refused = false;
-        loop {
-            let error = match self.send(request, &plan, on_text.as_deref_mut()).await {
-                Err(error) => error,
-                Ok(reply) => {
-                    if is_schema_refused {
-                        let name = request.schema.name().to_owned();
-                        self.learned.refused_schemas().insert(name);
-                    }
-                    return Ok(reply);
-                }
-            };
-            if !plan.has_renamed_cap && blames(&error, &["max_completion_tokens"]) {
-                plan.has_renamed_cap = true;
-                self.learned.has_renamed_cap.store(true, Ordering::Relaxed);
-            } else if self.mode.is_none()
-                && blames(&error, &CONSTRAINT_WORDS)
-                && plan.constraint.take().is_some()
-            {
-                is_schema_refused = true;
-            } else {
-                return Err(error);
+        let scrubber = Scrubber::new(&self.transport.secrets, request);
+        let result = match on_text {
+            None => self.negotiate(request, None).await,
+            Some(on_text) => {
+                let mut stream = scrubber.stream(on_text);
+                let mut on_text = |piece: &str| stream.take(piece);
+                let result = self.negotiate(request, Some(&mut on_text)).await;
+                result.inspect(|_| stream.finish())
             }
+        };
+        let answered_by = result.as_ref().ok().and_then(|(_, model)| model.as_deref());
+        self.trace(answered_by.map(|model| scrubber.remark(model)).as_deref());
+        match result {
+            Ok((reply, _)) => Ok(scrubber.reply(reply)),
+            Err(error) => Err(scrubber.error(error)),
         }
     }
 
-    fn plan(&self, request: &Request) -> Result<Plan, ModelError> {
-        if self.service == Service::Ollama {
-            ollama::check_parts(request)?;
+    /// Asks again for as long as a refusal shows how to ask better. Returns the reply, and the
+    /// server's name for the model that wrote it.
+    async fn negotiate(
+        &self,
+        request: &Request,
+        mut on_text: Option<&mut OnText<'_>>,
+    ) -> Result<(Reply, Option<String>), ModelError> {
+        (self.service.check_request)(request)?;
+        let is_streamed = on_text.is_some();
+        let body = |plan: &Plan| self.body(plan, &self.describe(request, plan, is_streamed));
+        let mut plan = self.plan(request).await?;
+        loop {
+            let error = match self.send(request, &plan, on_text.as_deref_mut()).await {
+                Err(error) => error,
+                Ok(answered) => {
+                    self.learn(&plan, answered.0.usage);
+                    return Ok(answered);
+                }
+            };
+            // The user's body fields may overrule the change.
+            match self.revise(&plan, request, &error) {
+                Some(revised) if body(&revised)? != body(&plan)? => plan = revised,
+                _ => {
+                    self.give_up(&plan);
+                    return Err(error);
+                }
+            }
         }
-        let schema = &request.schema;
-        let in_mode = |mode| Ok((mode, self.service.dialect().constraint(schema, mode)?));
-        let constraint = match self.mode {
-            Some(Mode::Prompt) => None,
-            Some(mode) => Some(in_mode(mode).map_err(|obstacle: String| {
-                let (model, schema) = (&self.name, schema.name());
-                let message = format!(
-                    "{model} cannot be held to {schema} in {mode} mode, because it has {obstacle}; \
-                     use the default mode or Mode::Prompt"
-                );
-                ModelError::new(Fault::UnsupportedSchema, message)
-            })?),
-            None if self.learned.refused_schemas().contains(schema.name()) => None,
-            None => in_mode(Mode::Native).ok(),
-        };
-        Ok(Plan {
-            constraint,
-            has_renamed_cap: self.is_at_openai()
-                || self.learned.has_renamed_cap.load(Ordering::Relaxed),
-        })
     }
 
     async fn send(
@@ -127,82 +97,87 @@ impl Client {
         request: &Request,
         plan: &Plan,
         on_text: Option<&mut OnText<'_>>,
-    ) -> Result<Reply, ModelError> {
-        let (mode, hold) = plan.hold(request.expects);
-        let system = match hold {
-            Hold::Tool { .. } => Cow::Owned(format!("{}\n\n{TOOL_ORDER}", request.system)),
-            _ => Cow::Borrowed(&request.system),
-        };
-        let conversation = Conversation::new(&self.name, &system, &request.turns);
-        let call = Call {
-            model: &self.model,
-            conversation: &conversation,
-            hold,
-            max_tokens: request.max_tokens,
-            has_renamed_cap: plan.has_renamed_cap,
-            is_streamed: on_text.is_some(),
-            caches_prompt: self.caches_prompt,
-        };
-        let protocol = self.service.protocol();
-        let body = self.body(&call);
-        let response = self.transport.post(protocol.endpoint(&call), body).await?;
+    ) -> Result<(Reply, Option<String>), ModelError> {
+        let call = self.describe(request, plan, on_text.is_some());
+        let (endpoint, body) = (plan.protocol.endpoint(&call), self.body(plan, &call)?);
+        let timeout = self.transport.timeout;
+        let response = self.transport.send(endpoint, Some(body), timeout).await?;
 
-        let is_wrapped = matches!(&plan.constraint, Some((_, constraint)) if constraint.is_wrapped);
+        let is_wrapped = plan.is_wrapped();
         let mut preview = on_text.map(|on_text| preview(on_text, is_wrapped));
         let on_text = preview.as_mut().map(|preview| preview as &mut OnText<'_>);
-        let exchange = Exchange::new(&self.transport, protocol, response);
+        let exchange = Exchange::new(self, plan.protocol, &call, response);
         let (answer, usage) = exchange.read(on_text).await?;
-        if self.service == Service::Ollama {
-            ollama::check_all_was_read(request, conversation.earlier_usage, usage)?;
-        }
+        (self.service.check_usage)(request, usage, call.conversation.earlier_usage)?;
 
-        // Several calls become several values, which the reader finds ambiguous if they differ.
-        let values = match answer.arguments.as_slice() {
-            [] => std::slice::from_ref(&answer.prose),
+        let was_wrapped = is_wrapped && dialect::unwrap(&answer.prose).is_some();
+        let opaque = call.conversation.keep(&answer, was_wrapped);
+        let values = match answer.arguments {
+            arguments if arguments.is_empty() => vec![answer.prose],
             arguments => arguments,
         };
-        let values = values.iter().cloned();
-        let values = values.map(|text| {
-            if is_wrapped {
-                dialect::unwrap(text)
-            } else {
-                text
-            }
+        let values = values.into_iter().map(|text| {
+            let record = is_wrapped.then(|| dialect::unwrap(&text)).flatten();
+            record.map(str::to_owned).unwrap_or(text)
         });
-        Ok(Reply {
-            text: values.collect::<Vec<_>>().join("\n"),
-            stop: answer.stop.clone(),
+        // Several calls become several values, which the reader finds ambiguous if they differ.
+        let text = values.reduce(|all, next| all + "\n" + &next);
+        let reply = Reply {
+            text: text.unwrap_or_default(),
+            stop: plan.room.explain(answer.stop, usage),
             usage,
-            mode,
+            mode: plan.hold(request.expects).0,
             model: Some(self.name.clone()),
-            id: answer.id.clone(),
-            opaque: conversation.keep(answer),
-            tokens: Vec::new(),
-            origin: crate::message::Origin::default(),
-        })
-    }
-
-    fn body(&self, call: &Call<'_>) -> String {
-        let mut body = self.service.protocol().body(call);
-        for (name, value) in &self.body_fields {
-            body.merge(name, value);
-        }
-        body.to_string()
-    }
-}
-
-impl Plan {
-    /// The mode that the reply will have been written in, and how the call asks for it.
-    fn hold(&self, expects: Expects) -> (Mode, Hold<'_>) {
-        let Some((mode, Constraint { schema, .. })) = &self.constraint else {
-            return (Mode::Prompt, Hold::Prompt);
+            id: answer.id,
+            opaque,
+            tokens: answer.tokens,
+            ..Reply::default()
         };
-        let tool = |may_call| Hold::Tool { schema, may_call };
-        match (mode, expects) {
-            (Mode::Tool, Expects::Record) => (Mode::Tool, tool(true)),
-            (Mode::Tool, Expects::Patch) => (Mode::Prompt, tool(false)),
-            (_, Expects::Record) => (Mode::Native, Hold::Native(schema)),
-            (_, Expects::Patch | Expects::SecondReading) => (Mode::Prompt, Hold::Prompt),
+        Ok((reply, answer.model))
+    }
+
+    fn describe<'a>(&'a self, request: &'a Request, plan: &'a Plan, is_streamed: bool) -> Call<'a> {
+        let (_, hold) = plan.hold(request.expects);
+        let system = match hold {
+            Hold::Tool { .. } => Cow::Owned(format!("{}\n\n{}", request.system, tool::ORDER)),
+            _ => Cow::Borrowed(&*request.system),
+        };
+        let reader = (&self.name, plan.protocol.name());
+        Call {
+            target: self.target(),
+            conversation: Conversation::new(reader, system, &request.turns),
+            hold,
+            max_tokens: plan.room.max_tokens,
+            window: plan.room.window,
+            has_new_names: plan.has_new_names,
+            is_streamed,
+            log_probabilities: plan.log_probabilities,
+            caches_prompt: self.caches_prompt,
+            cache_options: plan.cache_options,
+        }
+    }
+
+    fn body(&self, plan: &Plan, call: &Call<'_>) -> Result<String, ModelError> {
+        let body = plan.protocol.body(call).and_then(|mut body| {
+            for (name, value) in &self.body_fields {
+                let patch = plan.protocol.patch(name, value);
+                body = Box::<str>::from(merged(&body, &patch)?).into();
+            }
+            Ok(body)
+        });
+        body.map_err(|error| misconfigured(format!("the request cannot be written: {error}")))
+    }
+
+    /// Adds what only the client knows to the extractor's span for this call, and to no other.
+    fn trace(&self, answered_by: Option<&str>) {
+        let span = Span::current();
+        let is_ours = span.metadata().is_some_and(|metadata| {
+            metadata.name() == "chat" && metadata.target().starts_with(env!("CARGO_CRATE_NAME"))
+        });
+        if let Some(root) = self.transport.root().filter(|_| is_ours) {
+            span.record("server.address", root.host_str());
+            span.record("server.port", root.port_or_known_default().map(i64::from));
+            span.record("gen_ai.response.model", answered_by);
         }
     }
 }
@@ -212,17 +187,6 @@ fn preview(on_text: &mut OnText<'_>, is_wrapped: bool) -> impl FnMut(&str) + Sen
     let mut unwrapper = is_wrapped.then(StreamUnwrapper::default);
     move |piece| {
         let inner = unwrapper.as_mut().map(|unwrapper| unwrapper.take(piece));
-        match inner.as_deref().unwrap_or(piece) {
-            "" => {}
-            text => on_text(text),
-        }
+        on_text(inner.as_deref().unwrap_or(piece));
     }
-}
-
-/// Whether the server refused the request outright, with one of `words` in its message.
-fn blames(error: &ModelError, words: &[&str]) -> bool {
-    let message = error.message().to_lowercase();
-    error.fault() == Fault::InvalidRequest
-        && error.status().is_some_and(|status| status >= 400)
-        && words.iter().any(|word| message.contains(word))
 }

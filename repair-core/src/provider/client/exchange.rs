@@ -1,53 +1,59 @@
 //! Reads one HTTP response, plain or streamed, into a protocol's answer or an error.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use reqwest::Response;
+use serde::de::IgnoredAny;
 use sse_parse::SseParser;
 
-use super::transport::Transport;
-use crate::json::Ordered;
+use super::Client;
+use super::transport::Incoming;
 use crate::message::{Stop, Usage};
-use crate::provider::wire::{Answer, Assembler, OnText, Protocol, failure_in, unreadable};
+use crate::provider::wire::{Answer, Call, Failure, Framing, OnText, Protocol, Reader, unreadable};
 use crate::provider::{Fault, ModelError};
 
-const MAX_MESSAGE_CHARS: usize = 1_000;
 const REQUEST_ID_HEADERS: [&str; 3] = ["request-id", "x-request-id", "apim-request-id"];
 
 pub(super) struct Exchange<'a> {
-    transport: &'a Transport,
-    protocol: &'static dyn Protocol,
-    response: Response,
-    body: Vec<u8>,
-    usage: Usage,
-    request_id: Option<String>,
+    client: &'a Client,
+    incoming: Incoming<'a>,
+    framing: Framing,
+    reader: Box<dyn Reader>,
 }
 
-/// How a stream came to its end.
+/// How a response came to its end.
 enum End {
-    /// With the protocol's last event, or with the body after at least one event.
-    AfterEvents,
-    /// The server ignored the wish for a stream.
-    NoEvents,
-    Failure(Ordered),
+    Answered,
+    /// In one piece, although a stream was asked for.
+    AnsweredWhole,
+    /// With the body or the event that told of it.
+    Failed(Box<Failure>, String),
+}
+
+/// Divides a stream into the JSON of its events.
+enum Frames {
+    Events(Box<SseParser>),
+    Lines {
+        whole: VecDeque<String>,
+        partial: Vec<u8>,
+    },
 }
 
 impl<'a> Exchange<'a> {
     pub fn new(
-        transport: &'a Transport,
-        protocol: &'static dyn Protocol,
+        client: &'a Client,
+        protocol: &dyn Protocol,
+        call: &Call<'_>,
         response: Response,
     ) -> Self {
-        let mut ids = REQUEST_ID_HEADERS.into_iter();
         Self {
-            transport,
-            protocol,
-            request_id: ids.find_map(|name| Some(header(&response, name)?.to_owned())),
-            response,
-            body: Vec::new(),
-            usage: Usage::default(),
+            client,
+            incoming: client.transport.incoming(response),
+            framing: protocol.framing(),
+            reader: protocol.reader(call),
         }
     }
 
@@ -55,144 +61,139 @@ impl<'a> Exchange<'a> {
         mut self,
         on_text: Option<&mut OnText<'_>>,
     ) -> Result<(Answer, Usage), ModelError> {
-        let result = match on_text.filter(|_| self.response.status().is_success()) {
+        let mut on_text = on_text.filter(|_| self.is_success());
+        let end = match &mut on_text {
             Some(on_text) => self.read_stream(on_text).await,
             None => self.read_plain().await,
         };
-        let status = self.status();
-        match (result, self.request_id) {
-            (Ok(mut answer), id) => {
-                answer.id = id.or(answer.id);
-                Ok((answer, self.usage))
+        let (status, usage) = (self.status(), self.reader.usage());
+        let mut ids = REQUEST_ID_HEADERS.into_iter();
+        let mut id = ids.find_map(|name| Some(self.header(name)?.to_owned()));
+        let result = end.and_then(|end| match end {
+            End::Answered => self.reader.answer(),
+            End::AnsweredWhole => self.reader.answer().inspect(|answer| {
+                if let Some(on_text) = on_text {
+                    on_text(answer.arguments.first().unwrap_or(&answer.prose));
+                }
+            }),
+            End::Failed(mut failure, body) => {
+                id = id.take().or(failure.request_id.take());
+                self.explain(&failure, &body)
             }
-            (Err(error), id) => {
-                let error = error.with_status(status).with_usage(self.usage);
+        });
+        match result {
+            Ok(mut answer) => {
+                answer.id = id.or(answer.id);
+                Ok((answer, usage))
+            }
+            Err(error) => {
+                let error = error.with_status(status).with_usage(usage);
                 Err(id.into_iter().fold(error, ModelError::with_request_id))
             }
         }
     }
 
-    async fn read_plain(&mut self) -> Result<Answer, ModelError> {
-        loop {
-            match self.read_more().await {
-                Ok(true) => {}
-                Err(error) if self.response.status().is_success() => return Err(error),
-                // The status of a failure tells more than the loss of its body.
-                Ok(false) | Err(_) => return self.answer_in_body(0),
-            }
+    async fn read_plain(&mut self) -> Result<End, ModelError> {
+        let mut body = Vec::new();
+        let result = self.incoming.read_all(&mut body).await;
+        // The status of a failure tells more than the loss of its body.
+        if self.is_success() {
+            result?;
         }
+        self.take_body(&body)
     }
 
-    async fn read_stream(&mut self, on_text: &mut OnText<'_>) -> Result<Answer, ModelError> {
-        let mut assembler = self.protocol.assembler();
-        let end = self.read_events(&mut *assembler, on_text).await;
-        let is_complete = assembler.is_complete();
-        let response = assembler.response();
-        self.usage = self.protocol.usage(&response);
-        match end? {
-            End::Failure(event) => self.answer_in(&event),
-            // A gateway sends the last event even when the answer behind it broke off.
-            End::AfterEvents if is_complete => self.protocol.answer(&response),
-            End::AfterEvents => self.failure_after_events(),
-            End::NoEvents => {
-                let answer = self.answer_in_body(0)?;
-                on_text(answer.arguments.first().unwrap_or(&answer.prose));
-                Ok(answer)
-            }
-        }
-    }
-
-    async fn read_events(
-        &mut self,
-        assembler: &mut dyn Assembler,
-        on_text: &mut OnText<'_>,
-    ) -> Result<End, ModelError> {
-        let (mut parser, mut end) = (SseParser::new(), End::NoEvents);
+    async fn read_stream(&mut self, on_text: &mut OnText<'_>) -> Result<End, ModelError> {
+        let mut frames = Frames::new(self.framing);
+        // All from the chunk that held the last event, in case more follows that is no event.
+        let (mut rest, mut has_events) = (Vec::new(), false);
         loop {
-            let parsed = self.body.len();
-            let has_more = self.read_more().await?;
+            let silence = self.client.service.longest_silence.filter(|_| has_events);
+            let start = rest.len();
+            let has_more = self.incoming.read_more(&mut rest, silence).await?;
             // A last event counts even without its blank line.
-            parser.feed(if has_more {
-                &self.body[parsed..]
-            } else {
-                b"\n\n"
-            });
-            while let Some(event) = parser.next_event() {
-                end = End::AfterEvents;
-                let event = match event.data.trim() {
-                    "" => continue,
-                    "[DONE]" => return Ok(end),
-                    data => Ordered::parse(data)
-                        .ok_or_else(|| unreadable("an event of the stream is not JSON"))?,
-                };
-                if failure_in(&event, self.status()).is_some() {
-                    return Ok(End::Failure(event));
+            frames.feed(if has_more { &rest[start..] } else { b"\n\n" });
+            let (mut is_over, mut is_fruitful) = (!has_more, false);
+            while let Some(event) = frames.next() {
+                is_fruitful = true;
+                if let Some(failure) = Failure::find(&event, self.status()) {
+                    _ = self.reader.take_event(&event, &mut |_| {});
+                    return Ok(End::Failed(Box::new(failure), event));
                 }
-                assembler.take(&event, on_text);
-                if event["type"].text() == "message_stop" {
-                    return Ok(end);
+                if event.trim() == "[DONE]" || self.take_event(event.trim(), on_text)? {
+                    is_over = true;
+                    break;
                 }
             }
-            if !has_more {
-                return Ok(end);
+            has_events |= is_fruitful;
+            if is_over {
+                return self.end_stream(&rest, has_events);
+            } else if is_fruitful {
+                rest.drain(..start);
             }
         }
     }
 
-    /// Gemini ends a failed stream with bare JSON, which is no event.
-    fn failure_after_events(&mut self) -> Result<Answer, ModelError> {
-        let is_start = |pair: &[u8]| matches!(pair, b"\n{" | b"\n[");
-        if let Some(start) = self.body.windows(2).position(is_start) {
-            return self.answer_in_body(start);
-        }
-        let message = "the stream ended before the answer did";
-        Err(ModelError::new(Fault::Interrupted, message))
-    }
-
-    async fn read_more(&mut self) -> Result<bool, ModelError> {
-        let (response, body) = (&mut self.response, &mut self.body);
-        self.transport.read_more(response, body).await
-    }
-
-    fn answer_in_body(&mut self, start: usize) -> Result<Answer, ModelError> {
-        let text = str::from_utf8(&self.body[start..]).ok();
-        match text.and_then(|text| Ordered::parse(text.trim_start_matches('\u{feff}'))) {
-            Some(response) if start == 0 || failure_in(&response, self.status()).is_some() => {
-                self.answer_in(&response)
-            }
-            _ if self.response.status().is_success() => {
-                let body = self.quote(&String::from_utf8_lossy(&self.body[start..]));
-                Err(unreadable(format!("the response is not JSON: {body}")))
-            }
-            _ => self.answer_in(&Ordered::Null),
-        }
-    }
-
-    fn answer_in(&mut self, response: &Ordered) -> Result<Answer, ModelError> {
-        if !response["usage"].is_null() || !response["usageMetadata"].is_null() {
-            self.usage = self.protocol.usage(response);
-        }
-        if let Some(id) = response["request_id"].filled_text() {
-            self.request_id.get_or_insert_with(|| id.to_owned());
-        }
-        let Some(failure) = failure_in(response, self.status()) else {
-            return self.protocol.answer(response);
+    /// Returns whether it was the protocol's last.
+    fn take_event(&mut self, event: &str, on_text: &mut OnText<'_>) -> Result<bool, ModelError> {
+        let taken = match event.bytes().next() {
+            None => Ok(()),
+            Some(b'{') => self.reader.take_event(event, on_text),
+            Some(_) => serde_json::from_str(event).map(|IgnoredAny| ()),
         };
-        let message = match failure.message() {
-            _ if self.response.status().is_redirection() => self.redirect_message(),
-            Some(message) => self.quote(message),
-            None if response.is_null() => self.quote(&String::from_utf8_lossy(&self.body)),
-            None => self.quote(&response.to_string()),
+        taken.map_err(|error| unreadable(format!("an event is unreadable: {error}")))?;
+        Ok(self.reader.progress().is_over)
+    }
+
+    fn end_stream(&mut self, rest: &[u8], has_events: bool) -> Result<End, ModelError> {
+        if !has_events {
+            return self.take_body(rest);
+        }
+        // A gateway sends the last event even when the answer behind it broke off.
+        if self.reader.progress().has_stopped {
+            return Ok(End::Answered);
+        }
+        // Gemini ends a failed stream with bare JSON, which is no event.
+        let is_start = |pair: &[u8]| matches!(pair, b"\n{" | b"\n[");
+        let start = rest.windows(2).position(is_start);
+        let bare = String::from_utf8_lossy(&rest[start.unwrap_or(rest.len())..]);
+        let message = "the stream ended before the answer did";
+        let failure = Failure::find(&bare, self.status());
+        let failure = failure.ok_or_else(|| ModelError::new(Fault::Interrupted, message))?;
+        Ok(End::Failed(Box::new(failure), bare.into_owned()))
+    }
+
+    fn take_body(&mut self, body: &[u8]) -> Result<End, ModelError> {
+        let text = String::from_utf8_lossy(body);
+        let text = text.trim_start_matches('\u{feff}');
+        // Also for a failure, which may have been billed.
+        let taken = self.reader.take_whole(text);
+        if let Some(failure) = Failure::find(text, self.status()) {
+            return Ok(End::Failed(Box::new(failure), text.to_owned()));
+        }
+        let problem = match taken {
+            Ok(()) if str::from_utf8(body).is_ok() => return Ok(End::AnsweredWhole),
+            Ok(()) => "is not UTF-8".to_owned(),
+            Err(error) if error.is_data() => format!("does not follow the protocol: {error}"),
+            Err(_) => format!("is not JSON: {}", self.or_silence(text)),
+        };
+        Err(unreadable(format!("the response {problem}")))
+    }
+
+    fn explain(&self, failure: &Failure, body: &str) -> Result<Answer, ModelError> {
+        let message = match &failure.message {
+            _ if (300..400).contains(&self.status()) => self.redirect_message(),
+            Some(message) => message.clone(),
+            None => self.or_silence(body),
         };
         if failure.is_filtered() {
-            return Ok(Answer::new(
-                Ordered::Null,
-                Stop::Refused(message),
-                &response["id"],
-            ));
+            return Ok(Answer {
+                stop: Stop::Refused(message),
+                ..Answer::default()
+            });
         }
-        let error = failure.to_error(&message, retry_after(&self.response));
-        Err(match header(&self.response, "x-should-retry") {
+        let error = failure.to_error(&message, self.retry_after());
+        Err(match self.header("x-should-retry") {
             Some("false") => error.with_passing(false),
             Some("true") if error.fault() != Fault::QuotaSpent => error.with_passing(true),
             _ => error,
@@ -200,39 +201,73 @@ impl<'a> Exchange<'a> {
     }
 
     fn redirect_message(&self) -> String {
-        let location = header(&self.response, "location").unwrap_or_default();
-        let location = self.quote(location.split('?').next().unwrap_or_default());
+        let location = self.header("location").unwrap_or_default();
+        let location = location.split('?').next().unwrap_or_default();
         format!(
             "the server redirects to {location}; if you trust that address, use it as the base URL"
         )
     }
 
-    /// A server's words, fit for an error.
-    fn quote(&self, text: &str) -> String {
-        let mut text = self.transport.without_secrets(text.trim());
-        if let Some((end, _)) = text.char_indices().nth(MAX_MESSAGE_CHARS) {
-            text.replace_range(end.., "…");
-        } else if text.is_empty() {
-            text = format!("no message from {}", self.transport.address());
+    fn or_silence(&self, body: &str) -> String {
+        match body.trim() {
+            "" => format!("no message from {}", self.client.transport.address()),
+            body => body.to_owned(),
         }
-        text
+    }
+
+    fn retry_after(&self) -> Option<Duration> {
+        let number = |name| self.header(name)?.parse::<f64>().ok();
+        let seconds = number("retry-after-ms").map(|milliseconds| milliseconds / 1000.0);
+        if let Some(seconds) = seconds.or_else(|| number("retry-after")) {
+            return Duration::try_from_secs_f64(seconds).ok();
+        }
+        let date = DateTimeParser::new().parse_timestamp(self.header("retry-after")?);
+        date.ok()?.duration_since(Timestamp::now()).try_into().ok()
+    }
+
+    fn header(&self, name: &str) -> Option<&str> {
+        self.incoming.response.headers().get(name)?.to_str().ok()
     }
 
     fn status(&self) -> u16 {
-        self.response.status().as_u16()
+        self.incoming.response.status().as_u16()
+    }
+
+    fn is_success(&self) -> bool {
+        self.incoming.response.status().is_success()
     }
 }
 
-fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
-    response.headers().get(name)?.to_str().ok()
-}
-
-fn retry_after(response: &Response) -> Option<Duration> {
-    let number = |name| header(response, name)?.parse::<f64>().ok();
-    let seconds = number("retry-after-ms").map(|milliseconds| milliseconds / 1000.0);
-    if let Some(seconds) = seconds.or_else(|| number("retry-after")) {
-        return Duration::try_from_secs_f64(seconds).ok();
+impl Frames {
+    fn new(framing: Framing) -> Self {
+        match framing {
+            Framing::Events => Self::Events(Box::new(SseParser::new())),
+            Framing::Lines => Self::Lines {
+                whole: VecDeque::new(),
+                partial: Vec::new(),
+            },
+        }
     }
-    let date = DateTimeParser::new().parse_timestamp(header(response, "retry-after")?);
-    date.ok()?.duration_since(Timestamp::now()).try_into().ok()
+
+    fn feed(&mut self, bytes: &[u8]) {
+        match self {
+            Self::Events(parser) => parser.feed(bytes),
+            Self::Lines { whole, partial } => {
+                for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+                    partial.extend_from_slice(piece);
+                    if piece.ends_with(b"\n") {
+                        whole.push_back(String::from_utf8_lossy(partial).into_owned());
+                        partial.clear();
+                    }
+                }
+            }
+        }
+    }
+
+    fn next(&mut self) -> Option<String> {
+        match self {
+            Self::Events(parser) => parser.next_event().map(|event| event.data),
+            Self::Lines { whole, .. } => whole.pop_front(),
+        }
+    }
 }

@@ -2,24 +2,26 @@
 
 mod call;
 mod exchange;
-mod ollama;
-mod service;
+mod plan;
+mod room;
+mod secrets;
 mod transport;
 
 use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fmt};
 
+use reqwest::Url;
 use serde_json::Value;
 
+use super::wire::{NeedsKey, Service, Target};
 use super::{Fault, ModelError};
 use crate::message::Mode;
-use call::Learned;
-use service::Service;
+use plan::Learned;
 use transport::Transport;
 
-/// A model behind the HTTP API of Anthropic, OpenAI, Gemini, Ollama or OpenRouter, or behind any
-/// server that speaks one of them.
+/// A model behind the HTTP API of Anthropic, OpenAI, Azure, Gemini, Ollama or OpenRouter, or behind
+/// any server that speaks one of them.
 ///
 /// ```no_run
 /// use repair_core::Mode;
@@ -35,11 +37,12 @@ use transport::Transport;
 pub struct Client {
     name: String,
     model: String,
-    service: Service,
+    service: &'static Service,
     transport: Transport,
     mode: Option<Mode>,
     body_fields: Vec<(String, Value)>,
     caches_prompt: bool,
+    window: Option<u32>,
     learned: Arc<Learned>,
 }
 
@@ -47,28 +50,23 @@ impl Client {
     /// A client for `provider/model` at the provider's usual address, with no key. It reads none of
     /// the provider's environment variables.
     ///
-    /// The providers are `anthropic`, `openai`, `gemini`, `ollama` and `openrouter`.
+    /// The providers are `anthropic`, `openai`, `openai-responses`, `gemini`, `ollama`,
+    /// `openrouter` and `azure`, which has no usual address.
     pub fn new(name: &str) -> Result<Self, ModelError> {
         let name = name.trim();
-        let (service, model) = Service::parse(name)?;
-        let root = service.api_root(service.default_url());
-        let client = Self {
+        let (service, model) = Service::parse(name).map_err(misconfigured)?;
+        let root = service.default_url.and_then(|url| service.api_root(url));
+        Ok(Self {
             name: name.to_owned(),
             model: model.to_owned(),
             service,
-            transport: Transport::new(root.map_err(misconfigured)?),
+            transport: Transport::new(root, service.headers),
             mode: None,
             body_fields: Vec::new(),
             caches_prompt: false,
+            window: None,
             learned: Arc::default(),
-        };
-        match service {
-            // The later version refuses `temperature` even on the models that have it.
-            Service::Anthropic => client.header("anthropic-version", "2023-06-01"),
-            // Left out, it is 1.0 whatever the model was set up with.
-            Service::Ollama => Ok(client.body_field("temperature", 0)),
-            _ => Ok(client),
-        }
+        })
     }
 
     /// A client for `provider/model`, set up by the provider's usual environment variables.
@@ -76,43 +74,46 @@ impl Client {
     /// | Provider | Key | Address |
     /// | --- | --- | --- |
     /// | `anthropic` | `ANTHROPIC_API_KEY` or `ANTHROPIC_AUTH_TOKEN` | `ANTHROPIC_BASE_URL` |
-    /// | `openai` | `OPENAI_API_KEY`, optional if the address is set | `OPENAI_BASE_URL` |
+    /// | `openai`, `openai-responses` | `OPENAI_API_KEY`, optional if the address is set | `OPENAI_BASE_URL` |
     /// | `gemini` | `GOOGLE_API_KEY` or `GEMINI_API_KEY` | `GOOGLE_GEMINI_BASE_URL` |
     /// | `ollama` | `OLLAMA_API_KEY`, optional | `OLLAMA_HOST` |
     /// | `openrouter` | `OPENROUTER_API_KEY` | `OPENROUTER_BASE_URL` |
+    /// | `azure` | `AZURE_OPENAI_API_KEY` or `AZURE_OPENAI_AD_TOKEN` | `AZURE_OPENAI_ENDPOINT` |
     pub fn from_env(name: &str) -> Result<Self, ModelError> {
         let mut client = Self::new(name)?;
         let service = client.service;
-        if let Some(url) = variable(service.url_variable()) {
-            client.set_base_url(service.url_variable(), &url)?;
+        let unset = |what, names: &str| {
+            let model = name.trim();
+            Err(misconfigured(format!("no {what} for {model}: set {names}")))
+        };
+        match variable(service.url_variable) {
+            Some(url) => client.set_base_url(service.url_variable, &url)?,
+            None if service.default_url.is_none() => return unset("address", service.url_variable),
+            None => {}
         }
-        for (name, header) in service.header_variables() {
+        for (name, header) in service.header_variables {
             if let Some(value) = variable(name) {
                 client = client.header(header, &value)?;
             }
         }
-        let keys = service.key_variables();
-        let key = keys
-            .iter()
-            .find_map(|&(name, header)| Some((name, header, variable(name)?)));
-        match (key, service) {
+        let mut keys = service.key_variables.iter();
+        let key = keys.find_map(|&(name, header)| Some((name, header, variable(name)?)));
+        match (key, service.needs_key) {
             (Some((name, header, key)), _) => client.transport.set_key(name, header, &key)?,
-            (None, Service::Ollama) => {}
-            (None, Service::OpenAi) if !client.is_at_openai() => {}
+            (None, NeedsKey::Never) => {}
+            (None, NeedsKey::AtOwnHost) if !client.target().is_at_own_host => {}
             (None, _) => {
-                let names: Vec<_> = keys.iter().map(|&(name, _)| name).collect();
-                let (model, names) = (&client.name, names.join(" or "));
-                return Err(misconfigured(format!(
-                    "no API key for {model}: set {names}"
-                )));
+                let names = service.key_variables.iter().map(|&(name, _)| name);
+                return unset("API key", &Vec::from_iter(names).join(" or "));
             }
         }
         Ok(client)
     }
 
-    /// Sets the key. It is sent in the provider's header, and kept out of errors and `Debug`.
+    /// Sets the key. It is sent in the provider's header, and kept out of errors, replies and
+    /// `Debug`.
     pub fn api_key(mut self, key: &str) -> Result<Self, ModelError> {
-        let (_, header) = self.service.key_variables()[0];
+        let (_, header) = self.service.key_variables[0];
         self.transport.set_key("the API key", header, key)?;
         Ok(self)
     }
@@ -149,11 +150,19 @@ impl Client {
         self
     }
 
-    /// Asks Anthropic to cache the system prompt, with its schema and examples.
-    /// Other providers cache unasked.
+    /// Has the system prompt cached, with its schema and examples, where writing to the cache costs
+    /// extra: by Claude, and by GPT from 5.6 on. Other models cache unasked.
     #[must_use]
     pub fn cache_prompt(mut self, caches: bool) -> Self {
         self.caches_prompt = caches;
+        self
+    }
+
+    /// Says how many tokens a request and its reply may have together, so that the server is not
+    /// asked. Ollama is run with exactly this window.
+    #[must_use]
+    pub fn window(mut self, tokens: u32) -> Self {
+        self.window = Some(tokens.max(1));
         self
     }
 
@@ -184,16 +193,20 @@ impl Client {
 
     fn set_base_url(&mut self, what: &str, url: &str) -> Result<(), ModelError> {
         // The URL is not quoted, since it may hold a password.
-        let refusal = |problem| misconfigured(format!("{what} {problem}"));
-        let root = self.service.api_root(url).map_err(refusal)?;
+        let problem = "is not a URL that starts with http:// or https://";
+        let refusal = || misconfigured(format!("{what} {problem}"));
+        let root = self.service.api_root(url).ok_or_else(refusal)?;
         self.transport.set_root(root);
         self.learned = Arc::default();
         Ok(())
     }
 
-    fn is_at_openai(&self) -> bool {
-        let host = self.transport.root().host_str().unwrap_or_default();
-        host.ends_with("api.openai.com")
+    fn target(&self) -> Target<'_> {
+        let host = self.transport.root().and_then(Url::host_str);
+        Target {
+            model: &self.model,
+            is_at_own_host: host.is_some_and(|host| host.ends_with(self.service.own_host)),
+        }
     }
 }
 

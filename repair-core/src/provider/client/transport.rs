@@ -1,32 +1,29 @@
 //! Where requests go and with which secrets, and how long and large a response may be.
 
-use std::cmp::Reverse;
 use std::error::Error;
 use std::net::IpAddr;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::redirect::Policy;
 use reqwest::{ClientBuilder, Response, Url};
 
 use super::misconfigured;
-use super::service::KeyHeader;
-use crate::issue::excerpt;
+use super::secrets::Secrets;
+use crate::provider::wire::{Endpoint, KeyHeader};
 use crate::provider::{Fault, ModelError};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_REDIRECTS: usize = 5;
-/// A shorter value is a placeholder, and hiding it would garble messages.
-const SHORTEST_SECRET: usize = 6;
 
 #[derive(Clone)]
 pub(super) struct Transport {
-    root: Url,
+    /// Absent for a provider with no usual address, until one is set.
+    root: Option<Url>,
     headers: HeaderMap,
     key_header: Option<&'static str>,
-    /// The longest first, or hiding one that is part of another would leave the rest to be read.
-    secrets: Vec<String>,
+    pub secrets: Secrets,
     /// Built on the first call, when the address is settled.
     default_client: OnceLock<Result<reqwest::Client, ModelError>>,
     pub users_client: Option<reqwest::Client>,
@@ -34,14 +31,27 @@ pub(super) struct Transport {
     pub max_response_bytes: usize,
 }
 
+/// The body of a response, read within the limits.
+pub(super) struct Incoming<'a> {
+    transport: &'a Transport,
+    pub response: Response,
+    bytes_read: usize,
+}
+
 impl Transport {
-    pub fn new(root: Url) -> Self {
-        let json = HeaderValue::from_static("application/json");
+    pub fn new(root: Option<Url>, headers: &[(&'static str, &'static str)]) -> Self {
+        let headers = [("content-type", "application/json")].iter().chain(headers);
+        let headers = headers.map(|(name, value)| {
+            (
+                HeaderName::from_static(name),
+                HeaderValue::from_static(value),
+            )
+        });
         Self {
             root,
-            headers: HeaderMap::from_iter([(CONTENT_TYPE, json)]),
+            headers: headers.collect(),
             key_header: None,
-            secrets: Vec::new(),
+            secrets: Secrets::default(),
             default_client: OnceLock::new(),
             users_client: None,
             timeout: Duration::from_mins(10),
@@ -49,24 +59,19 @@ impl Transport {
         }
     }
 
-    pub fn root(&self) -> &Url {
-        &self.root
+    pub fn root(&self) -> Option<&Url> {
+        self.root.as_ref()
     }
 
     /// The root without its credentials and query.
     pub fn address(&self) -> String {
-        self.root.origin().ascii_serialization() + self.root.path()
+        let address = |root: &Url| root.origin().ascii_serialization() + root.path();
+        self.root().map(address).unwrap_or_default()
     }
 
     pub fn set_root(&mut self, root: Url) {
-        self.guard(root.password().unwrap_or(root.username()));
-        for (_, decoded) in root.query_pairs() {
-            self.guard(&decoded);
-        }
-        for pair in root.query().unwrap_or_default().split('&') {
-            self.guard(pair.split_once('=').unwrap_or_default().1);
-        }
-        self.root = root;
+        self.secrets.add_url(&root);
+        self.root = Some(root);
         self.default_client = OnceLock::new();
     }
 
@@ -94,66 +99,68 @@ impl Transport {
             .map_err(|_| misconfigured(format!("the header `{name}` has a control character")))?;
         header.set_sensitive(true);
         if name != "anthropic-version" {
-            let without_scheme = value.split_whitespace().next_back();
-            self.guard(without_scheme.unwrap_or_default());
-            self.guard(value.trim());
+            self.secrets.add_header(name.as_str(), value);
         }
         self.headers.insert(name, header);
         Ok(())
     }
 
-    fn guard(&mut self, secret: &str) {
-        if secret.len() >= SHORTEST_SECRET {
-            self.secrets.push(secret.to_owned());
-            self.secrets.sort_by_key(|secret| Reverse(secret.len()));
-        }
-    }
-
-    /// Servers quote a key that they refuse.
-    pub fn without_secrets(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.to_owned(), |text, secret| {
-            text.replace(secret, "[hidden]")
-        })
-    }
-
-    pub async fn post(
+    /// A POST of the body, or a GET without one.
+    pub async fn send(
         &self,
-        (segments, query): (Vec<String>, Option<&str>),
-        body: String,
+        endpoint: Endpoint,
+        body: Option<String>,
+        timeout: Duration,
     ) -> Result<Response, ModelError> {
-        let mut url = self.root.clone();
+        let root = self.root();
+        let root = root.ok_or_else(|| misconfigured("no address: set the client's base URL"))?;
+        let mut url = root.clone();
         if let Ok(mut path) = url.path_segments_mut() {
-            path.pop_if_empty().extend(segments);
+            if endpoint.is_unversioned && root.path().ends_with("/v1") {
+                path.pop();
+            }
+            path.pop_if_empty().extend(endpoint.segments);
         }
-        let query: Vec<_> = self.root.query().into_iter().chain(query).collect();
+        let query: Vec<_> = root.query().into_iter().chain(endpoint.query).collect();
         if !query.is_empty() {
             url.set_query(Some(&query.join("&")));
         }
-        let request = self.client()?.post(url).headers(self.headers.clone());
-        let response = request.timeout(self.timeout).body(body).send().await;
-        response.map_err(|error| self.explain(error))
-    }
-
-    /// Adds the next chunk of the response to `body`, or returns false at its end.
-    pub async fn read_more(
-        &self,
-        response: &mut Response,
-        body: &mut Vec<u8>,
-    ) -> Result<bool, ModelError> {
-        let chunk = response.chunk().await;
-        let Some(chunk) = chunk.map_err(|error| self.explain(error))? else {
-            return Ok(false);
+        let request = match body {
+            Some(body) => self.client(root)?.post(url).body(body),
+            None => self.client(root)?.get(url),
         };
-        let limit = self.max_response_bytes;
-        if body.len() + chunk.len() > limit {
-            let message = format!("the response is larger than the limit of {limit} bytes");
-            return Err(ModelError::new(Fault::InvalidResponse, message));
-        }
-        body.extend_from_slice(&chunk);
-        Ok(true)
+        let request = request.headers(self.headers.clone()).timeout(timeout);
+        request.send().await.map_err(|error| self.explain(error))
     }
 
-    fn client(&self) -> Result<&reqwest::Client, ModelError> {
+    /// The body of a success, or nothing if the server has no such thing to tell.
+    pub async fn fetch(
+        &self,
+        endpoint: Endpoint,
+        body: Option<String>,
+        timeout: Duration,
+    ) -> Result<Option<String>, ModelError> {
+        let response = self.send(endpoint, body, timeout).await?;
+        match response.status().as_u16() {
+            200..300 => {
+                let mut body = Vec::new();
+                self.incoming(response).read_all(&mut body).await?;
+                Ok(String::from_utf8(body).ok())
+            }
+            status @ (429 | 502..=504) => Err(ModelError::new(Fault::Unavailable, status)),
+            _ => Ok(None),
+        }
+    }
+
+    pub fn incoming(&self, response: Response) -> Incoming<'_> {
+        Incoming {
+            transport: self,
+            response,
+            bytes_read: 0,
+        }
+    }
+
+    fn client(&self, root: &Url) -> Result<&reqwest::Client, ModelError> {
         if let Some(client) = &self.users_client {
             return Ok(client);
         }
@@ -162,7 +169,7 @@ impl Transport {
                 .user_agent(concat!("repair/", env!("CARGO_PKG_VERSION")))
                 .connect_timeout(CONNECT_TIMEOUT);
             // A proxy could not reach this machine, and plain HTTP needs no certificates.
-            build(match (is_loopback(&self.root), self.root.scheme()) {
+            build(match (is_loopback(root), root.scheme()) {
                 (true, "http") => builder.no_proxy().tls_certs_only([]),
                 (true, _) => builder.no_proxy(),
                 (false, _) => builder,
@@ -173,7 +180,7 @@ impl Transport {
 
     fn explain(&self, error: reqwest::Error) -> ModelError {
         let (address, error) = (self.address(), error.without_url());
-        let cause = excerpt(&root_cause(&error));
+        let cause = root_cause(&error);
         let (fault, message) = if error.is_connect() {
             let message = format!("could not connect to {address}: {cause}");
             (Fault::Unreachable, message)
@@ -186,7 +193,41 @@ impl Transport {
             let message = format!("the connection to {address} broke: {cause}");
             (Fault::Interrupted, message)
         };
-        ModelError::new(fault, self.without_secrets(&message))
+        ModelError::new(fault, message)
+    }
+}
+
+impl Incoming<'_> {
+    pub async fn read_all(&mut self, body: &mut Vec<u8>) -> Result<(), ModelError> {
+        while self.read_more(body, None).await? {}
+        Ok(())
+    }
+
+    /// Adds the next chunk to `body`, or returns false at the response's end.
+    pub async fn read_more(
+        &mut self,
+        body: &mut Vec<u8>,
+        longest_silence: Option<Duration>,
+    ) -> Result<bool, ModelError> {
+        let (transport, chunk) = (self.transport, self.response.chunk());
+        let chunk = match longest_silence {
+            None => chunk.await,
+            Some(limit) => tokio::time::timeout(limit, chunk).await.map_err(|_| {
+                let message = format!("{} fell silent for {limit:?}", transport.address());
+                ModelError::new(Fault::Timeout, message)
+            })?,
+        };
+        let Some(chunk) = chunk.map_err(|error| transport.explain(error))? else {
+            return Ok(false);
+        };
+        self.bytes_read = self.bytes_read.saturating_add(chunk.len());
+        let limit = transport.max_response_bytes;
+        if self.bytes_read > limit {
+            let message = format!("the response is larger than the limit of {limit} bytes");
+            return Err(ModelError::new(Fault::InvalidResponse, message));
+        }
+        body.extend_from_slice(&chunk);
+        Ok(true)
     }
 }
 

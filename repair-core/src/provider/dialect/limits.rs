@@ -1,5 +1,6 @@
 //! The sizes past which a provider answers 400.
 
+use super::has_type;
 use crate::json::Ordered;
 
 /// From this many values on, the text of one enum has a limit of its own.
@@ -7,13 +8,13 @@ const LONG_ENUM: usize = 251;
 
 /// The most of each that a schema may have. A schema is measured in the same terms.
 #[derive(Debug, Default)]
-pub(super) struct Limits {
-    properties: usize,
-    union_properties: usize,
-    depth: usize,
-    enum_values: usize,
-    characters: usize,
-    long_enum_characters: usize,
+pub(in crate::provider) struct Limits {
+    pub properties: usize,
+    pub union_properties: usize,
+    pub depth: usize,
+    pub enum_values: usize,
+    pub characters: usize,
+    pub long_enum_characters: usize,
 }
 
 impl Limits {
@@ -24,18 +25,6 @@ impl Limits {
         enum_values: usize::MAX,
         characters: usize::MAX,
         long_enum_characters: usize::MAX,
-    };
-    pub const ANTHROPIC: Self = Self {
-        union_properties: 16,
-        ..Self::NONE
-    };
-    pub const OPENAI: Self = Self {
-        properties: 5_000,
-        depth: 10,
-        enum_values: 1_000,
-        characters: 120_000,
-        long_enum_characters: 15_000,
-        ..Self::NONE
     };
 
     pub fn check(&self, schema: &Ordered) -> Result<(), String> {
@@ -60,35 +49,50 @@ impl Limits {
     }
 
     fn measure(&mut self, schema: &Ordered, depth: usize) {
-        let depth = depth + usize::from(schema["type"].text() == "object");
+        let Ordered::Object(keywords) = schema else {
+            return;
+        };
+        let depth = depth + usize::from(has_type(schema, "object"));
         self.depth = self.depth.max(depth);
+        for (keyword, value) in keywords {
+            match (keyword.as_str(), value) {
+                ("enum", Ordered::List(values)) => self.measure_enum(values),
+                ("properties", Ordered::Object(properties)) => {
+                    for (name, property) in properties {
+                        let is_list = |key| matches!(property.get(key), Some(Ordered::List(_)));
+                        self.properties += 1;
+                        self.union_properties += usize::from(is_list("anyOf") || is_list("type"));
+                        self.characters += name.chars().count();
+                        self.measure(property, depth);
+                    }
+                }
+                ("$defs", Ordered::Object(definitions)) => {
+                    for (name, definition) in definitions {
+                        self.characters += name.chars().count();
+                        self.measure(definition, 0);
+                    }
+                }
+                ("anyOf", Ordered::List(arms)) => {
+                    for arm in arms {
+                        self.measure(arm, depth);
+                    }
+                }
+                ("items" | "additionalProperties", inner) => self.measure(inner, depth),
+                _ => {}
+            }
+        }
+    }
 
-        let values = schema["enum"].items();
-        let characters = values.iter().map(|name| name.text().chars().count()).sum();
+    fn measure_enum(&mut self, values: &[Ordered]) {
+        let characters = values.iter().map(|value| match value {
+            Ordered::Text(name) => name.chars().count(),
+            _ => 0,
+        });
+        let characters = characters.sum();
         self.enum_values += values.len();
         self.characters += characters;
         if values.len() >= LONG_ENUM {
             self.long_enum_characters = self.long_enum_characters.max(characters);
-        }
-
-        for (name, property) in schema["properties"].members() {
-            let is_union = property["anyOf"].items().len() + property["type"].items().len() > 0;
-            self.properties += 1;
-            self.union_properties += usize::from(is_union);
-            self.characters += name.chars().count();
-            self.measure(property, depth);
-        }
-        for (name, definition) in schema["$defs"].members() {
-            self.characters += name.chars().count();
-            self.measure(definition, 0);
-        }
-        let elements = ["items", "additionalProperties"].map(|key| schema.get(key));
-        for inner in elements
-            .into_iter()
-            .flatten()
-            .chain(schema["anyOf"].items())
-        {
-            self.measure(inner, depth);
         }
     }
 }

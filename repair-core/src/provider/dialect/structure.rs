@@ -1,9 +1,8 @@
 //! Turns a schema's nodes into the few keywords that every decoder knows.
 
-use super::Dialect;
+use super::{Dialect, has_type};
 use crate::issue::quoted;
 use crate::json::Ordered;
-use crate::provider::json::object;
 use crate::schema::{Node, Object, Property, Schema, Shape};
 
 /// Inlining can multiply a schema's size, so it stops far above what any decoder takes.
@@ -235,12 +234,17 @@ impl Draft {
 /// A list of types is kept to plain scalars: beside `enum` or `properties`, decoders disagree on it.
 fn or_null(keywords: Ordered) -> Ordered {
     let null = object! {"type": "null"};
-    match keywords.members() {
-        _ if keywords["type"].text() == "null" => keywords,
-        [(key, Ordered::Text(name))] if key == "type" => object! {"type": [name.as_str(), "null"]},
+    let Ordered::Object(members) = &keywords else {
+        return keywords;
+    };
+    match &members[..] {
+        _ if has_type(&keywords, "null") => keywords,
+        [(key, Ordered::Text(name))] if key == "type" => {
+            object! {"type": Ordered::list([name.as_str(), "null"])}
+        }
         [(key, Ordered::List(arms))] if key == "anyOf" => {
             object! {"anyOf": Ordered::list(arms.iter().cloned().chain([null]))}
         }
-        _ => object! {"anyOf": [keywords, null]},
+        _ => object! {"anyOf": Ordered::list([keywords, null])},
     }
 }

@@ -1,7 +1,9 @@
 //! Decoders want an object at the root, so any other record travels as `{"extracted": record}`.
 
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
 use crate::json::Ordered;
-use crate::provider::json::object;
 
 const KEY: &str = "extracted";
 const OPENING: &str = "{\"extracted\":";
@@ -10,17 +12,28 @@ pub(super) fn wrap(root: Ordered) -> Ordered {
     object! {
         "type": "object",
         "properties": Ordered::object([(KEY, root)]),
-        "required": [KEY],
+        "required": Ordered::list([KEY]),
         "additionalProperties": false,
     }
 }
 
-/// The record in `text`, or all of `text` if it is no wrapper: a server may ignore the constraint.
-pub(in crate::provider) fn unwrap(text: String) -> String {
-    match Ordered::parse(&text).as_ref().map(Ordered::members) {
-        Some([(key, record)]) if key == KEY => record.to_string(),
-        _ => text,
+/// The record in `text`, unless that is no wrapper: a server may ignore the constraint.
+pub(in crate::provider) fn unwrap(text: &str) -> Option<&str> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Wrapper<'a> {
+        #[serde(borrow)]
+        extracted: &'a RawValue,
     }
+    // serde would take a list of one for the struct.
+    let object = Some(text).filter(|text| text.trim_start().starts_with('{'))?;
+    let wrapper: Wrapper<'_> = serde_json::from_str(object).ok()?;
+    Some(wrapper.extracted.get())
+}
+
+/// The record as the model wrote it.
+pub(in crate::provider) fn rewrap(record: &str) -> String {
+    format!("{OPENING}{record}}}")
 }
 
 /// Takes the wrapper off a text that arrives in pieces.

@@ -1,210 +1,511 @@
-//! Anthropic Messages.
+//! Anthropic, and its Messages protocol.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::time::Duration;
 
-use super::conversation::only_text;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::answer::{Echo, arguments, discarded, refused};
+use super::conversation::{Message, only_text};
+use super::json::{Lax, append, extend, parse, update};
 use super::{
-    Answer, Assembler, Call, Hold, Message, OnText, Protocol, TOOL_DESCRIPTION, TOOL_NAME, base64,
-    discarded, refused, unreadable,
+    Answer, Call, Endpoint, KeyHeader, Lookup, OnText, Progress, Protocol, Reader, Service, Window,
+    base64, unreadable,
 };
+use crate::feedback::tool;
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Usage};
 use crate::provider::ModelError;
-use crate::provider::json::object;
+use crate::provider::dialect::{Dialect, Limits};
 
-pub(in crate::provider) struct Anthropic;
+pub(super) const SERVICE: Service = Service {
+    name: "anthropic",
+    default_url: Some("https://api.anthropic.com"),
+    url_variable: "ANTHROPIC_BASE_URL",
+    version: "/v1",
+    own_host: "api.anthropic.com",
+    key_variables: &[
+        ("ANTHROPIC_API_KEY", KeyHeader::Named("x-api-key")),
+        ("ANTHROPIC_AUTH_TOKEN", KeyHeader::Bearer),
+    ],
+    // The later version refuses `temperature` even on the models that have it.
+    headers: &[("anthropic-version", "2023-06-01")],
+    protocol: &Messages,
+    dialect: |_| DIALECT,
+    // It sends pings while the model thinks.
+    longest_silence: Some(Duration::from_mins(5)),
+    lookups: |target| vec![Lookup::get(Endpoint::new(["models", target.model]), window)],
+    ..Service::USUAL
+};
 
-impl Protocol for Anthropic {
-    fn endpoint(&self, _: &Call<'_>) -> (Vec<String>, Option<&'static str>) {
-        (vec!["messages".to_owned()], None)
+pub(super) const DIALECT: Dialect = Dialect {
+    limits: Limits {
+        union_properties: 16,
+        ..Limits::NONE
+    },
+    ..Dialect::PLAINEST
+};
+
+pub(super) const EPHEMERAL: CacheControl = CacheControl { kind: "ephemeral" };
+
+fn window(json: &str, _: &str) -> Option<Window> {
+    #[derive(Deserialize)]
+    struct Model {
+        max_input_tokens: u32,
+    }
+    Window::of(parse::<Model>(json)?.max_input_tokens)
+}
+
+struct Messages;
+
+#[derive(Serialize)]
+struct Body<'a> {
+    model: &'a str,
+    max_tokens: u32,
+    system: Content<'a>,
+    messages: Vec<Sent<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_config: Option<OutputConfig<'a>>,
+    #[serde(flatten)]
+    tools: Option<Tools<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stream: Option<bool>,
+}
+
+#[derive(Serialize)]
+struct OutputConfig<'a> {
+    format: Format<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "json_schema")]
+struct Format<'a> {
+    schema: &'a Ordered,
+}
+
+#[derive(Serialize)]
+struct Tools<'a> {
+    tools: [Tool<'a>; 1],
+    tool_choice: ToolChoice,
+}
+
+#[derive(Serialize)]
+struct Tool<'a> {
+    name: &'static str,
+    description: &'static str,
+    input_schema: &'a Ordered,
+    strict: bool,
+}
+
+/// Current models answer 400 to a forced tool.
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum ToolChoice {
+    Auto { disable_parallel_tool_use: bool },
+    None,
+}
+
+#[derive(Serialize)]
+struct Sent<'a> {
+    role: &'static str,
+    content: Content<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Content<'a> {
+    Text(Cow<'a, str>),
+    Blocks(Vec<SentBlock<'a>>),
+    Echo(&'a RawValue),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum SentBlock<'a> {
+    Text {
+        text: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cache_control: Option<CacheControl>,
+    },
+    Image {
+        source: Source<'a>,
+    },
+    Document {
+        source: Source<'a>,
+    },
+    ToolResult {
+        tool_use_id: &'a str,
+        is_error: bool,
+        content: &'a str,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "base64")]
+struct Source<'a> {
+    media_type: &'a str,
+    data: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct CacheControl {
+    #[serde(rename = "type")]
+    kind: &'static str,
+}
+
+impl Protocol for Messages {
+    fn name(&self) -> &'static str {
+        "messages"
     }
 
-    fn body(&self, call: &Call<'_>) -> Ordered {
-        let conversation = call.conversation;
+    fn endpoint(&self, _: &Call<'_>) -> Endpoint {
+        Endpoint::new(["messages"])
+    }
+
+    fn body(&self, call: &Call<'_>) -> serde_json::Result<String> {
+        let text = &*call.conversation.system;
         // Only what documents share is cached: writing costs extra, and most need no repair.
         let system = if call.caches_prompt {
-            let cache = object! {"type": "ephemeral"};
-            [object! {"type": "text", "text": conversation.system, "cache_control": cache}].into()
+            Content::Blocks(vec![SentBlock::Text {
+                text,
+                cache_control: Some(EPHEMERAL),
+            }])
         } else {
-            Ordered::from(conversation.system)
+            Content::Text(text.into())
         };
-        let mut body = object! {
-            "model": call.model,
-            "max_tokens": call.max_tokens,
-            "system": system,
-            "messages": Ordered::list(conversation.messages.iter().map(message)),
-        };
-        match call.hold {
-            Hold::Prompt => {}
-            Hold::Native(schema) => {
-                let format = object! {"type": "json_schema", "schema": schema.clone()};
-                body.set("output_config", object! {"format": format});
-            }
-            Hold::Tool { schema, may_call } => {
-                let tool = object! {
-                    "name": TOOL_NAME,
-                    "description": TOOL_DESCRIPTION,
-                    "input_schema": schema.clone(),
-                    "strict": true,
-                };
-                // Current models answer 400 to a forced tool.
-                let choice = if may_call {
-                    object! {"type": "auto", "disable_parallel_tool_use": true}
+        serde_json::to_string(&Body {
+            model: call.target.model,
+            max_tokens: call.max_tokens,
+            system,
+            messages: call.conversation.messages.iter().map(sent).collect(),
+            output_config: call.hold.format().map(|schema| OutputConfig {
+                format: Format { schema },
+            }),
+            tools: call.hold.tool().map(|(input_schema, may_call)| Tools {
+                tools: [Tool {
+                    name: tool::NAME,
+                    description: tool::DESCRIPTION,
+                    input_schema,
+                    strict: true,
+                }],
+                tool_choice: if may_call {
+                    ToolChoice::Auto {
+                        disable_parallel_tool_use: true,
+                    }
                 } else {
-                    object! {"type": "none"}
-                };
-                body.set("tools", [tool]);
-                body.set("tool_choice", choice);
-            }
-        }
-        if call.is_streamed {
-            body.set("stream", true);
-        }
-        body
+                    ToolChoice::None
+                },
+            }),
+            stream: call.is_streamed.then_some(true),
+        })
     }
 
-    fn answer(&self, response: &Ordered) -> Result<Answer, ModelError> {
-        if response.get("content").is_none() && response["stop_reason"].is_null() {
-            return Err(unreadable("the response has no `content`"));
+    fn reader(&self, _: &Call<'_>) -> Box<dyn Reader> {
+        Box::<Gathered>::default()
+    }
+}
+
+fn sent<'a>(message: &'a Message<'_>) -> Sent<'a> {
+    let (role, content) = match message {
+        Message::Plain(text) => ("assistant", Content::Text(Cow::Borrowed(text))),
+        Message::Echo(blocks) => ("assistant", Content::Echo(blocks)),
+        Message::User { results, parts } => {
+            let text = only_text(parts).filter(|_| results.is_empty());
+            let results = results.iter().map(|(call, content)| SentBlock::ToolResult {
+                tool_use_id: call.id.as_deref().unwrap_or_default(),
+                is_error: true,
+                content,
+            });
+            let blocks = results.chain(parts.iter().map(|part| sent_block(part)));
+            let blocks = || Content::Blocks(blocks.collect());
+            ("user", text.map_or_else(blocks, Content::Text))
         }
-        let details = &response["stop_details"];
-        let stop = match response["stop_reason"].text() {
-            "max_tokens" => Stop::TokenCap,
-            "model_context_window_exceeded" => Stop::ContextFull,
-            "refusal" => refused([
-                &response["stop_reason"],
-                &details["category"],
-                &details["explanation"],
-            ]),
-            reason @ ("schema_enforcement_failed" | "pause_turn") => return Err(discarded(reason)),
+    };
+    Sent { role, content }
+}
+
+fn sent_block(part: &Part) -> SentBlock<'_> {
+    let source = |media_type, data| Source {
+        media_type,
+        data: base64(data),
+    };
+    match part {
+        Part::Text(text) => SentBlock::Text {
+            text,
+            cache_control: None,
+        },
+        Part::Image {
+            media_type, data, ..
+        } => SentBlock::Image {
+            source: source(media_type, data),
+        },
+        Part::Pdf { data, .. } => SentBlock::Document {
+            source: source("application/pdf", data),
+        },
+    }
+}
+
+/// A whole message, the start of a streamed one, or the change that ends it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Response<'a> {
+    id: Lax<Option<String>>,
+    model: Lax<Option<String>>,
+    #[serde(borrow)]
+    content: Option<Vec<&'a RawValue>>,
+    stop_reason: Option<String>,
+    stop_details: Lax<Option<StopDetails>>,
+    usage: Lax<Counts>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StopDetails {
+    category: Lax<String>,
+    explanation: Lax<String>,
+}
+
+/// A stream gives them in parts.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Counts {
+    input_tokens: Lax<Option<u64>>,
+    output_tokens: Lax<Option<u64>>,
+    cache_read_input_tokens: Lax<Option<u64>>,
+    cache_creation_input_tokens: Lax<Option<u64>>,
+    output_tokens_details: Lax<OutputDetails>,
+}
+
+#[derive(Default, Deserialize)]
+struct OutputDetails {
+    thinking_tokens: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Event<'a> {
+    #[serde(rename = "type")]
+    kind: String,
+    index: Lax<usize>,
+    #[serde(borrow)]
+    message: Option<Response<'a>>,
+    #[serde(borrow)]
+    content_block: Option<&'a RawValue>,
+    #[serde(borrow)]
+    delta: Option<&'a RawValue>,
+    usage: Lax<Counts>,
+}
+
+#[derive(Deserialize)]
+struct BlockDelta {
+    text: Option<String>,
+    thinking: Option<String>,
+    signature: Option<String>,
+    partial_json: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Block {
+    #[serde(rename = "type")]
+    kind: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thinking: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signature: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<Box<RawValue>>,
+    /// The input so far, in a stream.
+    #[serde(skip)]
+    partial_json: String,
+    /// A block of another kind than text, as it came, until a delta changes it.
+    #[serde(skip)]
+    original: Option<Box<RawValue>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum EchoedBlock<'a> {
+    Original(&'a RawValue),
+    Gathered(&'a Block),
+}
+
+#[derive(Default)]
+struct Gathered {
+    answer: Answer,
+    has_content: bool,
+    /// By index.
+    blocks: BTreeMap<usize, Block>,
+    stop_reason: Option<String>,
+    stop_details: StopDetails,
+    counts: Counts,
+    is_over: bool,
+}
+
+impl Reader for Gathered {
+    fn take_whole(&mut self, json: &str) -> serde_json::Result<()> {
+        self.take_response(serde_json::from_str(json)?)
+    }
+
+    fn take_event(&mut self, json: &str, on_text: &mut OnText<'_>) -> serde_json::Result<()> {
+        let event: Event<'_> = serde_json::from_str(json)?;
+        let delta = event.delta.map_or("{}", RawValue::get);
+        match (event.kind.as_str(), event.content_block) {
+            ("message_start", _) => self.take_response(event.message.unwrap_or_default())?,
+            ("content_block_start", Some(json)) => {
+                let block = Block::read(json)?;
+                on_text(block.text.as_deref().unwrap_or_default());
+                self.blocks.insert(event.index.0, block);
+            }
+            ("content_block_delta", _) => {
+                let delta: BlockDelta = serde_json::from_str(delta)?;
+                let piece = delta.text.as_ref().or(delta.partial_json.as_ref());
+                on_text(piece.map_or("", String::as_str));
+                let text_block = || Block {
+                    kind: "text".to_owned(),
+                    ..Block::default()
+                };
+                let block = self.blocks.entry(event.index.0).or_insert_with(text_block);
+                block.add(delta);
+            }
+            ("message_delta", _) => self.take_response(Response {
+                usage: event.usage,
+                ..serde_json::from_str(delta)?
+            })?,
+            ("message_stop", _) => self.is_over = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn progress(&self) -> Progress {
+        Progress {
+            has_stopped: self.stop_reason.is_some(),
+            is_over: self.is_over,
+        }
+    }
+
+    fn usage(&self) -> Usage {
+        let (counts, count) = (&self.counts, Option::<u64>::unwrap_or_default);
+        let cache_read_tokens = count(counts.cache_read_input_tokens.0);
+        let cache_write_tokens = count(counts.cache_creation_input_tokens.0);
+        let cached = cache_read_tokens.saturating_add(cache_write_tokens);
+        Usage {
+            input_tokens: count(counts.input_tokens.0).saturating_add(cached),
+            output_tokens: count(counts.output_tokens.0),
+            cache_read_tokens,
+            cache_write_tokens,
+            reasoning_tokens: count(counts.output_tokens_details.0.thinking_tokens),
+        }
+    }
+
+    fn answer(self: Box<Self>) -> Result<Answer, ModelError> {
+        let (mut answer, details) = (self.answer, self.stop_details);
+        answer.stop = match self.stop_reason.as_deref() {
+            None if !self.has_content => return Err(unreadable("the response has no `content`")),
+            Some("max_tokens") => Stop::TokenCap,
+            Some("model_context_window_exceeded") => Stop::ContextFull,
+            Some(reason @ "refusal") => {
+                refused([reason, &details.category.0, &details.explanation.0])
+            }
+            Some(reason @ ("schema_enforcement_failed" | "pause_turn")) => {
+                return Err(discarded(reason));
+            }
             _ => Stop::Finished,
         };
-        let blocks = response["content"].items();
-        let is_blank = |block: &Ordered| {
-            block["type"].text() == "text" && block["text"].filled_text().is_none()
-        };
-        let content = Ordered::list(blocks.iter().filter(|block| !is_blank(block)).cloned());
-        let mut answer = Answer::new(content, stop, &response["id"]);
-        for block in blocks {
-            match block["type"].text() {
-                "text" => answer.prose += block["text"].text(),
-                "tool_use" => answer.add_call(&block["id"], &block["name"], &block["input"]),
-                _ => {}
-            }
+        let mut blocks: Vec<_> = self.blocks.into_values().collect();
+        for block in blocks.iter_mut().filter(|block| block.kind == "tool_use") {
+            let input = block.finish_input();
+            let name = block.name.clone().unwrap_or_default();
+            answer.add_call(block.id.clone(), name, input);
+        }
+        if blocks.iter().any(|block| block.kind != "text") {
+            answer.echo = Echo::of(&Vec::from_iter(blocks.iter().filter_map(Block::echoed)));
+        }
+        for block in blocks.into_iter().filter(|block| block.kind == "text") {
+            append(&mut answer.prose, block.text.unwrap_or_default());
         }
         Ok(answer)
     }
+}
 
-    fn usage(&self, response: &Ordered) -> Usage {
-        let usage = &response["usage"];
-        let cache_read_tokens = usage["cache_read_input_tokens"].count();
-        let cache_write_tokens = usage["cache_creation_input_tokens"].count();
-        let cached = cache_read_tokens.saturating_add(cache_write_tokens);
-        Usage {
-            input_tokens: usage["input_tokens"].count().saturating_add(cached),
-            output_tokens: usage["output_tokens"].count(),
-            cache_read_tokens,
-            cache_write_tokens,
-            reasoning_tokens: usage["output_tokens_details"]["thinking_tokens"].count(),
+impl Gathered {
+    fn take_response(&mut self, response: Response<'_>) -> serde_json::Result<()> {
+        update(&mut self.answer.id, response.id.0);
+        update(&mut self.answer.model, response.model.0);
+        update(&mut self.stop_reason, response.stop_reason);
+        if let Some(details) = response.stop_details.0 {
+            self.stop_details = details;
+        }
+        self.counts.update(&response.usage.0);
+        self.has_content |= response.content.is_some();
+        for (index, json) in response.content.into_iter().flatten().enumerate() {
+            self.blocks.insert(index, Block::read(json)?);
+        }
+        Ok(())
+    }
+}
+
+impl Counts {
+    fn update(&mut self, newer: &Self) {
+        let thinking = &mut self.output_tokens_details.0.thinking_tokens;
+        *thinking = newer.output_tokens_details.0.thinking_tokens.or(*thinking);
+        for (count, newer) in [
+            (&mut self.input_tokens, newer.input_tokens),
+            (&mut self.output_tokens, newer.output_tokens),
+            (
+                &mut self.cache_read_input_tokens,
+                newer.cache_read_input_tokens,
+            ),
+            (
+                &mut self.cache_creation_input_tokens,
+                newer.cache_creation_input_tokens,
+            ),
+        ] {
+            count.0 = newer.0.or(count.0);
         }
     }
-
-    fn assembler(&self) -> Box<dyn Assembler> {
-        Box::new(Events {
-            message: object! {},
-            blocks: BTreeMap::new(),
-        })
-    }
 }
 
-fn message(message: &Message<'_>) -> Ordered {
-    let (results, parts) = match message {
-        Message::Plain(text) => return object! {"role": "assistant", "content": *text},
-        Message::Echo(content) => return object! {"role": "assistant", "content": content.clone()},
-        Message::User { results, parts } => (results, parts),
-    };
-    if let Some(text) = only_text(parts).filter(|_| results.is_empty()) {
-        return object! {"role": "user", "content": text};
+impl Block {
+    fn read(json: &RawValue) -> serde_json::Result<Self> {
+        let mut block: Self = serde_json::from_str(json.get())?;
+        block.original = (block.kind != "text").then(|| json.to_owned());
+        Ok(block)
     }
-    let results = results.iter().map(|(call, result)| {
-        object! {
-            "type": "tool_result",
-            "tool_use_id": call.id.as_deref().unwrap_or_default(),
-            "is_error": true,
-            "content": *result,
+
+    fn add(&mut self, delta: BlockDelta) {
+        self.original = None;
+        extend(&mut self.text, delta.text);
+        extend(&mut self.thinking, delta.thinking);
+        extend(&mut self.signature, delta.signature);
+        let more = delta.partial_json.unwrap_or_default();
+        append(&mut self.partial_json, more);
+    }
+
+    /// The input as text, which a stream may have left broken.
+    fn finish_input(&mut self) -> String {
+        if self.partial_json.is_empty() {
+            return arguments(self.input.as_deref());
         }
-    });
-    let blocks = results.chain(parts.iter().map(|part| block(part)));
-    object! {"role": "user", "content": Ordered::list(blocks)}
-}
+        self.input = parse(&self.partial_json);
+        std::mem::take(&mut self.partial_json)
+    }
 
-fn block(part: &Part) -> Ordered {
-    let (kind, media_type, data) = match part {
-        Part::Text(text) => return object! {"type": "text", "text": text.as_str()},
-        Part::Image {
-            media_type, data, ..
-        } => ("image", media_type.as_str(), data),
-        Part::Pdf { data, .. } => ("document", "application/pdf", data),
-    };
-    let source = object! {"type": "base64", "media_type": media_type, "data": base64(data)};
-    object! {"type": kind, "source": source}
-}
-
-struct Events {
-    message: Ordered,
-    /// By index: each block, and the JSON text of its input so far.
-    blocks: BTreeMap<u64, (Ordered, String)>,
-}
-
-impl Assembler for Events {
-    fn take(&mut self, event: &Ordered, on_text: &mut OnText<'_>) {
-        let (index, delta) = (event["index"].count(), &event["delta"]);
-        match event["type"].text() {
-            "message_start" => self.message.update(&event["message"], &["id", "usage"]),
-            "content_block_start" => {
-                let block = event["content_block"].clone();
-                on_text(block["text"].text());
-                self.blocks.insert(index, (block, String::new()));
-            }
-            "content_block_delta" => {
-                let text_block = || (object! {"type": "text"}, String::new());
-                let (block, input) = self.blocks.entry(index).or_insert_with(text_block);
-                for key in ["text", "thinking", "signature"] {
-                    if let Ordered::Text(more) = &delta[key] {
-                        block.entry(key).append(more);
-                    }
-                }
-                input.push_str(delta["partial_json"].text());
-                on_text(delta["text"].text());
-                on_text(delta["partial_json"].text());
-            }
-            "message_delta" => {
-                let counts = [
-                    "input_tokens",
-                    "output_tokens",
-                    "cache_read_input_tokens",
-                    "cache_creation_input_tokens",
-                    "output_tokens_details",
-                ];
-                self.message.update(delta, &["stop_reason", "stop_details"]);
-                self.message.entry("usage").update(&event["usage"], &counts);
-            }
-            _ => {}
+    /// A blank text would be refused.
+    fn echoed(&self) -> Option<EchoedBlock<'_>> {
+        let is_blank = self.text.as_ref().is_none_or(|text| text.trim().is_empty());
+        match &self.original {
+            Some(json) => Some(EchoedBlock::Original(json)),
+            None if self.kind == "text" && is_blank => None,
+            None => Some(EchoedBlock::Gathered(self)),
         }
-    }
-
-    fn is_complete(&self) -> bool {
-        !self.message["stop_reason"].is_null()
-    }
-
-    fn response(mut self: Box<Self>) -> Ordered {
-        let blocks = self.blocks.into_values().map(|(mut block, input)| {
-            if !input.is_empty() {
-                block.set("input", Ordered::parse(&input).unwrap_or(input.into()));
-            }
-            block
-        });
-        self.message.set("content", Ordered::list(blocks));
-        self.message
     }
 }

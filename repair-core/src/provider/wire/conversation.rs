@@ -5,16 +5,16 @@ use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
-use super::Answer;
-use crate::json::Ordered;
+use super::answer::{Answer, Echo, ToolCall};
+use super::json::parse;
+use crate::feedback::tool::NOT_ACCEPTED;
 use crate::message::{Part, Reply, Turn, Usage};
-
-/// The result of a tool call that no feedback follows.
-const NO_FEEDBACK: &str = "The record was not accepted.";
+use crate::provider::dialect;
 
 pub(in crate::provider) struct Conversation<'a> {
-    pub(super) system: &'a str,
+    pub(super) system: Cow<'a, str>,
     pub(super) messages: Vec<Message<'a>>,
     /// The usage of the last call that this conversation continues unchanged.
     pub earlier_usage: Option<Usage>,
@@ -26,49 +26,48 @@ pub(super) enum Message<'a> {
         results: Vec<(ToolCall, &'a str)>,
         parts: Vec<Cow<'a, Part>>,
     },
-    /// A reply whose original content cannot be used here, as text.
-    Plain(&'a str),
-    Echo(Ordered),
-}
-
-#[derive(Serialize, Deserialize)]
-pub(in crate::provider) struct ToolCall {
-    pub(super) id: Option<String>,
-    pub(super) name: String,
+    /// A reply that was only text, or whose original content cannot be used here.
+    Plain(Cow<'a, str>),
+    Echo(&'a RawValue),
 }
 
 /// What `Reply::opaque` holds.
 #[derive(Serialize, Deserialize)]
-struct Original {
+struct Original<'a> {
     /// A digest of the model's name and all that it had read. Thinking is signed together with
     /// these, so the content is refused after another model's turn was cut out, or by another model.
     context: u64,
-    content: String,
+    /// Absent if the turn was only the reply's text.
+    #[serde(borrow)]
+    content: Option<&'a RawValue>,
+    was_wrapped: bool,
     calls: Vec<ToolCall>,
 }
 
 impl<'a> Conversation<'a> {
-    pub fn new(model_name: &str, system: &'a str, turns: &'a [Turn]) -> Self {
+    /// `reader` tells the model and the protocol apart from others.
+    pub fn new(reader: impl Hash, system: Cow<'a, str>, turns: &'a [Turn]) -> Self {
+        let mut context = DefaultHasher::new();
+        (reader, &system).hash(&mut context);
         let mut conversation = Self {
             system,
             messages: Vec::new(),
             earlier_usage: None,
-            context: DefaultHasher::new(),
+            context,
         };
-        (model_name, system).hash(&mut conversation.context);
         let mut unanswered = Vec::new();
         for turn in turns {
             let calls = std::mem::take(&mut unanswered);
             match turn {
                 Turn::User(parts) => {
-                    conversation.add_user(calls, NO_FEEDBACK, parts.iter().map(Cow::Borrowed));
+                    conversation.add_user(calls, NOT_ACCEPTED, parts.iter().map(Cow::Borrowed));
                 }
                 Turn::Feedback(text) if calls.is_empty() => {
                     conversation.add_user(calls, text, [Cow::Owned(text.as_str().into())]);
                 }
                 Turn::Feedback(text) => conversation.add_user(calls, text, []),
                 Turn::Assistant(reply) => {
-                    conversation.add_user(calls, NO_FEEDBACK, []);
+                    conversation.add_user(calls, NOT_ACCEPTED, []);
                     unanswered = conversation.add_reply(reply);
                 }
             }
@@ -78,11 +77,15 @@ impl<'a> Conversation<'a> {
     }
 
     /// The `opaque` of the reply that gave `answer` to this conversation.
-    pub fn keep(&self, answer: Answer) -> Option<String> {
+    pub fn keep(&self, answer: &Answer, was_wrapped: bool) -> Option<String> {
         let original = answer.can_be_echoed().then(|| Original {
             context: self.context.finish(),
-            content: answer.content.to_string(),
-            calls: answer.calls,
+            content: match &answer.echo {
+                Echo::Content(content) => Some(content),
+                Echo::Text | Echo::Impossible => None,
+            },
+            was_wrapped,
+            calls: answer.calls.clone(),
         })?;
         serde_json::to_string(&original).ok()
     }
@@ -95,7 +98,7 @@ impl<'a> Conversation<'a> {
     ) {
         let is_blank = |text: &str| text.trim().is_empty();
         let result = if is_blank(result) {
-            NO_FEEDBACK
+            NOT_ACCEPTED
         } else {
             result
         };
@@ -114,26 +117,35 @@ impl<'a> Conversation<'a> {
 
     /// Returns the tool calls that the next message must answer.
     fn add_reply(&mut self, reply: &'a Reply) -> Vec<ToolCall> {
-        if let Some((content, calls)) = self.original_of(reply) {
-            self.earlier_usage = Some(reply.usage);
-            self.messages.push(Message::Echo(content));
-            return calls;
-        }
-        if !reply.text.trim().is_empty() {
-            self.messages.push(Message::Plain(&reply.text));
-        }
-        Vec::new()
-    }
-
-    fn original_of(&self, reply: &Reply) -> Option<(Ordered, Vec<ToolCall>)> {
-        let original: Original = serde_json::from_str(reply.opaque.as_ref()?).ok()?;
-        let content = Ordered::parse(&original.content)?;
-        (original.context == self.context.finish()).then_some((content, original.calls))
+        let text = Message::Plain(Cow::Borrowed(&reply.text));
+        let original = reply.opaque.as_deref().and_then(parse::<Original<'_>>);
+        let Some(original) = original.filter(|kept| kept.context == self.context.finish()) else {
+            if !reply.text.trim().is_empty() {
+                self.messages.push(text);
+            }
+            return Vec::new();
+        };
+        self.earlier_usage = Some(reply.usage);
+        self.messages.push(match original.content {
+            Some(content) => Message::Echo(content),
+            None if original.was_wrapped => Message::Plain(dialect::rewrap(&reply.text).into()),
+            None => text,
+        });
+        original.calls
     }
 }
 
 /// The parts as one string, if all are text. That is the form that every server takes.
-pub(super) fn only_text(parts: &[Cow<'_, Part>]) -> Option<String> {
-    let texts: Option<Vec<_>> = parts.iter().map(|part| part.as_text()).collect();
-    Some(texts?.join("\n\n"))
+pub(super) fn only_text<'a>(parts: &'a [Cow<'_, Part>]) -> Option<Cow<'a, str>> {
+    let is_all_text = parts.iter().all(|part| part.as_text().is_some());
+    is_all_text.then(|| text_of(parts))
+}
+
+/// The text parts as one string.
+pub(super) fn text_of<'a>(parts: &'a [Cow<'_, Part>]) -> Cow<'a, str> {
+    let texts = parts.iter().filter_map(|part| part.as_text());
+    let joined = texts
+        .map(Cow::Borrowed)
+        .reduce(|all, next| all + "\n\n" + next);
+    joined.unwrap_or_default()
 }

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use crate::json::Ordered;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::json::{Lax, filled, parse};
 use crate::provider::{Fault, ModelError};
 
 const QUOTA_CODES: [&str; 9] = [
@@ -16,41 +19,183 @@ const QUOTA_CODES: [&str; 9] = [
     "billing_hard_limit_reached",
     "exceeded_current_quota_error",
 ];
+const OVERFLOW_CODES: [&str; 2] = ["context_length_exceeded", "exceed_context_size_error"];
+const ACCOUNT_CODES: [&str; 3] = [
+    "API_KEY_INVALID",
+    "organization_on_hold",
+    "PUP_LIMITED_DISABLED",
+];
+const SETUP_CODES: [&str; 2] = ["FAILED_PRECONDITION", "inference_geo_required"];
+const FILTER_CODES: [&str; 5] = [
+    "content_filter",
+    "content_policy_violation",
+    "image_content_policy_violation",
+    "misalignment_policy_violation",
+    "bio_policy",
+];
 
-/// Most providers give no code for these, so their wording has to do. It never decides a 429.
-const OVERFLOW_PHRASES: [&str; 3] = [
+/// Most providers give no code for these, so their wording has to do.
+const OVERFLOW_PHRASES: [&str; 7] = [
     "prompt is too long",
     "maximum context length",
     "exceeds the maximum number of tokens",
+    "exceeds the context length",
+    "longer than the context length",
+    "exceeded max context length",
+    "context length is only",
 ];
 const QUOTA_PHRASES: [&str; 2] = ["credit balance is too low", "specified api usage limits"];
+/// The 429 for one request that is larger than a whole minute's allowance.
+const NEVER_FITS_PHRASES: [&str; 2] = ["request too large", "tokens must be reduced"];
+const POLICY_PHRASES: [&str; 3] = ["policy", "flagged", "safety"];
 
-/// The `error` object of a response.
-pub(in crate::provider) struct Failure<'a> {
-    error: &'a Ordered,
+/// The error that a response or an event reports.
+#[derive(Default)]
+pub(in crate::provider) struct Failure {
+    pub message: Option<String>,
+    pub request_id: Option<String>,
     status: u16,
+    /// A numeric code, which inside a 200 stands for the status.
+    number: Option<u16>,
+    /// The machine-readable names of the error, the most specific first.
+    codes: Vec<String>,
+    details: Vec<Detail>,
+    is_flagged: bool,
 }
 
-/// The failure that a response or an event reports, if any.
-pub(in crate::provider) fn failure_in(body: &Ordered, status: u16) -> Option<Failure<'_>> {
-    let places = [body, &body[0], &body["choices"][0]];
-    let mut errors = places.into_iter().map(|place| &place["error"]);
-    let error = errors.find(|error| !error.members().is_empty() || error.filled_text().is_some());
-    let is_failure = status >= 300 || body["object"].text() == "error";
-    let error = error.or(is_failure.then_some(body))?;
-    Some(Failure { error, status })
+/// The places where an error may stand.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Envelope<'a> {
+    #[serde(borrow)]
+    error: Option<&'a RawValue>,
+    #[serde(borrow)]
+    choices: Lax<Vec<Holder<'a>>>,
+    #[serde(borrow)]
+    response: Lax<Holder<'a>>,
+    object: Lax<String>,
+    #[serde(rename = "type")]
+    kind: Lax<String>,
+    request_id: Lax<Option<String>>,
 }
 
-impl Failure<'_> {
-    pub fn message(&self) -> Option<&str> {
-        let places = [self.error, &self.error["message"], &self.error["detail"]];
-        places.into_iter().find_map(Ordered::filled_text)
+#[derive(Default, Deserialize)]
+struct Holder<'a> {
+    #[serde(borrow)]
+    error: Option<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Described<'a> {
+    message: Lax<Option<String>>,
+    detail: Lax<Option<String>>,
+    /// A name or a number.
+    #[serde(borrow)]
+    code: Option<&'a RawValue>,
+    #[serde(rename = "type")]
+    kind: Lax<Option<String>>,
+    status: Lax<Option<String>>,
+    /// One object from Anthropic, and a list from Gemini.
+    #[serde(borrow)]
+    details: Option<&'a RawValue>,
+    #[serde(borrow)]
+    metadata: Lax<Metadata<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Detail {
+    error_code: Lax<Option<String>>,
+    reason: Lax<Option<String>>,
+    violations: Lax<Vec<Violation>>,
+    /// As in `37s`.
+    #[serde(rename = "retryDelay")]
+    retry_delay: Lax<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Violation {
+    quota_id: String,
+}
+
+/// OpenRouter's.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Metadata<'a> {
+    /// What the provider behind it answered, mostly as a string.
+    #[serde(borrow)]
+    raw: Option<&'a RawValue>,
+    error_type: Lax<Option<String>>,
+    #[serde(borrow)]
+    flagged_input: Option<&'a RawValue>,
+}
+
+impl Failure {
+    /// The failure in a body, which need not be JSON, that came with this status.
+    pub fn find(body: &str, status: u16) -> Option<Self> {
+        let mut failure = Self {
+            status,
+            ..Self::default()
+        };
+        let is_failure = match error_in(body) {
+            Some((error, request_id)) => {
+                failure.request_id = filled(request_id);
+                if let Some(cause) = failure.take(error) {
+                    failure.take(error_in(&cause).map_or(&cause, |(error, _)| error));
+                }
+                true
+            }
+            None if status >= 300 && parse::<&RawValue>(body).is_some() => {
+                failure.take(body);
+                true
+            }
+            None => status >= 300,
+        };
+        is_failure.then_some(failure)
+    }
+
+    /// Adds what an error says. Returns the error of another server that it passes on.
+    fn take(&mut self, error: &str) -> Option<String> {
+        let Some(described) = parse::<Described<'_>>(error).filter(|_| is_object(error)) else {
+            self.add_message(Some(parse(error).unwrap_or_else(|| error.to_owned())));
+            return None;
+        };
+        self.add_message(filled(described.message.0).or(described.detail.0));
+        let (code, Lax(metadata)) = (described.code.map(RawValue::get), described.metadata);
+        let details = described.details.map(RawValue::get);
+        let mut details: Vec<Detail> = match details {
+            Some(one) if is_object(one) => parse(one).into_iter().collect(),
+            list => list.and_then(parse).unwrap_or_default(),
+        };
+        let specific = details.iter_mut();
+        let specific =
+            specific.flat_map(|detail| [detail.reason.0.take(), detail.error_code.0.take()]);
+        let general = [
+            metadata.error_type.0,
+            code.and_then(parse),
+            described.kind.0,
+            described.status.0,
+        ];
+        self.codes.extend(specific.chain(general).flatten());
+        self.details.append(&mut details);
+        self.number = self.number.or(code.and_then(parse));
+        self.is_flagged |= metadata.flagged_input.is_some();
+        let cause = metadata.raw?.get();
+        Some(parse(cause).unwrap_or_else(|| cause.to_owned()))
+    }
+
+    fn add_message(&mut self, more: Option<String>) {
+        let messages = [self.message.take(), filled(more)].into_iter().flatten();
+        self.message = messages.reduce(|first, cause| format!("{first}: {cause}"));
     }
 
     /// Whether a content filter stopped the request, which is a refusal and not an error.
     pub fn is_filtered(&self) -> bool {
-        self.has_code(|code| matches!(code, "content_filter" | "content_policy_violation"))
-            || !self.error["metadata"]["flagged_input"].is_null()
+        self.is_flagged
+            || self.has_code(&FILTER_CODES)
+            || (self.has_code(&["invalid_prompt"]) && self.says(&POLICY_PHRASES))
     }
 
     /// `retry_after` is from the headers.
@@ -64,30 +209,23 @@ impl Failure<'_> {
     }
 
     fn fault(&self, is_told_to_wait: bool) -> Fault {
-        let message = self.message().unwrap_or_default().to_lowercase();
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
-        let is_overflow_code = |code: &str| {
-            matches!(
-                code,
-                "context_length_exceeded" | "exceed_context_size_error"
-            )
-        };
         match self.meant_status() {
             _ if self.is_quota_spent() => Fault::QuotaSpent,
-            _ if self.has_code(is_overflow_code) => Fault::ContextOverflow,
-            _ if self.has_code(|code| code == "API_KEY_INVALID") => Fault::Authentication,
-            _ if self.has_code(|code| code == "FAILED_PRECONDITION") => Fault::Configuration,
+            _ if self.has_code(&OVERFLOW_CODES) => Fault::ContextOverflow,
+            _ if self.has_code(&ACCOUNT_CODES) => Fault::Authentication,
+            _ if self.has_code(&SETUP_CODES) => Fault::Configuration,
+            429 if self.says(&NEVER_FITS_PHRASES) => Fault::ContextOverflow,
             429 => Fault::RateLimited,
             402 if is_told_to_wait => Fault::RateLimited,
             402 => Fault::QuotaSpent,
-            400 if says(&QUOTA_PHRASES) => Fault::QuotaSpent,
+            400 if self.says(&QUOTA_PHRASES) => Fault::QuotaSpent,
             401 | 403 | 407 => Fault::Authentication,
             300..400 | 404 | 405 => Fault::Configuration,
             408 | 504 => Fault::Timeout,
             413 => Fault::ContextOverflow,
-            _ if says(&OVERFLOW_PHRASES) => Fault::ContextOverflow,
+            _ if self.says(&OVERFLOW_PHRASES) => Fault::ContextOverflow,
             // llama-server could not hold the model to the grammar, and will not next time.
-            500 if says(&["failed to parse input at pos"]) => Fault::InvalidResponse,
+            500 if self.says(&["failed to parse input at pos"]) => Fault::InvalidResponse,
             501 | 505 => Fault::InvalidRequest,
             409 | 425 | 500.. => Fault::Unavailable,
             _ => Fault::InvalidRequest,
@@ -95,51 +233,76 @@ impl Failure<'_> {
     }
 
     /// For an error inside a 200, the status that it would have had by itself.
-    fn meant_status(&self) -> u64 {
-        let by_name = |name| match name {
-            "invalid_request_error" | "INVALID_ARGUMENT" => Some(400),
+    fn meant_status(&self) -> u16 {
+        let by_name = |name: &String| match name.as_str() {
+            "invalid_request_error"
+            | "INVALID_ARGUMENT"
+            | "invalid_prompt"
+            | "invalid_image"
+            | "image_too_large" => Some(400),
             "authentication_error" | "permission_error" | "invalid_api_key" => Some(401),
             "not_found_error" | "model_not_found" => Some(404),
             "request_too_large" => Some(413),
             "rate_limit_error" | "rate_limit_exceeded" | "RESOURCE_EXHAUSTED" => Some(429),
             _ => None,
         };
-        match (self.status, self.error["code"].count()) {
-            (300.., _) => self.status.into(),
-            (_, code @ 400..600) => code,
-            _ => self.codes().find_map(by_name).unwrap_or(500),
+        match (self.status, self.number) {
+            (300.., _) => self.status,
+            (_, Some(number @ 400..600)) => number,
+            _ => self.codes.iter().find_map(by_name).unwrap_or(500),
         }
     }
 
     fn is_quota_spent(&self) -> bool {
-        let details = self.error["details"].items().iter();
-        let mut violations = details.flat_map(|detail| detail["violations"].items());
-        self.has_code(|code| QUOTA_CODES.contains(&code) || code.ends_with("_spend_limit_exceeded"))
-            || violations.any(|violation| violation["quotaId"].text().contains("PerDay"))
+        let mut violations = self.details.iter().flat_map(|detail| &detail.violations.0);
+        self.has_code(&QUOTA_CODES)
+            || (self.codes.iter()).any(|code| code.ends_with("_spend_limit_exceeded"))
+            || violations.any(|violation| violation.quota_id.contains("PerDay"))
     }
 
-    fn has_code(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
-        self.codes().any(is_wanted)
+    fn has_code(&self, wanted: &[&str]) -> bool {
+        self.codes.iter().any(|code| wanted.contains(&&**code))
     }
 
-    /// The machine-readable names of the error, the most specific first.
-    fn codes(&self) -> impl Iterator<Item = &str> {
-        let (error, details) = (self.error, &self.error["details"]);
-        let reasons = details.items().iter().map(|detail| &detail["reason"]);
-        let names = [
-            &details["error_code"],
-            &error["code"],
-            &error["type"],
-            &error["status"],
-        ];
-        reasons.chain(names).filter_map(Ordered::filled_text)
+    fn says(&self, phrases: &[&str]) -> bool {
+        let message = self.message.as_deref().unwrap_or_default().to_lowercase();
+        phrases.iter().any(|phrase| message.contains(phrase))
     }
 
-    /// Gemini puts the delay in the body, as in `37s`.
     fn retry_delay(&self) -> Option<Duration> {
-        self.error["details"].items().iter().find_map(|detail| {
-            let seconds = detail["retryDelay"].text().strip_suffix('s')?;
+        self.details.iter().find_map(|detail| {
+            let seconds = detail.retry_delay.0.strip_suffix('s')?;
             Duration::try_from_secs_f64(seconds.parse().ok()?).ok()
         })
     }
+}
+
+/// The JSON of the error in a body, and the request's id.
+fn error_in(body: &str) -> Option<(&str, Option<String>)> {
+    // Gemini at times wraps it in a list.
+    let body = if is_object(body) {
+        body
+    } else {
+        parse::<[&RawValue; 1]>(body)?[0].get()
+    };
+    let envelope: Envelope<'_> = parse(body).filter(|_| is_object(body))?;
+    let in_choice = envelope.choices.0.first().and_then(|choice| choice.error);
+    let places = [envelope.error, in_choice, envelope.response.0.error];
+    let mut errors = places.into_iter().flatten().map(RawValue::get);
+    let is_error_itself = envelope.object.0 == "error" || envelope.kind.0 == "error";
+    let error = errors.find(|error| is_filled(error));
+    Some((
+        error.or(is_error_itself.then_some(body))?,
+        envelope.request_id.0,
+    ))
+}
+
+fn is_object(json: &str) -> bool {
+    json.trim_start().starts_with('{')
+}
+
+/// Whether it is an object or a string with something in it.
+fn is_filled(json: &str) -> bool {
+    let inside = json.strip_prefix(['{', '"']);
+    inside.is_some_and(|rest| rest.trim_start().len() > 1)
 }

@@ -1,64 +1,130 @@
-//! The wire protocols: a request body out, an answer back. Nothing here does I/O.
+//! The services and their protocols: a request body out, an answer back. Nothing here does I/O.
+//!
+//! A provider is a file with a [`Service`], and with a [`Protocol`] if it speaks its own.
 
+mod answer;
 mod anthropic;
+mod azure;
+mod cap;
+mod chat;
 mod conversation;
 mod failure;
 mod gemini;
+mod json;
+mod ollama;
 mod openai;
+mod openrouter;
+mod responses;
+mod service;
 
-pub(super) use anthropic::Anthropic;
+use serde_json::{Value, json};
+
+pub(super) use answer::{Answer, unreadable};
+pub(super) use cap::RefusedCap;
 pub(super) use conversation::Conversation;
-use conversation::{Message, ToolCall};
-pub(super) use failure::failure_in;
-pub(super) use gemini::Gemini;
-pub(super) use openai::OpenAi;
+pub(super) use failure::Failure;
+pub(super) use json::merged;
+pub(super) use service::{KeyHeader, Lookup, NeedsKey, Service, Target, Window};
 
-use super::{Fault, ModelError};
+use super::ModelError;
 use crate::json::Ordered;
-use crate::message::{Stop, Usage};
+use crate::message::Usage;
 
-const TOOL_NAME: &str = "record";
-const TOOL_DESCRIPTION: &str = "Takes the extracted record.";
-
-/// Added to the system prompt in tool mode, because some models cannot be forced to call a tool.
-pub(super) const TOOL_ORDER: &str = "Give a whole record as the arguments of the `record` tool.";
+/// How many alternatives are asked for with each token.
+const ALTERNATIVES: u8 = 5;
 
 pub(super) type OnText<'a> = dyn FnMut(&str) + Send + 'a;
 
 pub(super) trait Protocol: Sync {
-    /// The path segments to add to the base URL, and the query.
-    fn endpoint(&self, call: &Call<'_>) -> (Vec<String>, Option<&'static str>);
+    /// A turn is sent back as it came only in the protocol of the same name.
+    fn name(&self) -> &'static str;
 
-    fn body(&self, call: &Call<'_>) -> Ordered;
+    fn endpoint(&self, call: &Call<'_>) -> Endpoint;
 
-    fn answer(&self, response: &Ordered) -> Result<Answer, ModelError>;
+    fn body(&self, call: &Call<'_>) -> serde_json::Result<String>;
 
-    /// Separate from the answer, because a response that has none may still be billed.
-    fn usage(&self, response: &Ordered) -> Usage;
+    fn reader(&self, call: &Call<'_>) -> Box<dyn Reader>;
 
-    fn assembler(&self) -> Box<dyn Assembler>;
+    /// The merge patch that a user's body field stands for.
+    fn patch(&self, name: &str, value: &Value) -> Value {
+        json!({ name: value })
+    }
+
+    /// The words by which a server asks for [`Call::has_new_names`].
+    fn asks_for_new_names(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether a request says how large a window it needs.
+    fn sets_window(&self) -> bool {
+        false
+    }
+
+    /// The window that a user's body field sets.
+    fn window_in(&self, _name: &str, _value: &Value) -> Option<u32> {
+        None
+    }
+
+    fn framing(&self) -> Framing {
+        Framing::Events
+    }
 }
 
-/// Builds from the events of a stream the response that a plain call would have got.
-pub(super) trait Assembler: Send {
-    fn take(&mut self, event: &Ordered, on_text: &mut OnText<'_>);
+/// Gathers an answer from a whole response, or from the events of a stream.
+pub(super) trait Reader: Send {
+    fn take_whole(&mut self, json: &str) -> serde_json::Result<()>;
 
+    fn take_event(&mut self, json: &str, on_text: &mut OnText<'_>) -> serde_json::Result<()>;
+
+    fn progress(&self) -> Progress;
+
+    /// Separate from the answer, because a response that has none may still be billed.
+    fn usage(&self) -> Usage;
+
+    fn answer(self: Box<Self>) -> Result<Answer, ModelError>;
+}
+
+/// How far a stream has come.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
     /// Whether the model has said why it stopped. Until then, an end is an interruption.
-    fn is_complete(&self) -> bool;
+    pub has_stopped: bool,
+    /// Whether the protocol's last event has come.
+    pub is_over: bool,
+}
 
-    fn response(self: Box<Self>) -> Ordered;
+/// How a stream is divided.
+#[derive(Clone, Copy)]
+pub(super) enum Framing {
+    /// Server-sent events.
+    Events,
+    /// A JSON value a line.
+    Lines,
+}
+
+/// An address, relative to the API's root.
+pub(super) struct Endpoint {
+    pub segments: Vec<String>,
+    pub query: Option<&'static str>,
+    /// Whether the segments take the place of the root's closing `/v1`.
+    pub is_unversioned: bool,
 }
 
 /// All that goes into a request body.
+#[expect(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
 pub(super) struct Call<'a> {
-    pub model: &'a str,
-    pub conversation: &'a Conversation<'a>,
+    pub target: Target<'a>,
+    pub conversation: Conversation<'a>,
     pub hold: Hold<'a>,
     pub max_tokens: u32,
-    /// OpenAI has renamed `max_tokens`, and most compatible servers have not.
-    pub has_renamed_cap: bool,
+    /// For a protocol that sets it.
+    pub window: Option<u32>,
+    /// Whether the server has refused a deprecated field, and gets its successor.
+    pub has_new_names: bool,
     pub is_streamed: bool,
+    pub log_probabilities: bool,
     pub caches_prompt: bool,
+    pub cache_options: CacheOptions,
 }
 
 /// How a call holds the model to a schema.
@@ -73,70 +139,55 @@ pub(super) enum Hold<'a> {
     },
 }
 
-pub(super) struct Answer {
-    /// The text outside tool calls.
-    pub prose: String,
-    pub calls: Vec<ToolCall>,
-    /// The arguments of each call, as JSON text.
-    pub arguments: Vec<String>,
-    /// What the next request repeats as this turn.
-    pub content: Ordered,
-    pub stop: Stop,
-    pub id: Option<String>,
+/// What a server has shown about being told where to cache.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum CacheOptions {
+    #[default]
+    Unknown,
+    /// It has charged for writing to its cache.
+    Needed,
+    Refused,
 }
 
-impl Answer {
-    pub fn new(content: Ordered, stop: Stop, id: &Ordered) -> Self {
+impl Endpoint {
+    fn new<const N: usize>(segments: [&str; N]) -> Self {
         Self {
-            prose: String::new(),
-            calls: Vec::new(),
-            arguments: Vec::new(),
-            content,
-            stop,
-            id: id.filled_text().map(str::to_owned),
+            segments: segments.map(str::to_owned).into(),
+            query: None,
+            is_unversioned: false,
         }
     }
 
-    /// `arguments` is a JSON value, or a string that is meant to hold one.
-    fn add_call(&mut self, id: &Ordered, name: &Ordered, arguments: &Ordered) {
-        self.calls.push(ToolCall {
-            id: id.filled_text().map(str::to_owned),
-            name: name.text().to_owned(),
-        });
-        self.arguments.push(match arguments {
-            Ordered::Null => String::new(),
-            Ordered::Text(text) => text.clone(),
-            value => value.to_string(),
-        });
-    }
-
-    /// Servers refuse to be sent a blank or unfinished turn, or a call with broken arguments.
-    pub fn can_be_echoed(&self) -> bool {
-        let is_object = |text: &String| matches!(Ordered::parse(text), Some(Ordered::Object(_)));
-        self.stop == Stop::Finished
-            && !self.content.is_null()
-            && self.arguments.iter().all(is_object)
-            && !(self.calls.is_empty() && self.prose.trim().is_empty())
+    fn unversioned<const N: usize>(segments: [&str; N]) -> Self {
+        Self {
+            is_unversioned: true,
+            ..Self::new(segments)
+        }
     }
 }
 
-/// Passing, because gateways send such things now and then.
-pub(super) fn unreadable(what: impl std::fmt::Display) -> ModelError {
-    ModelError::new(Fault::InvalidResponse, what).with_passing(true)
-}
+impl<'a> Hold<'a> {
+    fn format(self) -> Option<&'a Ordered> {
+        match self {
+            Self::Native(schema) => Some(schema),
+            Self::Prompt | Self::Tool { .. } => None,
+        }
+    }
 
-fn discarded(reason: &str) -> ModelError {
-    let message = format!("the provider discarded the answer: {reason}");
-    ModelError::new(Fault::Interrupted, message)
-}
-
-/// A refusal for those of `reasons` that are given.
-fn refused<const N: usize>(reasons: [&Ordered; N]) -> Stop {
-    let reasons = reasons.into_iter().filter_map(Ordered::filled_text);
-    Stop::Refused(reasons.collect::<Vec<_>>().join(": "))
+    /// The tool's schema, and whether it may be called.
+    fn tool(self) -> Option<(&'a Ordered, bool)> {
+        match self {
+            Self::Tool { schema, may_call } => Some((schema, may_call)),
+            Self::Prompt | Self::Native(_) => None,
+        }
+    }
 }
 
 fn base64(data: &[u8]) -> String {
     use base64::prelude::{BASE64_STANDARD, Engine};
     BASE64_STANDARD.encode(data)
+}
+
+fn data_url(media_type: &str, data: &[u8]) -> String {
+    format!("data:{media_type};base64,{}", base64(data))
 }

@@ -34,8 +34,11 @@ pub fn answer(request: &Received, say: Say) -> Result<Response, String> {
         "thoughtsTokenCount": 5,
     });
     let response = |parts: &[Value], reason: Option<&str>| {
-        let candidate =
+        let mut candidate =
             json!({"content": {"role": "model", "parts": parts}, "finishReason": reason});
+        if body["generationConfig"]["responseLogprobs"] == true {
+            candidate["logprobsResult"] = scores(parts);
+        }
         json!({"responseId": "r1", "candidates": [candidate], "usageMetadata": usage})
     };
     let reason = Some(if matches!(say, Say::Cut(_)) {
@@ -65,6 +68,14 @@ pub fn answer(request: &Received, say: Say) -> Result<Response, String> {
     })
 }
 
+fn scores(parts: &[Value]) -> Value {
+    let is_token = |part: &&Value| part["thought"].is_null() && is_filled(&part["text"]);
+    let chosen = parts.iter().filter(is_token);
+    let chosen = chosen.map(|part| json!({"token": part["text"], "logProbability": -0.25}));
+    let top = json!({"candidates": [{"token": "?", "logProbability": -2}]});
+    json!({"chosenCandidates": Value::from_iter(chosen), "topCandidates": vec![top; parts.len()]})
+}
+
 fn check(body: &Value) -> Verdict {
     only_keys(
         body,
@@ -73,7 +84,7 @@ fn check(body: &Value) -> Verdict {
     let config = &body["generationConfig"];
     only_keys(
         config,
-        "maxOutputTokens responseMimeType responseJsonSchema",
+        "maxOutputTokens responseMimeType responseJsonSchema responseLogprobs logprobs",
     )?;
     if let Some(schema) = config.get("responseJsonSchema") {
         require(

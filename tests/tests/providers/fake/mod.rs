@@ -3,13 +3,25 @@
 
 mod anthropic;
 mod gemini;
+mod ollama;
 mod openai;
+mod responses;
 mod schema;
 
-use repair_tests::server::{Response, Server};
+use repair_tests::server::{Received, Response, Server};
 use serde_json::{Value, json};
 
-pub const PROVIDERS: [&str; 5] = ["anthropic", "openai", "gemini", "ollama", "openrouter"];
+use crate::common::GOOD;
+
+pub const PROVIDERS: [&str; 7] = [
+    "anthropic",
+    "openai",
+    "gemini",
+    "ollama",
+    "openrouter",
+    "openai-responses",
+    "azure",
+];
 
 type Verdict = Result<(), String>;
 
@@ -52,17 +64,36 @@ impl Say {
 pub fn start(provider: &'static str, answers: impl IntoIterator<Item = impl Into<Say>>) -> Server {
     let answers: Vec<Say> = answers.into_iter().map(Into::into).collect();
     Server::start(move |request| {
-        let say = answers[request.index.min(answers.len() - 1)];
-        let response = match provider {
-            "anthropic" => anthropic::answer(request, say),
-            "gemini" => gemini::answer(request, say),
-            _ => openai::answer(provider, request, say),
-        };
-        response.unwrap_or_else(|reason| {
-            // A 422 with this code is lasting, and no reason to fall back to the prompt.
-            let error = json!({"code": "FAILED_PRECONDITION", "message": reason});
-            Response::json(422, json!({"error": error}))
-        })
+        answer(
+            provider,
+            request,
+            answers[request.index.min(answers.len() - 1)],
+        )
+    })
+}
+
+/// Gives `refusal` to a request that has these words, and the right record to any other.
+pub fn refusing(provider: &'static str, words: &'static str, refusal: Response) -> Server {
+    Server::start(move |request| {
+        if request.body.contains(words) {
+            return refusal.clone();
+        }
+        answer(provider, request, Say::Value(GOOD))
+    })
+}
+
+pub fn answer(provider: &str, request: &Received, say: Say) -> Response {
+    let response = match provider {
+        "ollama" => ollama::answer(request, say),
+        "openai-responses" => responses::answer(request, say),
+        "anthropic" => anthropic::answer(request, say),
+        "gemini" => gemini::answer(request, say),
+        _ => openai::answer(provider, request, say),
+    };
+    response.unwrap_or_else(|reason| {
+        // A 422 with this code is lasting, and no reason to fall back to the prompt.
+        let error = json!({"code": "FAILED_PRECONDITION", "message": reason});
+        Response::json(422, json!({"error": error}))
     })
 }
 
@@ -92,9 +123,16 @@ fn is_name(name: &Value) -> bool {
     (1..=64).contains(&name.len()) && name.chars().all(is_allowed)
 }
 
-fn pieces(text: &str) -> Vec<String> {
+pub fn pieces(text: &str) -> Vec<String> {
     let chars: Vec<_> = text.chars().collect();
     chars.chunks(5).map(String::from_iter).collect()
+}
+
+/// A token for each piece of the text, in the shape of chat completions.
+fn scored(text: &str) -> Value {
+    let top = json!([{"token": "?", "logprob": -2, "bytes": null}]);
+    let token = |piece: String| json!({"token": piece, "logprob": -0.25, "bytes": piece.as_bytes(), "top_logprobs": top});
+    pieces(text).into_iter().map(token).collect()
 }
 
 /// Puts each `arguments` in place of its `"ARGUMENTS"`, digit for digit.

@@ -1,7 +1,7 @@
 use repair_tests::server::{Received, Response};
 use serde_json::{Value, json};
 
-use super::{Say, Verdict, is_filled, is_name, items, only_keys, pieces, require, schema};
+use super::{Say, Verdict, is_filled, is_name, items, only_keys, pieces, require, schema, scored};
 use crate::common::KEY;
 
 pub fn answer(provider: &str, request: &Received, say: Say) -> Result<Response, String> {
@@ -34,9 +34,12 @@ pub fn answer(provider: &str, request: &Received, say: Say) -> Result<Response, 
     });
     if body["stream"] == true {
         let usage = Some(usage).filter(|_| body["stream_options"]["include_usage"] == true);
-        return Ok(stream(&message, reason, usage));
+        return Ok(stream(&message, reason, usage, body["logprobs"] == true));
     }
-    let choice = json!({"index": 0, "message": message, "finish_reason": reason});
+    let mut choice = json!({"index": 0, "message": message, "finish_reason": reason});
+    if body["logprobs"] == true {
+        choice["logprobs"] = json!({"content": text.map(scored)});
+    }
     Ok(Response::json(
         200,
         json!({"id": "chatcmpl-1", "choices": [choice], "usage": usage}),
@@ -44,13 +47,19 @@ pub fn answer(provider: &str, request: &Received, say: Say) -> Result<Response, 
 }
 
 fn check(provider: &str, request: &Received, body: &Value) -> Verdict {
-    require(request.path == "/v1/chat/completions", "no such path")?;
-    let bearer = format!("Bearer {KEY}");
-    require(request.header("authorization") == Some(&bearer), "no key")?;
+    let (root, header, key) = match provider {
+        "azure" => ("/openai/v1", "api-key", KEY.to_owned()),
+        _ => ("/v1", "authorization", format!("Bearer {KEY}")),
+    };
+    require(
+        request.path == format!("{root}/chat/completions"),
+        "no such path",
+    )?;
+    require(request.header(header) == Some(&key), "no key")?;
     let shared = "model messages max_tokens response_format tools tool_choice parallel_tool_calls \
-                  stream stream_options";
+                  stream stream_options logprobs top_logprobs";
     match provider {
-        "ollama" => only_keys(body, &format!("{shared} temperature"))?,
+        "openrouter" => only_keys(body, &format!("{shared} plugins provider"))?,
         _ => only_keys(body, shared)?,
     }
     if let Some(format) = body["response_format"].get("json_schema") {
@@ -104,7 +113,7 @@ fn check(provider: &str, request: &Received, body: &Value) -> Verdict {
     )
 }
 
-fn stream(message: &Value, reason: &str, usage: Option<Value>) -> Response {
+fn stream(message: &Value, reason: &str, usage: Option<Value>, is_scored: bool) -> Response {
     let mut deltas = vec![json!({"role": "assistant", "content": null})];
     for key in ["content", "refusal"] {
         let text = message[key].as_str().unwrap_or_default();
@@ -120,8 +129,11 @@ fn stream(message: &Value, reason: &str, usage: Option<Value>) -> Response {
                 .push(json!({"tool_calls": [{"index": index, "function": {"arguments": piece}}]}));
         }
     }
-    let chunk = |delta, reason: Option<&str>| {
-        let choice = json!({"index": 0, "delta": delta, "finish_reason": reason});
+    let chunk = |delta: Value, reason: Option<&str>| {
+        let text = delta["content"].as_str().filter(|_| is_scored);
+        let scores = text.map(|text| json!({"content": scored(text)}));
+        let choice =
+            json!({"index": 0, "delta": delta, "logprobs": scores, "finish_reason": reason});
         json!({"id": "chatcmpl-1", "choices": [choice], "usage": null})
     };
     let mut chunks: Vec<_> = deltas.into_iter().map(|delta| chunk(delta, None)).collect();

@@ -24,7 +24,10 @@ pub fn check(provider: &str, schema: &Value, is_tool: bool) -> Verdict {
 fn node(provider: &str, schema: &Value, unions: &mut usize) -> Verdict {
     only_keys(schema, STRUCTURE)?;
     if schema.get("$ref").is_some() {
-        require(provider == "openai", "recursion is not supported")?;
+        require(
+            matches!(provider, "openai" | "azure"),
+            "recursion is not supported",
+        )?;
         return only_keys(schema, "$ref");
     }
     require(

@@ -1,0 +1,115 @@
+//! OpenRouter: chat completions, routed to a provider of the model.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::chat::{self, CacheMark, Manner};
+use super::{Call, Endpoint, KeyHeader, Protocol, Reader, Service, Target, anthropic, openai};
+use crate::provider::dialect::Dialect;
+
+pub(super) const SERVICE: Service = Service {
+    name: "openrouter",
+    default_url: Some("https://openrouter.ai/api/v1"),
+    url_variable: "OPENROUTER_BASE_URL",
+    own_host: "openrouter.ai",
+    key_variables: &[("OPENROUTER_API_KEY", KeyHeader::Bearer)],
+    protocol: &Routed,
+    dialect: |target| {
+        if is_claude(target) {
+            return anthropic::DIALECT;
+        }
+        // What all the others take.
+        Dialect {
+            recursion: false,
+            ..openai::DIALECT
+        }
+    },
+    vague_refusals: &[
+        "no endpoints found that can handle",
+        super::gemini::VAGUE_REFUSAL,
+    ],
+    lookups: |_| vec![openai::list_of_models()],
+    ..Service::USUAL
+};
+
+/// It is on by default for small windows, and cuts the middle out of a prompt.
+const NO_COMPRESSION: Plugin = Plugin {
+    id: "context-compression",
+    enabled: false,
+};
+
+struct Routed;
+
+#[derive(Serialize)]
+struct Body<'a> {
+    #[serde(flatten)]
+    chat: chat::Body<'a>,
+    plugins: [Plugin; 1],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    provider: Option<Routing>,
+}
+
+#[derive(Serialize)]
+struct Plugin {
+    id: &'static str,
+    enabled: bool,
+}
+
+#[derive(Serialize)]
+struct Routing {
+    require_parameters: bool,
+}
+
+impl Protocol for Routed {
+    fn name(&self) -> &'static str {
+        chat::NAME
+    }
+
+    fn endpoint(&self, _: &Call<'_>) -> Endpoint {
+        chat::endpoint()
+    }
+
+    fn body(&self, call: &Call<'_>) -> serde_json::Result<String> {
+        let is_claude = is_claude(call.target);
+        let manner = Manner {
+            has_new_cap_name: call.has_new_names,
+            cache_mark: (is_claude && call.caches_prompt)
+                .then_some(CacheMark::CacheControl(anthropic::EPHEMERAL)),
+            forces_tool: !is_claude,
+        };
+        serde_json::to_string(&Body {
+            chat: chat::Body::new(call, manner),
+            plugins: [NO_COMPRESSION],
+            // Tools are routed by without being asked, and a format is not.
+            provider: call.hold.format().map(|_| Routing {
+                require_parameters: true,
+            }),
+        })
+    }
+
+    fn reader(&self, _: &Call<'_>) -> Box<dyn Reader> {
+        chat::reader()
+    }
+
+    /// A list replaces a list, so the user's plugins would turn compression back on.
+    fn patch(&self, name: &str, value: &Value) -> Value {
+        let mut value = value.clone();
+        if let ("plugins", Some(plugins)) = (name, value.as_array_mut())
+            && !plugins
+                .iter()
+                .any(|plugin| plugin["id"] == NO_COMPRESSION.id)
+        {
+            plugins.push(json!(NO_COMPRESSION));
+        }
+        json!({ name: value })
+    }
+
+    fn asks_for_new_names(&self) -> &'static [&'static str] {
+        chat::NEW_NAMES
+    }
+}
+
+fn is_claude(target: Target<'_>) -> bool {
+    let model = target.model.trim_start_matches('~');
+    model.starts_with("anthropic/")
+}

@@ -1,0 +1,182 @@
+//! What describes a provider that `provider/model` can name.
+
+use std::time::Duration;
+
+use reqwest::Url;
+
+use super::{Endpoint, Protocol, anthropic, azure, gemini, ollama, openai, openrouter};
+use crate::issue::excerpt;
+use crate::message::Usage;
+use crate::provider::ModelError;
+use crate::provider::dialect::Dialect;
+use crate::repair::Request;
+
+const ALL: [&Service; 7] = [
+    &anthropic::SERVICE,
+    &openai::SERVICE,
+    &gemini::SERVICE,
+    &ollama::SERVICE,
+    &openrouter::SERVICE,
+    &openai::RESPONSES_SERVICE,
+    &azure::SERVICE,
+];
+
+pub(in crate::provider) struct Service {
+    pub name: &'static str,
+    pub default_url: Option<&'static str>,
+    pub url_variable: &'static str,
+    pub read_url: fn(&str) -> Option<Url>,
+    /// The end of the API's path, which a base URL may have or lack.
+    pub version: &'static str,
+    /// How the names of the provider's own hosts end.
+    pub own_host: &'static str,
+    /// The first that is set wins. The first of all has the header of a key given in code.
+    pub key_variables: &'static [(&'static str, KeyHeader)],
+    pub needs_key: NeedsKey,
+    /// Further variables, each with the header that it fills.
+    pub header_variables: &'static [(&'static str, &'static str)],
+    pub headers: &'static [(&'static str, &'static str)],
+
+    pub protocol: &'static dyn Protocol,
+    pub detour: Option<Detour>,
+    pub dialect: fn(Target<'_>) -> Dialect,
+    /// Whether a schema would be taken and not enforced.
+    pub ignores_schemas: fn(Target<'_>) -> bool,
+    /// Messages, in lower case, that refuse a schema or another option without naming it.
+    pub vague_refusals: &'static [&'static str],
+    /// How long a stream that has begun may be silent.
+    pub longest_silence: Option<Duration>,
+    /// Where the model's window may be told.
+    pub lookups: fn(Target<'_>) -> Vec<Lookup>,
+
+    /// Refuses a request that the server would answer without all of it.
+    pub check_request: fn(&Request) -> Result<(), ModelError>,
+    /// The same after the call, by its usage and that of the earlier call which it continues.
+    pub check_usage: fn(&Request, Usage, Option<Usage>) -> Result<(), ModelError>,
+}
+
+/// The model that a client asks, and where.
+#[derive(Clone, Copy)]
+pub(in crate::provider) struct Target<'a> {
+    pub model: &'a str,
+    /// False at a gateway or a compatible server.
+    pub is_at_own_host: bool,
+}
+
+/// The header that carries a key.
+#[derive(Clone, Copy)]
+pub(in crate::provider) enum KeyHeader {
+    Bearer,
+    Named(&'static str),
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::provider) enum NeedsKey {
+    Always,
+    AtOwnHost,
+    Never,
+}
+
+/// A second protocol, for what the first cannot do.
+#[derive(Clone, Copy)]
+pub(in crate::provider) struct Detour {
+    pub protocol: &'static dyn Protocol,
+    pub is_needed_for: fn(&Request) -> bool,
+    pub is_needed_after: fn(&ModelError) -> bool,
+}
+
+/// A question about a model's window.
+pub(in crate::provider) struct Lookup {
+    pub endpoint: Endpoint,
+    /// It is a GET without one.
+    pub body: Option<String>,
+    /// Reads the response, given the model's name.
+    pub read: fn(&str, &str) -> Option<Window>,
+}
+
+/// A model's window, in tokens.
+#[derive(Clone, Copy, Default)]
+pub(in crate::provider) struct Window {
+    pub largest: Option<u32>,
+    /// What the server runs the model with, where a request may ask for more.
+    pub configured: Option<u32>,
+}
+
+impl Service {
+    /// What a description need not repeat.
+    pub(super) const USUAL: Self = Self {
+        name: "",
+        default_url: None,
+        url_variable: "",
+        read_url: |url| Url::parse(url).ok(),
+        version: "",
+        own_host: "",
+        key_variables: &[],
+        needs_key: NeedsKey::Always,
+        header_variables: &[],
+        headers: &[],
+        protocol: &openai::Completions,
+        detour: None,
+        dialect: |_| Dialect::PLAINEST,
+        ignores_schemas: |_| false,
+        vague_refusals: &[],
+        longest_silence: None,
+        lookups: |_| Vec::new(),
+        check_request: |_| Ok(()),
+        check_usage: |_, _, _| Ok(()),
+    };
+
+    /// The service and the model that `provider/model` names. The model may have slashes too.
+    pub fn parse(name: &str) -> Result<(&'static Self, &str), String> {
+        let refusal = |problem: String| {
+            let known = ALL.map(|service| service.name).join(", ");
+            format!("{problem}; the providers are {known}")
+        };
+        let parts = name.split_once('/');
+        let Some((provider, model)) = parts.filter(|(_, model)| !model.is_empty()) else {
+            let name = excerpt(name);
+            return Err(refusal(format!(
+                "`{name}` is not of the form provider/model"
+            )));
+        };
+        let mut all = ALL.into_iter();
+        match all.find(|service| service.name.eq_ignore_ascii_case(provider)) {
+            Some(service) => Ok((service, model)),
+            None => Err(refusal(format!("unknown provider `{}`", excerpt(provider)))),
+        }
+    }
+
+    /// The URL that endpoints are added to, from a base URL as the provider's own tools take it.
+    pub fn api_root(&self, base_url: &str) -> Option<Url> {
+        let url = (self.read_url)(base_url.trim());
+        let mut url = url.filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        let mut path = url.path().trim_end_matches('/');
+        for segment in self.version.rsplit('/') {
+            path = match path.rsplit_once('/') {
+                Some((before, last)) if last == segment => before,
+                _ => path,
+            };
+        }
+        url.set_path(&format!("{path}{}", self.version));
+        Some(url)
+    }
+}
+
+impl Lookup {
+    pub(super) fn get(endpoint: Endpoint, read: fn(&str, &str) -> Option<Window>) -> Self {
+        Self {
+            endpoint,
+            body: None,
+            read,
+        }
+    }
+}
+
+impl Window {
+    pub(super) fn of(largest: u32) -> Option<Self> {
+        (largest > 0).then_some(Self {
+            largest: Some(largest),
+            configured: None,
+        })
+    }
+}
