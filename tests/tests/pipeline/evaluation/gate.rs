@@ -67,9 +67,9 @@ async fn coverage_is_what_the_gate_then_does() {
     assert_eq!((gated.valid(), gated.valid_but_wrong()), (5, 0));
 
     let mut labelled = parcels(0, 30);
-    labelled
-        .iter_mut()
-        .for_each(|it| it.record["to"] = json!("Oslo"));
+    for it in &mut labelled {
+        it.record["to"] = json!("Oslo");
+    }
     let half_right = echo()
         .confidence(true)
         .evaluate::<Parcel>(labelled, 1)

@@ -106,7 +106,7 @@ async fn production_is_left_alone_and_a_panic_ends_one_document() {
     );
     assert_eq!(
         *seen.lock().unwrap(),
-        Vec::from_iter((0..=62).map(|done| (done, 62)))
+        (0..=62).map(|done| (done, 62)).collect::<Vec<_>>()
     );
     assert_eq!(extractor.breaker_state(), BreakerState::Closed);
     assert_eq!(std::fs::read(letters).unwrap_or_default(), b"");
