@@ -8,30 +8,33 @@ use super::split::words;
 const MOST_TRIED: usize = 16;
 
 /// Texts as words, by their first.
-pub(crate) struct Cuts(HashMap<String, Vec<Vec<String>>>);
+pub(crate) struct Cuts(HashMap<String, Vec<(usize, Vec<String>)>>);
 
 impl Cuts {
     pub fn new<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
         let mut by_first = HashMap::<_, Vec<_>>::new();
-        for words in texts.map(words) {
+        for (position, words) in texts.map(words).enumerate() {
             if let Some(first) = words.first() {
-                by_first.entry(first.clone()).or_default().push(words);
+                by_first
+                    .entry(first.clone())
+                    .or_default()
+                    .push((position, words));
             }
         }
         Self(by_first)
     }
 
-    /// If one of the texts is `whole` with words left out, uses it up and gives those words.
-    pub fn take(&mut self, whole: &str) -> Option<String> {
+    /// If one of the texts is `whole` with words left out, uses it up. Gives its position and
+    /// those words.
+    pub fn take(&mut self, whole: &str) -> Option<(usize, String)> {
         let (whole, mut seen) = (words(whole), HashSet::new());
         let mut starts = whole.iter().filter(|word| seen.insert(*word));
         starts.find_map(|word| {
             let texts = self.0.get_mut(word)?;
             let mut tried = texts.iter().take(MOST_TRIED).enumerate();
             let (position, removed) =
-                tried.find_map(|(at, part)| Some((at, left_out(&whole, part)?)))?;
-            texts.swap_remove(position);
-            Some(removed)
+                tried.find_map(|(at, (_, part))| Some((at, left_out(&whole, part)?)))?;
+            Some((texts.swap_remove(position).0, removed))
         })
     }
 }

@@ -41,9 +41,14 @@ impl Members {
         &mut self.0.list[position].1
     }
 
-    pub fn remove(&mut self, key: &str) {
-        self.0.list.retain(|(name, _)| name != key);
+    pub fn retain(&mut self, keeps: impl Fn(&str) -> bool) {
+        self.0.list.retain(|(name, _)| keeps(name));
         self.0.positions.take();
+    }
+
+    #[cfg(feature = "http")]
+    pub fn remove(&mut self, key: &str) {
+        self.retain(|name| name != key);
     }
 
     fn position(&self, key: &str) -> Option<usize> {

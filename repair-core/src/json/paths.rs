@@ -1,5 +1,7 @@
 //! Ways into a value by path.
 
+use std::collections::HashSet;
+
 use super::Ordered;
 use crate::issue::{Path, Segment};
 
@@ -22,13 +24,14 @@ impl Ordered {
             })
     }
 
-    /// Removes the member of an object at `path`.
-    pub(crate) fn remove(&mut self, path: &Path) -> Option<()> {
-        match (self.at_mut(path.parent())?, path.segments().next_back()?) {
-            (Self::Object(members), Segment::Key(key)) => members.remove(key),
-            _ => return None,
+    /// Removes the members of objects at these paths.
+    pub(crate) fn remove(&mut self, paths: &HashSet<&Path>) {
+        let parents: HashSet<_> = paths.iter().map(|path| path.parent()).collect();
+        for parent in parents {
+            if let Some(Self::Object(members)) = self.at_mut(parent) {
+                members.retain(|key| !paths.contains(&parent.key(key.to_owned())));
+            }
         }
-        Some(())
     }
 
     /// Sets the value at `path`, which may be a new key or the position after a list's end.

@@ -58,6 +58,16 @@ impl Answer {
         (self.checks.iter()).filter(move |check| check.verdict == verdict)
     }
 
+    /// Whether a check failed, or a conflict flag says that it would have.
+    pub fn has_failed(&self) -> bool {
+        self.has_check_that(CheckVerdict::Failed)
+            || (self.has_check_that(CheckVerdict::Waived) && self.is_flagged())
+    }
+
+    pub fn is_flagged(&self) -> bool {
+        self.paths_of(Code::Conflict).next().is_some()
+    }
+
     pub fn has_check_that(&self, verdict: CheckVerdict) -> bool {
         self.checks_that(verdict).next().is_some()
     }

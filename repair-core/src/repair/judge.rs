@@ -102,6 +102,13 @@ impl Judge {
         issues
     }
 
+    /// The same when the loop gives up. The model was at fault, so the source gets no issue.
+    pub fn salvage(&mut self) -> Option<Issues> {
+        let mut objection = self.ledger.review(self.options.indexed_source(), false).1?;
+        objection.issues = retryable(&objection.issues).cloned().collect();
+        Some(self.restore(objection)).filter(|issues| !issues.is_empty())
+    }
+
     pub fn read_text(&self, text: &str) -> Result<Answer, Issues> {
         Answer::new(text, self.contract.read(text, &self.options))
     }
@@ -146,12 +153,13 @@ impl Judge {
         if !verdict.fixable.is_empty() {
             return verdict;
         }
-        let (lost, objection) = self.ledger.review(self.options.indexed_source());
+        // A case that goes to a person anyway is not worth another call.
+        let source = self.options.indexed_source();
+        let (lost, objection) = self.ledger.review(source, verdict.issues.is_empty());
         let refusal = objection.as_ref().filter(|it| it.disputes.is_empty());
         verdict
             .issues
             .extend(refusal.iter().flat_map(|it| it.issues.iter().cloned()));
-        // A case that goes to a person anyway is not worth another call.
         if verdict.issues.is_empty() && !lost.is_empty() {
             (verdict.issues, verdict.fixable, verdict.allows_patch) = (lost.clone(), lost, false);
         } else {

@@ -74,7 +74,7 @@ impl Machine {
 
         if let Stop::Refused(reason) = &stop {
             let reason = printable(reason).into_owned();
-            return Some(Ending::failed(Status::Refused, reason, self.last_issues()));
+            return Some(self.give_up(Status::Refused, reason, self.last_issues()));
         }
         let has_second_opinion = self.settings.has_second_opinion && self.attempts_left > 0;
         match objection {
@@ -86,12 +86,16 @@ impl Machine {
             None if is_settled => return Some(Ending::triage(issues, Status::Unverified)),
             None if is_stalled && has_second_opinion => self.attempts_left = 1,
             None if is_stalled => {
-                return Some(Ending::failed(Status::Stalled, fixable.summary(), issues));
+                return Some(self.give_up(Status::Stalled, fixable.summary(), issues));
             }
             None => {}
         }
         let (status, reason) = self.ask_again(&stop, &fixable, allows_patch).err()?;
-        Some(Ending::failed(status, reason, issues))
+        Some(self.give_up(status, reason, issues))
+    }
+
+    fn give_up(&mut self, status: Status, reason: String, issues: Issues) -> Ending {
+        Ending::failed(status, reason, self.judge.salvage().unwrap_or(issues))
     }
 
     fn ask_again(

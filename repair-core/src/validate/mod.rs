@@ -38,7 +38,7 @@ pub use options::ReadOptions;
 pub(crate) use piece::read_piece;
 pub use reply::Parsed;
 pub(crate) use reply::{Reading, build, read_untyped};
-pub(crate) use terms::{Origin, Term, terms};
+pub(crate) use terms::{Origin, Part, Term, terms};
 pub use types::Cited;
 
 /// What the derive's output calls. It is no part of the public API, and changes with the derive.

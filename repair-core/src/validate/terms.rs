@@ -10,11 +10,22 @@ use crate::schema::{Operand, Role};
 /// A value's part in the checks.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Term {
-    /// It is all of one side of an `==`.
-    pub is_alone: bool,
-    pub is_summed: bool,
+    pub part: Part,
     pub is_subtracted: bool,
     pub origin: Origin,
+}
+
+/// Of several parts that a value has, the last one here counts.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Part {
+    /// It is added, subtracted or compared.
+    #[default]
+    Plain,
+    Factor,
+    /// It is one of the values in a `sum`.
+    Summed,
+    /// It is all of one side of an `==`.
+    Alone,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -47,8 +58,12 @@ pub(crate) fn terms(
         for operand in operands {
             for path in values(answer, check, operand) {
                 let term = terms.entry(path.clone()).or_default();
-                term.is_alone |= operand.alone;
-                term.is_summed |= operand.role == Role::Sum;
+                term.part = term.part.max(match operand.role {
+                    _ if operand.alone => Part::Alone,
+                    Role::Sum => Part::Summed,
+                    _ if operand.factor => Part::Factor,
+                    _ => Part::Plain,
+                });
                 term.is_subtracted |= operand.subtracted;
                 if operand.alone && is_formula && !is_grounded(&path) {
                     term.origin = Origin::Result;

@@ -105,6 +105,31 @@ async fn a_replay_holds_a_new_answer_against_the_stored_ones() {
 }
 
 #[tokio::test]
+async fn a_flagged_letter_is_guarded_when_it_is_extracted_again() {
+    #[derive(Extractable)]
+    #[extract(check(total == sum(amounts), unless = conflict))]
+    struct Flagged {
+        amounts: Vec<u32>,
+        total: u32,
+        #[serde(default)]
+        #[extract(conflict)]
+        conflict: bool,
+    }
+    let (_folder, store) = store();
+    let model = Scripted::new([
+        READ.replace('}', r#","conflict":true}"#),
+        READ.replace("240", "420"),
+    ]);
+    let extractor = Extractor::new(model).dead_letters(store.clone());
+    _ = extractor.extract::<Flagged>(BILL).await.unwrap();
+    let replayed = replay::<Flagged>(extractor, &store, Reextract::All).await;
+    assert!(
+        replayed.unsettled[0].reason.contains("brought in 420"),
+        "{replayed:?}"
+    );
+}
+
+#[tokio::test]
 async fn a_disputed_repair_is_not_valid_on_rereading() {
     let (_folder, store) = store();
     let extractor = Extractor::new(Scripted::new([READ, SUBTOTAL])).dead_letters(store.clone());

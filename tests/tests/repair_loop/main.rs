@@ -4,6 +4,7 @@ mod cases;
 mod guard;
 mod layouts;
 mod losses;
+mod nested;
 mod patches;
 mod prompt;
 mod second_reading;

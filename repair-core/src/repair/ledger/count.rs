@@ -1,6 +1,6 @@
 //! The guard: judges what a repair did to the values of the checks, by counting their occurrences.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::change::Change;
 use super::dispute::Dispute;
@@ -20,9 +20,10 @@ impl Findings {
         found: Option<&'a Occurrences<'a>>,
     ) {
         let mut tally = found.map(|found| Tally::new(before, after, found));
-        let has_failed = before.answer.has_check_that(CheckVerdict::Failed);
+        let has_failed = before.answer.has_failed();
         let turned_off = turned_off(before.answer, after.answer);
-        let mut must_run = turned_off.is_some_and(|check| check.verdict == CheckVerdict::Waived);
+        let mut must_run = turned_off.is_some_and(|check| check.verdict != CheckVerdict::Null);
+        let mut is_blanked = false;
         for change in changes {
             let mut doubts = Vec::new();
             for (old, new) in change.pairs() {
@@ -30,11 +31,11 @@ impl Findings {
                     continue;
                 };
                 self.changed.push(term.path.clone());
-                let going =
-                    old.filter(|old| old.is_held() && !(new.is_some() && before.blames(old)));
+                let is_told = |old| before.faults(old) || (!has_failed && before.blames(old));
+                let going = old.filter(|old| old.is_held() && !(new.is_some() && is_told(old)));
                 let coming = new.filter(|new| new.needs_occurrence());
                 let mut finding = match tally.as_mut().filter(|tally| tally.can_judge(term)) {
-                    Some(tally) => tally.judge(going, coming, new.is_none()),
+                    Some(tally) => tally.judge(going, coming, new.is_none_or(Entry::is_default)),
                     // With nothing to count, only a second reading tells a corrected value from a bent one.
                     None if has_failed && going.or(coming).is_some() => Finding::Disputed,
                     None => Finding::Accepted,
@@ -42,7 +43,7 @@ impl Findings {
                 // A check may go off with an invented value, if the document really has none.
                 if turned_off.is_some() && new.is_none() {
                     must_run |= found.is_some() && finding == Finding::Disputed;
-                    finding = Finding::Disputed;
+                    (finding, is_blanked) = (Finding::Disputed, true);
                 }
                 match finding {
                     Finding::Refused(why) => self.refused.extend(new.map(|new| refusal(new, why))),
@@ -52,15 +53,18 @@ impl Findings {
             }
             (self.disputes).extend(Dispute::all(&doubts, change, [before, after], found));
         }
-        if let Some(check) = turned_off.filter(|_| must_run || self.disputes.is_empty()) {
+        if let Some(check) = turned_off.filter(|_| must_run || !is_blanked) {
+            // Its condition may have been flipped, or its record swapped for another kind.
+            self.changed.push(check.record.clone());
             let text = format!("a repair kept the failed check {} from running", check.text);
             (self.refused).push(Issue::new(Code::Conflict, text).at(&check.record));
         }
     }
 }
 
-/// A check that failed, and that the repair keeps from running. A conflict flag may do that.
-fn turned_off<'a>(before: &Answer, after: &'a Answer) -> Option<&'a CheckRun> {
+/// A check that failed, and that the repair keeps from running: its later run, or the failed one if
+/// its record has gone. A conflict flag may turn a check off.
+fn turned_off<'a>(before: &'a Answer, after: &'a Answer) -> Option<&'a CheckRun> {
     let name = |check: &CheckRun| (check.record.column(), check.text.clone());
     let is_off = |run: &&CheckRun| matches!(run.verdict, CheckVerdict::Null | CheckVerdict::Waived);
     // How many more of each failed check's runs are off than were.
@@ -71,9 +75,12 @@ fn turned_off<'a>(before: &Answer, after: &'a Answer) -> Option<&'a CheckRun> {
             more.entry(name(check)).and_modify(|more| *more += step);
         }
     }
+    let later: HashSet<_> = after.checks.iter().map(name).collect();
+    let mut failed = before.checks_that(CheckVerdict::Failed);
     let mut off = after.checks.iter().filter(is_off);
-    let is_flagged = after.paths_of(Code::Conflict).next().is_some();
-    off.find(|check| !is_flagged && more.get(&name(check)).is_some_and(|more| *more > 0))
+    off.find(|check| more.get(&name(check)).is_some_and(|more| *more > 0))
+        .or_else(|| failed.find(|check| !later.contains(&name(check))))
+        .filter(|_| !after.is_flagged())
 }
 
 fn refusal(new: &Entry<'_>, why: &str) -> Issue {

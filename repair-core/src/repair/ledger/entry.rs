@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use crate::issue::{Code, Path};
 use crate::json::{Comparable, Ordered};
 use crate::repair::answer::Answer;
-use crate::validate::{Origin, Term, terms};
+use crate::validate::{Origin, Part, Term, terms};
 
 pub(super) struct Sheet<'a> {
     pub answer: &'a Answer,
@@ -74,11 +74,14 @@ impl<'a> Sheet<'a> {
         });
         let (mut faulty, mut doubted) = (HashSet::new(), HashSet::new());
         for issue in &answer.issues {
-            match issue.code() {
-                _ if answer.is_overruled => doubted.extend(issue.path().ancestry().last()),
-                Code::Custom => _ = doubted.insert(issue.path().parent()),
-                Code::Ungrounded | Code::CrossField | Code::NotUnique => {}
-                _ => _ = faulty.insert(issue.path()),
+            let (path, code) = (issue.path(), issue.code());
+            if !matches!(code, Code::Ungrounded | Code::CrossField | Code::NotUnique) {
+                faulty.insert(path);
+            }
+            if answer.is_overruled {
+                doubted.extend(path.ancestry().last());
+            } else if code == Code::Custom {
+                doubted.insert(path.parent());
             }
         }
         Self {
@@ -89,17 +92,35 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    /// Whether the model was told to change the value, by a rule of its own or a user's function.
-    pub fn blames(&self, entry: &Entry<'_>) -> bool {
+    /// Whether the value broke a rule of its own.
+    pub fn faults(&self, entry: &Entry<'_>) -> bool {
         self.faulty.contains(&entry.path)
-            || entry.path.ancestry().any(|at| self.doubted.contains(at))
+    }
+
+    /// Whether the model may have been told to change the value.
+    pub fn blames(&self, entry: &Entry<'_>) -> bool {
+        self.faults(entry) || entry.path.ancestry().any(|at| self.doubted.contains(at))
     }
 }
 
 impl Entry<'_> {
-    /// What uses an occurrence. A line uses one only once, for both its price and its amount.
-    pub fn owner(&self) -> &Path {
+    /// The list element that holds it, or else the value itself.
+    pub fn line(&self) -> &Path {
         self.path.element().unwrap_or(&self.path)
+    }
+
+    /// What uses an occurrence. A line uses one only once for its price and its amount, but values
+    /// that are added up need one each.
+    pub fn owner(&self) -> &Path {
+        if self.is(Part::Plain) {
+            &self.path
+        } else {
+            self.line()
+        }
+    }
+
+    pub fn is(&self, part: Part) -> bool {
+        self.term.is_some_and(|term| term.part == part)
     }
 
     pub fn is_number(&self) -> bool {
@@ -116,18 +137,16 @@ impl Entry<'_> {
     }
 
     pub fn needs_occurrence(&self) -> bool {
-        self.term.is_some_and(|term| {
-            // A document leaves out a line's quantity of 1 too.
-            let is_single = self.value.is("1") && self.element.is_some() && !term.is_summed;
-            term.origin == Origin::Read && !self.is_default() && !is_single
-        })
+        // A document leaves out a quantity of 1 too.
+        let is_single = self.is(Part::Factor) && self.value.is("1");
+        self.term.is_some_and(|term| term.origin == Origin::Read)
+            && !self.is_default()
+            && !is_single
     }
 
     /// A term of 0 is only a default, which a document leaves out.
-    fn is_default(&self) -> bool {
-        self.value.is("0")
-            && self.grounding == Grounding::Free
-            && self.term.is_some_and(|term| !term.is_alone)
+    pub fn is_default(&self) -> bool {
+        self.value.is("0") && self.grounding == Grounding::Free && !self.is(Part::Alone)
     }
 }
 

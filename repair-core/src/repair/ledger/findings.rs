@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::dispute::Dispute;
 use crate::issue::{Issue, Issues, Path};
+use crate::json::Ordered;
 
 /// A person needs to see that values were changed, and not each one of a thousand.
 pub(super) const MOST_ISSUES: usize = 20;
@@ -15,6 +16,9 @@ pub(super) struct Findings {
     pub refused: Vec<Issue>,
     /// Values whose words the document has, and that were shortened, or given up as not found.
     pub cut: Vec<Issue>,
+    /// The shortened texts, each at the path of its rest, and the paths of the others.
+    pub whole_texts: Vec<(Path, Ordered)>,
+    pub given_up: Vec<Path>,
     /// Values that were found, and are gone.
     pub missing: Vec<Issue>,
     pub disputes: Vec<Dispute>,
@@ -30,6 +34,7 @@ pub(in crate::repair) struct Objection {
     /// The position of the answer that was better, and the paths to take from it.
     pub(super) earlier: usize,
     pub(super) paths: HashSet<Path>,
+    pub(super) whole_texts: Vec<(Path, Ordered)>,
 }
 
 impl Findings {
@@ -37,9 +42,10 @@ impl Findings {
         if self.refused.is_empty() && self.disputes.is_empty() {
             self.changed.clear();
         }
-        let paths = self.changed.iter().chain(self.cut.iter().map(Issue::path));
+        let missing = self.missing.iter().map(Issue::path);
+        let paths = self.changed.iter().chain(&self.given_up).chain(missing);
         let paths = paths.map(|path| path.outside_lists().clone()).collect();
-        let mut issues = [self.refused, self.cut].concat();
+        let mut issues = [self.refused, self.cut, self.missing].concat();
         if issues.is_empty() {
             issues.extend(self.disputes.iter().map(Dispute::issue));
         } else {
@@ -48,6 +54,7 @@ impl Findings {
         (!issues.is_empty()).then(|| Objection {
             issues: issues.into_iter().take(MOST_ISSUES).collect(),
             disputes: self.disputes,
+            whole_texts: self.whole_texts,
             earlier,
             paths,
         })

@@ -26,7 +26,7 @@ impl Findings {
         let open = open_to_removal(before.answer);
         let unique: HashSet<_> = before.answer.paths_of(Code::NotUnique).collect();
         // After a failed check, its values are the guard's to judge.
-        let has_failed = before.answer.has_check_that(CheckVerdict::Failed);
+        let has_failed = before.answer.has_failed();
         for change in changes {
             let mut left = HashMap::<_, usize>::new();
             for entry in &change.after {
@@ -39,14 +39,22 @@ impl Findings {
                     && !(before.blames(old) || (has_failed && old.term.is_some()))
                     && left.get(&old.value).is_none_or(|left| *left < due())
             };
-            let mut cuts = Cuts::new(change.new.iter().filter_map(|new| text(new.json)));
-            let (mut dropped, mut replacements) = (Vec::new(), change.new.len());
+            let texts = change
+                .new
+                .iter()
+                .map(|new| text(new.json).unwrap_or_default());
+            let (mut cuts, mut dropped) = (Cuts::new(texts), Vec::new());
+            let is_sound = |new: &Entry<'_>| new.grounding != Grounding::NotFound;
+            let mut replacements = change.new.iter().filter(|new| is_sound(new)).count();
             for old in change.gone.iter().copied().filter(is_held) {
                 let whole = text(old.json);
-                if let Some(removed) = whole.and_then(|whole| cuts.take(whole)) {
-                    replacements -= 1;
-                    self.cut
-                        .extend(has_most_of(&removed, found).then(|| cut(old, "shortened")));
+                if let Some((rest, removed)) = whole.and_then(|whole| cuts.take(whole)) {
+                    let rest = change.new[rest];
+                    replacements -= usize::from(is_sound(rest));
+                    if has_most_of(&removed, found) {
+                        self.cut.push(cut(old, "shortened").at(&rest.path));
+                        self.whole_texts.push((rest.path.clone(), old.json.clone()));
+                    }
                 } else if old.grounding == Grounding::NotFound {
                     let whole = whole.map_or_else(|| old.json.to_string(), str::to_owned);
                     dropped.extend(has_most_of(&whole, found).then_some(old));
@@ -60,6 +68,7 @@ impl Findings {
             for old in dropped.into_iter().skip(replacements) {
                 if old.grounding == Grounding::NotFound {
                     self.cut.push(cut(old, "gave up"));
+                    self.given_up.push(old.path.clone());
                 } else {
                     let text = feedback::lost(&excerpt(&old.json.to_string()));
                     (self.missing)

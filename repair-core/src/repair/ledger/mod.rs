@@ -27,7 +27,6 @@ use super::answer::Answer;
 use crate::issue::{Code, Issue, Issues, Path};
 use crate::json::Ordered;
 use crate::source::Source;
-use crate::validate::CheckVerdict;
 
 pub(super) struct Ledger {
     answers: Vec<Answer>,
@@ -104,18 +103,17 @@ impl Ledger {
         })
     }
 
-    /// Holds the latest answer against each earlier one. Gives the found values that it has lost,
-    /// and any objection.
-    pub fn review(&self, source: Option<&Source>) -> (Issues, Option<Objection>) {
+    /// Holds the latest answer against each earlier one. Gives any objection, and apart from it
+    /// the found values that were lost, if the model may be asked for them again.
+    pub fn review(&self, source: Option<&Source>, may_ask: bool) -> (Issues, Option<Objection>) {
         let (mut lost, mut objections, mut after) = (Vec::new(), Vec::new(), None);
         let Some((latest, earlier)) = self.answers.split_last() else {
             return (Issues::new(), None);
         };
         for (position, answer) in earlier.iter().enumerate() {
             let is_recent = position >= self.opened;
-            let is_counted = self.is_guarded
-                && !answer.checks.is_empty()
-                && (is_recent || answer.has_check_that(CheckVerdict::Failed));
+            let is_counted =
+                self.is_guarded && !answer.checks.is_empty() && (is_recent || answer.has_failed());
             let is_grounded = answer.paths_of(Code::Ungrounded).count() + answer.evidence.len() > 0;
             if !(is_counted || (is_recent && is_grounded)) {
                 continue;
@@ -123,7 +121,7 @@ impl Ledger {
             let before = Sheet::of(answer);
             let after = after.get_or_insert_with(|| Sheet::of(latest));
             let changes = Change::between(&before, after);
-            let found = source.map(|source| Occurrences::new(source, [&before, after]));
+            let found = source.map(|source| Occurrences::new(source, &before));
             let mut findings = Findings::default();
             if is_counted {
                 findings.count([&before, after], &changes, found.as_ref());
@@ -131,8 +129,9 @@ impl Ledger {
             if let Some(found) = found.filter(|_| is_recent) {
                 findings.note_losses(&before, &changes, &found);
             }
+            let missing = may_ask.then(|| std::mem::take(&mut findings.missing));
             if lost.is_empty() {
-                lost.extend(findings.missing.drain(..).take(MOST_ISSUES));
+                lost.extend(missing.into_iter().flatten().take(MOST_ISSUES));
             }
             objections.extend(findings.into_objection(position));
         }
@@ -141,21 +140,29 @@ impl Ledger {
 
     /// Whether the answer that the objection holds up had failed a check.
     pub fn follows_failed_check(&self, objection: &Objection) -> bool {
-        self.answers[objection.earlier].has_check_that(CheckVerdict::Failed)
+        self.answers[objection.earlier].has_failed()
     }
 
     /// The latest answer, with the earlier values wherever the objection lies.
     pub fn restored(&self, objection: &Objection) -> Ordered {
         let earlier = self.answers[objection.earlier].tree();
         let mut record = self.latest().map_or(earlier, Answer::tree).clone();
+        for (path, whole) in &objection.whole_texts {
+            record.put(path, whole.clone());
+        }
+        let mut added = HashSet::new();
         for path in &objection.paths {
             // Where the repair took away or added the parent too, that is restored whole.
             (path.ancestry()).find_map(|at| match (earlier.at(at), earlier.at(at.parent())) {
                 (Some(old), _) => record.put(at, old.clone()),
-                (None, Some(Ordered::Object(_))) => record.remove(at),
+                (None, Some(Ordered::Object(_))) => {
+                    added.insert(at);
+                    Some(())
+                }
                 (None, _) => None,
             });
         }
+        record.remove(&added);
         record
     }
 

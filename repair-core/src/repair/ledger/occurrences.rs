@@ -3,41 +3,44 @@
 use std::collections::{HashMap, HashSet};
 
 use super::entry::{Entry, Grounding, Sheet};
-use crate::issue::Path;
-use crate::json::Comparable;
+use crate::json::{Comparable, Exact};
 use crate::source::{self, Source};
+use crate::validate::Part;
 
 /// A longer line is a paragraph, and singles out no value.
 const MOST_ROW_BYTES: usize = 300;
 
 pub(super) struct Occurrences<'a> {
     source: &'a Source,
-    /// The columns of integers that the document prints as hundredths, as it does money in cents.
-    in_cents: HashSet<&'a Path>,
+    /// Whether the checks' integers are printed as hundredths, as money in cents is.
+    in_cents: bool,
 }
 
 impl<'a> Occurrences<'a> {
-    /// A column of the checks is read as cents if the document prints more of its values that way.
-    pub fn new(source: &'a Source, sheets: [&'a Sheet<'a>; 2]) -> Self {
+    /// Only the earlier answer says how values are printed, or a new one could vouch for itself.
+    pub fn new(source: &'a Source, earlier: &Sheet<'_>) -> Self {
         let mut found = Self {
             source,
-            in_cents: HashSet::new(),
+            in_cents: false,
         };
-        let entries = sheets.iter().flat_map(|sheet| &sheet.entries);
-        let mut votes = HashMap::<_, isize>::new();
-        for entry in entries.filter(|entry| entry.term.is_some()) {
-            let as_cents = cents(&entry.value).is_some_and(|value| found.count(&value) > 0);
-            *votes.entry(&entry.column).or_default() +=
-                isize::from(as_cents) - isize::from(found.count(&entry.value) > 0);
-        }
-        votes.retain(|_, votes| *votes > 0);
-        found.in_cents = votes.into_keys().collect();
+        let is_amount = |entry: &&Entry<'_>| entry.term.is_some() && !entry.is(Part::Factor);
+        let votes = earlier.entries.iter().filter(is_amount).map(|entry| {
+            isize::from(found.as_cents(entry).is_some())
+                - isize::from(found.count(&entry.value) > 0)
+        });
+        found.in_cents = votes.sum::<isize>() > 0;
         found
+    }
+
+    fn as_cents(&self, entry: &Entry<'_>) -> Option<Comparable> {
+        let integer = Some(entry.json.to_string()).filter(|it| !it.contains('.'))?;
+        let cents = Comparable::Number(Exact::parse(&integer)?.scaled(-2)?);
+        (self.count(&cents) > 0).then_some(cents)
     }
 
     /// The value as the document would print it.
     pub fn printed(&self, entry: &Entry<'_>) -> Comparable {
-        let in_cents = cents(&entry.value).filter(|_| self.in_cents.contains(&entry.column));
+        let in_cents = self.in_cents.then(|| self.as_cents(entry)).flatten();
         let value = in_cents.unwrap_or_else(|| entry.value.clone());
         let Comparable::Number(number) = &value else {
             return value;
@@ -102,14 +105,5 @@ impl<'a> Occurrences<'a> {
                 Err(_) => self.source.find_text(text),
             },
         }
-    }
-}
-
-fn cents(value: &Comparable) -> Option<Comparable> {
-    match value {
-        Comparable::Number(number) if !number.to_string().contains('.') => {
-            number.clone().scaled(-2).map(Comparable::Number)
-        }
-        _ => None,
     }
 }

@@ -6,7 +6,7 @@ use super::entry::{Entry, Sheet};
 use super::occurrences::Occurrences;
 use crate::issue::Path;
 use crate::json::Comparable;
-use crate::validate::CheckVerdict;
+use crate::validate::{CheckVerdict, Part};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Finding {
@@ -19,10 +19,12 @@ pub(super) struct Tally<'a> {
     found: &'a Occurrences<'a>,
     /// By the checks of the earlier answer. It falls as values go.
     uses_before: HashMap<Comparable, usize>,
-    /// By all of the later answer.
-    uses_after: HashMap<Comparable, usize>,
-    /// The earlier lines whose text the document prints.
+    /// By the checks of the later answer, and by all of it.
+    uses_after: [HashMap<Comparable, usize>; 2],
+    /// The earlier lines that have a text with an occurrence of its own.
     named: HashSet<&'a Path>,
+    /// The others that a later line equals, if their text has its occurrence only then.
+    doubled: HashSet<&'a Path>,
     /// The later lines that lack an occurrence in a column where each earlier line had one.
     unbacked: HashSet<&'a Path>,
     /// Whether the earlier answer gave a reason to make a value up.
@@ -35,7 +37,7 @@ impl<'a> Tally<'a> {
     pub fn new(before: &'a Sheet<'a>, after: &'a Sheet<'a>, found: &'a Occurrences<'a>) -> Self {
         let is_read = |entry: &Entry<'_>| !entry.is_arithmetic();
         let is_term = |entry: &Entry<'_>| entry.term.is_some() && is_read(entry);
-        let [all_before, uses_after] = [before, after].map(|sheet| found.uses(sheet, is_read));
+        let [all_before, all_after] = [before, after].map(|sheet| found.uses(sheet, is_read));
         let is_backed = |entry: &Entry<'_>, uses: &HashMap<Comparable, usize>| {
             (uses.get(&found.printed(entry))).is_some_and(|uses| *uses <= found.of(entry))
         };
@@ -46,13 +48,13 @@ impl<'a> Tally<'a> {
             let is_printed = columns.entry(&entry.column).or_insert(true);
             *is_printed = *is_printed && is_backed(entry, &all_before);
         }
-        let in_printed_column = |entry: &&Entry<'_>| columns.get(&entry.column) == Some(&true);
-        let named = in_lines(before)
-            .filter(in_printed_column)
-            .filter(|one| !one.is_number());
-        let unbacked = in_lines(after)
-            .filter(in_printed_column)
-            .filter(|one| !is_backed(one, &uses_after));
+        let is_printed = |one: &&Entry<'_>| columns.get(&one.column) == Some(&true);
+        let unbacked = in_lines(after).filter(|one| is_printed(one) && !is_backed(one, &all_after));
+        let kept: HashSet<_> = in_lines(after).map(|one| one.element).collect();
+        let texts = in_lines(before).filter(|one| !one.is_number());
+        let (named, mut doubled): (Vec<_>, Vec<_>) =
+            texts.partition(|it| is_backed(it, &all_before));
+        doubled.retain(|one| kept.contains(&one.element) && is_backed(one, &all_after));
 
         let prints = |numbers: bool| {
             let mut all = before.entries.iter().chain(&after.entries);
@@ -62,13 +64,14 @@ impl<'a> Tally<'a> {
         let is_unread = before.answer.has_check_that(CheckVerdict::Unread);
         Self {
             uses_before: found.uses(before, is_term),
-            named: named.map(Entry::owner).collect(),
-            unbacked: unbacked.map(Entry::owner).collect(),
-            is_pressed: before.answer.has_check_that(CheckVerdict::Failed)
+            named: named.into_iter().map(Entry::line).collect(),
+            doubled: doubled.into_iter().map(Entry::line).collect(),
+            unbacked: unbacked.map(Entry::line).collect(),
+            is_pressed: before.answer.has_failed()
                 || (is_unread && before.entries.iter().any(is_term)),
             prints_numbers: prints(true),
             prints_texts: prints(false),
-            uses_after,
+            uses_after: [found.uses(after, is_term), all_after],
             found,
         }
     }
@@ -93,8 +96,10 @@ impl<'a> Tally<'a> {
     /// A value may go if it is not printed, or was used more often than it is printed.
     fn going(&mut self, old: &Entry<'_>, is_dropped: bool) -> Finding {
         let uses = self.uses_before.get_mut(&self.found.printed(old));
+        let is_named = self.named.contains(old.line());
         match (self.found.of(old), uses) {
-            (0, _) if is_dropped && self.named.contains(old.owner()) => Finding::Disputed,
+            (0, _) if is_dropped && is_named => Finding::Disputed,
+            _ if is_dropped && !is_named && self.doubled.contains(old.line()) => Finding::Accepted,
             (printed, Some(uses)) if *uses > printed => {
                 *uses -= 1;
                 Finding::Accepted
@@ -110,13 +115,14 @@ impl<'a> Tally<'a> {
         if !self.is_pressed || !(new.is_number() || self.prints_texts) {
             return Finding::Accepted;
         }
-        let uses = self.uses_after.get(&self.found.printed(new));
-        match self.found.of(new) {
-            0 => Finding::Refused("which the document does not print"),
-            printed if uses.is_some_and(|uses| *uses > printed) => {
-                Finding::Refused("more often than the document prints it")
-            }
-            _ if self.unbacked.contains(new.owner()) => Finding::Disputed,
+        let (value, printed) = (self.found.printed(new), self.found.of(new));
+        let is_overdrawn = |uses: &HashMap<_, _>| uses.get(&value).is_some_and(|it| *it > printed);
+        match self.uses_after.each_ref().map(is_overdrawn) {
+            _ if printed == 0 => Finding::Refused("which the document does not print"),
+            // A field outside the checks may repeat a total, as an amount due does.
+            [false, true] if new.is(Part::Alone) => Finding::Disputed,
+            [_, true] => Finding::Refused("more often than the document prints it"),
+            _ if self.unbacked.contains(new.line()) => Finding::Disputed,
             _ => Finding::Accepted,
         }
     }

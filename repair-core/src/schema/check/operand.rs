@@ -12,6 +12,8 @@ pub(crate) struct Operand {
     pub alone: bool,
     /// Whether it counts negatively on its side, so that a document may print it with a minus.
     pub subtracted: bool,
+    /// Whether it stands in a product or a quotient.
+    pub factor: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,7 @@ impl Expr {
                 },
                 alone: alone && matches!(self, Self::Field(_)),
                 subtracted,
+                factor: false,
             });
         }
         let alone = match self {
@@ -63,12 +66,18 @@ impl Expr {
             Self::Fallback(..) => alone,
             _ => false,
         };
+        let first = operands.len();
         for (position, child) in self.children().enumerate() {
             let turns = matches!(
                 (self, position),
                 (Self::Negative(_), _) | (Self::Arithmetic(_, Arithmetic::Subtract, _), 1)
             );
             child.collect_operands(alone, subtracted != turns, operands);
+        }
+        if let Self::Arithmetic(_, Arithmetic::Multiply | Arithmetic::Divide, _) = self {
+            for operand in &mut operands[first..] {
+                operand.factor = true;
+            }
         }
     }
 }
