@@ -63,61 +63,64 @@ fn search(source: &Source, value: &str) -> Vec<Occurrence> {
             .filter_map(|span| source.occurrence(&[span]))
             .collect();
     };
-    let mut walk = Walk::new(source, &wanted);
-    let mut search_from = |starts: &[usize]| -> Vec<_> {
-        starts
-            .iter()
-            .filter_map(|&word| source.occurrence(&walk.from(word)?))
-            .collect()
-    };
-    let starts = source.words().starts(wanted.letters());
-    // A gram that a line break cuts is not in the index, so the rarest need not lead to the text.
-    let mut likely =
-        likely_starts(source, wanted.letters(), starts).map(|starts| search_from(&starts));
-    let found = likely.find(|found| !found.is_empty());
-    found.unwrap_or_else(|| search_from(starts))
+    let (mut walk, letters) = (Walk::new(source, &wanted), wanted.letters());
+    let mut from = |word: &usize| source.occurrence(&walk.from(*word)?);
+    let starts = source.words().starts(letters);
+    let mut found = by_rare_grams(source, letters, starts, &mut from);
+    if found.is_empty() {
+        found.extend(starts.iter().filter_map(&mut from));
+    }
+    // A first word of one letter may be all that its row has of the text.
+    if found.is_empty() && letters.len() > 1 && wanted.folded.start_of(1) == 1 {
+        found.extend(source.words().starts(&letters[..1]).iter().filter_map(from));
+    }
+    found
 }
 
-/// For each of the rarest grams of `letters`, those of `starts` that stand shortly before it.
+/// Searches from those of `starts` that stand shortly before the rarest gram of `letters`.
 ///
-/// It ends when trying all of `starts` would be no more work.
-fn likely_starts<'a>(
-    source: &'a Source,
-    letters: &'a [u8],
-    starts: &'a [usize],
-) -> impl Iterator<Item = Vec<usize>> {
-    let (words, folded) = (source.words(), &source.words().folded);
-    let index = (starts.len() > FEW_STARTS && letters.len() >= GRAM)
-        .then(|| words.grams())
-        .flatten();
-    index.into_iter().flat_map(move |index| {
-        let grams = letters.windows(GRAM).enumerate();
-        let mut grams: Vec<_> = grams
-            .map(|(offset, gram)| (index.count(gram), offset, gram))
-            .collect();
-        grams.sort_unstable();
-        let mut budget = starts.len();
-        grams.into_iter().map_while(move |(count, offset, gram)| {
-            budget = budget.checked_sub(count)?;
-            let places = index
-                .places(gram)
-                .filter(|&at| folded.text.as_bytes()[at..].starts_with(gram));
-            let (mut near, mut taken_from) = (Vec::new(), starts.len());
-            for latest in places.filter_map(|at| at.checked_sub(offset)) {
-                let starts = &starts[..taken_from];
-                let starts =
-                    &starts[..starts.partition_point(|&word| folded.start_of(word) <= latest)];
-                let within = starts
-                    .iter()
-                    .rev()
-                    .take_while(|&&word| folded.start_of(word) + MOST_SKIPPED >= latest);
-                taken_from = starts.len() - within.count();
-                near.extend(&starts[taken_from..]);
+/// A gram that a line break cuts is not in the index, so the next rarest is tried after it, until
+/// trying all of `starts` would be no more work.
+fn by_rare_grams(
+    source: &Source,
+    letters: &[u8],
+    starts: &[usize],
+    mut from: impl FnMut(&usize) -> Option<Occurrence>,
+) -> Vec<Occurrence> {
+    let (folded, mut found) = (&source.words().folded, Vec::new());
+    let is_worth_it = starts.len() > FEW_STARTS && letters.len() >= GRAM;
+    let Some(index) = is_worth_it.then(|| source.words().grams()).flatten() else {
+        return found;
+    };
+    let grams = letters.windows(GRAM).enumerate();
+    let mut grams: Vec<_> = grams
+        .map(|(offset, gram)| (index.count(gram), offset, gram))
+        .collect();
+    grams.sort_unstable();
+    let mut work = 0;
+    for (count, offset, gram) in grams {
+        work += count;
+        if work > starts.len() || !found.is_empty() {
+            break;
+        }
+        let places = index
+            .places(gram)
+            .filter(|&at| folded.text.as_bytes()[at..].starts_with(gram));
+        let mut untried = starts;
+        for latest in places.filter_map(|at| at.checked_sub(offset)) {
+            untried = &untried[..untried.partition_point(|&word| folded.start_of(word) <= latest)];
+            while let [earlier @ .., word] = untried
+                && folded.start_of(*word) + MOST_SKIPPED >= latest
+            {
+                (untried, work) = (earlier, work + 1);
+                if let Some(one) = from(word) {
+                    found.push(one);
+                    break;
+                }
             }
-            budget = budget.saturating_sub(near.len());
-            Some(near)
-        })
-    })
+        }
+    }
+    found
 }
 
 fn literally(text: &str, value: &str) -> impl Iterator<Item = Range<usize>> {

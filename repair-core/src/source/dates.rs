@@ -317,7 +317,8 @@ impl<'a> Scan<'a> {
         self.found.push((span, Printed::Whole(date)));
     }
 
-    /// Whether what could be an amount or a fraction opens a row, follows a date, or is `08/14`.
+    /// Whether what could be an amount, a fraction or other words is placed as a date is: it opens a
+    /// row or follows a date, it is padded as `08/14`, or it is as `14 mrt` or `8/14` and ends its phrase.
     fn stands_as_date(&self, span: &Range<usize>) -> bool {
         let (before, after) = (&self.text[..span.start], &self.text[span.end..]);
         let is_gap = |c| matches!(c, ' ' | '\t' | '|' | ',' | ';');
@@ -327,7 +328,16 @@ impl<'a> Scan<'a> {
         let follows_date =
             self.yearless_end > 0 && before.trim_end_matches(is_gap).len() == self.yearless_end;
         let is_padded = matches!(self.text[span.clone()].as_bytes(), [_, _, b'/', _, _]);
-        is_padded || (has_row && (follows_date || starts_row(before)))
+        let spelled = &self.text[span.clone()];
+        let ends_phrase = !after
+            .strip_prefix(' ')
+            .is_some_and(|rest| rest.starts_with(char::is_lowercase));
+        let is_cell = spelled.contains('/') && before.ends_with("  ");
+        let is_named =
+            spelled.starts_with(char::is_numeric) && spelled.contains(char::is_alphabetic);
+        is_padded
+            || ((is_named || is_cell) && ends_phrase)
+            || (has_row && (follows_date || starts_row(before)))
     }
 }
 

@@ -67,7 +67,7 @@ impl Folded {
             let is_apart = is_unspaced(c)
                 || is_unspaced(previous)
                 || folded.ends_in_currency(original, c)
-                || folded.takes_note(previous, c);
+                || folded.takes_note(original, previous, c);
             if is_apart && !gap.ends_word() {
                 gap = Gap::Break;
             }
@@ -102,10 +102,14 @@ impl Folded {
     }
 
     /// Whether `next` is a footnote's mark. After a number or a unit, as in `m²`, it is a power.
-    fn takes_note(&self, previous: char, next: char) -> bool {
+    fn takes_note(&self, original: &str, previous: char, next: char) -> bool {
+        let is_unit = |word: &Word| {
+            word.span.len() <= 2 && original[word.span.clone()].starts_with(char::is_lowercase)
+        };
         is_superscript(next)
             && previous.is_alphabetic()
-            && (self.words.last()).is_some_and(|word| self.text.len() - word.start > 2)
+            && !is_superscript(previous)
+            && !self.words.last().is_some_and(is_unit)
     }
 
     /// Adds one letter or digit with its accents.
@@ -170,7 +174,7 @@ fn number_marks(text: &str) -> impl Iterator<Item = (usize, Gap)> {
 }
 
 pub(crate) fn is_superscript(c: char) -> bool {
-    matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹')
+    matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹' | 'ᵃ'..='ᵛ' | 'ᶜ' | 'ᶠ')
 }
 
 /// Whether `c` belongs to the character before it.

@@ -37,15 +37,16 @@ pub(super) fn edits(text: &str) -> Edits {
             from = at + length;
             edits.replace(at..from, " ");
         } else if let Some(accent) = combining_form(c) {
-            // TeX prints an accent before its letter, and a cedilla after.
+            // TeX prints an accent before its letter and a cedilla after. Some readers put all after.
             let (last, next) = (before.chars().next_back(), after.chars().next());
             let joined =
                 |letter: Option<char>| Some((letter?.len_utf8(), accented(letter?, accent)?));
-            if let Some((length, letter)) = joined(last).filter(|_| c == '¸') {
+            let ahead = joined(next).filter(|_| c != '`' || last.is_some_and(char::is_alphabetic));
+            let is_apostrophe = c == '`' || (c == '´' && next.is_some_and(char::is_alphabetic));
+            let behind = joined(last).filter(|_| !is_apostrophe && (c == '¸' || ahead.is_none()));
+            if let Some((length, letter)) = behind {
                 edits.replace(at - length..from, letter.to_string());
-            } else if let Some((length, letter)) = joined(next)
-                && (c != '`' || last.is_some_and(char::is_alphabetic))
-            {
+            } else if let Some((length, letter)) = ahead {
                 from += length;
                 edits.replace(at..from, letter.to_string());
             }

@@ -12,10 +12,13 @@ use crate::spelling::{PrintedDate, Yearless};
 /// A wider table is told by its first columns.
 const MOST_AMOUNTS: usize = 32;
 
+/// A row that begins further right is part of a block beside something else.
+const WIDEST_INDENT: usize = 12;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Money,
-    /// A position or a quantity. Longer whole numbers also stand beside an address.
+    /// A position, a quantity, or a whole number that ends a row with one text.
     Count,
     /// A date that opens its row.
     Date,
@@ -56,14 +59,27 @@ fn amount(text: &str, layout: &Layout, row: &Row, cell: &Cell) -> Option<(Kind, 
         let whole = PrintedDate::starting(content, None).map(|(_, length)| length);
         whole.or_else(|| Some(Yearless::starting(content, None)?.1)) == Some(content.len())
     };
-    let kind = if is_amount(last) {
+    let cells = layout.cells_of(row);
+    let before = &cells[..cells.partition_point(|other| other.span.start < cell.span.start)];
+    let digits =
+        Some(last.trim_end_matches('.')).filter(|digits| is_alone && digits.parse::<u32>().is_ok());
+    // A label that is not the row's first cell begins another block, as beside an address.
+    let is_labelled = matches!(before, [_, .., label] if text[label.span.clone()].ends_with(':'));
+    let ends_plain_row = || {
+        let has_word = |cell: &&Cell| {
+            telling_words(&text[cell.span.clone()]).any(|word| word.len() > 3 && !is_figure(word))
+        };
+        cells[0].columns.start <= WIDEST_INDENT
+            && before.len() + 1 == cells.len()
+            && before.iter().filter(has_word).count() == 1
+    };
+    let kind = if is_labelled {
+        return None;
+    } else if is_amount(last) {
         Kind::Money
-    } else if is_alone
-        && last.trim_end_matches('.').len() <= 3
-        && last.trim_end_matches('.').parse::<u16>().is_ok()
-    {
+    } else if digits.is_some_and(|digits| digits.len() <= 3 || ends_plain_row()) {
         Kind::Count
-    } else if layout.cells_of(row)[0].span == cell.span && is_figure(content) && is_date() {
+    } else if before.is_empty() && is_figure(content) && is_date() {
         Kind::Date
     } else {
         return None;

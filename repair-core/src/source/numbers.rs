@@ -8,7 +8,7 @@ use super::dates::Dates;
 use super::fold::is_spaced_letter;
 use super::numeral::{Habits, numerals};
 use super::scale::Scale;
-use super::sign::{Sign, is_beside_currency, past_currency, sign, without_currency};
+use super::sign::{Sign, past_currency, sign, without_currency};
 use crate::json::Exact;
 use crate::spelling::{is_currency_sign, is_local_currency};
 
@@ -136,14 +136,17 @@ impl Index<'_> {
             span.start -= 1;
         }
         let (before, numeral) = (&text[..span.start], &text[span.clone()]);
-        let mut readings = (self.habits).readings(numeral, || is_beside_currency(text, &span));
+        let mut readings = self.habits.readings(text, &span);
         let mut scale = Scale::after(text, &span);
         if let Some((whole, length)) = in_two_parts(numeral, &text[span.end..], &scale) {
             (readings, scale) = (vec![whole], Scale::none(length));
             self.taken = span.end + length;
         }
         let after = &text[span.end + scale.length..];
-        let has_fraction = after.starts_with(|c| matches!(c, '¼'..='¾' | '⅐'..='⅞'));
+        let has_fraction = after
+            .strip_prefix(' ')
+            .unwrap_or(after)
+            .starts_with(|c| matches!(c, '¼'..='¾' | '⅐'..='⅞'));
         if has_fraction || is_in_code(before, numeral, after) {
             return false;
         }
@@ -189,8 +192,11 @@ fn has_leading_mark(text: &str, span: &Range<usize>) -> bool {
 /// The value of `12€50` or `1億2000万`, and its length after the first numeral.
 fn in_two_parts(numeral: &str, after: &str, scale: &Scale) -> Option<(String, usize)> {
     let digits_of = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
-    let mark = after.chars().next().filter(|mark| !mark.is_ascii())?;
-    let first: u128 = numeral.parse().ok()?;
+    let mark = after
+        .chars()
+        .next()
+        .filter(|&mark| mark == '$' || !mark.is_ascii())?;
+    let first: u128 = numeral.replace(char::is_whitespace, "").parse().ok()?;
     let (mark, rest) = after.split_at(mark.len_utf8());
     if is_currency_sign(mark) && !mark.starts_with(char::is_alphabetic) {
         let is_cents = digits_of(rest) == 2
@@ -238,8 +244,10 @@ fn is_in_word(before: &str, numeral: &str, after: &str) -> bool {
     let rest = after.trim_start_matches(is_spaced_letter);
     let (prefix, suffix) = (&before[lead.len()..], &after[..after.len() - rest.len()]);
     let is_harmless = |word: &str| matches!(word, "" | "x" | "X") || is_local_currency(word);
-    // Scanned text often loses the space before an amount.
-    let is_amount = matches!(numeral.as_bytes(), [.., b'.', _, _]) && prefix.len() > 1;
+    // Scanned text often loses the space before an amount, and many currencies are a letter or two.
+    let is_amount = matches!(numeral.as_bytes(), [.., b'.', _, _] | [.., b',', _, _, _])
+        && !matches!(prefix, "v" | "V")
+        && (prefix.len() > 1 || prefix.starts_with(char::is_uppercase));
     let is_exponent = (lead.strip_suffix(['+', '-']).filter(|_| prefix.is_empty()))
         .and_then(|lead| lead.strip_suffix(['e', 'E']))
         .is_some_and(|lead| lead.ends_with(|c: char| c.is_ascii_digit()));

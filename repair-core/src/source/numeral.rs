@@ -6,6 +6,8 @@ use std::ops::Range;
 use super::sign::is_beside_currency;
 use crate::spelling::{Yearless, is_group_mark, with_decimal_mark};
 
+const LONGEST_LINE: usize = 256;
+
 /// Each run of digits with the marks between them, but for the plain space.
 pub(super) fn numerals(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut from = 0;
@@ -39,6 +41,8 @@ enum Proof {
 pub(super) struct Habits {
     decimal_point: Proof,
     decimal_comma: Proof,
+    /// Where the first two slight proofs stand.
+    slight: Vec<usize>,
     /// Thousands are grouped by some other mark, so `1 240.00` is a quantity and a price.
     pub(super) unspaced_thousands: bool,
 }
@@ -56,7 +60,11 @@ impl Habits {
             };
             if let Some(amount) = with_decimal_mark(numeral, mark) {
                 if *habit != Proof::Firm {
-                    *habit = proof(text, span).max(*habit);
+                    let proof = proof(text, span);
+                    *habit = proof.max(*habit);
+                    if proof == Proof::Slight && habits.slight.len() < 2 {
+                        habits.slight.push(span.start);
+                    }
                 }
                 habits.unspaced_thousands |=
                     amount.len() < numeral.len() && !numeral.contains(char::is_whitespace);
@@ -69,17 +77,25 @@ impl Habits {
         habits
     }
 
-    /// The JSON numbers that `numeral` could mean. `1,250` has two, unless habit settles it.
+    /// The JSON numbers that the numeral at `span` could mean. `1,250` has two, unless habit settles it.
     ///
-    /// Money seldom has three decimals, so there it takes firm proof.
-    pub(super) fn readings(&self, numeral: &str, is_money: impl Fn() -> bool) -> Vec<String> {
+    /// Slight proof does not give money three decimals, and one alone counts only on its own line.
+    pub(super) fn readings(&self, text: &str, span: &Range<usize>) -> Vec<String> {
+        let numeral = &text[span.clone()];
         if numeral.bytes().all(|byte| byte.is_ascii_digit()) {
             return vec![numeral.to_owned()];
         }
         let [point, comma] = ['.', ','].map(|mark| with_decimal_mark(numeral, mark));
         let settles = |mark: char, proof: Proof, other: Proof| match (proof, other) {
             (Proof::Firm, Proof::None) => true,
-            (Proof::Slight, Proof::None) => !(numeral.contains(mark) && is_money()),
+            (Proof::Slight, Proof::None) => {
+                let is_near = |at: usize| {
+                    at.abs_diff(span.start) < LONGEST_LINE
+                        && !text[at.min(span.start)..at.max(span.start)].contains('\n')
+                };
+                (self.slight.len() > 1 || self.slight.iter().copied().any(is_near))
+                    && !(numeral.contains(mark) && is_beside_currency(text, span))
+            }
             _ => false,
         };
         match (point, comma) {
@@ -93,7 +109,7 @@ impl Habits {
 
 /// What the numeral at `span`, which has two decimals, shows about its mark.
 fn proof(text: &str, span: &Range<usize>) -> Proof {
-    let (numeral, after) = (&text[span.clone()], &text[span.end..]);
+    let numeral = &text[span.clone()];
     if numeral.len() > "00.00".len() || numeral.contains(',') || is_beside_currency(text, span) {
         return Proof::Firm;
     }
@@ -101,7 +117,7 @@ fn proof(text: &str, span: &Range<usize>) -> Proof {
     let is_day = matches!(numeral.as_bytes(), [.., b'.', b'0' | b'1', _])
         && Yearless::starting(numeral, None).is_some()
         && &numeral[numeral.len() - 2..] <= "12";
-    if is_padded || is_day || after.starts_with(" Uhr") {
+    if is_padded || is_day {
         Proof::None
     } else {
         Proof::Slight

@@ -34,6 +34,12 @@ pub(super) fn sign(before: &str, numeral: &str, after: &str) -> Sign {
         }
     }
     let has_marks = numeral.contains(['.', ',']);
+    if let Some(lead) = bare
+        .strip_suffix('—')
+        .filter(|lead| has_marks && lead.ends_with([' ', '|']))
+    {
+        return Sign::Minus(before.len() - lead.len(), 0);
+    }
     let past_currency = past_currency(after).unwrap_or(after);
     if let Some(rest) = after.strip_prefix('-').or(past_currency.strip_prefix('-'))
         && ends_number(rest)

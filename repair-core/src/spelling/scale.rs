@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use super::calendar::plain;
 
 /// What finance prints and the locale data lacks.
-const MORE: [(&str, u8); 5] = [
+const MORE: [(&str, u8); 6] = [
+    ("tsd", 3),
     ("mm", 6),
     ("lac", 5),
     ("lacs", 5),

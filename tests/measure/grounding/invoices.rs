@@ -51,6 +51,9 @@ impl Invoice {
 
 impl Record {
     fn measure(&self, row: &str, text: &str, table: &mut Table) {
+        if text.is_empty() {
+            return eprintln!("{row}: {} has none", self.number);
+        }
         let (options, letters) = (
             ReadOptions::new().source(text),
             squeezed(&text.replace("<br>", "")),
@@ -61,22 +64,14 @@ impl Record {
             .into_iter()
             .chain(names)
         {
-            let is_there = label
-                .split_whitespace()
-                .all(|word| letters.contains(&squeezed(word)));
-            table.add(
-                row,
-                "text",
-                text_trial(label, text).filter(|_| is_there),
-                &options,
-            );
+            table.add(row, "text", text_trial(label, text), &options);
         }
 
         let is_printed = |amount: f64| prints_amount(text, amount);
         let amounts = self.lines.iter().map(|line| line.amount);
         for amount in amounts.chain([self.net, self.tax, self.total]) {
             let is_negated = amount == 0.0 || is_printed(-amount);
-            let trial = is_printed(amount).then(|| amount_trial(amount, is_printed, is_negated));
+            let trial = Some(amount_trial(amount, is_printed, is_negated));
             table.add(row, "number", trial, &options);
         }
 
@@ -87,12 +82,7 @@ impl Record {
         ];
         let day = Day::from(parts.map(|part| part.unsigned_abs().into()));
         let is_printed = |day| prints_day(text, day);
-        table.add(
-            row,
-            "date",
-            is_printed(day).then(|| day_trial(day, is_printed)),
-            &options,
-        );
+        table.add(row, "date", Some(day_trial(day, is_printed)), &options);
 
         let spliced = self
             .spliced_names()

@@ -1,7 +1,7 @@
 //! Measures grounding: `cargo run -p repair-tests --example grounding -- FILE [PDFS]`.
 //!
-//! Each line of FILE is a labelled receipt or invoice. Whether a label stands in its text is judged
-//! here by plain string search, without the library.
+//! Each line of FILE is a labelled receipt or invoice. Every label of an invoice is tried, and those of a
+//! receipt that plain string search finds in its text.
 
 mod invoices;
 mod receipts;
@@ -35,12 +35,12 @@ struct Any {
     date: Option<String>,
 }
 
-/// For each row: labels, those in the text, those found, altered values, and those refused.
+/// For each row: labels, those tried, those found, altered values, and those refused.
 #[derive(Default)]
 struct Table(BTreeMap<String, [usize; 5]>);
 
 impl Table {
-    /// Counts a label, which has no `trial` if the text lacks it.
+    /// Counts a label, which has no `trial` if it is not tried.
     fn add(&mut self, row: &str, kind: &str, trial: Option<Trial>, options: &ReadOptions) {
         self.count(row, [1, 0, 0, 0, 0]);
         if let Some(Trial { right, altered }) = trial {
@@ -91,7 +91,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     println!(
-        "| | Labels | In the text | Found | Altered | Refused |\n{}|",
+        "| | Labels | Tried | Found | Altered | Refused |\n{}|",
         "| --- ".repeat(6)
     );
     for (name, row) in table.0 {

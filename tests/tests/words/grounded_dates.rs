@@ -8,7 +8,7 @@ struct Dated {
     date: String,
 }
 
-/// Each case is a source, and all the days of 2024 to 2026 that it prints.
+/// Each case is a source, and all the days from 2024 to 2026 that it prints.
 #[track_caller]
 fn assert_days(cases: &[(&str, &str)]) {
     for (source, expected) in cases {
@@ -105,6 +105,7 @@ fn the_document_gives_a_date_its_year() {
         ),
         ("Calendar 2025\nFair on June 7", "2025-06-07"),
         ("2025年3月31日\n3月14日 振込", "2025-03-14 2025-03-31"),
+        ("31 maart 2025, betaald op 14 mrt", "2025-03-14 2025-03-31"),
         ("14 Mar  Bakery", ""),
         (
             "Paid 31 March 2025: 3/4 cup, 12.03 in all, 5 may go",

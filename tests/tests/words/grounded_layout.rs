@@ -54,6 +54,7 @@ fn a_wrapped_cell_in_each_kind_of_table() {
 fn two_items_are_not_one_text() {
     for table in [
         "Apples    3\nPears     4",
+        "A-1   Apples    1200\nA-2   Pears     3400",
         "Apples    €3\nPears     €4",
         "Apples 1.20 A\nPears 2.40 A",
         "14 Mar   Apples   1.20\n15 Mar   Pears            2.40",
@@ -67,6 +68,7 @@ fn two_items_are_not_one_text() {
 fn a_cell_may_hold_numbers_and_touch_a_code() {
     let table = " 1               Water        5,49     109,80\n    GTRWA5       Medium 12 x\n    400000123456 1,0l PET";
     assert_verdicts(table, &["Water Medium 12 x 1,0l PET"], &["Water 1,0l PET"]);
+    assert_verdicts("4-      8,41\nFahrten", &["4-Fahrten"], &[]);
     assert_verdicts("Pixel 8 1 599.00\nObsidian", &["Pixel 8 Obsidian"], &[]);
     assert_verdicts(
         "Red wine   2   19.80\nbottle 0.75",
@@ -88,6 +90,8 @@ fn addresses_side_by_side() {
         &["Marlow Tiles Ltd, 14 Orchard Lane, Wexcombe"],
         &["Marlow Tiles Ltd, Wexcombe", "Marlow Tiles Ltd Date"],
     );
+    let totals = "3 Mill Road     Net:     10.00\nLeeds           Total:   12.00";
+    assert_verdicts(totals, &["3 Mill Road, Leeds"], &[]);
     let wide = "東京都千代田区      大阪府大阪市\n丸の内一丁目        北区梅田";
     assert_verdicts(wide, &["大阪府大阪市北区梅田"], &["東京都千代田区北区梅田"]);
 }

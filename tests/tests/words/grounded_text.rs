@@ -154,6 +154,8 @@ fn what_a_pdf_reader_makes_of_accents_and_notes() {
         ("Dvořák", "Dvoˇr´ak"),
         ("L'Oréal", "L´Oréal"),
         ("it's", "it´s"),
+        ("Müller", "Mu¨ller"),
+        ("Jo Li, Al Wu and Cy", "Jo Li¹, Al Wuᵃ and Cy"),
         ("Ada Byron, Ben Cole", "Ada Byron¹², Ben Cole"),
         ("net sales rose", "net sales[3] rose"),
         ("12 m2", "12 m²"),

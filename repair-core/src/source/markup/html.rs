@@ -19,6 +19,16 @@ const TELLING: [&[u8]; 7] = [
     b"datetime",
 ];
 
+/// The attributes that need no value.
+const FLAGS: [&[u8]; 6] = [
+    b"nowrap",
+    b"noshade",
+    b"hidden",
+    b"checked",
+    b"selected",
+    b"disabled",
+];
+
 /// The longest name of an entity, with its two marks.
 const LONGEST_ENTITY: usize = 34;
 
@@ -96,7 +106,8 @@ impl Pass<'_> {
         match token {
             Token::StartTag(tag) => {
                 let (span, raw) = self.raw(tag.span)?;
-                let is_formed = tag.attributes.is_empty() || raw.contains('=');
+                let is_formed = raw.contains('=')
+                    || tag.attributes.keys().all(|name| FLAGS.contains(&&name[..]));
                 let element = self
                     .element(&tag.name)
                     .filter(|_| is_formed || self.is_named)?;

@@ -43,7 +43,7 @@ pub(in crate::source) fn markdown(text: &str, is_named: bool) -> Edits {
                 },
             ) => {
                 let is_link = matches!(link_type, LinkType::Inline | LinkType::Reference)
-                    && (is_named || dest_url.contains(['/', ':', '#']));
+                    && (is_named || is_address(dest_url));
                 links.push(is_link);
                 read_to = span.start + if text[span].starts_with('!') { 2 } else { 1 };
                 continue;
@@ -80,4 +80,10 @@ fn unwrap(text: &str, span: &Range<usize>, width: usize, edits: &mut Edits) {
             edits.replace(marks, WORD_BREAK);
         }
     }
+}
+
+fn is_address(target: &str) -> bool {
+    let extension = target.rsplit_once('.').map(|(_, extension)| extension);
+    target.contains(['/', ':', '#'])
+        || extension.is_some_and(|extension| extension.starts_with(char::is_alphabetic))
 }
