@@ -370,7 +370,7 @@ async fn a_server_shows_whether_it_needs_or_refuses_cache_options() {
         }
         let requests = server.requests().into_iter();
         let sent = requests.map(|request| request.body.contains("prompt_cache_options"));
-        assert_eq!(Vec::from_iter(sent), has_options);
+        assert_eq!(sent.collect::<Vec<_>>(), has_options);
     }
 }
 

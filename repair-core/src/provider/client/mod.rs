@@ -104,7 +104,7 @@ impl Client {
             (None, NeedsKey::AtOwnHost) if !client.target().is_at_own_host => {}
             (None, _) => {
                 let names = service.key_variables.iter().map(|&(name, _)| name);
-                return unset("API key", &Vec::from_iter(names).join(" or "));
+                return unset("API key", &names.collect::<Vec<_>>().join(" or "));
             }
         }
         Ok(client)

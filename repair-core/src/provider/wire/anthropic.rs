@@ -427,7 +427,8 @@ impl Reader for Gathered {
             answer.add_call(block.id.clone(), name, input);
         }
         if blocks.iter().any(|block| block.kind != "text") {
-            answer.echo = Echo::of(&Vec::from_iter(blocks.iter().filter_map(Block::echoed)));
+            let echoed: Vec<_> = blocks.iter().filter_map(Block::echoed).collect();
+            answer.echo = Echo::of(&echoed);
         }
         for block in blocks.into_iter().filter(|block| block.kind == "text") {
             append(&mut answer.prose, block.text.unwrap_or_default());

@@ -485,7 +485,7 @@ impl Reader for Gathered {
                 KeptPart::Text(range) => SentPart::Text(&answer.prose[range.clone()]),
                 KeptPart::Original(json) => SentPart::Echo(json),
             });
-            answer.echo = Echo::of(&Vec::from_iter(parts));
+            answer.echo = Echo::of(&parts.collect::<Vec<_>>());
         }
         Ok(answer)
     }

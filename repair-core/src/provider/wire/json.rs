@@ -2,7 +2,7 @@
 //!
 //! What a model wrote travels as a [`RawValue`], which keeps its digits, key order and repeated
 //! keys. No type here is read as an untagged, tagged or flattened one, since those hold neither a
-//! raw value nor, under serde_json's `arbitrary_precision`, a number.
+//! raw value nor, under `serde_json`'s `arbitrary_precision`, a number.
 
 use std::fmt;
 

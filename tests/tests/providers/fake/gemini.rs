@@ -73,7 +73,7 @@ fn scores(parts: &[Value]) -> Value {
     let chosen = parts.iter().filter(is_token);
     let chosen = chosen.map(|part| json!({"token": part["text"], "logProbability": -0.25}));
     let top = json!({"candidates": [{"token": "?", "logProbability": -2}]});
-    json!({"chosenCandidates": Value::from_iter(chosen), "topCandidates": vec![top; parts.len()]})
+    json!({"chosenCandidates": chosen.collect::<Value>(), "topCandidates": vec![top; parts.len()]})
 }
 
 fn check(body: &Value) -> Verdict {
