@@ -46,11 +46,6 @@ impl Members {
         self.0.positions.take();
     }
 
-    #[cfg(feature = "http")]
-    pub fn remove(&mut self, key: &str) {
-        self.retain(|name| name != key);
-    }
-
     fn position(&self, key: &str) -> Option<usize> {
         let mut names = self.iter().map(|(name, _)| name);
         if self.len() <= SEARCHED {
