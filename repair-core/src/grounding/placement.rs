@@ -20,6 +20,9 @@ pub(crate) struct Claim {
 
 /// The evidence for each claim, in their order.
 pub(crate) fn place(claims: Vec<Claim>) -> Vec<Evidence> {
+    if claims.is_empty() {
+        return Vec::new();
+    }
     let mut chosen = vec![0; claims.len()];
     if claims.iter().any(|claim| found(claim).len() > 1) {
         let mut placing = Placing {

@@ -9,14 +9,19 @@ use crate::source::{Source, is_superscript};
 /// A longer text is not followed down a column. This bounds the stack.
 const MOST_PIECES: usize = 256;
 
+/// What one search may spend on turns: this much at once, and a little more for each start.
+const FIRST_TURNS: usize = 1 << 16;
+const TURNS_PER_START: usize = 16;
+
 pub(super) struct Walk<'a> {
     wanted: &'a Wanted<'a>,
     printed: Printed<'a>,
     column: Column<'a>,
     /// The runs of words that have matched so far.
     runs: Vec<Range<usize>>,
-    /// A repetitive table offers more ways on than can be tried.
+    /// A repetitive table offers more ways on than can be tried, from one start and from all.
     turns_left: usize,
+    turns_saved: usize,
 }
 
 impl<'a> Walk<'a> {
@@ -31,13 +36,16 @@ impl<'a> Walk<'a> {
             column: Column::new(source, printed),
             runs: Vec::new(),
             turns_left: 0,
+            turns_saved: FIRST_TURNS,
         }
     }
 
     /// The pieces of the plain text that spell the wanted text, if it begins at `word`.
     pub(super) fn from(&mut self, word: usize) -> Option<Vec<Range<usize>>> {
         self.runs.clear();
-        self.turns_left = 4 * self.wanted.folded.words.len() + 16;
+        self.turns_saved += self.turns_left + TURNS_PER_START;
+        self.turns_left = (4 * self.wanted.folded.words.len() + 16).min(self.turns_saved);
+        self.turns_saved -= self.turns_left;
         self.follow(word, 0, false)
             .then(|| self.wanted.pieces(self.printed, &self.runs))
     }
@@ -74,6 +82,9 @@ impl<'a> Walk<'a> {
 
     /// Goes on somewhere else than at the word `next`: past a footnote's mark, or down the column.
     fn turn(&mut self, next: usize, offset: usize, has_turned: bool) -> bool {
+        if self.turns_left == 0 {
+            return false;
+        }
         if self.is_note(next) && self.spend() && self.follow(next + 1, offset, has_turned) {
             return true;
         }

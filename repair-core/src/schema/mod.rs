@@ -35,6 +35,10 @@ pub(crate) use site::Site;
 pub struct Schema {
     pub(crate) name: String,
     /// The type's name with its module, which tells `a::Invoice` from `b::Invoice`.
+    #[cfg_attr(
+        not(feature = "extractor"),
+        expect(dead_code, reason = "letters store it")
+    )]
     pub(crate) type_path: String,
     pub(crate) root: Node,
     /// Every derived type that the root reaches, itself included.

@@ -44,7 +44,7 @@ pub(crate) use plain::Plain;
 pub(crate) use words::{GRAM, Words};
 
 /// Answers are forgotten at this many, since one source may be asked about replies without end.
-const MOST_ANSWERS: usize = 1 << 16;
+const MOST_ANSWERS: usize = 1 << 20;
 
 /// What the user has said about a document.
 #[derive(Clone, Copy, Default)]
@@ -118,8 +118,10 @@ impl Source {
         let numbers = self
             .numbers
             .get_or_init(|| numbers::index(self.plain().body(), self.dates(), mark));
-        let spans = numbers.get(&number);
-        self.answer(Question::Number(number), || self.occurrences(spans))
+        match numbers.get(&number) {
+            None => Occurrences::default(),
+            spans => self.answer(Question::Number(number), || self.occurrences(spans)),
+        }
     }
 
     /// A date in any usual spelling. Where nothing settles the order, `03/04/2018` spells two days.

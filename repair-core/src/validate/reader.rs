@@ -99,7 +99,11 @@ impl<'s> Reader<'s> {
         }
     }
 
+    #[inline]
     pub(super) fn take_issues(&mut self) -> Issues {
+        if self.tally.faults == 0 {
+            return mem::take(&mut self.issues).into();
+        }
         let mut issues = mem::take(&mut self.issues);
         let kept = self.options.max_issues;
         let counts = [

@@ -1,5 +1,7 @@
 //! From the text of a reply to a value or its issues.
 
+use std::convert::identity;
+
 use super::check_log::{CheckLog, CheckRun};
 use super::options::ReadOptions;
 use super::place::Place;
@@ -43,7 +45,7 @@ pub(super) fn read<T: Wire>(text: &str, options: &ReadOptions) -> Result<Parsed<
         mends,
         evidence,
         ..
-    } = read_reply(text, options, false);
+    } = read_reply(text, options, false, identity);
     match value {
         Some(value) if issues.is_empty() => Ok(Parsed {
             value,
@@ -56,20 +58,12 @@ pub(super) fn read<T: Wire>(text: &str, options: &ReadOptions) -> Result<Parsed<
 
 /// All that the loop needs to know of a reply, but the value itself.
 pub(super) fn read_in_full<T: Wire>(text: &str, options: &ReadOptions) -> Reading<()> {
-    let reading = read_reply::<T>(text, options, true);
-    Reading {
-        value: reading.value.map(drop),
-        issues: reading.issues,
-        mends: reading.mends,
-        evidence: reading.evidence,
-        json: reading.json,
-        checks: reading.checks,
-    }
+    read_reply::<T, ()>(text, options, true, drop)
 }
 
 /// The value of a reply that has been judged, whatever was wrong with it.
 pub(crate) fn build<T: Wire>(text: &str, options: &ReadOptions) -> Option<T> {
-    read_reply(text, &options.for_building(), false).value
+    read_reply(text, &options.for_building(), false, identity).value
 }
 
 /// Reads a reply that has no schema, as a patch has none.
@@ -85,6 +79,7 @@ pub(crate) fn read_untyped(
     Ok((tree.root().into(), reader.mends))
 }
 
+#[inline]
 fn answer<'a, T: Wire>(text: &'a str, reader: &mut Reader<'_>) -> Result<Tree<'a>, Issue> {
     let options = reader.options;
     if text.len() > options.max_bytes {
@@ -93,14 +88,21 @@ fn answer<'a, T: Wire>(text: &'a str, reader: &mut Reader<'_>) -> Result<Tree<'a
     choice::answer(text, options.syntax(), Sketch::of::<T>, &mut reader.mends)
 }
 
-fn read_reply<T: Wire>(text: &str, options: &ReadOptions, in_full: bool) -> Reading<T> {
+fn read_reply<T: Wire, V>(
+    text: &str,
+    options: &ReadOptions,
+    in_full: bool,
+    keep: impl FnOnce(T) -> V,
+) -> Reading<V> {
     let mut reader = Reader::new(options);
     let tree = match answer::<T>(text, &mut reader) {
         Ok(tree) => tree,
         Err(issue) => return Reading::refused(issue),
     };
     reader.checks = in_full.then(CheckLog::default);
-    let value = T::read(tree.root(), &Place::root(), &mut reader).ok();
+    let value = T::read(tree.root(), &Place::root(), &mut reader)
+        .ok()
+        .map(keep);
     let issues = reader.take_issues();
     let is_unknown_key = |issue: &Issue| issue.code() == Code::UnknownField;
     if (reader.tally.dropped_keys > 0 || issues.iter().any(is_unknown_key))
