@@ -21,7 +21,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         let ending = match &*case.type_name {
             "Bill" => disputed::<Bill>(case, &model).await?,
             "Plain" => disputed::<Plain>(case, &model).await?,
-            _ => None,
+            _ => continue,
         };
         let kind = if case.expect == Expect::Valid {
             "honest"

@@ -1,4 +1,4 @@
-//! What a second reading is asked. It learns nothing of the check, nor which candidate came first.
+//! What a second reading is asked. It learns nothing of the check or of the earlier replies.
 
 use std::fmt::Write;
 
@@ -14,14 +14,15 @@ pub(crate) struct Question {
     pub path: Path,
     /// The other texts of its list element, which say what the element is.
     pub labels: Vec<String>,
-    /// Two values, or one whose rival is no value at all.
+    /// Two values, or one whose rival is no value at all. A model that cannot tell takes the first,
+    /// so the repair's comes last.
     pub candidates: Vec<Candidate>,
 }
 
 pub(crate) struct Candidate {
     pub value: Ordered,
-    /// Where the document prints the value, and the row that it stands in.
-    pub row: Option<(usize, String)>,
+    /// The row of the document that prints it.
+    pub row: Option<String>,
 }
 
 /// The turn that opens a second reading, and the text of it that follows the document.
@@ -70,11 +71,9 @@ impl Question {
                 _ = writeln!(text, "{}: {description}", field.column());
             }
         }
-        let mut candidates: Vec<_> = self.candidates.iter().collect();
-        candidates.sort_by_cached_key(|one| (one.row.clone(), one.value.to_string()));
-        for Candidate { value, row } in candidates {
+        for Candidate { value, row } in &self.candidates {
             _ = write!(text, "- {}", excerpt(&value.to_string()));
-            if let Some((_, row)) = row {
+            if let Some(row) = row {
                 _ = write!(text, ", in the row {}", printable(&quoted(row)));
             }
             text.push('\n');

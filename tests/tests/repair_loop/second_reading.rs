@@ -63,27 +63,10 @@ fn it_is_asked_with_both_rows_and_no_word_of_the_check() {
 }
 
 #[test]
-fn the_question_is_the_same_whichever_candidate_came_first() {
-    let question = |first, second, lines| {
-        run::<Bill>(
-            BILL,
-            [bill(lines, first), bill(lines, second), String::new()],
-        )
-        .feedback(2)
-    };
-    let to_the_balance = run::<Bill>(
-        format!("{BILL}\nRug 58.00"),
-        [
-            bill(&[("Rug", 58)], 132),
-            bill(&[("Rug", 58)], 70),
-            String::new(),
-        ],
-    );
-    let after_the_document = |text: String| text.rsplit_once("</document>").unwrap().1.to_owned();
-    assert_eq!(
-        after_the_document(question(70, 132, LINES)),
-        after_the_document(to_the_balance.feedback(2))
-    );
+fn the_repair_is_not_the_candidate_that_a_guessing_model_takes() {
+    let question = total_disputed(Settings::new(), "").feedback(2);
+    let place = |candidate| question.find(candidate).unwrap();
+    assert!(place("- 70") < place("- 132"), "{question}");
 }
 
 #[test]

@@ -78,8 +78,8 @@ impl<'a> Occurrences<'a> {
         uses
     }
 
-    /// Where the entry's value stands, and its row. It is the `nth` of its column with that value.
-    pub fn row(&self, entry: &Entry<'_>, nth: usize) -> Option<(usize, String)> {
+    /// The row that prints the entry's value. The entry is the `nth` of its column with that value.
+    pub fn row(&self, entry: &Entry<'_>, nth: usize) -> Option<String> {
         let all = self.all(&self.printed(entry));
         let grounded = (all.iter()).find(|one| entry.grounding == Grounding::Found(one.start));
         let occurrence = grounded.or(all.get(nth)).or(all.last())?;
@@ -90,7 +90,7 @@ impl<'a> Occurrences<'a> {
             .split('\n')
             .nth(occurrence.line)?;
         let row = line.split_whitespace().collect::<Vec<_>>().join(" ");
-        (row.len() <= MOST_ROW_BYTES).then_some((occurrence.start, row))
+        (row.len() <= MOST_ROW_BYTES).then_some(row)
     }
 
     pub fn count(&self, value: &Comparable) -> usize {
