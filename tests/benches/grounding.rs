@@ -5,19 +5,10 @@
 use std::time::{Duration, Instant};
 
 use repair_core::{Extractable, ReadOptions};
+use repair_tests::grounded::AnyValue;
 use serde_json::{Value, json};
 
 const ROUNDS: usize = 11;
-
-#[derive(Extractable)]
-struct Entry {
-    #[extract(grounded)]
-    text: Option<String>,
-    #[extract(grounded)]
-    number: Option<f64>,
-    #[extract(grounded, format = "date")]
-    date: Option<String>,
-}
 
 struct Job {
     source: String,
@@ -65,7 +56,7 @@ fn main() {
 fn time(job: &Job) -> Duration {
     let start = Instant::now();
     let options = ReadOptions::new().source(&job.source);
-    let parsed = Vec::<Entry>::from_reply_with(&job.reply, &options);
+    let parsed = Vec::<AnyValue>::from_reply_with(&job.reply, &options);
     assert_eq!(parsed.is_ok(), job.is_grounded);
     start.elapsed()
 }

@@ -1,6 +1,7 @@
 //! What the tests and benchmarks share.
 
 pub mod cases;
+pub mod grounded;
 #[cfg(doctest)]
 mod manual;
 pub mod repairs;

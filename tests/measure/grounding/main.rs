@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use repair_core::{Extractable, ReadOptions};
+use repair_tests::grounded::AnyValue;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -23,16 +24,6 @@ use trial::Trial;
 enum Labelled {
     Receipt(receipts::Receipt),
     Invoice(invoices::Invoice),
-}
-
-#[derive(Extractable)]
-struct Any {
-    #[extract(grounded)]
-    text: Option<String>,
-    #[extract(grounded)]
-    number: Option<f64>,
-    #[extract(grounded, format = "date")]
-    date: Option<String>,
 }
 
 /// For each row: labels, those tried, those found, altered values, and those refused.
@@ -72,7 +63,7 @@ impl Table {
 }
 
 fn is_grounded(kind: &str, value: &Value, options: &ReadOptions) -> bool {
-    Any::from_reply_with(&json!({kind: value}).to_string(), options).is_ok()
+    AnyValue::from_reply_with(&json!({kind: value}).to_string(), options).is_ok()
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

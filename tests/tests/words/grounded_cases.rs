@@ -1,6 +1,7 @@
 //! Kinds of fault from real documents, one case a line.
 
 use repair_core::{DateOrder, Extractable, ReadOptions};
+use repair_tests::grounded::AnyValue;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -14,16 +15,6 @@ struct Case {
     grounded: bool,
 }
 
-#[derive(Debug, Extractable)]
-struct Any {
-    #[extract(grounded)]
-    text: Option<String>,
-    #[extract(grounded)]
-    number: Option<f64>,
-    #[extract(grounded, format = "date")]
-    date: Option<String>,
-}
-
 #[test]
 fn every_case_gets_its_verdict() {
     let is_wrong = |case: &Case| {
@@ -34,7 +25,7 @@ fn every_case_gets_its_verdict() {
             None => options,
         };
         let reply = json!({&case.kind: case.value}).to_string();
-        Any::from_reply_with(&reply, &options).is_ok() != case.grounded
+        AnyValue::from_reply_with(&reply, &options).is_ok() != case.grounded
     };
     let lines = include_str!("grounding.jsonl").lines();
     let cases = lines.map(|line| serde_json::from_str::<Case>(line).unwrap());

@@ -1,6 +1,7 @@
 //! Where a text stands in a source.
 
 use repair_core::{Extractable, ReadOptions};
+use repair_tests::grounded::AnyValue;
 use serde_json::json;
 
 #[derive(Debug, Extractable)]
@@ -194,15 +195,6 @@ fn many_values_in_a_long_and_repetitive_source() {
 
 #[test]
 fn no_text_makes_a_lookup_panic() {
-    #[derive(Debug, Extractable)]
-    struct Any {
-        #[extract(grounded)]
-        text: Option<String>,
-        #[extract(grounded)]
-        number: Option<f64>,
-        #[extract(grounded, format = "date")]
-        date: Option<String>,
-    }
     let pieces: Vec<_> = "1|0|12|250|2018|.|,| |-|−|/|:|'|(|)|$|RM|e|k|T|pm|May|two|hundred|é|\u{301}|\u{a0}|\u{ad}|年|１|．|½|ß|\u{1161}|\n|  |\x0c|<b>|</td>|<tr>|<|>|&amp;|*|\\|[a](/b)|´|\x1b[1m|万|€|+"
         .split('|')
         .collect();
@@ -217,14 +209,14 @@ fn no_text_makes_a_lookup_panic() {
             json!({"number": 12}),
             json!({"date": source}),
         ] {
-            if let Ok(parsed) = Any::from_reply_with(&reply.to_string(), &options) {
+            if let Ok(parsed) = AnyValue::from_reply_with(&reply.to_string(), &options) {
                 assert!(
                     source.get(parsed.evidence[0].span().unwrap()).is_some(),
                     "{source:?}"
                 );
             }
         }
-        let itself = Any::from_reply_with(&json!({"text": source}).to_string(), &options);
+        let itself = AnyValue::from_reply_with(&json!({"text": source}).to_string(), &options);
         assert!(itself.is_ok() || source.trim().is_empty(), "{source:?}");
     }
 }
