@@ -100,6 +100,9 @@ mod extractor;
 pub mod evaluate;
 
 #[cfg(feature = "extractor")]
+mod learning;
+
+#[cfg(feature = "extractor")]
 pub use confidence::Gate;
 #[cfg(feature = "miette")]
 pub use diagnostic::ReplyDiagnostic;

@@ -14,6 +14,7 @@ pages! {
     files "docs/files.md"
     evaluation "docs/evaluation.md"
     grounding "docs/grounding.md"
+    learning "docs/learning.md"
     patterns "docs/patterns.md"
     pipelines "docs/pipelines.md"
     providers "docs/providers.md"

@@ -54,6 +54,9 @@ struct Arguments {
     /// Take every reply from this recording, and call no model
     #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "mode"])]
     replay: Option<PathBuf>,
+    /// Show the model the most similar of these labelled receipts
+    #[arg(long, value_name = "FILE")]
+    approved: Option<PathBuf>,
     /// Score each value by its log-probabilities
     #[arg(long)]
     confidence: bool,
@@ -125,6 +128,10 @@ fn extractor(arguments: &Arguments) -> anyhow::Result<Extractor> {
         (Some(path), _) => Extractor::new(Recording::open(path)?),
         (None, Some(path)) => Extractor::new(Recorder::resume(path, model()?)?),
         (None, None) => Extractor::new(model()?),
+    };
+    let extractor = match &arguments.approved {
+        Some(path) => extractor.approved(Labelled::read(path)?),
+        None => extractor,
     };
     let order = if arguments.month_first {
         DateOrder::MonthFirst

@@ -10,7 +10,7 @@ pub(crate) struct Setup {
     pub last_attempt: Option<String>,
     pub schema: String,
     pub fingerprint: String,
-    /// The digest of the system prompt.
+    /// The digest of the system prompt, and whether approved examples are shown.
     pub prompt: String,
     pub log_probabilities: bool,
     /// The model of each other answer.

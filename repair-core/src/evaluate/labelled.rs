@@ -1,11 +1,10 @@
 use std::collections::HashMap;
-use std::fs;
 use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::Error;
-use crate::issue::{excerpt, printable, quoted};
+use super::{Error, LabelsFile};
+use crate::issue::{excerpt, quoted};
 use crate::message::Document;
 
 /// A document with its right record.
@@ -37,35 +36,11 @@ impl Labelled {
     /// Anything but UTF-8 text, in this file or in a `file`, needs the feature `pdf`.
     /// The error names the first bad line by its number.
     pub fn read(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        let path = path.as_ref();
-        let name = printable(&path.to_string_lossy()).into_owned();
-        let bytes =
-            fs::read(path).map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
-        #[cfg(feature = "pdf")]
-        let bytes = match encoding_rs::UTF_8.decode(&bytes) {
-            (text, _, false) => text.into_owned().into_bytes(),
-            (_, _, true) => bytes,
-        };
-        let bad = |number, why| Error::new(format!("{name}, line {number}: {why}"));
-        let text = str::from_utf8(&bytes).map_err(|error| {
-            let number = bytes[..error.valid_up_to()]
-                .split(|&byte| byte == b'\n')
-                .count();
-            bad(
-                number,
-                "it is in another encoding: save the file as UTF-8".to_owned(),
-            )
-        })?;
-        let folder = path.parent().unwrap_or(path);
-        let mut lines_by_id = HashMap::new();
-        // Files that were joined have a byte order mark at each seam.
-        let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}'));
-        let filled = (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty());
-        let labelled = filled.map(|(number, line)| {
-            let bad = |why| bad(number, why);
-            let labelled = Self::from_line(line, number, folder).map_err(bad)?;
-            match lines_by_id.insert(labelled.id.clone(), number) {
-                Some(first) => Err(bad(format!(
+        let (file, mut lines_by_id) = (LabelsFile::read(path.as_ref())?, HashMap::new());
+        let labelled = file.lines().map(|line| {
+            let labelled = line.labelled()?;
+            match lines_by_id.insert(labelled.id.clone(), line.number) {
+                Some(first) => Err(line.error(&format!(
                     "the id {} is on line {first} too",
                     excerpt(&quoted(&labelled.id))
                 ))),
@@ -75,7 +50,7 @@ impl Labelled {
         labelled.collect()
     }
 
-    fn from_line(line: &str, number: usize, folder: &Path) -> Result<Self, String> {
+    pub(super) fn from_line(line: &str, number: usize, folder: &Path) -> Result<Self, String> {
         let mut fields: Map<_, _> = serde_json::from_str(line).map_err(|error| {
             // Its "line 1" would contradict the line of the file.
             let cause = error
@@ -110,8 +85,8 @@ fn open(path: &Path) -> Result<Document, String> {
 
 #[cfg(not(feature = "pdf"))]
 fn open(path: &Path) -> Result<Document, String> {
-    let name = printable(&path.to_string_lossy()).into_owned();
-    let bytes = fs::read(path).map_err(|error| format!("cannot read {name}: {error}"))?;
+    let name = crate::issue::printable(&path.to_string_lossy()).into_owned();
+    let bytes = std::fs::read(path).map_err(|error| format!("cannot read {name}: {error}"))?;
     let text = String::from_utf8(bytes).ok();
     let text = text.filter(|text| !text.starts_with("%PDF-") && !text.contains('\0'));
     let text = text.ok_or(format!(

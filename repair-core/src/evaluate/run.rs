@@ -49,11 +49,12 @@ fn owned(labelled: impl IntoIterator<Item = impl Borrow<Labelled>>) -> Vec<Label
 }
 
 async fn run<T: Extractable + Serialize>(
-    extractor: Extractor,
+    mut extractor: Extractor,
     labelled: Vec<Labelled>,
     concurrency: usize,
     options: Options,
 ) -> Result<Report, Error> {
+    extractor.settings_mut().hides_own_label = true;
     let schema = Schema::of::<T>();
     let setup = extractor.setup(&schema);
     let checked = extractor.check_gates(&schema);

@@ -49,7 +49,9 @@ impl Extractor {
             let transcript = Transcript::new(contract.schema().clone(), document, String::new());
             return Err(Error::new(ErrorKind::DocumentTooLarge, cause).with_transcript(transcript));
         }
-        offload(bytes, || Machine::new(contract, document, settings)).await
+        // The search for an example may have to read a file.
+        let work = settings.approved.as_ref().map_or(bytes, |_| usize::MAX);
+        offload(work, || Machine::new(contract, document, settings)).await
     }
 
     async fn drive<T: Extractable>(
@@ -115,6 +117,7 @@ impl Extractor {
                     step(machine, 0, |machine| Some(machine.settle(reply.ok()))).await?
                 }
                 Ok(reply) => self.attempt::<T>(machine, reply).await?,
+                Err(error) if error.is_overflow() && machine.drop_example() => continue,
                 Err(error) => return Err(error.with_transcript(machine.transcript)),
             };
             if let Some(ending) = ending {

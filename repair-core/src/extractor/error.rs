@@ -86,6 +86,10 @@ impl Error {
         matches!(fault, Some(Fault::ContextOverflow | Fault::InvalidRequest))
     }
 
+    pub(super) fn is_overflow(&self) -> bool {
+        self.model_error().map(ModelError::fault) == Some(Fault::ContextOverflow)
+    }
+
     /// Which part failed.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

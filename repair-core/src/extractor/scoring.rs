@@ -87,12 +87,14 @@ impl Extractor {
     pub(crate) fn setup(&self, schema: &Schema) -> Setup {
         // A recording stands for the model that it recorded.
         let name = |model: &Arc<dyn Model>| model.name().trim_start_matches("replay/").to_owned();
+        // Which ones are shown changes with each approval, so only whether any are can be held.
+        let examples = (self.settings.approved.as_ref()).map_or("", |_| " with approved examples");
         Setup {
             model: name(&self.model),
             last_attempt: self.last_attempt.as_ref().map(name),
             schema: schema.name().to_owned(),
             fingerprint: schema.fingerprint(),
-            prompt: digest([self.settings.task().extraction(schema)]),
+            prompt: digest([self.settings.task().extraction(schema)]) + examples,
             log_probabilities: self.settings.log_probabilities,
             agreement: self.sampled().map(name).collect(),
         }

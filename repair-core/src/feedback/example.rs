@@ -43,7 +43,7 @@ impl fmt::Display for Example {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Kind::Positive { document, answer } => {
-                let document = delimited("example", document);
+                let (document, answer) = (delimited("example", document), defused(answer));
                 write!(f, "{document}\nThe answer to this example:\n{answer}")
             }
             Kind::Negative { report, reason } => {

@@ -54,9 +54,19 @@ impl Task<'_> {
     }
 }
 
-/// The turn that opens a conversation on the document.
-pub(crate) fn opening(document: &Document, schema: &Schema, options: &ReadOptions) -> Turn {
+/// The turn that opens a conversation on the document, perhaps after an approved example.
+pub(crate) fn opening(
+    document: &Document,
+    schema: &Schema,
+    options: &ReadOptions,
+    example: Option<&Example>,
+) -> Turn {
     let mut parts = delimited_parts(document);
+    match (example, parts.first_mut()) {
+        (Some(example), Some(Part::Text(first))) => *first = format!("{example}\n\n{first}"),
+        (Some(example), _) => parts.insert(0, Part::Text(example.to_string())),
+        (None, _) => {}
+    }
     if schema.has_grounded_date()
         && let (Some(source), Some(Part::Text(last))) = (options.indexed_source(), parts.last_mut())
         && let Some(dates) = source.certain_dates()

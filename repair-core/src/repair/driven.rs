@@ -75,7 +75,8 @@ impl Machine {
 
     fn converse_anew(&mut self) {
         self.judge.ledger.close_conversation();
-        self.request = open(&mut self.transcript, &self.settings, &self.judge.options);
+        let (options, example) = (&self.judge.options, self.example.as_ref());
+        self.request = open(&mut self.transcript, &self.settings, options, example);
         self.patch = None;
         self.earlier = self.transcript.attempts().len();
         self.attempts_left = self.settings.max_attempts;

@@ -8,7 +8,7 @@ use super::judge::{Judge, Verdict};
 use super::ledger::Objection;
 use super::patch::Patch;
 use super::{Attempt, Expects, History, Request, Settings, Status, Transcript};
-use crate::feedback::{self, Order};
+use crate::feedback::{self, Example, Order};
 use crate::issue::{Issues, printable};
 use crate::message::{Document, Reply, Stop, Turn};
 use crate::validate::{Contract, ReadOptions};
@@ -19,6 +19,8 @@ pub(crate) struct Machine {
     pub(crate) transcript: Transcript,
     pub(crate) request: Request,
     pub(super) judge: Judge,
+    /// The approved record that the conversation opens with.
+    pub(super) example: Option<Example>,
     /// The patch that the request asks for.
     pub(super) patch: Option<Patch>,
     /// The objection that the request asks a second reading to settle.
@@ -37,10 +39,13 @@ impl Machine {
         let schema = Arc::clone(contract.schema());
         let system = settings.task().extraction(&schema);
         let options = settings.read_options_for(&document);
+        let approved = settings.approved.as_ref();
+        let example = approved.and_then(|it| it.example(&document, &*contract, &settings));
         let mut transcript = Transcript::new(schema, document, system);
         Box::new(Self {
-            request: open(&mut transcript, &settings, &options),
+            request: open(&mut transcript, &settings, &options, example.as_ref()),
             judge: Judge::new(contract, options, settings.is_guarded),
+            example,
             patch: None,
             dispute: None,
             earlier: 0,
@@ -110,6 +115,7 @@ impl Machine {
         }
         match stop {
             Stop::TokenCap if self.raise_cap() => {}
+            Stop::ContextFull if self.drop_example() => {}
             Stop::TokenCap | Stop::ContextFull => return Err((Status::BudgetSpent, summary)),
             _ => self.give_feedback(fixable, allows_patch),
         }
@@ -179,8 +185,9 @@ pub(super) fn open(
     transcript: &mut Transcript,
     settings: &Settings,
     options: &ReadOptions,
+    example: Option<&Example>,
 ) -> Request {
-    let turn = feedback::opening(transcript.document(), transcript.schema(), options);
+    let turn = feedback::opening(transcript.document(), transcript.schema(), options, example);
     transcript.0.turns.push(turn.clone());
     let budget = settings.token_budget.unwrap_or(u64::MAX);
     Request {

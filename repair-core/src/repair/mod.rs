@@ -1,6 +1,7 @@
 //! The loop as a state machine with no I/O: a reply goes in, a request or the outcome comes out.
 
 mod answer;
+mod approved;
 mod budget;
 #[cfg(feature = "extractor")]
 mod doubted;
@@ -24,4 +25,6 @@ pub use settings::{History, Settings};
 pub use transcript::{Attempt, SecondReading, Transcript};
 pub use typed::{Repair, Step};
 #[cfg(feature = "extractor")]
-pub(crate) use {ending::Ending, judge::Verdict, machine::Machine, settings::setting_methods};
+pub(crate) use {
+    approved::Approved, ending::Ending, judge::Verdict, machine::Machine, settings::setting_methods,
+};

@@ -1,6 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::approved::Approved;
 use crate::feedback::{Example, Feedback, Task};
 use crate::message::Document;
 use crate::spelling::DateOrder;
@@ -14,6 +15,7 @@ use crate::validate::ReadOptions;
 /// let settings = Settings::new().max_attempts(4).date_order(DateOrder::DayFirst);
 /// ```
 #[derive(Clone)]
+#[allow(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
 pub struct Settings {
     pub(crate) max_attempts: u32,
     pub(crate) max_tokens: u32,
@@ -25,6 +27,10 @@ pub struct Settings {
     pub(crate) patch_above: usize,
     pub(crate) instructions: Vec<String>,
     pub(crate) examples: Vec<Example>,
+    pub(crate) approved: Option<Arc<dyn Approved>>,
+    /// In an evaluation, no copy of a document is its example.
+    #[cfg(feature = "extractor")]
+    pub(crate) hides_own_label: bool,
     pub(crate) feedback: Option<Arc<dyn Feedback>>,
     pub(crate) date_order: Option<DateOrder>,
     pub(crate) read: ReadOptions,
@@ -168,6 +174,9 @@ impl Settings {
             patch_above: 2000,
             instructions: Vec::new(),
             examples: Vec::new(),
+            approved: None,
+            #[cfg(feature = "extractor")]
+            hides_own_label: false,
             feedback: None,
             date_order: None,
             read: ReadOptions::new(),

@@ -41,9 +41,14 @@ impl Schema {
     /// The keys of the record, or of its elements if it is a list.
     #[cfg(feature = "extractor")]
     pub(crate) fn outermost_keys(&self) -> impl Iterator<Item = &str> {
-        let objects = self
-            .objects_at(&Path::root())
-            .chain(self.objects_at(&Path::root().index(0)));
+        let root = Path::root();
+        self.keys_at(&root).chain(self.keys_at(&root.index(0)))
+    }
+
+    /// The keys of the object at `path`, in their order.
+    #[cfg(feature = "extractor")]
+    pub(crate) fn keys_at<'s>(&'s self, path: &Path) -> impl Iterator<Item = &'s str> + use<'s> {
+        let objects = self.objects_at(path);
         objects.flat_map(|object| object.properties.iter().map(|one| &*one.name))
     }
 

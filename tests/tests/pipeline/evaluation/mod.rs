@@ -1,6 +1,7 @@
 //! Evaluation, scores and the gate.
 
 mod agreement;
+mod approved;
 mod gate;
 mod labels;
 mod likelihood;
