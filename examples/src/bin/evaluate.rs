@@ -139,7 +139,6 @@ fn extractor(arguments: &Arguments) -> anyhow::Result<Extractor> {
         DateOrder::DayFirst
     };
     Ok(extractor
-        .instructions("Extract the company, date, address and total from the receipt.")
         .date_order(order)
         .max_tokens(300)
         .confidence(arguments.confidence))
