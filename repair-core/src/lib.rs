@@ -29,6 +29,7 @@
 //! | Read a reply that you already have | [`Extractable::from_reply`] |
 //! | Get the prompt text or the JSON Schema | [`Schema::of`] |
 //! | Keep and replay what could not be repaired | `dead_letter`, `replay` |
+//! | Have people decide on it, and keep their records as labels | `review` |
 //! | Measure on your own records, and hold an error rate | `evaluate`, `Gate` |
 //! | See what keeps going wrong | [`patterns`] |
 //!
@@ -98,6 +99,9 @@ mod extractor;
 
 #[cfg(feature = "extractor")]
 pub mod evaluate;
+
+#[cfg(feature = "extractor")]
+pub mod review;
 
 #[cfg(feature = "extractor")]
 pub use confidence::Gate;

@@ -7,7 +7,7 @@ use tokio::sync::Mutex;
 use super::{Error, Letter, Pass};
 use crate::provider::BoxFuture;
 
-pub(super) async fn unblock<T: Send + 'static>(
+pub(crate) async fn unblock<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
     let joined = tokio::task::spawn_blocking(work).await;

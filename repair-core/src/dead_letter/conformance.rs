@@ -12,7 +12,7 @@ use std::fmt::Display;
 
 use futures_util::future::try_join_all;
 
-use super::{Error, ErrorKind, Filter, Letter, Store};
+use super::{Error, ErrorKind, Filter, Letter, Pass, Store};
 use crate::message::Part;
 
 const SAMPLE: &str = r#"{"version":1,"event_id":"","timestamp":"2026-01-01T00:00:00.000Z",
@@ -113,7 +113,11 @@ impl<'a> Test<'a> {
 
         let [a, b, c] = all.clone();
         self.walk(Filter::all(), &[b]).await?.gave(&all)?;
-        self.settle(Filter::all(), &[a, c]).await?;
+        let left = [a, c];
+        Walk::of(self.store.browse(Filter::all()).await?, &[])
+            .await?
+            .gave(&left)?;
+        self.settle(Filter::all(), &left).await?;
         self.walk(Filter::all(), &[]).await?.gave(&[])
     }
 
@@ -164,7 +168,13 @@ impl<'a> Test<'a> {
     }
 
     async fn walk(&self, filter: Filter, to_settle: &[Letter]) -> Result<Walk, Error> {
-        let (mut walk, mut pass) = (Walk::default(), self.store.pending(filter).await?);
+        Walk::of(self.store.pending(filter).await?, to_settle).await
+    }
+}
+
+impl Walk {
+    async fn of(mut pass: Box<dyn Pass>, to_settle: &[Letter]) -> Result<Self, Error> {
+        let mut walk = Self::default();
         for _ in 0..MAX_STEPS {
             match pass.next().await {
                 Ok(None) => return Ok(walk),
@@ -180,9 +190,7 @@ impl<'a> Test<'a> {
         }
         Err(Error::new(ErrorKind::Invalid, "a pass does not end"))
     }
-}
 
-impl Walk {
     /// `expected` is sorted by id. A store may give letters in any order.
     fn gave(mut self, expected: &[Letter]) -> Result<(), Error> {
         require(self.unreadable.is_empty(), "a letter came back unreadable")?;

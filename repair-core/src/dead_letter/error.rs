@@ -77,11 +77,11 @@ impl Error {
     }
 
     /// Says where in a store the error was met.
-    pub(super) fn at(self, place: impl fmt::Display) -> Self {
+    pub(crate) fn at(self, place: impl fmt::Display) -> Self {
         Self::new(self.kind, format_args!("{place}: {}", self.message))
     }
 
-    pub(super) fn on_line(self, file: impl fmt::Display, line: u64) -> Self {
+    pub(crate) fn on_line(self, file: impl fmt::Display, line: u64) -> Self {
         Self {
             line: Some(line),
             ..self.at(format_args!("{file}, line {line}"))

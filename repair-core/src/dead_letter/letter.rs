@@ -6,13 +6,14 @@ use serde_json::error::Category;
 use super::{Error, ErrorKind};
 use crate::issue::{Issues, Path, excerpt};
 use crate::message::{Document, Mode, Reply, Stop, Usage};
-use crate::repair::{Attempt, Case, SecondReading, Status};
+use crate::repair::{Attempt, Case, SecondReading, Status, Transcript};
 use crate::schema::Schema;
 
 const VERSION: u32 = 1;
 
 /// The envelope of one escalated or quarantined case: enough to replay it from the letter alone.
 ///
+/// A valid record that is [drawn for review](crate::Extractor::review_sample) gets one too.
 /// Its JSON form is a stored format, which every later release opens.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -46,13 +47,13 @@ pub struct Letter {
     pub model: Option<String>,
     /// The tokens of all calls together.
     pub usage: Usage,
-    /// Each reply, with how it ended and what was wrong with it.
+    /// Each reply, with how it ended and what was wrong with it. A sample has none.
     pub answers: Vec<Answer>,
     /// What was asked and answered about a disputed repair.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub second_readings: Vec<SecondReading>,
-    /// The last record that could be read, as JSON text with mends and patches applied. It is
-    /// **not** valid; it is where a person's correction starts.
+    /// The last record that could be read, as JSON text with mends and patches applied. Unless
+    /// it is a sample, it is **not** valid; it is where a person's correction starts.
     pub record: Option<String>,
     /// Whether a [`Redacted`](super::Redacted) store changed the letter.
     #[serde(default)]
@@ -148,7 +149,31 @@ impl Letter {
 /// Makes a letter with a new id and the present time.
 impl<T> From<&Case<T>> for Letter {
     fn from(case: &Case<T>) -> Self {
-        let transcript = &case.transcript;
+        Self {
+            last_error: case.reason.clone(),
+            issues: case.issues.clone(),
+            ..Self::of(&case.transcript, case.status)
+        }
+    }
+}
+
+impl Letter {
+    /// The letter of a valid record that was drawn for review.
+    pub(crate) fn sample(transcript: &Transcript, record: String) -> Self {
+        Self {
+            last_error: "none: the record is valid, and was drawn at random".to_owned(),
+            // A release that knows no samples would replay the last one, and hand its record over again.
+            answers: Vec::new(),
+            record: Some(record),
+            ..Self::of(transcript, Status::Sampled)
+        }
+    }
+
+    pub(crate) fn is_sample(&self) -> bool {
+        self.status == Status::Sampled
+    }
+
+    fn of(transcript: &Transcript, status: Status) -> Self {
         let attempts = transcript.attempts();
         let history = transcript.turns().iter().map(|turn| Message {
             role: turn.role().to_owned(),
@@ -156,23 +181,18 @@ impl<T> From<&Case<T>> for Letter {
         });
         let history: Vec<_> = history.collect();
         let task = history.first().map_or("", |turn| &turn.content);
-        let now = jiff::Timestamp::now();
-        let random = crate::provider::random();
         Self {
             version: VERSION,
-            event_id: format!("{:012x}-{random:016x}", now.as_millisecond()),
-            timestamp: format!("{now:.3}"),
-            status: case.status,
+            event_id: new_id(),
+            timestamp: now(),
+            status,
             attempts: attempts.len(),
-            last_error: case.reason.clone(),
+            last_error: String::new(),
             raw_prompt: format!("{}\n\n{task}", transcript.system()),
             history,
-            issues: case.issues.clone(),
+            issues: Issues::new(),
             document: transcript.document().clone(),
-            schema: SchemaId {
-                name: transcript.schema().name().to_owned(),
-                fingerprint: transcript.schema().fingerprint(),
-            },
+            schema: SchemaId::of(transcript.schema()),
             origin: Some(Origin::of(transcript.schema())),
             model: attempts.last().and_then(|last| last.reply.model.clone()),
             usage: transcript.usage(),
@@ -184,7 +204,25 @@ impl<T> From<&Case<T>> for Letter {
     }
 }
 
+impl SchemaId {
+    pub(crate) fn of(schema: &Schema) -> Self {
+        Self {
+            name: schema.name().to_owned(),
+            fingerprint: schema.fingerprint(),
+        }
+    }
+}
+
 impl Answer {
+    /// A patch stands for the record that it gave, and for nothing if it could not be applied.
+    pub(crate) fn whole_record(&self) -> Option<&str> {
+        if self.patched.is_empty() {
+            Some(&self.text)
+        } else {
+            self.merged.as_deref()
+        }
+    }
+
     fn of(attempt: &Attempt) -> Self {
         Self {
             text: attempt.reply.text.clone(),
@@ -195,6 +233,17 @@ impl Answer {
             issues: attempt.issues.clone(),
         }
     }
+}
+
+/// A unique id that sorts by time.
+pub(crate) fn new_id() -> String {
+    let (now, random) = (jiff::Timestamp::now(), crate::provider::random());
+    format!("{:012x}-{random:016x}", now.as_millisecond())
+}
+
+/// The present time in RFC 3339 and UTC.
+pub(crate) fn now() -> String {
+    format!("{:.3}", jiff::Timestamp::now())
 }
 
 /// A second reading without what only its client can use.

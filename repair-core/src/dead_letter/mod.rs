@@ -34,12 +34,14 @@ mod store;
 
 #[cfg(feature = "amqp")]
 pub use amqp::Amqp;
+pub(crate) use blocking::unblock;
 pub use error::{Error, ErrorKind};
+pub(crate) use jsonl::file;
 pub use jsonl::{Jsonl, Letters};
 #[cfg(feature = "kafka")]
 pub use kafka::Kafka;
-pub(crate) use letter::Origin;
 pub use letter::{Answer, Letter, Message, SchemaId};
+pub(crate) use letter::{Origin, new_id, now};
 #[cfg(feature = "postgres")]
 pub use postgres::Postgres;
 pub use redacted::Redacted;

@@ -47,6 +47,10 @@ impl<S: Store> Store for Redacted<S> {
     fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
         self.store.pending(filter)
     }
+
+    fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        self.store.browse(filter)
+    }
 }
 
 impl<S: fmt::Debug> fmt::Debug for Redacted<S> {

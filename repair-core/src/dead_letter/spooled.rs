@@ -71,4 +71,8 @@ impl<S: Store> Store for Spooled<S> {
     fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
         self.store.pending(filter)
     }
+
+    fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        self.store.browse(filter)
+    }
 }

@@ -32,6 +32,14 @@ pub trait Store: Send + Sync {
         let message = "this dead letter store cannot be read";
         Box::pin(async move { Err(Error::new(ErrorKind::Invalid, message)) })
     }
+
+    /// Starts a pass that will settle nothing, as for a review's queue.
+    ///
+    /// It is [`pending`](Self::pending), unless the store can give letters without keeping them
+    /// from other passes.
+    fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        self.pending(filter)
+    }
 }
 
 /// One walk over a store's unsettled letters, which holds one of them at a time.
@@ -107,6 +115,10 @@ macro_rules! forward_store {
 
             fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
                 S::pending(self, filter)
+            }
+
+            fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+                S::browse(self, filter)
             }
         }
     )*};

@@ -24,6 +24,7 @@ impl Report {
     /// are wrong, on documents drawn as these were.
     ///
     /// It needs scores, and at least 29 records for an error of 0.1, 59 for 0.05 and 299 for 0.01.
+    /// If every label comes from an escalation, it logs that [warning](Self::warnings).
     pub fn calibrate(&self, max_error: f64) -> Result<Gate, Error> {
         self.gate(max_error, Unit::Records)
     }
@@ -57,6 +58,9 @@ impl Report {
             return Err(Error::new(message));
         }
         self.check_for_gate()?;
+        if let Some(bias) = self.bias() {
+            tracing::warn!("{bias}");
+        }
         let cuts = self.cuts(unit);
         let labels = cuts.last().map_or(0, |cut| cut.wrong.total);
         if labels == 0 && self.valid() > 0 && self.count(|row| row.score.is_some()) == 0 {

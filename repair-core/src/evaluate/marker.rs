@@ -57,6 +57,7 @@ impl Marker<'_> {
             id,
             document,
             record,
+            ..
         } in labelled
         {
             let order = self.of(document).reading.date_order;
@@ -111,6 +112,7 @@ impl Marker<'_> {
         let label = self.tree(&labelled.record);
         let mut row = Row {
             id: labelled.id.clone(),
+            drawn: labelled.drawn,
             attempts: transcript.map_or(0, |it| it.attempts().len()),
             score: confidence.lowest(),
             marks: self.marks(&label, record, confidence),

@@ -32,7 +32,7 @@ mod threshold;
 pub use calibrate::Coverage;
 pub use comparison::Comparison;
 pub use error::Error;
-pub use labelled::Labelled;
+pub use labelled::{Drawn, Labelled};
 pub use options::Options;
 pub use price::Price;
 pub use report::Report;

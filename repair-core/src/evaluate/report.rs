@@ -3,6 +3,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Drawn;
 use super::row::{Call, Ending, Purpose, Row};
 use super::statistics::real;
 use crate::confidence::{Setup, version_1};
@@ -125,7 +126,17 @@ impl Report {
                 columns.join(", ")
             )
         });
-        counted.chain(unknown).collect()
+        let bias = self.bias().map(str::to_owned);
+        counted.chain(unknown).chain(bias).collect()
+    }
+
+    /// Why these documents are not like those that a gate will see, if their labels show it.
+    pub(super) fn bias(&self) -> Option<&'static str> {
+        let escalations = self.count(|row| row.drawn == Some(Drawn::Escalation));
+        (escalations > 0 && escalations == self.documents()).then_some(
+            "Every label comes from an escalation, so neither these figures nor a gate's bound hold \
+             for the records that pass unseen: review a random sample too, with `review_sample`.",
+        )
     }
 
     /// The report on only the documents whose id is kept, such as one half to calibrate on.

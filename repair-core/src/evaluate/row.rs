@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Drawn;
 use crate::issue::Path;
 use crate::matching::Verdict;
 use crate::message::{Recorded, Usage};
@@ -11,6 +12,8 @@ use crate::repair::Status;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Row {
     pub id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drawn: Option<Drawn>,
     pub ending: Ending,
     /// Why it is not valid.
     pub reason: Option<String>,

@@ -64,6 +64,8 @@ impl Extractor {
             }
             let outcome = self.through_breaker(machine, events.as_ref()).await?;
             let outcome = self.gated(outcome, events.as_ref()).await;
+            let sample = self.draw(contract_of::<T>, &outcome);
+            self.store_sample(sample).await;
             self.stored(outcome).await
         };
         let result = work.instrument(span.clone()).await;

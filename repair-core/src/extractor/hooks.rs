@@ -95,7 +95,7 @@ impl Extractor {
     }
 
     /// The issues of every validator for `T`, so that one feedback names them all.
-    pub(super) fn validate<T: Extractable>(
+    pub(crate) fn validate<T: Extractable>(
         &self,
         record: &T,
     ) -> impl Future<Output = Result<Issues, Error>> + use<T> {

@@ -10,6 +10,7 @@ mod offload;
 mod pace;
 mod preview;
 pub mod replay;
+mod sampling;
 mod scoring;
 mod snapshot;
 mod stream;
@@ -65,6 +66,7 @@ pub struct Extractor {
     settings: Arc<Settings>,
     retries: Retries,
     store: Option<Arc<dyn Store>>,
+    review_share: f64,
     circuit: Option<Arc<Circuit>>,
     pace: Option<Arc<Pace>>,
     hooks: Hooks,
@@ -83,6 +85,7 @@ impl Extractor {
             settings: Arc::default(),
             retries: Retries::default(),
             store: None,
+            review_share: 0.0,
             circuit: None,
             pace: None,
             hooks: Hooks::default(),

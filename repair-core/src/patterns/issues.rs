@@ -102,9 +102,12 @@ impl IssueReport {
         self.add(&record, transcript.attempts().iter().map(|it| &it.issues));
     }
 
-    /// Counts a dead letter.
+    /// Counts a dead letter, unless it is a valid record that was drawn for review.
     #[cfg(feature = "extractor")]
     pub fn add_letter(&mut self, letter: &crate::dead_letter::Letter) {
+        if letter.is_sample() {
+            return;
+        }
         let record = Record {
             schema: &letter.schema.name,
             document_id: letter.document.id.as_deref(),
@@ -202,7 +205,7 @@ fn is_unread(issues: &Issues) -> bool {
     issues.iter().any(|issue| issue.class() == Class::Syntax)
 }
 
-fn folded(path: &Path) -> String {
+pub(crate) fn folded(path: &Path) -> String {
     if path.is_root() {
         return path.to_string();
     }

@@ -93,6 +93,8 @@ pub enum Status {
     DisputedRepair,
     /// Escalated: the record passed its rules, but not the gate. Its issues name the doubtful values.
     LowConfidence,
+    /// Only in a letter: the record was valid and reached the program, and was drawn for review.
+    Sampled,
     /// A later release stored a status that this one does not know. It counts as escalated.
     #[serde(other)]
     Unknown,
@@ -171,6 +173,7 @@ impl Status {
             Self::Unverified => "unverified",
             Self::DisputedRepair => "disputed_repair",
             Self::LowConfidence => "low_confidence",
+            Self::Sampled => "sampled",
             Self::Unknown => "unknown",
         }
     }

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use crate::issue::Issue;
 use crate::message::{Document, Locale};
 use crate::source::{Conventions, Source};
 use crate::spelling::{self, DateOrder};
@@ -19,6 +20,8 @@ pub struct ReadOptions {
     pub(crate) max_depth: usize,
     pub(crate) max_issues: usize,
     pub(crate) calls_validators: bool,
+    /// The issues that a person has let stand, which count as no fault.
+    pub(crate) waived: Vec<Issue>,
 }
 
 impl ReadOptions {
@@ -33,6 +36,7 @@ impl ReadOptions {
             max_depth: 128,
             max_issues: 1000,
             calls_validators: true,
+            waived: Vec::new(),
         }
     }
 
@@ -110,6 +114,12 @@ impl ReadOptions {
             calls_validators: false,
             ..self.clone()
         }
+    }
+
+    #[cfg(feature = "extractor")]
+    pub(crate) fn without_validators(mut self) -> Self {
+        self.calls_validators = false;
+        self
     }
 
     pub(crate) fn syntax(&self) -> Syntax {

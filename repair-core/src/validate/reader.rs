@@ -68,6 +68,12 @@ impl Tally {
         *own
     }
 
+    fn forgive(&mut self, code: Code) {
+        self.faults -= 1;
+        self.absences -= usize::from(code == Code::Absent);
+        self.conflicts -= usize::from(code == Code::Conflict);
+    }
+
     fn fixable(&self) -> usize {
         self.faults - self.absences - self.conflicts
     }
@@ -168,7 +174,12 @@ impl<'s> Reader<'s> {
             self.issues.reserve(8);
         }
         let span = self.encodings.first().cloned().or(near.map(Json::span));
-        self.issues.push(issue.at(path).with_span(span));
+        let issue = issue.at(path).with_span(span);
+        if self.options.waived.contains(&issue) {
+            self.tally.forgive(issue.code());
+        } else {
+            self.issues.push(issue);
+        }
     }
 
     /// Reports that `json` is not what is `expected`.

@@ -2,12 +2,12 @@
 
 use std::fs::{File, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Take, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
 /// Bounds what a reader holds in memory, whatever file it is given.
-pub(super) const MAX_LINE: usize = 256 << 20;
+pub(crate) const MAX_LINE: usize = 256 << 20;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -45,7 +45,7 @@ impl Patience {
     }
 }
 
-pub(super) fn open(path: &Path) -> io::Result<File> {
+pub(crate) fn open(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     options.read(true).append(true).create(true);
     #[cfg(unix)]
@@ -86,22 +86,50 @@ pub(super) fn write_line(mut file: &File, path: &Path, line: &str) -> io::Result
 }
 
 /// A new file survives a power cut only once its folder is synced.
-fn sync_folder_of(path: &Path) -> io::Result<()> {
+pub(crate) fn sync_folder_of(path: &Path) -> io::Result<()> {
     match path.parent() {
         Some(folder) if cfg!(unix) => File::open(folder)?.sync_all(),
         _ => Ok(()),
     }
 }
 
+/// A file that no other thread or process can lock until this is dropped.
+pub(crate) struct Locked {
+    pub file: File,
+    pub path: PathBuf,
+}
+
+impl Locked {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let file = open(path)?;
+        Patience::of(super::TIMEOUT).lock(|| file.try_lock())?;
+        let path = path.to_owned();
+        Ok(Self { file, path })
+    }
+
+    /// Appends a line and syncs it.
+    pub fn add(&self, line: &str) -> io::Result<()> {
+        write_line(&self.file, &self.path, line)?;
+        self.file.sync_data()
+    }
+}
+
+// Closing is not enough while a child process that is being spawned shares the handle.
+impl Drop for Locked {
+    fn drop(&mut self) {
+        _ = self.file.unlock();
+    }
+}
+
 /// Reads the lines that are not blank, and counts all of them.
 #[derive(Debug)]
-pub(super) struct Lines {
+pub(crate) struct Lines {
     reader: BufReader<Take<File>>,
     line: Vec<u8>,
     pub number: u64,
 }
 
-pub(super) enum Line<'a> {
+pub(crate) enum Line<'a> {
     Text(&'a [u8]),
     TooLong,
 }
@@ -109,7 +137,7 @@ pub(super) enum Line<'a> {
 impl Lines {
     /// The lines that the file has now. Measuring it under the lock keeps out a line that another
     /// process has half written.
-    pub fn snapshot(file: File, patience: Patience) -> io::Result<Self> {
+    pub(super) fn snapshot(file: File, patience: Patience) -> io::Result<Self> {
         if !file.metadata()?.is_file() {
             return Ok(Self::all(file));
         }

@@ -1,4 +1,4 @@
-mod file;
+pub(crate) mod file;
 mod letters;
 mod pass;
 
@@ -92,6 +92,13 @@ impl Store for Jsonl {
         Box::pin(async {
             let (path, patience) = (Arc::clone(&self.path), Patience::of(self.timeout));
             unblock(move || pass::start(&path, filter, patience)).await
+        })
+    }
+
+    fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        Box::pin(async {
+            let (path, patience) = (Arc::clone(&self.path), Patience::of(self.timeout));
+            unblock(move || pass::browse(&path, filter, patience)).await
         })
     }
 }

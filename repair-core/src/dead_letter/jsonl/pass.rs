@@ -1,22 +1,18 @@
-use std::fs::{File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::fs::TryLockError;
+use std::path::Path;
 
-use super::file::Patience;
+use super::file::{Locked, Patience};
 use super::letters::Settlement;
 use super::{Letters, failed, file, settled_path};
 use crate::dead_letter::blocking::{self, BlockingPass};
-use crate::dead_letter::{Error, ErrorKind, Filter, Letter, Pass};
+use crate::dead_letter::{Error, ErrorKind, Filter, Letter, Pass, now};
 
 struct FilePass {
     letters: Letters,
     filter: Filter,
-    settlements: Settlements,
-}
-
-/// The `.settled` file, locked so that two replays cannot hand over the same letter.
-struct Settlements {
-    file: File,
-    path: PathBuf,
+    /// The `.settled` file, locked so that two replays cannot hand over the same letter. A pass
+    /// that only browses has none.
+    settlements: Option<Locked>,
 }
 
 pub(super) fn start(
@@ -26,13 +22,26 @@ pub(super) fn start(
 ) -> Result<Box<dyn Pass>, Error> {
     // After a rotation, the file may not be there until the next write.
     file::open(path).map_err(|cause| failed("write", path, &cause))?;
-    let settlements = Settlements::lock(path)?;
+    let settlements = lock_settlements(path)?;
     let so_far = settlements.file.try_clone();
     let so_far = so_far.map_err(|cause| failed("read", &settlements.path, &cause))?;
     Ok(blocking::pass(FilePass {
         letters: Letters::open(path, patience)?.without_those_in(so_far)?,
         filter,
-        settlements,
+        settlements: Some(settlements),
+    }))
+}
+
+pub(super) fn browse(
+    path: &Path,
+    filter: Filter,
+    patience: Patience,
+) -> Result<Box<dyn Pass>, Error> {
+    file::open(path).map_err(|cause| failed("write", path, &cause))?;
+    Ok(blocking::pass(FilePass {
+        letters: Letters::open(path, patience)?.unsettled()?,
+        filter,
+        settlements: None,
     }))
 }
 
@@ -43,41 +52,29 @@ impl BlockingPass for FilePass {
     }
 
     fn settle(&mut self, event_id: String) -> Result<(), Error> {
+        let settlements = self.settlements.as_ref().ok_or_else(Error::nothing_held)?;
         let settlement = Settlement {
             version: 1,
             event_id,
-            timestamp: format!("{:.3}", jiff::Timestamp::now()),
+            timestamp: now(),
         };
-        let written = self.settlements.add(&settlement);
-        written.map_err(|cause| failed("write", &self.settlements.path, &cause))?;
+        let line = serde_json::to_string(&settlement).map_err(Into::into);
+        let written = line.and_then(|line| settlements.add(&line));
+        written.map_err(|cause| failed("write", &settlements.path, &cause))?;
         self.letters.skip_id(settlement.event_id);
         Ok(())
     }
 }
 
-impl Settlements {
-    fn lock(letters: &Path) -> Result<Self, Error> {
-        let path = settled_path(letters);
-        let file = file::open(&path).map_err(|cause| failed("write", &path, &cause))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Self { file, path }),
-            Err(TryLockError::Error(cause)) => Err(failed("lock", &path, &cause)),
-            Err(TryLockError::WouldBlock) => {
-                let message = "another pass is settling these letters";
-                Err(Error::new(ErrorKind::Unavailable, message).at(letters.display()))
-            }
+fn lock_settlements(letters: &Path) -> Result<Locked, Error> {
+    let path = settled_path(letters);
+    let file = file::open(&path).map_err(|cause| failed("write", &path, &cause))?;
+    match file.try_lock() {
+        Ok(()) => Ok(Locked { file, path }),
+        Err(TryLockError::Error(cause)) => Err(failed("lock", &path, &cause)),
+        Err(TryLockError::WouldBlock) => {
+            let message = "another pass is settling these letters";
+            Err(Error::new(ErrorKind::Unavailable, message).at(letters.display()))
         }
-    }
-
-    fn add(&self, settlement: &Settlement) -> std::io::Result<()> {
-        file::write_line(&self.file, &self.path, &serde_json::to_string(settlement)?)?;
-        self.file.sync_data()
-    }
-}
-
-// Closing is not enough while a child process that is being spawned shares the handle.
-impl Drop for Settlements {
-    fn drop(&mut self) {
-        _ = self.file.unlock();
     }
 }

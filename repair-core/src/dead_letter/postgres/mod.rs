@@ -1,4 +1,5 @@
 mod address;
+mod browse;
 mod database;
 mod pass;
 mod tls;
@@ -141,6 +142,10 @@ impl Store for Postgres {
 
     fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
         Box::pin(pass::start(self.clone(), filter))
+    }
+
+    fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+        Box::pin(async { Ok(browse::start(self.clone(), filter)) })
     }
 }
 

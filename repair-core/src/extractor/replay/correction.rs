@@ -45,7 +45,8 @@ impl<T: Extractable> Replay<'_, T> {
             .await?;
         let corrected = async {
             let letter = next_readable(&mut *pass, &mut Vec::new()).await?;
-            let Some(letter) = letter.filter(|letter| self.namesake(letter).is_none()) else {
+            let Some(letter) = letter.filter(|it| !it.is_sample() && self.namesake(it).is_none())
+            else {
                 return Ok(Correction::NotFound);
             };
             settle_after(hand_over(letter, value), &mut *pass).await?;

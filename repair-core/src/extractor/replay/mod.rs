@@ -137,6 +137,9 @@ impl<T: Extractable> Replay<'_, T> {
         F: Future<Output = Result<(), super::error::Cause>>,
     {
         while let Some(letter) = next_readable(pass, &mut replayed.unreadable).await? {
+            if letter.is_sample() {
+                continue;
+            }
             let (done, count) = match self.retry(&letter, &mut replayed.usage).await? {
                 Retried::Reread(done) => (done, &mut replayed.reread),
                 Retried::Extracted(done) => (done, &mut replayed.extracted),

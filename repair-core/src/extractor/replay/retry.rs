@@ -82,18 +82,12 @@ impl<T: Extractable> Replay<'_, T> {
     }
 }
 
-/// A patch stands for the record that it gave, and for nothing if it could not be applied.
 fn whole_record(answer: &Answer, letter: &Letter) -> Option<Reply> {
-    let text = if answer.patched.is_empty() {
-        &answer.text
-    } else {
-        answer.merged.as_ref()?
-    };
     Some(Reply {
         stop: answer.stop.clone(),
         mode: answer.mode,
         model: letter.model.clone(),
-        ..Reply::new(text)
+        ..Reply::new(answer.whole_record()?)
     })
 }
 

@@ -1,0 +1,159 @@
+//! A review without the record's type: making decisions, and taking them back.
+
+use std::fs::DirBuilder;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::error::failed;
+use super::index::Index;
+use super::journal::{Journal, Stage, Standing};
+use super::rules::Rules;
+use super::{Checked, Decision, Draft, Error, Waiver, label};
+use crate::dead_letter::{SchemaId, Store, file, new_id, now};
+use crate::validate::Contract;
+
+#[derive(Clone)]
+pub(super) struct Desk {
+    pub rules: Rules,
+    pub index: Arc<Index>,
+    pub journal: Journal,
+    pub folder: Arc<Path>,
+}
+
+impl Desk {
+    pub fn open(
+        contract: Arc<dyn Contract>,
+        store: Arc<dyn Store>,
+        folder: &Path,
+    ) -> Result<Self, Error> {
+        let folder = prepare(folder).map_err(failed(folder))?;
+        Ok(Self {
+            index: Arc::new(Index::new(store, contract.schema())),
+            journal: Journal::in_folder(&folder),
+            rules: Rules {
+                contract,
+                settings: Arc::default(),
+                validators: None,
+            },
+            folder,
+        })
+    }
+
+    pub async fn check(&self, event_id: &str, draft: &Draft) -> Result<Checked, Error> {
+        let letter = self.index.letter(event_id).await?;
+        self.rules.check(letter, draft).await
+    }
+
+    /// Approves the record under `draft`, or without one rejects it.
+    pub async fn decide(
+        &self,
+        event_id: &str,
+        draft: Option<&Draft>,
+        who: &str,
+        why: &str,
+    ) -> Result<Decision, Error> {
+        let (who, why) = (who.trim(), why.trim());
+        if who.is_empty() {
+            return Err(Error::Request("a decision needs a name".to_owned()));
+        }
+        if why.is_empty() && draft.is_none() {
+            return Err(Error::Request("a rejection needs a reason".to_owned()));
+        }
+        // Asked first too, since the letter of a delivered decision is gone.
+        if let Some(first) = self.decision_on(event_id).await? {
+            return Err(Error::Decided(first.into()));
+        }
+        let letter = self.index.letter(event_id).await?;
+        let mut decision = Decision {
+            id: new_id(),
+            event_id: letter.event_id.clone(),
+            document_id: letter.document.id.clone(),
+            status: letter.status,
+            schema: SchemaId::of(self.rules.contract.schema()),
+            who: who.to_owned(),
+            when: String::new(),
+            why: why.to_owned(),
+            record: None,
+            changes: Vec::new(),
+            waivers: Vec::new(),
+        };
+        if let Some(draft) = draft {
+            let checked = self.rules.check(letter, draft).await?;
+            decision.waivers = waivers(&checked, draft)?;
+            (decision.record, decision.changes) = (Some(checked.record), checked.changes);
+        }
+        let added = self.journal.turn(move |turn| {
+            if let Some(first) = turn.book.on(&decision.event_id) {
+                return Err(Error::Decided(Decision::clone(&first.decision).into()));
+            }
+            decision.when = now();
+            turn.add(decision.clone())?;
+            Ok(decision)
+        });
+        added.await
+    }
+
+    pub async fn undo(&self, who: &str) -> Result<Decision, Error> {
+        let who = who.trim().to_owned();
+        let undone = self.journal.turn(move |turn| {
+            let last = turn.book.standing().rfind(|it| it.decision.who == who);
+            let last = last.ok_or(Error::NothingToUndo)?;
+            let decision = Decision::clone(&last.decision);
+            if last.stage != Stage::Open {
+                return Err(Error::HandedOver(decision.into()));
+            }
+            turn.move_to(Stage::Undone, &decision)?;
+            Ok(decision)
+        });
+        undone.await
+    }
+
+    pub async fn decisions(&self) -> Result<Vec<Decision>, Error> {
+        let decisions = self.journal.turn(|turn| {
+            let standing = turn.book.standing();
+            Ok(standing.map(|it| Decision::clone(&it.decision)).collect())
+        });
+        decisions.await
+    }
+
+    pub async fn decision_on(&self, event_id: &str) -> Result<Option<Decision>, Error> {
+        let standing = self.standing_on(event_id).await?;
+        Ok(standing.map(|it| Decision::clone(&it.decision)))
+    }
+
+    pub async fn standing_on(&self, event_id: &str) -> Result<Option<Standing>, Error> {
+        let event_id = event_id.to_owned();
+        (self
+            .journal
+            .turn(move |turn| Ok(turn.book.on(&event_id).cloned())))
+        .await
+    }
+}
+
+/// A waiver for each problem, or else the problems that have none.
+fn waivers(checked: &Checked, draft: &Draft) -> Result<Vec<Waiver>, Error> {
+    let problems = checked.problems.iter();
+    if !checked.can_be_approved() {
+        let open = problems.filter(|problem| !problem.is_waived);
+        return Err(Error::Invalid(open.cloned().collect()));
+    }
+    let waivers = problems.filter_map(|problem| {
+        Some(Waiver {
+            issue: problem.issue.clone(),
+            reason: draft.reason_for(&problem.name)?.to_owned(),
+        })
+    });
+    Ok(waivers.collect())
+}
+
+/// Makes the folder for its owner alone, and the labels' file, so that it can be followed from the start.
+fn prepare(folder: &Path) -> std::io::Result<Arc<Path>> {
+    let folder = std::path::absolute(folder)?;
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder.join(label::MEDIA))?;
+    file::sync_folder_of(&folder)?;
+    file::open(&folder.join(label::FILE))?;
+    Ok(folder.into())
+}

@@ -1,0 +1,142 @@
+//! A person's edits and waivers, before they are a decision.
+
+use std::collections::HashMap;
+
+use super::Error;
+use crate::issue::{Path, Segment, excerpt};
+use crate::json::{Members, Ordered};
+
+/// An edit makes the objects on its way, and a record is written by recursion.
+const MAX_DEPTH: usize = 128;
+
+/// Edits to a letter's record, which apply in order, and waivers of its problems.
+///
+/// Values are JSON text, so `1.10` and `9007199254740993` keep their digits. They are mended as a
+/// model's are: for a number, `"1,420.00"` is `1420.00`.
+///
+/// ```
+/// use repair_core::review::Draft;
+///
+/// let draft = Draft::new()
+///     .set("total", "1240.00")
+///     .insert("lines.1", r#"{"sku": "B-2", "amount": 240.00}"#)
+///     .remove("lines.3");
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Draft {
+    edits: Vec<(Path, Edit)>,
+    /// The reason for each problem's name.
+    waivers: HashMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Edit {
+    Set(String),
+    Insert(String),
+    Remove,
+}
+
+impl Draft {
+    /// The record as it is.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the value at `path`, which may be the root, a missing key, or the position after a list's end.
+    pub fn set(mut self, path: impl Into<Path>, json: impl Into<String>) -> Self {
+        self.edits.push((path.into(), Edit::Set(json.into())));
+        self
+    }
+
+    /// Adds a row before the one at `path`, or after the last.
+    pub fn insert(mut self, path: impl Into<Path>, json: impl Into<String>) -> Self {
+        self.edits.push((path.into(), Edit::Insert(json.into())));
+        self
+    }
+
+    /// Removes a row or a key.
+    pub fn remove(mut self, path: impl Into<Path>) -> Self {
+        self.edits.push((path.into(), Edit::Remove));
+        self
+    }
+
+    /// Lets the problem of this [name](super::Problem::name) stand. A blank reason waives nothing,
+    /// and a waiver whose problem is gone is passed over.
+    pub fn waive(mut self, name: impl Into<String>, reason: impl Into<String>) -> Self {
+        self.waivers.insert(name.into(), reason.into());
+        self
+    }
+
+    pub(super) fn reason_for(&self, name: &str) -> Option<&str> {
+        Some(self.waivers.get(name)?.trim()).filter(|reason| !reason.is_empty())
+    }
+
+    pub(super) fn applied_to(&self, mut record: Ordered) -> Result<Ordered, Error> {
+        for (path, edit) in &self.edits {
+            edit.apply(&mut record, path).map_err(|why| {
+                let path = excerpt(&path.to_string());
+                Error::Request(format!("cannot edit {path}: {why}"))
+            })?;
+        }
+        Ok(record)
+    }
+}
+
+impl Edit {
+    fn apply(&self, record: &mut Ordered, path: &Path) -> Result<(), &'static str> {
+        const NO_PLACE: &str = "the record has no such place";
+        let parse = |json| Ordered::parse(json).ok_or("the value is not JSON; text needs quotes");
+        match (self, path.segments().next_back()) {
+            (Self::Set(json), _) => *place(record, path).ok_or(NO_PLACE)? = parse(json)?,
+            (Self::Insert(json), Some(Segment::Index(at))) => {
+                let rows = place(record, path.parent()).and_then(rows);
+                let rows = rows.filter(|rows| at <= rows.len()).ok_or(NO_PLACE)?;
+                rows.insert(at, parse(json)?);
+            }
+            (Self::Remove, Some(Segment::Index(at))) => {
+                let rows = place(record, path.parent()).and_then(rows);
+                let rows = rows.filter(|rows| at < rows.len()).ok_or(NO_PLACE)?;
+                rows.remove(at);
+            }
+            (Self::Remove, Some(Segment::Key(_))) => record.remove(&[path].into()),
+            _ => return Err("it is no row of a list"),
+        }
+        Ok(())
+    }
+}
+
+/// The value at `path`. A null on the way becomes an object or a list, and what is missing null.
+fn place<'a>(record: &'a mut Ordered, path: &Path) -> Option<&'a mut Ordered> {
+    let mut segments = Some(path.segments()).filter(|all| all.len() <= MAX_DEPTH)?;
+    segments.try_fold(record, |value, segment| match segment {
+        Segment::Key(key) => Some(members(value)?.entry(key)),
+        Segment::Index(at) => {
+            let rows = rows(value)?;
+            if at == rows.len() {
+                rows.push(Ordered::Null);
+            }
+            rows.get_mut(at)
+        }
+    })
+}
+
+fn members(value: &mut Ordered) -> Option<&mut Members> {
+    if *value == Ordered::Null {
+        *value = Ordered::Object(Members::default());
+    }
+    match value {
+        Ordered::Object(members) => Some(members),
+        _ => None,
+    }
+}
+
+fn rows(value: &mut Ordered) -> Option<&mut Vec<Ordered>> {
+    if *value == Ordered::Null {
+        *value = Ordered::List(Vec::new());
+    }
+    match value {
+        Ordered::List(rows) => Some(rows),
+        _ => None,
+    }
+}

@@ -1,0 +1,212 @@
+//! The file of decisions, which is only appended to, and which says who was first.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::error::failed;
+use super::{Decision, Error};
+use crate::dead_letter::file::{Line, Lines, Locked, MAX_LINE};
+use crate::dead_letter::{self, ErrorKind, now, unblock};
+use crate::issue::excerpt;
+
+const FILE: &str = "decisions.jsonl";
+const VERSION: u32 = 1;
+
+/// One line of the file. This serde form is stored.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    version: u32,
+    #[serde(flatten)]
+    event: Event,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Event {
+    Decided {
+        decision: Box<Decision>,
+    },
+    Moved {
+        id: String,
+        stage: Stage,
+        when: String,
+    },
+}
+
+/// How far a decision has come.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Stage {
+    /// It can be undone.
+    Open,
+    Undone,
+    /// The program may have it.
+    Closed,
+    /// The program has it.
+    HandedOver,
+}
+
+#[derive(Clone)]
+pub(super) struct Standing {
+    pub decision: Arc<Decision>,
+    pub stage: Stage,
+}
+
+#[derive(Clone)]
+pub(super) struct Journal(Arc<Mutex<Book>>);
+
+/// What the file says, as far as it has been read.
+#[derive(Default)]
+pub(super) struct Book {
+    path: PathBuf,
+    bytes: u64,
+    lines: u64,
+    decisions: Vec<Standing>,
+    by_id: HashMap<String, usize>,
+    /// The latest decision on each letter.
+    by_letter: HashMap<String, usize>,
+}
+
+/// The whole of the journal, which nobody else can add to meanwhile.
+pub(super) struct Turn<'a> {
+    pub book: &'a Book,
+    file: &'a Locked,
+}
+
+impl Journal {
+    pub fn in_folder(folder: &Path) -> Self {
+        Self(Arc::new(Mutex::new(Book::new(folder.join(FILE)))))
+    }
+
+    pub async fn turn<R: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Turn<'_>) -> Result<R, Error> + Send + 'static,
+    ) -> Result<R, Error> {
+        let book = Arc::clone(&self.0);
+        unblock(move || {
+            let book = &mut *book.lock().unwrap_or_else(PoisonError::into_inner);
+            let file = Locked::open(&book.path).map_err(failed(&book.path))?;
+            book.catch_up(&file.file)?;
+            Ok(work(&Turn { book, file: &file }))
+        })
+        .await?
+    }
+}
+
+impl Turn<'_> {
+    pub fn add(&self, decision: Decision) -> Result<(), Error> {
+        let decision = Box::new(decision);
+        self.write(Event::Decided { decision })
+    }
+
+    pub fn move_to(&self, stage: Stage, decision: &Decision) -> Result<(), Error> {
+        let (id, when) = (decision.id.clone(), now());
+        self.write(Event::Moved { id, stage, when })
+    }
+
+    /// The next turn reads the line back, as it does those of other processes.
+    fn write(&self, event: Event) -> Result<(), Error> {
+        let version = VERSION;
+        let line = serde_json::to_string(&Entry { version, event });
+        let line = line.ok().filter(|line| line.len() <= MAX_LINE);
+        let line = line.ok_or_else(|| Error::Request("the decision is too large".to_owned()))?;
+        Ok(self.file.add(&line).map_err(failed(&self.book.path))?)
+    }
+}
+
+impl Book {
+    fn new(path: PathBuf) -> Self {
+        Self {
+            path,
+            ..Self::default()
+        }
+    }
+
+    /// The decision that stands on a letter.
+    pub fn on(&self, event_id: &str) -> Option<&Standing> {
+        let latest = &self.decisions[*self.by_letter.get(event_id)?];
+        Some(latest).filter(|it| it.stage != Stage::Undone)
+    }
+
+    /// The decisions that stand, oldest first.
+    pub fn standing(&self) -> impl DoubleEndedIterator<Item = &Standing> {
+        self.decisions.iter().filter(|it| it.stage != Stage::Undone)
+    }
+
+    fn catch_up(&mut self, file: &File) -> Result<(), dead_letter::Error> {
+        let path = self.path.clone();
+        let length = file.metadata().map_err(failed(&path))?.len();
+        if length < self.bytes {
+            *self = Self::new(path.clone());
+        }
+        let mut file = file.try_clone().map_err(failed(&path))?;
+        let start = file.seek(SeekFrom::Start(self.bytes));
+        start.map_err(failed(&path))?;
+        let (mut lines, mut events) = (Lines::all(file), Vec::new());
+        while let Some(line) = lines.next().map_err(failed(&path))? {
+            let event = event_in(&line);
+            let number = self.lines + lines.number;
+            events.extend(event.map_err(|error| error.on_line(path.display(), number))?);
+        }
+        (self.bytes, self.lines) = (length, self.lines + lines.number);
+        for event in events {
+            self.enter(event);
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, event: Event) {
+        match event {
+            Event::Decided { decision } => {
+                let position = self.decisions.len();
+                self.by_id.insert(decision.id.clone(), position);
+                self.by_letter.insert(decision.event_id.clone(), position);
+                self.decisions.push(Standing {
+                    decision: decision.into(),
+                    stage: Stage::Open,
+                });
+            }
+            Event::Moved { id, stage, .. } => {
+                if let Some(&position) = self.by_id.get(&id) {
+                    self.decisions[position].stage = stage;
+                }
+            }
+        }
+    }
+}
+
+/// A line that a crash cut off was never acknowledged, and counts for nothing. To pass over any
+/// other could apply a decision twice.
+fn event_in(line: &Line<'_>) -> Result<Option<Event>, dead_letter::Error> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+
+    let damaged = |what: &str| {
+        let message = format_args!("not a line of the journal: {}", excerpt(what));
+        dead_letter::Error::new(ErrorKind::Damaged, message)
+    };
+    let Line::Text(json) = line else {
+        return Err(damaged("it is too long"));
+    };
+    match serde_json::from_slice(json) {
+        Err(cause) if cause.is_eof() => Ok(None),
+        Ok(Versioned { version }) if version > VERSION => {
+            let message = format_args!(
+                "the line has version {version}, and this release reads up to version {VERSION}: \
+                 upgrade repair-core"
+            );
+            Err(dead_letter::Error::new(ErrorKind::NewerVersion, message))
+        }
+        _ => match serde_json::from_slice(json) {
+            Ok(Entry { event, .. }) => Ok(Some(event)),
+            Err(_) => Err(damaged(&String::from_utf8_lossy(json))),
+        },
+    }
+}

@@ -1,0 +1,182 @@
+//! People's decisions on dead letters, and all that a page needs to ask for them.
+//!
+//! A decision goes to a journal, where it can still be undone. [`Review::deliver`] then makes a
+//! label of it, hands it to your program, and settles its letter.
+//!
+//! ```no_run
+//! use repair_core::dead_letter::Jsonl;
+//! use repair_core::review::{Draft, Review, Verdict};
+//! # #[derive(repair_core::Extractable)] struct Invoice { total: f64 }
+//! # async fn book(_: &str, _: Invoice) -> std::io::Result<()> { Ok(()) }
+//! # async fn run(id: &str) -> Result<(), Box<dyn std::error::Error>> {
+//!
+//! let review = Review::<Invoice>::open(Jsonl::open("dlq_events.jsonl")?, "review")?;
+//! review.approve(id, &Draft::new().set("total", "1240.00"), "clerk-1", "digits swapped").await?;
+//!
+//! // Later, and in any process:
+//! review.deliver(|delivery| async move {
+//!     if let Verdict::Approved(invoice) = delivery.verdict {
+//!         book(&delivery.decision.id, invoice).await?;
+//!     }
+//!     Ok(())
+//! }).await?;
+//! # Ok(()) }
+//! ```
+
+mod change;
+mod decision;
+mod deliver;
+mod desk;
+mod draft;
+mod error;
+mod evidence;
+mod index;
+mod item;
+mod journal;
+mod label;
+mod queue;
+mod rules;
+mod words;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use change::Change;
+pub use decision::{Decision, Waiver};
+pub use deliver::{Delivered, Delivery, Verdict};
+pub use draft::Draft;
+pub use error::Error;
+pub use item::{Dispute, Doubt, Item};
+pub use queue::{Query, Queue, Summary};
+pub use rules::{Checked, Problem};
+
+use self::desk::Desk;
+use crate::dead_letter::Store;
+use crate::extractor::Extractor;
+use crate::schema::Schema;
+use crate::validate::{Extractable, ReadOptions, build, contract_of};
+
+/// The review of one type's letters in one store.
+///
+/// Its folder holds the decisions and the labels. All who review those letters, in any number of
+/// processes, must share that folder. Clones are cheap, and share what was read of the store.
+pub struct Review<T> {
+    desk: Desk,
+    undo_window: Duration,
+    build: fn(&str, &ReadOptions) -> Option<T>,
+}
+
+impl<T: Extractable> Review<T> {
+    /// Reviews the letters of `T` in `store`. It creates `folder`, and does not read the store yet.
+    pub fn open(store: impl Store + 'static, folder: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self {
+            desk: Desk::open(contract_of::<T>(), Arc::new(store), folder.as_ref())?,
+            undo_window: Duration::from_secs(30),
+            build: build::<T>,
+        })
+    }
+
+    /// Judges records with this extractor's date order, limits and validators. No model is called.
+    #[must_use]
+    pub fn rules_of(mut self, extractor: &Extractor) -> Self {
+        let extractor = extractor.clone();
+        self.desk.rules.settings = extractor.shared_settings();
+        self.desk.rules.validators = Some(Arc::new(move |record, options| {
+            let validation = extractor.validate(&build::<T>(record, options)?);
+            Some(Box::pin(validation))
+        }));
+        self
+    }
+}
+
+impl<T> Review<T> {
+    /// How long [`deliver`](Self::deliver) leaves a decision alone, so that it can be undone. The
+    /// default is 30 seconds.
+    #[must_use]
+    pub fn undo_window(mut self, window: Duration) -> Self {
+        self.undo_window = window;
+        self
+    }
+
+    /// The schema of the records, whose [JSON Schema](Schema::json_schema) describes a form.
+    pub fn schema(&self) -> &Schema {
+        self.desk.rules.contract.schema()
+    }
+
+    /// The file of approved records, for [`Labelled::read`](crate::evaluate::Labelled::read).
+    pub fn labels(&self) -> PathBuf {
+        self.desk.folder.join(label::FILE)
+    }
+
+    /// Reads the store again, to learn of new and settled letters. The first reading needs no call.
+    pub async fn refresh(&self) -> Result<(), Error> {
+        self.desk.index.refresh(Duration::ZERO).await
+    }
+
+    /// The undecided letters, oldest first, as of the last [`refresh`](Self::refresh). Decisions
+    /// count at once, whichever process made them.
+    pub async fn queue(&self, query: &Query) -> Result<Queue, Error> {
+        self.desk.queue(query.clone()).await
+    }
+
+    /// All that a person needs to decide one letter.
+    pub async fn item(&self, event_id: &str) -> Result<Item, Error> {
+        self.desk.item(event_id).await
+    }
+
+    /// What the letter's record is under `draft`, and what is wrong with it. It decides nothing.
+    pub async fn check(&self, event_id: &str, draft: &Draft) -> Result<Checked, Error> {
+        self.desk.check(event_id, draft).await
+    }
+
+    /// Approves the letter's record under `draft`, and returns once that is durable.
+    ///
+    /// The record must pass every rule that is not waived, but for `grounded`: a person may know
+    /// what the document does not say. `why` may be empty.
+    pub async fn approve(
+        &self,
+        event_id: &str,
+        draft: &Draft,
+        who: &str,
+        why: &str,
+    ) -> Result<Decision, Error> {
+        self.desk.decide(event_id, Some(draft), who, why).await
+    }
+
+    /// Decides that the letter gives no record, and returns once that is durable. It needs a reason.
+    pub async fn reject(&self, event_id: &str, who: &str, why: &str) -> Result<Decision, Error> {
+        self.desk.decide(event_id, None, who, why).await
+    }
+
+    /// Takes back the last decision of `who` that stands, which puts its letter in the queue again.
+    ///
+    /// It is [too late](Error::HandedOver) once [`deliver`](Self::deliver) has begun on the decision.
+    pub async fn undo(&self, who: &str) -> Result<Decision, Error> {
+        self.desk.undo(who).await
+    }
+
+    /// Every decision that was not undone, oldest first.
+    pub async fn decisions(&self) -> Result<Vec<Decision>, Error> {
+        self.desk.decisions().await
+    }
+}
+
+impl<T> Clone for Review<T> {
+    fn clone(&self) -> Self {
+        Self {
+            desk: self.desk.clone(),
+            ..*self
+        }
+    }
+}
+
+impl<T> fmt::Debug for Review<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Review")
+            .field("schema", &self.schema().name())
+            .field("folder", &self.desk.folder)
+            .finish_non_exhaustive()
+    }
+}
