@@ -161,7 +161,7 @@ impl Letter {
     /// The letter of a valid record that was drawn for review.
     pub(crate) fn sample(transcript: &Transcript, record: String) -> Self {
         Self {
-            last_error: "none: the record is valid, and was drawn at random".to_owned(),
+            last_error: "The record is valid, and was drawn at random.".to_owned(),
             // A release that knows no samples would replay the last one, and hand its record over again.
             answers: Vec::new(),
             record: Some(record),

@@ -53,7 +53,7 @@ pub use queue::{Query, Queue, Summary};
 pub use rules::{Checked, Problem};
 
 use self::desk::Desk;
-use crate::dead_letter::Store;
+use crate::dead_letter::{Letter, Store};
 use crate::extractor::Extractor;
 use crate::schema::Schema;
 use crate::validate::{Extractable, ReadOptions, build, contract_of};
@@ -119,6 +119,11 @@ impl<T> Review<T> {
     /// count at once, whichever process made them.
     pub async fn queue(&self, query: &Query) -> Result<Queue, Error> {
         self.desk.queue(query.clone()).await
+    }
+
+    /// One unsettled letter, with no check of its record.
+    pub async fn letter(&self, event_id: &str) -> Result<Arc<Letter>, Error> {
+        self.desk.index.letter(event_id).await
     }
 
     /// All that a person needs to decide one letter.

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::Error;
 use super::desk::Desk;
 use super::index::Card;
+use super::{Error, words};
 use crate::dead_letter::Letter;
 use crate::issue::Code;
 use crate::message::Part;
@@ -62,7 +62,7 @@ pub struct Summary {
     pub document_id: Option<String>,
     /// The document's first words.
     pub preview: String,
-    /// What was wrong, in one line.
+    /// Why it needs a person, as a sentence about its first issue.
     pub reason: String,
     /// How many issues it has.
     pub issues: usize,
@@ -157,15 +157,15 @@ impl Default for Query {
 impl Summary {
     pub(super) fn of(letter: &Letter) -> Self {
         let texts = letter.document.parts.iter().filter_map(Part::as_text);
-        let words = texts.flat_map(str::split_whitespace);
-        let spaced = words.flat_map(|word| " ".chars().chain(word.chars()));
+        let split = texts.flat_map(str::split_whitespace);
+        let spaced = split.flat_map(|word| " ".chars().chain(word.chars()));
         Self {
             event_id: letter.event_id.clone(),
             timestamp: letter.timestamp.clone(),
             status: letter.status,
             document_id: letter.document.id.clone(),
             preview: spaced.skip(1).take(PREVIEW_CHARS).collect(),
-            reason: letter.last_error.clone(),
+            reason: words::reason(letter),
             issues: letter.issues.len(),
         }
     }

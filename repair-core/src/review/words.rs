@@ -1,5 +1,6 @@
 //! Issues as sentences for a person, to stand at their fields.
 
+use crate::dead_letter::Letter;
 use crate::issue::{Code, Issue};
 
 /// What a rule asks for.
@@ -17,6 +18,15 @@ pub(super) fn problem(issue: &Issue) -> String {
             let capital = letters.next().into_iter().flat_map(char::to_uppercase);
             capital.chain(letters).chain(['.']).collect()
         }
+    }
+}
+
+/// Why a letter needs a person.
+pub(super) fn reason(letter: &Letter) -> String {
+    match letter.issues.iter().next() {
+        Some(issue) if issue.path().is_root() => doubt(issue),
+        Some(issue) => format!("{}: {}", issue.path(), doubt(issue)),
+        None => letter.last_error.clone(),
     }
 }
 
