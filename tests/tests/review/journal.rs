@@ -1,0 +1,86 @@
+use std::fs;
+
+use repair_core::review::{Query, Verdict};
+
+use crate::support::{Bill, Office, approve, assert_says, deliveries, listed, told};
+
+/// Written by the first release that had reviews. It is never changed.
+const VERSION_1: &str = include_str!("decisions-v1.jsonl");
+
+async fn office_with(journal: impl AsRef<[u8]>) -> Office {
+    let office =
+        Office::with_bills(&["handed-over", "closed", "undone", "waived", "rejected"]).await;
+    _ = office.review::<Bill>();
+    fs::write(office.journal(), journal).unwrap();
+    office
+}
+
+#[tokio::test]
+async fn version_1_opens_with_each_decision_at_its_stage() {
+    let saved_by_an_editor = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n\r\n"));
+    for journal in [VERSION_1, &saved_by_an_editor] {
+        let office = office_with(journal).await;
+        let review = office.review::<Bill>();
+        assert_eq!(listed(&review, Query::all()).await, ["undone"]);
+        assert_eq!(review.decisions().await.unwrap().len(), 4);
+        let [closed, waived, rejected] = &deliveries(&review).await[..] else {
+            panic!("not three")
+        };
+        assert!(closed.may_be_repeat && !waived.may_be_repeat);
+        assert_eq!(
+            told(&closed.decision.changes),
+            ["total: 1420.10 -> 1240.10"]
+        );
+        assert_eq!(waived.decision.waivers[0].reason, "freight is not itemised");
+        assert!(matches!(waived.verdict, Verdict::Approved(_)));
+        assert_eq!(
+            (&rejected.verdict, &*rejected.decision.why),
+            (&Verdict::Rejected, "a copy")
+        );
+        assert_eq!(office.unsettled(), ["undone"]);
+    }
+}
+
+#[tokio::test]
+async fn a_line_that_is_cut_off_anywhere_counts_for_nothing() {
+    let line = VERSION_1
+        .lines()
+        .find(|line| line.contains("freight"))
+        .unwrap();
+    let line = line.replace("clerk-1", "clérk \\u0031").into_bytes();
+    let torn: Vec<_> = (1..line.len()).map(|length| &line[..length]).collect();
+    let office = office_with(torn.join(&b'\n')).await;
+    let decision = approve(&office.review::<Bill>(), "waived").await;
+    assert_eq!(
+        office.review::<Bill>().decisions().await.unwrap(),
+        [decision]
+    );
+}
+
+#[tokio::test]
+async fn a_damaged_or_newer_line_stops_the_review_and_is_named() {
+    for (line, words) in [
+        (
+            r#"{"version":1,"id":"x"}"#,
+            "line 2: not a line of the journal",
+        ),
+        (
+            r#"{"version":2,"vote":3}"#,
+            "line 2: the line has version 2",
+        ),
+    ] {
+        let office = office_with(format!("\n{line}\n{VERSION_1}")).await;
+        let review = office.review::<Bill>();
+        assert_says(
+            review
+                .reject("undone", "clerk-1", "spam")
+                .await
+                .unwrap_err(),
+            words,
+        );
+        assert_says(
+            review.deliver(|_| async { Ok(()) }).await.unwrap_err(),
+            words,
+        );
+    }
+}
