@@ -33,7 +33,7 @@ mod threshold;
 pub use calibrate::Coverage;
 pub use comparison::Comparison;
 pub use error::Error;
-pub use labelled::Labelled;
+pub use labelled::{Drawn, Labelled};
 pub(crate) use labels_file::LabelsFile;
 pub use options::Options;
 pub use price::Price;

@@ -4,7 +4,7 @@ pub(crate) const NAME: &str = "record";
 pub(crate) const DESCRIPTION: &str = "Takes the extracted record.";
 
 /// Added to the system prompt in tool mode, because some models cannot be forced to call a tool.
-/// Said more mildly, it loses to the prompt's "raw JSON only" with a small model.
+/// Said more mildly, it loses to the prompt's "raw JSON" with a small model.
 pub(crate) const ORDER: &str = "Give a whole record only by a tool call: use the tool named \
     `record`, with the JSON as its arguments.";
 

@@ -26,7 +26,7 @@ pub struct Record {
 #[derive(Clone, Copy)]
 pub enum Role {
     Struct,
-    /// A struct that hands its rules on to the field at [`CITED_VALUE`].
+    /// A struct that hands its rules on to the field at `CITED_VALUE`.
     Cited,
     /// `under` is the key that holds the variant's fields, where they do not stand in its place.
     Variant {
