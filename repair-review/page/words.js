@@ -1,0 +1,89 @@
+// The library's names, as a clerk would say them.
+
+import { h } from "./dom.js";
+import { Figure, stringify } from "./json.js";
+
+/** @import { Path, Value } from "./json.js" */
+
+/** @type {Record<string, [name: string, tone: string, meaning: string]>} */
+const STATUSES = {
+  information_absent: ["Value missing", "doubt", "The model did not find a required value in the document."],
+  source_conflict: ["Contradiction", "doubt", "The document seems to contradict itself."],
+  unverified: ["Not verified", "doubt", "The model read a value that was not found in the document."],
+  disputed_repair: ["Two readings", "doubt", "The model gave two readings, and nothing settled which is right."],
+  low_confidence: ["Unsure", "doubt", "The record keeps every rule, but the model was unsure of it."],
+  circuit_breaker_tripped: ["Out of attempts", "problem", "Every attempt of the model broke a rule."],
+  stalled: ["Stalled", "problem", "The model gave the same failing reply twice."],
+  refused: ["Refused", "problem", "The model declined to read the document."],
+  budget_spent: ["Out of tokens", "problem", "The model ran out of tokens before the record was valid."],
+  sampled: ["Spot check", "good", "This record passed, and was drawn at random to be checked."],
+};
+
+/** @type {Record<string, string>} */
+const CODES = {
+  absent: "Not in the document",
+  conflict: "Contradiction",
+  cross_field: "Values disagree",
+  custom: "Own rule",
+  enum_violation: "Not an allowed value",
+  low_confidence: "Low score",
+  regex_failed: "Wrong pattern",
+  format: "Wrong format",
+  length: "Wrong length",
+  syntax: "Unreadable reply",
+  truncated: "Reply cut off",
+  type_mismatch: "Wrong type",
+  ungrounded: "Not found in the text",
+};
+
+/**
+ * `line_items` and `lineItems` as "Line items".
+ * @param {string} name
+ */
+export function spoken(name) {
+  const words = name.replace(/(?<=\p{Ll})\p{Lu}(?=\p{Ll})/gu, (capital) => ` ${capital.toLowerCase()}`);
+  return words.replaceAll("_", " ").replace(/^./u, (first) => first.toUpperCase());
+}
+
+/** @param {Path} path */
+export const pathName = (path) =>
+  path.map((step) => (typeof step === "number" ? `row ${step + 1}` : spoken(step))).join(", ") || "Record";
+
+/** @param {string} column As in `lines.*.amount`. */
+export const columnName = (column) =>
+  column === "root" ? "Whole record" : column.replaceAll(".*", "").split(".").map(spoken).join(" › ");
+
+/** @param {string} code */
+export const codeName = (code) => CODES[code] ?? spoken(code);
+
+/** @param {string} status */
+export const statusName = (status) => STATUSES[status]?.[0] ?? spoken(status);
+
+/** @param {string} status */
+export const statusMeaning = (status) => STATUSES[status]?.[2] ?? "";
+
+/** @param {string} status */
+export const statusBadge = (status) =>
+  h("span", { class: `badge ${STATUSES[status]?.[1] ?? "doubt"}` }, statusName(status));
+
+/**
+ * @param {Value | undefined} value
+ * @returns {string}
+ */
+export function valueName(value) {
+  if (value == null) return "no value";
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  if (typeof value === "string") return value || "empty text";
+  if (value instanceof Figure) return stringify(value);
+  if (Array.isArray(value)) return value.map(valueName).join("\n") || "no rows";
+  return [...value.values()].map(valueName).join(" · ");
+}
+
+/** @type {(count: number, thing: string) => string} */
+export const counted = (count, thing) => `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
+
+/** @param {string} timestamp */
+export function time(timestamp) {
+  const text = new Date(timestamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  return h("time", { datetime: timestamp }, text);
+}

@@ -1,0 +1,86 @@
+use std::fs;
+
+use repair_core::{Document, Part};
+use serde_json::json;
+
+use crate::{NO_BOXES, NOTE, TOKEN, site_of};
+
+#[tokio::test]
+async fn every_file_of_the_page_is_served() {
+    let (site, _folder) = site_of(NOTE).await;
+    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/page")).unwrap() {
+        let file = file.unwrap();
+        let name = file.file_name().into_string().unwrap();
+        let path = format!("/{TOKEN}/{}", name.replace("index.html", ""));
+        let text = fs::read_to_string(file.path()).unwrap();
+        assert_eq!(site.visit(&path).await.text, text, "{name}");
+    }
+}
+
+#[tokio::test]
+async fn the_queue_is_counted_and_filtered() {
+    let (site, _folder) = site_of(NOTE).await;
+    let counts =
+        json!({"status": {"stalled": 1}, "path": {"boxes": 1}, "code": {"out_of_range": 1}});
+    assert_eq!(site.get("queue").await.json()["counts"], counts);
+    for (filter, letters) in [
+        ("status=stalled&path=boxes&code=out_of_range&after=0", 1),
+        ("status=refused", 0),
+        ("path=kg", 0),
+        ("code=absent", 0),
+        ("after=z", 0),
+        ("skip=1", 0),
+        ("limit=0", 0),
+    ] {
+        let queue = site.get(&format!("queue?{filter}")).await.json();
+        assert_eq!(
+            queue["letters"].as_array().unwrap().len(),
+            letters,
+            "{filter}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn numbers_travel_as_text() {
+    let (site, _folder) = site_of(NOTE).await;
+    assert_eq!(site.only_letter().await["checked"]["record"], NO_BOXES);
+}
+
+#[tokio::test]
+async fn segments_join_to_the_text_and_mark_the_values() {
+    let text = format!("🧾🧾 שלום\r\n<script>\r\n{NOTE}");
+    let (site, _folder) = site_of(&text).await;
+    let letter = site.only_letter().await;
+    let segments = letter["checked"]["segments"].as_array().unwrap();
+    let texts = segments.iter().map(|it| it["text"].as_str().unwrap());
+    assert_eq!(texts.collect::<String>(), text);
+    assert!(segments.contains(&json!({"text": "Oak Ltd", "paths": [["to"]]})));
+    assert!(segments.contains(&json!({"text": "1.10", "paths": [["kg"]]})));
+}
+
+#[tokio::test]
+async fn only_files_that_hold_no_script_for_the_page_are_shown() {
+    let document = Document::from(NOTE)
+        .with_part(Part::image("image/png", *b"png"))
+        .with_part(Part::pdf(*b"<script>"))
+        .with_part(Part::image("image/svg+xml", *b"<svg onload=x>"))
+        .with_part(Part::image("text/html", *b"<script>"));
+    let (site, _folder) = site_of(document).await;
+    let id = site.only_id().await;
+    for (part, media_type, disposition) in [
+        (1, "image/png", "inline"),
+        (2, "application/pdf", "inline"),
+        (3, "application/octet-stream", "attachment"),
+        (4, "application/octet-stream", "attachment"),
+    ] {
+        let headers = site.get(&format!("part?id={id}&part={part}")).await.headers;
+        assert_eq!(headers["content-type"], media_type);
+        assert_eq!(headers["content-disposition"], disposition);
+    }
+    assert_eq!(site.get(&format!("part?id={id}&part=1")).await.text, "png");
+    for part in [0, 5] {
+        let answer = site.get(&format!("part?id={id}&part={part}")).await;
+        assert_eq!(answer.status, 404);
+    }
+}
