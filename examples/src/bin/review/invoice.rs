@@ -1,0 +1,60 @@
+//! The record under review. The page makes its form from this type.
+
+use jiff::civil::Date;
+use repair_core::Extractable;
+use serde::Serialize;
+
+#[derive(Debug, Extractable, Serialize)]
+#[extract(check(
+    total == sum(lines.amount) + tax.unwrap_or(0),
+    message = "the lines and the tax must add up to the total"
+))]
+pub struct Invoice {
+    #[extract(grounded)]
+    supplier: String,
+    #[extract(grounded)]
+    number: String,
+    issued: Date,
+    due: Option<Date>,
+    order: Option<u64>,
+    #[extract(length = 1..)]
+    lines: Vec<Line>,
+    tax: Option<f64>,
+    /// The amount to pay, as printed.
+    #[extract(grounded)]
+    total: f64,
+    currency: Currency,
+    payment: Payment,
+}
+
+#[derive(Debug, Extractable, Serialize)]
+struct Line {
+    #[extract(grounded)]
+    description: String,
+    #[extract(range = 1..=1000)]
+    quantity: u32,
+    #[extract(grounded)]
+    amount: f64,
+}
+
+#[derive(Debug, Extractable, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+enum Currency {
+    Eur,
+    Gbp,
+    Usd,
+}
+
+#[derive(Debug, Extractable, Serialize)]
+#[serde(tag = "by", rename_all = "snake_case")]
+enum Payment {
+    Transfer {
+        #[extract(format = "iban")]
+        account: String,
+    },
+    Card {
+        #[extract(regex = r"^\d{4}$")]
+        last_digits: String,
+    },
+    Cash,
+}
