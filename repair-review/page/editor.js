@@ -17,6 +17,10 @@ const TYPING_PAUSE_MS = 200;
 export class Editor {
   /** @type {Field | undefined} The field that had the focus last, which a selection fills. */
   current;
+  /** How many of the extraction's doubts and disputes are shown. */
+  doubts = 0;
+  /** Whether the draft has changed since it was checked. */
+  isStale = false;
   #timer = 0;
   /** Counts changes, so that the answer to an earlier check is passed over. */
   #version = 0;
@@ -37,18 +41,18 @@ export class Editor {
     this.draft = new Draft(letter.id, checked.record, () => this.#checkSoon());
     this.form = new Form(shape, this.draft, this.#doubtful, (focus) => {
       this.current = undefined;
-      annotate(this);
+      this.doubts = annotate(this);
       if (focus) this.focus(focus);
     });
-    this.source = new Source(letter, { onSelect: (text) => this.take(text), onPick: (path) => this.focus(path) });
+    this.source = new Source(letter, () => this.takeSelection());
     this.form.element.addEventListener("focusin", ({ target }) => this.#follow(/** @type {Node} */ (target)));
   }
 
   async start() {
-    // The fields of a kept draft would otherwise stand beside the original's problems for a moment.
-    if (!this.draft.isEmpty()) this.checked = await api.check(this.letter.id, this.draft.changes());
-    this.source.draw(this.checked.segments);
     this.form.draw();
+    // The fields of a kept draft would otherwise stand beside the original's problems for a moment.
+    if (!this.draft.isEmpty()) await this.check().catch(complain);
+    await this.source.draw(this.checked.segments);
   }
 
   /** The problems that stand in the way of approval. */
@@ -62,8 +66,9 @@ export class Editor {
     const checked = await api.check(this.letter.id, this.draft.changes());
     if (version !== this.#version) return;
     this.checked = checked;
+    this.isStale = false;
     this.source.draw(checked.segments);
-    annotate(this);
+    this.doubts = annotate(this);
     this.#onChange();
   }
 
@@ -91,16 +96,18 @@ export class Editor {
     this.focus(order[(index + 1) % order.length]?.path ?? []);
   }
 
-  /**
-   * Fills the current field with words of the document.
-   * @param {string} text
-   */
-  take(text) {
-    this.current?.control?.take(text);
-    this.current?.control?.input.focus();
+  /** Fills the current field with the words that are selected in the document. Tells whether it did. */
+  takeSelection() {
+    const [text, control] = [this.source.selected(), this.current?.control];
+    if (!text || !control) return false;
+    getSelection()?.removeAllRanges();
+    control.take(text);
+    control.input.focus();
+    return true;
   }
 
   #checkSoon() {
+    this.isStale = true;
     this.stop();
     this.#timer = setTimeout(() => this.check().catch(complain), TYPING_PAUSE_MS);
   }

@@ -93,7 +93,7 @@ export class Form {
   /** @type {(shape: Shape, path: Path, tools: Child[]) => HTMLElement} */
   #single(shape, path, tools) {
     const own = control(shape, this.#draft.get(path), (value) => this.#draft.set(path, value), pathName(path));
-    const [notes, help] = [h("div", { class: "notes", id: newId() }), helpOf(shape)];
+    const [notes, help] = [h("div", { class: "notes", id: newId(), "data-of": labelOf(path) }), helpOf(shape)];
     own.input.id = newId();
     own.input.ariaLabel = pathName(path);
     own.input.setAttribute("aria-describedby", `${notes.id} ${help.id}`);
@@ -221,10 +221,10 @@ function fitsOnLine(shape, members, value) {
 const labelOf = (path) => spoken(pathName(path.slice(-1)));
 
 /**
- * The description, without the formulas that are there for the model.
+ * The description, without what only the model is asked for.
  * @param {Shape} shape
  */
 function helpOf({ description }) {
-  const lines = description.split("\n").filter((line) => !line.startsWith("Rule: "));
+  const lines = description.split("\n").filter((line) => !/^(Rule: |Must stand in the source)/.test(line));
   return h("p", { class: "help", id: newId() }, lines.join(" "));
 }

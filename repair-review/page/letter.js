@@ -29,14 +29,13 @@ export async function letterView(shape, id) {
   await editor.start();
   deciding.update();
 
-  const next = () => (editor.source.selected() ? editor.take(editor.source.selected()) : editor.next());
   return {
     title: letter.title,
     element: h("div", { class: "letter" }, heading(letter), reading.element, deciding.element),
     enter: () => editor.next(),
     leave: () => editor.stop(),
     actions: {
-      next,
+      next: () => editor.takeSelection() || editor.next(),
       approve: () => approve(editor),
       reject: () => reject(editor),
       skip: () => skip(id),
@@ -122,9 +121,10 @@ function decidingPane(editor) {
     element: h("section", { class: "pane deciding", "aria-label": "Record" }, header, form.element, footer),
     update() {
       const open = editor.open().length;
-      const text = open ? `${counted(open, "issue")} left` : "No issues left";
+      const doubts = editor.doubts ? `, but ${counted(editor.doubts, "doubt")}` : "";
+      const text = open ? `${counted(open, "issue")} left` : `No issues left${doubts}`;
       if (state.textContent !== text) state.textContent = text;
-      state.className = `badge ${open ? "problem" : "good"}`;
+      state.className = `badge ${open ? "problem" : doubts ? "doubt" : "good"}`;
       discard.hidden = draft.isEmpty();
     },
   };

@@ -40,7 +40,7 @@ async function show() {
   view = undefined;
   byId("view").inert = true;
   const next = await (letter ? letterView(shape, letter) : queueView()).catch(failureView);
-  if (load !== loads) return;
+  if (load !== loads) return next.leave?.();
   view = next;
   document.title = `${view.title} · Review`;
   fill(byId("view"), [view.element]).inert = false;

@@ -13,18 +13,20 @@ import { pathName, valueName } from "./words.js";
 /** @typedef {{ path: Path, tone: "problem" | "doubt" | "waived" | "edited", element: HTMLElement }} Note */
 
 /**
- * Puts the notes at their fields.
- * @param {{ form: Form, draft: Draft, letter: Letter, checked: Checked }} work
+ * Puts the notes at their fields, and gives the number of doubts among them.
+ * @param {{ form: Form, draft: Draft, letter: Letter, checked: Checked, isStale: boolean }} work
  */
-export function annotate({ form, draft, letter, checked }) {
+export function annotate({ form, draft, letter, checked, isStale }) {
+  const read = parse(checked.record);
   const notes = [
-    ...checked.problems.map((problem) => problemNote(problem, draft, form)),
+    ...checked.problems.map((problem) => (read === null ? noRecordNote() : problemNote(problem, draft, form))),
     ...letter.disputes.flatMap((dispute) => disputeNote(dispute, draft, form)),
     ...doubtNotes(letter, draft),
-    ...editNotes(parse(checked.record), draft, form),
+    ...editNotes(isStale ? undefined : read, draft, form),
   ];
   const byField = Map.groupBy(notes, (note) => form.nearest(note.path));
   for (const field of form.fields.values()) show(field, byField.get(field) ?? []);
+  return notes.filter(({ tone }) => tone === "doubt").length;
 }
 
 /** @type {(field: Field, notes: Note[]) => void} */
@@ -42,6 +44,8 @@ function show({ element, notes: box, control }, notes) {
 
 /** @type {(path: Path, tone: Note["tone"], ...content: (Node | string | false)[]) => Note} */
 const note = (path, tone, ...content) => ({ path, tone, element: h("div", { class: `note ${tone}` }, ...content) });
+
+const noRecordNote = () => note([], "problem", h("span", {}, "The model gave no record. Fill it in, or reject it."));
 
 /** @type {(problem: Problem, draft: Draft, form: Form) => Note} */
 function problemNote({ name, path, message, can_be_waived, is_waived }, draft, form) {
@@ -97,13 +101,13 @@ function doubtNotes({ doubts, disputes }, draft) {
   });
 }
 
-/** @type {(read: Value, draft: Draft, form: Form) => Note[]} */
+/** @type {(read: Value | undefined, draft: Draft, form: Form) => Note[]} */
 function editNotes(read, draft, form) {
   return form.inputs().flatMap(({ path }) => {
     const [before, now, mended] = [draft.before(path), draft.get(path), at(read, path)];
     if (same(before, now) || !isScalar(now)) return [];
     const parts = [];
-    if (now != null && mended != null && !same(mended, now)) {
+    if (now != null && mended !== undefined && !same(mended, now)) {
       parts.push("Read as ", h("bdi", { class: "mended" }, valueName(mended)), ". ");
     }
     if (before != null) parts.push("Was ", h("bdi", {}, valueName(before)));

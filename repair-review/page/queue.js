@@ -10,6 +10,7 @@ import { codeName, columnName, counted, statusBadge, statusName, time } from "./
 /** @import { View } from "./main.js" */
 
 const PAGE = 50;
+const LOOK_AGAIN_MS = 10_000;
 
 const FACETS = {
   status: { title: "Status", nameOf: statusName },
@@ -42,12 +43,21 @@ export async function queueView() {
     pager(skip, queue),
   );
   const facets = h("nav", { "aria-label": "Filters" }, ...FILTERS.map((name) => facet(name, queue.counts[name])));
+  const watch = queue.matching === 0 ? setInterval(showArrivals, LOOK_AGAIN_MS) : undefined;
   return {
     title: "Queue",
     element: h("div", { class: "queue" }, facets, list),
     enter: () => heading.focus(),
+    leave: () => clearInterval(watch),
     actions: { next: () => first && go(first) },
   };
+}
+
+/** Only an empty queue renews itself, so that no row moves under the pointer. */
+async function showArrivals() {
+  const queue = await api.queue({ ...filters(), limit: "0" }).catch(() => undefined);
+  if (queue) showProgress(queue);
+  if (queue?.matching && !route().letter) go(link());
 }
 
 /** @type {(filter: keyof FACETS, counts: Counts) => HTMLElement | false} */

@@ -13,27 +13,26 @@ export class Source {
   /** @type {Map<HTMLElement, Path[]>} */
   #marks = new Map();
   #drawn = "";
+  /** Settled while no selection is being made. */
+  #drag = Promise.resolve();
   /** @type {Path | undefined} */
   #current;
 
   /**
    * @param {Letter} letter
-   * @param {{ onSelect: (text: string) => void, onPick: (path: Path) => void }} listeners
+   * @param {() => void} onSelect Called when the mouse has ended a selection, which may be empty.
    */
-  constructor({ id, attachments, checked }, { onSelect, onPick }) {
+  constructor({ id, attachments, checked }, onSelect) {
     const files = attachments.length > 0 && h("div", { class: "files" }, ...attachments.map((one) => file(id, one)));
     this.hasText = checked.segments.length > 0;
     this.element = h("div", { class: "source" }, files, this.hasText && this.#text);
 
-    /** @param {PointerEvent} event */
-    const release = (event) => {
-      const [selected, paths] = [this.selected(), this.#marks.get(/** @type {HTMLElement} */ (event.target))];
-      if (selected) onSelect(selected);
-      else if (paths) onPick(paths[0]);
-    };
-    // A drag may end outside the text.
-    this.#text.onpointerdown = ({ button }) => {
-      if (button === 0) addEventListener("pointerup", release, { once: true });
+    this.#text.onmousedown = ({ button }) => {
+      if (button !== 0) return;
+      // A drag may end outside the text, or turn into a drag and drop.
+      this.#drag = new Promise((resolve) => {
+        for (const end of ["mouseup", "dragend"]) addEventListener(end, resolve, { once: true });
+      }).then(onSelect);
     };
   }
 
@@ -46,7 +45,8 @@ export class Source {
   }
 
   /** @param {Segment[]} segments */
-  draw(segments) {
+  async draw(segments) {
+    await this.#drag; // New nodes would end the selection.
     const drawn = JSON.stringify(segments);
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;

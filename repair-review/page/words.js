@@ -42,7 +42,7 @@ const CODES = {
  */
 export function spoken(name) {
   const words = name.replace(/(?<=\p{Ll})\p{Lu}(?=\p{Ll})/gu, (capital) => ` ${capital.toLowerCase()}`);
-  return words.replaceAll("_", " ").replace(/^./u, (first) => first.toUpperCase());
+  return words.replace(/(?<=[^_])_(?=[^_])/g, " ").replace(/^./u, (first) => first.toUpperCase());
 }
 
 /** @param {Path} path */

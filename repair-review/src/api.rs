@@ -104,7 +104,7 @@ async fn letter<T>(State(app): Shared<T>, Query(place): Query<Place>) -> Answer 
 }
 
 async fn part<T>(State(app): Shared<T>, Query(place): Query<Place>) -> Answer {
-    let letter = app.review.item(&place.id).await?.letter;
+    let letter = app.review.letter(&place.id).await?;
     let file = letter.document.parts.get(place.part).and_then(wire::file);
     let (media_type, data) = file.ok_or(Error::NotFound)?;
     let disposition = media_type.map_or("attachment", |_| "inline");
@@ -148,7 +148,7 @@ impl Work {
 
 async fn check<T>(State(app): Shared<T>, Json(work): Json<Work>) -> Answer {
     let checked = app.review.check(&work.id, &work.draft()).await?;
-    let letter = app.review.item(&work.id).await?.letter;
+    let letter = app.review.letter(&work.id).await?;
     let text = letter.document.text().unwrap_or_default();
     Ok(json(wire::Checked::of(&checked, &text)))
 }

@@ -7,11 +7,13 @@ use std::time::Duration;
 use repair_core::review::{Delivery, Review};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 const DELIVER_EVERY: Duration = Duration::from_secs(1);
 /// For what reads the whole store, and for another try after a failure.
 const LONG_PAUSE: Duration = Duration::from_secs(10);
+/// A store that is slow to read is left alone for this many times as long as it took.
+const REST_FACTOR: u32 = 20;
 const MOST_TROUBLES: usize = 3;
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -72,12 +74,15 @@ async fn deliver<T: Send + 'static>(
 }
 
 async fn refresh<T>(review: Review<T>, troubles: watch::Sender<Vec<String>>) {
+    let mut took = Duration::ZERO;
     loop {
-        sleep(LONG_PAUSE).await;
+        sleep(LONG_PAUSE.max(took * REST_FACTOR)).await;
+        let start = Instant::now();
         let failure = review.refresh().await.err().map(|error| {
             tracing::warn!(%error, "the letters were not read");
             format!("New letters cannot be read: {error}")
         });
+        took = start.elapsed();
         troubles.send_replace(failure.into_iter().collect());
     }
 }

@@ -19,5 +19,6 @@ pages! {
     providers "docs/providers.md"
     reading "docs/reading.md"
     repair_loop "docs/loop.md"
+    review_page "docs/review-page.md"
     types "docs/types.md"
 }

@@ -2,12 +2,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::Extension;
+use repair_core::Document;
 use repair_core::review::Verdict;
 use repair_review::{Page, Reviewer};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::unbounded_channel;
 
-use crate::{NOTE, Parcel, Site, TOKEN, page_of, review_of, site_of};
+use crate::{NO_BOXES, NOTE, Parcel, Site, TOKEN, page_of, review_of, site_of};
 
 async fn with_boxes(site: &Site, boxes: &str) -> Value {
     let edits = json!([{"path": ["boxes"], "json": boxes}]);
@@ -45,6 +46,15 @@ async fn a_correction_reaches_the_program_and_changes_only_its_field() {
         received.recv().await.is_none(),
         "the tasks end with the router"
     );
+}
+
+#[tokio::test]
+async fn a_selected_figure_is_read_in_the_locale_of_its_document() {
+    let german = Document::from(NOTE).with_locale("de-DE".parse().unwrap());
+    let (site, _folder) = site_of(german).await;
+    let work = with_boxes(&site, r#""1.250""#).await;
+    let checked = site.post("check", &work).await.json();
+    assert_eq!(checked["record"], NO_BOXES.replace(":0}", ":1250}"));
 }
 
 #[tokio::test]
