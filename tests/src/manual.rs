@@ -20,5 +20,6 @@ pages! {
     reading "docs/reading.md"
     repair_loop "docs/loop.md"
     review_page "docs/review-page.md"
+    review "docs/review.md"
     types "docs/types.md"
 }
