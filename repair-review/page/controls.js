@@ -84,13 +84,7 @@ function text(examples, value, set, name) {
 function number(value, set) {
   const field = typed(written(value), (text) => (Figure.fits(text.trim()) ? new Figure(text.trim()) : text), set);
   field.input.classList.add("number");
-  /** @param {string} printed */
-  const take = (printed) => {
-    field.take(printed);
-    // Printed, this may be a thousand and more, which the document's locale decides.
-    if (/^-?[1-9]\d{0,2}\.\d{3}$/.test(printed)) set(printed);
-  };
-  return { ...field, take };
+  return field;
 }
 
 /**

@@ -1,7 +1,7 @@
 // What stands at a field: its problems, doubts, two readings, and what it was before an edit.
 
 import { button, fill, h } from "./dom.js";
-import { at, isScalar, keyOf, parse, same } from "./json.js";
+import { at, Figure, isScalar, keyOf, parse, same } from "./json.js";
 import { ask } from "./messages.js";
 import { pathName, valueName } from "./words.js";
 
@@ -22,6 +22,7 @@ export function annotate({ form, draft, letter, checked, isStale }) {
     ...checked.problems.map((problem) => (read === null ? noRecordNote() : problemNote(problem, draft, form))),
     ...letter.disputes.flatMap((dispute) => disputeNote(dispute, draft, form)),
     ...doubtNotes(letter, draft),
+    ...thousandsNotes(draft, form),
     ...editNotes(isStale ? undefined : read, draft, form),
   ];
   const byField = Map.groupBy(notes, (note) => form.nearest(note.path));
@@ -98,6 +99,20 @@ function doubtNotes({ doubts, disputes }, draft) {
     const path = draft.follow(doubt.path);
     const stands = path && !disputed.has(keyOf(doubt.path)) && same(draft.get(path), at(draft.original, doubt.path));
     return stands ? [note(path, "doubt", h("span", {}, doubt.message))] : [];
+  });
+}
+
+/**
+ * Where points group thousands, a figure that is copied as printed is a thousand times too small.
+ * @type {(draft: Draft, form: Form) => Note[]}
+ */
+function thousandsNotes(draft, form) {
+  return form.inputs().flatMap(({ path }) => {
+    const now = draft.get(path);
+    if (!(now instanceof Figure) || !/^-?[1-9]\d{0,2}\.\d{3}$/.test(now.text) || same(now, draft.before(path)))
+      return [];
+    const text = `This is read as a decimal point. If you mean ${now.text.replace(".", "")}, leave it out.`;
+    return [note(path, "doubt", h("span", {}, text))];
   });
 }
 

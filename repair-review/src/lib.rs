@@ -36,6 +36,7 @@ mod wire;
 use std::error::Error;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
+use std::time::Duration;
 use std::{fmt, io};
 
 use axum::response::Redirect;
@@ -69,6 +70,7 @@ where
 pub struct Page<T> {
     review: Review<T>,
     hand_over: HandOver<T>,
+    refresh_every: Duration,
     guard: Guard,
 }
 
@@ -89,6 +91,7 @@ impl<T: Send + 'static> Page<T> {
         Ok(Self {
             review,
             hand_over: Arc::new(move |delivery| Box::pin(hand_over(delivery))),
+            refresh_every: Duration::from_secs(10),
             guard: Guard {
                 token: format!("{:032x}", u128::from_le_bytes(random)),
                 hosts: Vec::new(),
@@ -118,6 +121,14 @@ impl<T: Send + 'static> Page<T> {
         self
     }
 
+    /// How often the store is read for new letters: by default every 10 seconds, and less often
+    /// where reading is slow. Raise it for RabbitMQ and SQS, where a reading takes every letter.
+    #[must_use]
+    pub fn refresh_every(mut self, pause: Duration) -> Self {
+        self.refresh_every = pause;
+        self
+    }
+
     /// Where the page is, below the place that it is mounted at: `/TOKEN/`.
     pub fn path(&self) -> String {
         format!("/{}/", self.guard.token)
@@ -133,7 +144,7 @@ impl<T: Send + 'static> Page<T> {
     pub fn into_router<S: Clone + Send + Sync + 'static>(self) -> Router<S> {
         // Relative, since the prefix is not known.
         let to_folder = Redirect::temporary(&format!("./{}/", self.guard.token));
-        let upkeep = Upkeep::start(&self.review, self.hand_over);
+        let upkeep = Upkeep::start(&self.review, self.hand_over, self.refresh_every);
         let guard = middleware::from_fn_with_state(Arc::new(self.guard), guard::protect);
         Router::new()
             .route("/", get(())) // For the guard to say what is lacking.

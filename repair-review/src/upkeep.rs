@@ -10,8 +10,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
 const DELIVER_EVERY: Duration = Duration::from_secs(1);
-/// For what reads the whole store, and for another try after a failure.
-const LONG_PAUSE: Duration = Duration::from_secs(10);
+const AFTER_FAILURE: Duration = Duration::from_secs(10);
 /// A store that is slow to read is left alone for this many times as long as it took.
 const REST_FACTOR: u32 = 20;
 const MOST_TROUBLES: usize = 3;
@@ -28,12 +27,16 @@ pub(crate) struct Upkeep {
 }
 
 impl Upkeep {
-    pub fn start<T: Send + 'static>(review: &Review<T>, hand_over: HandOver<T>) -> Self {
+    pub fn start<T: Send + 'static>(
+        review: &Review<T>,
+        hand_over: HandOver<T>,
+        refresh_every: Duration,
+    ) -> Self {
         let (delivering, refreshing) = (watch::Sender::default(), watch::Sender::default());
         let troubles = [delivering.subscribe(), refreshing.subscribe()];
         let mut tasks = JoinSet::new();
         tasks.spawn(deliver(review.clone(), hand_over, delivering));
-        tasks.spawn(refresh(review.clone(), refreshing));
+        tasks.spawn(refresh(review.clone(), refresh_every, refreshing));
         Self {
             troubles,
             _tasks: tasks,
@@ -67,16 +70,16 @@ async fn deliver<T: Send + 'static>(
             failure.insert_str(0, "A decision is saved, but has not reached the program. ");
         }
         failures.truncate(MOST_TROUBLES);
-        let pause = failures.first().map_or(DELIVER_EVERY, |_| LONG_PAUSE);
+        let pause = failures.first().map_or(DELIVER_EVERY, |_| AFTER_FAILURE);
         troubles.send_replace(failures);
         sleep(pause).await;
     }
 }
 
-async fn refresh<T>(review: Review<T>, troubles: watch::Sender<Vec<String>>) {
+async fn refresh<T>(review: Review<T>, pause: Duration, troubles: watch::Sender<Vec<String>>) {
     let mut took = Duration::ZERO;
     loop {
-        sleep(LONG_PAUSE.max(took * REST_FACTOR)).await;
+        sleep(pause.max(took * REST_FACTOR)).await;
         let start = Instant::now();
         let failure = review.refresh().await.err().map(|error| {
             tracing::warn!(%error, "the letters were not read");

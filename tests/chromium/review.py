@@ -166,6 +166,8 @@ def a_selection_fills_the_field_and_a_reload_keeps_it(desk: Desk, browser: Brows
 
 def an_undo_brings_back_the_letter_and_its_edits(desk: Desk, browser: Browser) -> None:
     desk.open("mill-lane.txt")
+    desk.fill("Total", "1.340")
+    browser.find(".note.doubt", "If you mean 1340")
     desk.fill("Total", "134")
     desk.approve("mill-lane.txt")
     browser.type(ESCAPE + "u")

@@ -2,7 +2,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::Extension;
-use repair_core::Document;
 use repair_core::review::Verdict;
 use repair_review::{Page, Reviewer};
 use serde_json::{Value, json};
@@ -49,12 +48,14 @@ async fn a_correction_reaches_the_program_and_changes_only_its_field() {
 }
 
 #[tokio::test]
-async fn a_selected_figure_is_read_in_the_locale_of_its_document() {
-    let german = Document::from(NOTE).with_locale("de-DE".parse().unwrap());
-    let (site, _folder) = site_of(german).await;
-    let work = with_boxes(&site, r#""1.250""#).await;
-    let checked = site.post("check", &work).await.json();
-    assert_eq!(checked["record"], NO_BOXES.replace(":0}", ":1250}"));
+async fn a_selected_figure_is_read_only_if_it_has_one_reading() {
+    let (site, _folder) = site_of(NOTE).await;
+    let plain = site
+        .post("check", &with_boxes(&site, r#""1 250""#).await)
+        .await;
+    assert_eq!(plain.json()["record"], NO_BOXES.replace(":0}", ":1250}"));
+    let either = with_boxes(&site, r#""1,250""#).await;
+    assert_eq!(site.post("approve", &either).await.status, 422);
 }
 
 #[tokio::test]

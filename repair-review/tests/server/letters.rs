@@ -1,9 +1,10 @@
 use std::fs;
+use std::time::Duration;
 
 use repair_core::{Document, Part};
 use serde_json::json;
 
-use crate::{NO_BOXES, NOTE, TOKEN, site_of};
+use crate::{NO_BOXES, NOTE, Site, TOKEN, add_letter, page_of, review_of, site_of};
 
 #[tokio::test]
 async fn every_file_of_the_page_is_served() {
@@ -38,6 +39,19 @@ async fn the_queue_is_counted_and_filtered() {
             letters,
             "{filter}"
         );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_new_letter_appears_at_the_next_refresh() {
+    let (review, folder) = review_of(NOTE).await;
+    let page = page_of(review).0.refresh_every(Duration::from_hours(1));
+    let site = Site(page.into_router());
+    assert_eq!(site.get("queue").await.json()["waiting"], 1);
+    add_letter(&folder, NOTE.into()).await;
+    for waiting in [1, 2] {
+        tokio::time::sleep(Duration::from_mins(40)).await;
+        assert_eq!(site.get("queue").await.json()["waiting"], waiting);
     }
 }
 

@@ -30,12 +30,17 @@ struct Parcel {
     boxes: u32,
 }
 
-/// A review of one letter, whose record has no boxes.
-async fn review_of(document: impl Into<Document>) -> (Review<Parcel>, TempDir) {
-    let folder = tempfile::tempdir().unwrap();
+/// The letter's record has no boxes.
+async fn add_letter(folder: &TempDir, document: Document) -> Jsonl {
     let store = Jsonl::open(folder.path().join("letters.jsonl")).unwrap();
     let extractor = Extractor::new(Scripted::new([NO_BOXES; 2])).dead_letters(store.clone());
-    _ = extractor.extract::<Parcel>(document.into()).await.unwrap();
+    _ = extractor.extract::<Parcel>(document).await.unwrap();
+    store
+}
+
+async fn review_of(document: impl Into<Document>) -> (Review<Parcel>, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let store = add_letter(&folder, document.into()).await;
     (Review::open(store, folder.path()).unwrap(), folder)
 }
 
