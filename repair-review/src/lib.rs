@@ -122,7 +122,7 @@ impl<T: Send + 'static> Page<T> {
     }
 
     /// How often the store is read for new letters: by default every 10 seconds, and less often
-    /// where reading is slow. Raise it for RabbitMQ and SQS, where a reading takes every letter.
+    /// where reading is slow. Raise it for `Amqp` and `Sqs`, where a reading takes every letter.
     #[must_use]
     pub fn refresh_every(mut self, pause: Duration) -> Self {
         self.refresh_every = pause;
