@@ -20,6 +20,7 @@ pages! {
     providers "docs/providers.md"
     reading "docs/reading.md"
     repair_loop "docs/loop.md"
+    review_page "docs/review-page.md"
     review "docs/review.md"
     types "docs/types.md"
 }
