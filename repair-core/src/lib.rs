@@ -26,6 +26,7 @@
 //! | --- | --- |
 //! | Ask a model, and repair its reply | `Extractor`, with a model from `provider` |
 //! | Do the same with your own client and no async runtime | [`Repair`] |
+//! | Get every item of a long list | `Extractor::extract_all` |
 //! | Read a reply that you already have | [`Extractable::from_reply`] |
 //! | Get the prompt text or the JSON Schema | [`Schema::of`] |
 //! | Keep and replay what could not be repaired | `dead_letter`, `replay` |
@@ -110,6 +111,8 @@ pub use diagnostic::ReplyDiagnostic;
 pub use extractor::replay;
 #[cfg(feature = "extractor")]
 pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Extractor, Snapshot};
+#[cfg(feature = "extractor")]
+pub use extractor::{Completeness, ListEvent, Listed, Listing, Missed, Progress};
 pub use feedback::{DefaultFeedback, Example, Feedback};
 pub use issue::{Class, Code, Confidence, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
 pub use message::{Document, Locale, Markup, Mode, Part, Reply, Stop, Token, Turn, Usage};

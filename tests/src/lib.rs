@@ -6,3 +6,4 @@ pub mod grounded;
 mod manual;
 pub mod repairs;
 pub mod server;
+pub mod statement;

@@ -15,6 +15,7 @@ pages! {
     evaluation "docs/evaluation.md"
     grounding "docs/grounding.md"
     learning "docs/learning.md"
+    long_documents "docs/long-documents.md"
     patterns "docs/patterns.md"
     pipelines "docs/pipelines.md"
     providers "docs/providers.md"

@@ -207,6 +207,12 @@ impl Open {
 
 impl Ticket<'_> {
     pub fn report<T>(self, result: &Result<Outcome<T>, Error>) {
+        let is_quarantined = |outcome: &Outcome<T>| matches!(outcome, Outcome::Quarantined(_));
+        self.report_end(result.as_ref().map(is_quarantined));
+    }
+
+    /// `result` says whether it ended in quarantine.
+    pub fn report_end(self, result: Result<bool, &Error>) {
         let limits = &self.circuit.limits;
         let mut shared = self.circuit.lock();
         if shared.epoch != self.epoch {
@@ -220,8 +226,7 @@ impl Ticket<'_> {
                     .then(|| format!("the provider keeps failing: {error}"))
             }
             Err(_) => return,
-            Ok(outcome) => {
-                let is_quarantined = matches!(outcome, Outcome::Quarantined(_));
+            Ok(is_quarantined) => {
                 shared.failures = 0;
                 shared.latest.push_back(is_quarantined);
                 if shared.latest.len() > limits.window {

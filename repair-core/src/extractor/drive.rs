@@ -12,6 +12,7 @@ use super::{Error, ErrorKind, Extractor, trace};
 use crate::dead_letter::Letter;
 use crate::message::{Document, Reply};
 use crate::repair::{Ending, Expects, Machine, Outcome, Transcript, Verdict};
+use crate::schema::Schema;
 use crate::validate::{Extractable, contract_of};
 
 impl Extractor {
@@ -43,15 +44,24 @@ impl Extractor {
         document: Document,
     ) -> Result<Box<Machine>, Error> {
         let (contract, settings) = (contract_of::<T>(), Arc::clone(&self.settings));
+        let document = self.within_limit(document, contract.schema())?;
+        // The search for an example may have to read a file.
+        let work = (settings.approved.as_ref()).map_or(document.bytes(), |_| usize::MAX);
+        offload(work, || Machine::new(contract, document, settings)).await
+    }
+
+    pub(super) fn within_limit(
+        &self,
+        document: Document,
+        schema: &Arc<Schema>,
+    ) -> Result<Document, Error> {
         let (bytes, limit) = (document.bytes(), self.max_document_bytes);
         if bytes > limit {
             let cause = format!("it has {bytes} bytes, and `max_document_bytes` is {limit}");
-            let transcript = Transcript::new(contract.schema().clone(), document, String::new());
+            let transcript = Transcript::new(Arc::clone(schema), document, String::new());
             return Err(Error::new(ErrorKind::DocumentTooLarge, cause).with_transcript(transcript));
         }
-        // The search for an example may have to read a file.
-        let work = settings.approved.as_ref().map_or(bytes, |_| usize::MAX);
-        offload(work, || Machine::new(contract, document, settings)).await
+        Ok(document)
     }
 
     async fn drive<T: Extractable>(
@@ -73,7 +83,7 @@ impl Extractor {
         result
     }
 
-    async fn stored<T>(&self, outcome: Outcome<T>) -> Result<Outcome<T>, Error> {
+    pub(super) async fn stored<T>(&self, outcome: Outcome<T>) -> Result<Outcome<T>, Error> {
         let letter = self.store.as_ref().and(outcome.case()).map(Letter::from);
         let (Some(store), Some(letter)) = (&self.store, letter) else {
             return Ok(outcome);
@@ -146,7 +156,7 @@ impl Extractor {
         }
     }
 
-    async fn attempt<T: Extractable>(
+    pub(super) async fn attempt<T: Extractable>(
         &self,
         machine: Box<Machine>,
         reply: Reply,

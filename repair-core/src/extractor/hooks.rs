@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::error::Cause;
-use super::{Error, ErrorKind, Extractor};
+use super::{Error, ErrorKind, Extractor, Progress};
 use crate::issue::Issues;
 use crate::message::Document;
 use crate::provider::BoxFuture;
@@ -16,12 +16,14 @@ type Pending<T> = BoxFuture<'static, Result<T, Cause>>;
 type Validator = dyn Fn(&dyn Any) -> Option<Pending<Issues>> + Send + Sync;
 type Supplier = dyn Fn(&Case) -> Pending<Option<Document>> + Send + Sync;
 type Observer = dyn Fn(&Document, &Attempt) + Send + Sync;
+type Follower = dyn Fn(&Document, &Progress) + Send + Sync;
 
 #[derive(Clone, Default)]
 pub(super) struct Hooks {
     validators: Vec<Arc<Validator>>,
     pub supplier: Option<Arc<Supplier>>,
     observers: Vec<Arc<Observer>>,
+    followers: Vec<Arc<Follower>>,
 }
 
 impl Hooks {
@@ -92,6 +94,22 @@ impl Extractor {
     ) -> Self {
         self.hooks.observers.push(Arc::new(observe));
         self
+    }
+
+    /// Adds a function that is called after each part of a document that is read in parts.
+    #[must_use]
+    pub fn on_progress(
+        mut self,
+        follow: impl Fn(&Document, &Progress) + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks.followers.push(Arc::new(follow));
+        self
+    }
+
+    pub(super) fn tell_progress(&self, document: &Document, progress: &Progress) {
+        for follower in &self.hooks.followers {
+            follower(document, progress);
+        }
     }
 
     /// The issues of every validator for `T`, so that one feedback names them all.

@@ -6,6 +6,7 @@ mod call;
 mod drive;
 mod error;
 mod hooks;
+mod long;
 mod offload;
 mod pace;
 mod preview;
@@ -21,6 +22,7 @@ use std::time::Duration;
 
 pub use breaker::{Breaker, BreakerState};
 pub use error::{Error, ErrorKind};
+pub use long::{Completeness, ListEvent, Listed, Listing, Missed, Progress};
 pub use snapshot::Snapshot;
 pub use stream::{Element, Event};
 
@@ -71,6 +73,7 @@ pub struct Extractor {
     scoring: Scoring,
     traces_content: bool,
     max_document_bytes: usize,
+    parts_at_once: usize,
 }
 
 impl Extractor {
@@ -89,6 +92,7 @@ impl Extractor {
             scoring: Scoring::default(),
             traces_content: false,
             max_document_bytes: 64 << 20,
+            parts_at_once: 4,
         }
     }
 

@@ -5,6 +5,8 @@ mod delimit;
 mod example;
 mod lines;
 mod order;
+#[cfg(feature = "extractor")]
+pub(crate) mod parts;
 mod question;
 mod task;
 #[cfg(feature = "http")]

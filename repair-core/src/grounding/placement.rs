@@ -13,6 +13,7 @@ use crate::source::{Occurrence, Occurrences};
 const MOST_TRIED: usize = 16;
 
 /// A grounded value, with its occurrences if there was a source to look in.
+#[derive(Clone)]
 pub(crate) struct Claim {
     pub(crate) path: Path,
     pub(crate) occurrences: Option<Occurrences>,

@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::{Case, Extracted, Outcome, Status, Transcript, Unchecked};
 use crate::issue::{Code, Confidence, Issues};
 use crate::json::is_too_wide;
-use crate::validate::CheckVerdict;
+use crate::validate::{CheckRun, CheckVerdict};
 
 /// Why the loop ends.
 pub(crate) enum Ending {
@@ -51,20 +51,14 @@ impl Machine {
             transcript, judge, ..
         } = self;
         match (ending, judge.into_answer(), record) {
-            (Ending::Valid, Some(answer), Some(value)) => {
-                let unchecked = answer.checks_that(CheckVerdict::Null).map(|run| Unchecked {
-                    path: run.record.clone(),
-                    check: run.text.to_string(),
-                });
-                Outcome::Valid(Extracted {
-                    unchecked: unchecked.collect(),
-                    mends: answer.mends,
-                    evidence: answer.evidence,
-                    confidence: Confidence::default(),
-                    value,
-                    transcript,
-                })
-            }
+            (Ending::Valid, Some(answer), Some(value)) => Outcome::Valid(Extracted {
+                unchecked: Unchecked::among(&answer.checks),
+                mends: answer.mends,
+                evidence: answer.evidence,
+                confidence: Confidence::default(),
+                value,
+                transcript,
+            }),
             (ending, answer, record) => {
                 let failure = match ending {
                     Ending::Failed(failure) => failure,
@@ -73,6 +67,19 @@ impl Machine {
                 (failure.case(answer.map(|answer| answer.json), record, transcript)).into()
             }
         }
+    }
+}
+
+impl Unchecked {
+    pub(crate) fn among(checks: &[CheckRun]) -> Vec<Self> {
+        let skipped = checks
+            .iter()
+            .filter(|run| run.verdict == CheckVerdict::Null);
+        let unchecked = skipped.map(|run| Self {
+            path: run.record.clone(),
+            check: run.text.to_string(),
+        });
+        unchecked.collect()
     }
 }
 

@@ -12,6 +12,8 @@ mod judge;
 mod ledger;
 mod machine;
 mod outcome;
+#[cfg(feature = "extractor")]
+mod parted;
 mod patch;
 mod request;
 mod second_reading;

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,8 @@ pub(super) struct Entries {
     pub second_readings: Vec<SecondReading>,
     pub samples: Vec<Reply>,
     pub cascade: Option<Transcript>,
+    pub parts: Vec<Transcript>,
+    pub stretch: Option<Range<usize>>,
     /// Whether this conversation came after `cascade`.
     #[cfg(feature = "extractor")]
     pub is_stronger: bool,
@@ -68,6 +71,8 @@ impl Transcript {
             second_readings: Vec::new(),
             samples: Vec::new(),
             cascade: None,
+            parts: Vec::new(),
+            stretch: None,
             #[cfg(feature = "extractor")]
             is_stronger: false,
             lost: Usage::default(),
@@ -126,6 +131,17 @@ impl Transcript {
         self.0.cascade.as_ref()
     }
 
+    /// For a document that was read in parts, the conversations on them, in the document's order.
+    pub fn parts(&self) -> &[Self] {
+        &self.0.parts
+    }
+
+    /// For a part or an item, the bytes of the whole document that it is about. Its own
+    /// [`document`](Self::document) has those, after the headings that they fall under.
+    pub fn stretch(&self) -> Option<Range<usize>> {
+        self.0.stretch.clone()
+    }
+
     #[cfg(feature = "extractor")]
     pub(crate) fn record(&self) -> Option<&str> {
         self.0.record.as_deref()
@@ -136,7 +152,8 @@ impl Transcript {
         let attempts = self.attempts().iter().map(|attempt| &attempt.reply);
         let readings = self.second_readings().iter().flat_map(|one| &one.reply);
         let replies = attempts.chain(readings).chain(self.samples());
-        let others = self.0.lost + self.cascade().map(Self::usage).unwrap_or_default();
+        let others = self.cascade().into_iter().chain(self.parts());
+        let others = self.0.lost + others.map(Self::usage).sum();
         replies.fold(others, |sum, reply| sum + reply.usage)
     }
 }

@@ -67,6 +67,15 @@ impl Schema {
         })
     }
 
+    /// Whether some value must stand in the source.
+    #[cfg(feature = "extractor")]
+    pub(crate) fn has_grounded_value(&self) -> bool {
+        let mut rules = self
+            .nodes()
+            .flat_map(|node| [node.rules.clone(), Rule::of_elements(&node.rules)].concat());
+        rules.any(|rule| matches!(rule, Rule::Grounded(_)))
+    }
+
     /// Whether some date must stand in the source.
     pub(crate) fn has_grounded_date(&self) -> bool {
         self.nodes().any(|node| {

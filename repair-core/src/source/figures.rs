@@ -7,7 +7,7 @@ pub(crate) fn is_figure(word: &str) -> bool {
 }
 
 /// `28.00`, `-1,240` or `$5`, but not `5` or `1,0l`.
-pub(super) fn is_amount(word: &str) -> bool {
+pub(crate) fn is_amount(word: &str) -> bool {
     let start = word.find(|c: char| c.is_ascii_digit());
     let Some((start, last)) = start.zip(word.rfind(|c: char| c.is_ascii_digit())) else {
         return false;

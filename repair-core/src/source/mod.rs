@@ -37,6 +37,8 @@ use numbers::Numbers;
 use times::Times;
 
 pub(crate) use figures::{are_columns, is_code};
+#[cfg(feature = "extractor")]
+pub(crate) use figures::{is_amount, is_figure};
 pub(crate) use fold::{Folded, Gap, is_spaced_letter, is_superscript};
 pub(crate) use layout::{Cell, Layout, overlap};
 pub(crate) use occurrence::{Occurrence, Occurrences};

@@ -37,6 +37,8 @@ pub use options::ReadOptions;
 #[cfg(feature = "extractor")]
 pub(crate) use piece::read_piece;
 pub use reply::Parsed;
+#[cfg(feature = "extractor")]
+pub(crate) use reply::untyped_answer;
 pub(crate) use reply::{Reading, build, read_untyped};
 pub(crate) use terms::{Origin, Part, Term, terms};
 pub use types::Cited;

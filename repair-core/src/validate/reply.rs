@@ -9,7 +9,7 @@ use super::reader::Reader;
 use super::sketch::Sketch;
 use super::wire::Wire;
 use super::{canonical, choice};
-use crate::grounding;
+use crate::grounding::{self, Claim};
 use crate::issue::{Code, Evidence, Issue, Issues, Mend};
 use crate::json::Ordered;
 use crate::syntax::{Tree, too_long};
@@ -33,6 +33,12 @@ pub(crate) struct Reading<T> {
     pub issues: Issues,
     pub mends: Vec<Mend>,
     pub evidence: Vec<Evidence>,
+    /// Every occurrence of each value that has evidence. Empty unless it was read in full.
+    #[cfg_attr(
+        not(feature = "extractor"),
+        expect(dead_code, reason = "parts need it")
+    )]
+    pub claims: Vec<Claim>,
     /// The answer as compact JSON with its mends made. `None` after a reply-level issue.
     pub json: Option<String>,
     pub checks: Vec<CheckRun>,
@@ -79,6 +85,12 @@ pub(crate) fn read_untyped(
     Ok((tree.root().into(), reader.mends))
 }
 
+/// The one value in a reply, whatever it is.
+#[cfg(feature = "extractor")]
+pub(crate) fn untyped_answer<'a>(text: &'a str, options: &ReadOptions) -> Result<Tree<'a>, Issue> {
+    answer::<serde_json::Value>(text, &mut Reader::new(options))
+}
+
 #[inline]
 fn answer<'a, T: Wire>(text: &'a str, reader: &mut Reader<'_>) -> Result<Tree<'a>, Issue> {
     let options = reader.options;
@@ -115,18 +127,24 @@ fn read_reply<T: Wire, V>(
         issues,
         json: in_full.then(|| canonical::write(tree.root(), &reader.edits)),
         mends: reader.mends,
+        claims: if in_full {
+            reader.evidence.clone()
+        } else {
+            Vec::new()
+        },
         evidence: grounding::place(reader.evidence),
         checks: reader.checks.map_or_else(Vec::new, |log| log.runs),
     }
 }
 
 impl<T> Reading<T> {
-    fn refused(issue: Issue) -> Self {
+    pub fn refused(issue: Issue) -> Self {
         Self {
             value: None,
             issues: issue.into(),
             mends: Vec::new(),
             evidence: Vec::new(),
+            claims: Vec::new(),
             json: None,
             checks: Vec::new(),
         }

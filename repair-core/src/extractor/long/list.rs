@@ -1,0 +1,132 @@
+//! One list's way from a document to a listing. Only the last steps know the item's type.
+
+use std::sync::Arc;
+
+use super::items::Items;
+use super::outline::Outline;
+use super::parts::{Job, Parts};
+use super::run::{Attempt, BYTES_PER_TOKEN, Run};
+use super::{Listed, Listing, Missed};
+use crate::extractor::offload::offload;
+use crate::extractor::{Error, ErrorKind, Extractor, trace};
+use crate::message::Document;
+use crate::repair::{Case, Transcript};
+use crate::validate::{Contract, Extractable, ReadOptions, build};
+
+/// A higher cap than this gives no longer parts, since models lose their place in them.
+const LARGEST_PART: usize = 32 << 10;
+const SMALLEST_BY_CAP: usize = 512;
+
+pub(super) struct List {
+    parts: Parts<Items>,
+    run: Arc<Run>,
+    outline: Arc<Outline>,
+    transcript: Transcript,
+    options: ReadOptions,
+    failed: Vec<(usize, Case<String>)>,
+    unbuilt: Vec<Missed>,
+    is_checked: bool,
+}
+
+impl List {
+    pub async fn start(
+        extractor: Extractor,
+        item: Arc<dyn Contract>,
+        attempt: Attempt,
+        document: Document,
+    ) -> Result<Self, Error> {
+        let run = Arc::new(Run::new(extractor));
+        let extractor = &run.extractor;
+        let job = Items::new(extractor, item, attempt);
+        let (brief, schema) = (job.brief(), job.brief().contract.schema());
+        let document = extractor.within_limit(document, schema)?;
+        let system = brief.settings.task().extraction(schema);
+        let transcript = Transcript::new(Arc::clone(schema), document.clone(), system);
+        if extractor.scoring.gate.is_some() {
+            let error = Error::new(ErrorKind::Gate, "the items of a listing have no scores");
+            return Err(error.with_transcript(transcript));
+        }
+        // A row takes about a token of reply for each of its bytes.
+        let by_cap = (brief.settings.max_tokens as usize).clamp(SMALLEST_BY_CAP, LARGEST_PART);
+        let prompt = transcript.system().len() / BYTES_PER_TOKEN;
+        let window = extractor.window_for(&document).await;
+        let by_window = window.map(|window| window.saturating_sub(prompt) / 3 * 2);
+        let size = by_window.unwrap_or(by_cap).min(by_cap);
+
+        let options = extractor.rereading(&document);
+        let is_checked = brief.is_grounded && document.source().is_some();
+        let outline = Arc::new(offload(document.bytes(), || Outline::new(document)).await?);
+        let mut parts = Parts::new(job, &run, &outline, size, trace::extraction(&transcript));
+        parts.tally.expects_rows = is_checked;
+        Ok(Self {
+            failed: Vec::new(),
+            unbuilt: Vec::new(),
+            parts,
+            run,
+            outline,
+            transcript,
+            options,
+            is_checked,
+        })
+    }
+
+    /// The valid items of the next part, each after the byte that puts it in order.
+    pub async fn next(&mut self) -> Result<Option<Vec<(usize, Listed<String>)>>, Error> {
+        let finds = match self.parts.next().await {
+            Ok(Some(finds)) => finds,
+            Ok(None) if self.run.has_answered() => return Ok(None),
+            Ok(None) => {
+                let first = self.run.take_errors().into_iter().next();
+                return first.map_or(Ok(None), |error| Err(self.with_transcript(error)));
+            }
+            Err(error) => return Err(self.with_transcript(error)),
+        };
+        let mut items = Vec::with_capacity(finds.len());
+        for find in finds {
+            match find.content {
+                Ok(item) => {
+                    self.is_checked &= find.seat.is_some();
+                    items.push((find.at, item));
+                }
+                Err(case) => self.failed.push((find.at, *case)),
+            }
+        }
+        Ok(Some(items))
+    }
+
+    fn with_transcript(&mut self, error: Error) -> Error {
+        self.run.hand_over(&mut self.transcript);
+        error.with_transcript(self.transcript.clone())
+    }
+
+    pub fn build<T: Extractable>(&mut self, item: Listed<String>) -> Option<Listed<T>> {
+        let Some(value) = build(&item.value, &self.options) else {
+            self.unbuilt.push(Missed {
+                span: item.span.unwrap_or_default(),
+                reason: "a conversion refused a value that it had accepted before".to_owned(),
+            });
+            return None;
+        };
+        Some(Listed {
+            value,
+            span: item.span,
+            evidence: item.evidence,
+            mends: item.mends,
+            unchecked: item.unchecked,
+        })
+    }
+
+    pub fn finish<T: Extractable>(mut self, items: Vec<Listed<T>>) -> Listing<T> {
+        self.run.hand_over(&mut self.transcript);
+        self.failed.sort_by_key(|(at, _)| *at);
+        let typed = |(_, case): (_, Case<String>)| case.map(|text| build(&text, &self.options));
+        Listing {
+            items,
+            failed: self.failed.into_iter().map(typed).collect(),
+            missed: [self.parts.tally.missed(&self.outline), self.unbuilt].concat(),
+            errors: self.run.take_errors(),
+            transcript: self.transcript,
+            is_checked: self.is_checked,
+        }
+    }
+}

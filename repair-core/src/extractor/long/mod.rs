@@ -1,0 +1,120 @@
+//! Long lists and long documents, read in parts.
+//!
+//! Every line has one part that owns it, and an item counts only in the part that owns its row. A
+//! part that overflows is halved. A line that looks like a row and gave nothing is asked about again.
+
+mod elements;
+mod entry;
+mod excerpt;
+mod items;
+mod list;
+mod listing;
+mod outline;
+mod parts;
+mod place;
+mod run;
+mod seating;
+mod tally;
+
+use std::pin::Pin;
+
+use futures_util::{Stream, TryStreamExt, stream};
+
+pub use listing::{Completeness, ListEvent, Listed, Listing, Missed, Progress};
+
+use super::{Error, Extractor};
+use crate::message::Document;
+use crate::validate::{Extractable, contract_of};
+use list::List;
+
+/// For a smaller document the server is not asked for its window. A refusal still has it split.
+const LARGE: usize = 6 << 10;
+
+impl Extractor {
+    /// Extracts every `T` that a document lists, however long it is.
+    ///
+    /// Each item is judged and repaired by itself, and rows that gave no item are asked about again.
+    /// A failed call leaves its stretch [missed](Listing::missed), and is an `Err` only if no call
+    /// succeeded.
+    ///
+    /// ```
+    /// # use repair_core::{Extractable, Extractor};
+    /// #[derive(Extractable)]
+    /// struct Payment {
+    ///     #[extract(grounded)]
+    ///     payee: String,
+    ///     #[extract(grounded)]
+    ///     amount: f64,
+    /// }
+    ///
+    /// # async fn run(extractor: Extractor, statement: &str) -> Result<(), repair_core::Error> {
+    /// let listing = extractor.extract_all::<Payment>(statement).await?;
+    /// let sum: f64 = listing.items.iter().map(|item| item.value.amount).sum();
+    /// assert!(listing.is_complete());
+    /// # Ok(()) }
+    /// ```
+    pub fn extract_all<T: Extractable>(
+        &self,
+        document: impl Into<Document>,
+    ) -> impl Future<Output = Result<Listing<T>, Error>> + 'static {
+        self.clone().extract_all_owned(document.into())
+    }
+
+    /// Extracts as [`extract_all`](Self::extract_all) does, and gives the items of each part when
+    /// it and those before it are done.
+    ///
+    /// So they come in the document's order, but for any that a last look for missed rows finds.
+    /// The stream ends with one [`ListEvent::Done`] or one error. Dropping it cancels the run.
+    pub fn stream_all<T: Extractable + Send>(
+        &self,
+        document: impl Into<Document>,
+    ) -> Pin<Box<dyn Stream<Item = Result<ListEvent<T>, Error>> + Send>> {
+        let step = |list: Option<List>| async move {
+            let Some(mut list) = list else {
+                return Ok::<_, Error>(None);
+            };
+            let Some(items) = list.next().await? else {
+                let done = ListEvent::Done(list.finish(Vec::new()));
+                return Ok(Some((stream::iter(vec![Ok(done)]), None)));
+            };
+            let items = items.into_iter().filter_map(|(_, item)| list.build(item));
+            let events: Vec<Result<_, Error>> = items.map(ListEvent::Item).map(Ok).collect();
+            Ok(Some((stream::iter(events), Some(list))))
+        };
+        let (item, attempt) = (contract_of::<T>(), run::attempt::<T>);
+        let list = stream::once(List::start(self.clone(), item, attempt, document.into()));
+        let parts = list.map_ok(move |list| stream::try_unfold(Some(list), step));
+        Box::pin(parts.try_flatten().try_flatten())
+    }
+
+    /// How many parts of one long document are under way at once: 4 by default, and at least 1.
+    #[must_use]
+    pub fn parts_at_once(mut self, parts: usize) -> Self {
+        self.parts_at_once = parts.max(1);
+        self
+    }
+
+    async fn extract_all_owned<T: Extractable>(
+        self,
+        document: Document,
+    ) -> Result<Listing<T>, Error> {
+        let mut list = List::start(self, contract_of::<T>(), run::attempt::<T>, document).await?;
+        let mut all = Vec::new();
+        while let Some(items) = list.next().await? {
+            let built = items
+                .into_iter()
+                .filter_map(|(at, item)| Some((at, list.build(item)?)));
+            all.extend(built);
+        }
+        all.sort_by_key(|(at, _)| *at);
+        Ok(list.finish(all.into_iter().map(|(_, item)| item).collect()))
+    }
+
+    /// The model's window in tokens, if it is known and the document is large enough to ask.
+    async fn window_for(&self, document: &Document) -> Option<usize> {
+        if document.bytes() < LARGE || document.source().is_none() {
+            return None;
+        }
+        Some(self.model.context_window().await? as usize)
+    }
+}
