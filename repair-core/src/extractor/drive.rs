@@ -74,7 +74,7 @@ impl Extractor {
             if let Err(error) = self.check_gates(machine.transcript.schema()) {
                 return Err(error.with_transcript(machine.transcript));
             }
-            let outcome = self.through_breaker(machine, events.as_ref()).await?;
+            let outcome = self.whole_or_in_parts(machine, events.as_ref()).await?;
             let outcome = self.gated(outcome, events.as_ref()).await;
             self.stored(outcome).await
         };
@@ -94,7 +94,7 @@ impl Extractor {
         }
     }
 
-    async fn through_breaker<T: Extractable>(
+    pub(super) async fn through_breaker<T: Extractable>(
         &self,
         machine: Box<Machine>,
         events: Option<&Events>,

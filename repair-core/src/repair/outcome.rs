@@ -93,6 +93,8 @@ pub enum Status {
     DisputedRepair,
     /// Escalated: the record passed its rules, but not the gate. Its issues name the doubtful values.
     LowConfidence,
+    /// Escalated: parts of a long document gave different values, and no second reading settled it.
+    PartsDisagree,
     /// A later release stored a status that this one does not know. It counts as escalated.
     #[serde(other)]
     Unknown,
@@ -171,6 +173,7 @@ impl Status {
             Self::Unverified => "unverified",
             Self::DisputedRepair => "disputed_repair",
             Self::LowConfidence => "low_confidence",
+            Self::PartsDisagree => "parts_disagree",
             Self::Unknown => "unknown",
         }
     }

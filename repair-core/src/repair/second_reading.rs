@@ -4,7 +4,7 @@ use super::ending::Ending;
 use super::ledger::{Dispute, Objection, Side};
 use super::machine::Machine;
 use super::{Expects, SecondReading, Status};
-use crate::feedback::second_opening;
+use crate::feedback::{Question, second_opening};
 use crate::issue::{Code, Issue, Issues, Path};
 use crate::message::{Reply, Stop};
 use crate::validate::read_untyped;
@@ -17,8 +17,14 @@ impl Machine {
             return Some(self.escalate(objection));
         }
         let questions: Vec<_> = objection.disputes.iter().map(Dispute::question).collect();
+        self.ask_second_reading(&questions);
+        self.dispute = Some(objection);
+        None
+    }
+
+    pub(super) fn ask_second_reading(&mut self, questions: &[&Question]) {
         let transcript = &mut *self.transcript.0;
-        let (turn, question) = second_opening(&transcript.document, &transcript.schema, &questions);
+        let (turn, question) = second_opening(&transcript.document, &transcript.schema, questions);
         transcript.second_readings.push(SecondReading {
             paths: questions.iter().map(|one| one.path.clone()).collect(),
             question,
@@ -28,8 +34,6 @@ impl Machine {
         request.system = self.settings.task().second_reading();
         (request.turns, request.log_probabilities) = (vec![turn], false);
         (request.expects, request.attempt, request.is_last) = (Expects::SecondReading, 1, false);
-        self.dispute = Some(objection);
-        None
     }
 
     /// Ends the loop on the second reading's reply, or on the lack of one.

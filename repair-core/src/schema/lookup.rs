@@ -98,7 +98,7 @@ impl Schema {
 }
 
 impl Shape {
-    fn child(&self, segment: Segment<'_>) -> Option<&Self> {
+    pub(crate) fn child(&self, segment: Segment<'_>) -> Option<&Self> {
         let node = match (self, segment) {
             (Self::List(item), Segment::Index(_)) => item,
             (Self::Tuple(items), Segment::Index(index)) => items.get(index)?,

@@ -137,6 +137,22 @@ fn read_reply<T: Wire, V>(
     }
 }
 
+#[cfg(feature = "extractor")]
+impl Reading<()> {
+    /// A reply against which there is nothing, and of which nothing more is known.
+    pub fn accepted(json: String) -> Self {
+        Self {
+            value: Some(()),
+            issues: Issues::new(),
+            mends: Vec::new(),
+            evidence: Vec::new(),
+            claims: Vec::new(),
+            json: Some(json),
+            checks: Vec::new(),
+        }
+    }
+}
+
 impl<T> Reading<T> {
     pub fn refused(issue: Issue) -> Self {
         Self {

@@ -4,6 +4,7 @@ mod completeness;
 mod items;
 mod layouts;
 mod properties;
+mod record;
 mod running;
 
 use repair_core::provider::{Fault, ModelError, Retries};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::issue::{Code, Issue, Issues};
+use crate::issue::{Code, Issue};
 use crate::json::Ordered;
 use crate::schema::{Schema, Shape};
 use crate::spelling::same_name;
@@ -30,15 +30,7 @@ impl Contract for AnyList {
 
     fn read(&self, text: &str, options: &ReadOptions) -> Reading<()> {
         match elements(text, &self.0, options) {
-            Ok(_) => Reading {
-                value: Some(()),
-                issues: Issues::new(),
-                mends: Vec::new(),
-                evidence: Vec::new(),
-                claims: Vec::new(),
-                json: Some(text.to_owned()),
-                checks: Vec::new(),
-            },
+            Ok(_) => Reading::accepted(text.to_owned()),
             Err(issue) => Reading::refused(issue),
         }
     }

@@ -12,6 +12,7 @@ mod listing;
 mod outline;
 mod parts;
 mod place;
+mod record;
 mod run;
 mod seating;
 mod tally;

@@ -52,6 +52,8 @@ pub(super) struct Heard {
     pub excerpt: Arc<Excerpt>,
     pub machine: Box<Machine>,
     pub ending: Ending,
+    /// Whether these lines were asked about before.
+    pub is_again: bool,
 }
 
 /// One thing that a part gave.
@@ -190,7 +192,7 @@ impl<J: Job> Reader<J> {
         let (outline, mut pending) = (&self.outline, vec![(lines, is_again)]);
         while let Some((mut lines, is_again)) = pending.pop() {
             let (open, bytes) = (harvest.tally.count_open(&lines), outline.bytes(&lines));
-            match self.ask(&lines, &mut harvest).await? {
+            match self.ask(&lines, is_again, &mut harvest).await? {
                 Asked::TooLong => {
                     let half = outline.part(&lines, bytes / 2 + bytes / 16);
                     let rest = lines.split_off(half.min(lines.len() - 1));
@@ -224,7 +226,12 @@ impl<J: Job> Reader<J> {
         Ok(harvest)
     }
 
-    async fn ask(&self, lines: &[usize], harvest: &mut Harvest<J::Yield>) -> Result<Asked, Error> {
+    async fn ask(
+        &self,
+        lines: &[usize],
+        is_again: bool,
+        harvest: &mut Harvest<J::Yield>,
+    ) -> Result<Asked, Error> {
         if let Some(setback) = self.run.stopped() {
             return Ok(Asked::Unread(setback));
         }
@@ -252,6 +259,7 @@ impl<J: Job> Reader<J> {
             excerpt,
             machine,
             ending,
+            is_again,
         };
         let setback = self.job.take(&self.run, heard, harvest).await?;
         Ok(setback.map_or(Asked::Read, Asked::Unread))

@@ -126,7 +126,7 @@ impl Run {
             }
         };
         if has_called {
-            self.books().transcripts.push(machine.transcript.clone());
+            self.keep(machine.transcript.clone());
         }
         Ok((machine, end))
     }
@@ -148,7 +148,7 @@ impl Run {
             let room = u32::try_from(left.saturating_sub(input)).unwrap_or(u32::MAX);
             machine.request.max_tokens = machine.request.max_tokens.min(room);
             if room == 0 {
-                self.books().stop.get_or_insert(Setback {
+                self.stop(Setback {
                     status: Status::BudgetSpent,
                     reason: "the token budget is spent".to_owned(),
                 });
@@ -213,6 +213,11 @@ impl Run {
         setback
     }
 
+    /// Lets no more calls be made.
+    pub fn stop(&self, setback: Setback) {
+        self.books().stop.get_or_insert(setback);
+    }
+
     pub fn stopped(&self) -> Option<Setback> {
         self.books().stop.clone()
     }
@@ -227,6 +232,10 @@ impl Run {
 
     pub fn spend(&self, usage: Usage) {
         self.books().spent += usage;
+    }
+
+    pub fn keep(&self, transcript: Transcript) {
+        self.books().transcripts.push(transcript);
     }
 
     pub fn take_errors(&self) -> Vec<Error> {

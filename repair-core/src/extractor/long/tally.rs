@@ -59,6 +59,10 @@ impl Tally {
         *shape = shape.common(row);
     }
 
+    pub fn knows(&self, list: &Path) -> bool {
+        self.shapes.contains_key(list)
+    }
+
     pub fn enter(&mut self, seat: &Seat) {
         self.cover(&seat.lines);
         self.anchors.insert(seat.anchor);

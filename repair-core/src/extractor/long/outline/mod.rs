@@ -98,6 +98,17 @@ impl Outline {
         self.headings[..passed].last().map_or(&[], |(_, held)| held)
     }
 
+    /// The lines that these bytes lie in.
+    pub fn lines_of(&self, span: &Range<usize>) -> Range<usize> {
+        let first = self
+            .lines
+            .partition_point(|line| line.span.end <= span.start);
+        first
+            ..self
+                .lines
+                .partition_point(|line| line.span.start < span.end)
+    }
+
     pub fn bytes(&self, lines: &[usize]) -> usize {
         lines.iter().map(|&line| self.lines[line].span.len()).sum()
     }
