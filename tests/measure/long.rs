@@ -1,9 +1,10 @@
 //! Measures a real model on a long list, and on agreements that are read whole or in parts.
 //!
-//! usage: `long PROVIDER/MODEL RECORDING list [ROWS [WINDOW]]`
+//! usage: `long PROVIDER/MODEL RECORDING list [ROWS [MAX_TOKENS]]`
 //!        `long PROVIDER/MODEL RECORDING agreements FILE WINDOW [FIRST_DOCUMENTS]`
 //!
-//! Replies are added to the recording, so a run that was stopped goes on where it was.
+//! Replies are added to the recording, so a run that was stopped goes on where it was. A lower cap
+//! gives a list shorter parts.
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -17,7 +18,7 @@ use serde::Deserialize;
 
 type Failure = Box<dyn Error>;
 
-const USAGE: &str = "usage: long PROVIDER/MODEL RECORDING (list [ROWS [WINDOW]] | agreements FILE WINDOW [FIRST_DOCUMENTS])";
+const USAGE: &str = "usage: long PROVIDER/MODEL RECORDING (list [ROWS [MAX_TOKENS]] | agreements FILE WINDOW [FIRST_DOCUMENTS])";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Extractable)]
 struct Stock {
@@ -57,7 +58,7 @@ async fn main() -> Result<(), Failure> {
         return Err(USAGE.into());
     };
     let mut client = Client::from_env(model)?.timeout(Duration::from_mins(30));
-    if let Some(window) = rest.get(1) {
+    if let Some(window) = rest.get(1).filter(|_| kind == "agreements") {
         client = client.window(window.parse()?);
     }
     let extractor = Extractor::new(Recorder::resume(recording, client)?)
@@ -65,7 +66,10 @@ async fn main() -> Result<(), Failure> {
         .on_progress(|_, it| eprintln!("  {} of {} bytes", it.read, it.total));
     let number = |at: usize, default| rest.get(at).map_or(Ok(default), |it| it.parse());
     match (&**kind, rest.first()) {
-        ("list", _) => list(&extractor, number(0, 150)?).await,
+        ("list", _) => {
+            let extractor = extractor.max_tokens(number(1, 4096)?.try_into()?);
+            list(&extractor, number(0, 150)?).await
+        }
         ("agreements", Some(file)) => agreements(&extractor, file, number(2, usize::MAX)?).await,
         _ => Err(USAGE.into()),
     }

@@ -52,6 +52,23 @@ async fn a_row_that_never_gives_an_item_is_named() {
 }
 
 #[tokio::test]
+async fn narrow_totals_are_no_rows_and_a_run_of_rows_in_another_form_is() {
+    let rows = "## Fund\nOak Books    12.50\nElm Tools    80.00\n";
+    let wide = rows.replace("0\n", "0    A7    19 %\n");
+    let model = Reader::listing(move |text| {
+        let mut rows = read(rows);
+        rows.retain(|row| text.contains(row["payee"].as_str().unwrap()));
+        rows
+    });
+    let totals = wide.clone() + &"Sum of 2 lines    92.50\n".repeat(9);
+    assert!(list::<Row>(&model, &totals).await.is_complete());
+    for (count, is_complete) in [(7, true), (8, false)] {
+        let text = wide.clone() + &"Postage    4.00    B    none\n".repeat(count);
+        assert_eq!(list::<Row>(&model, &text).await.is_complete(), is_complete);
+    }
+}
+
+#[tokio::test]
 async fn a_first_part_that_gave_nothing_is_known_by_the_rows_of_the_others() {
     let rows = rows(3, 400, 50, 0.0);
     let is_first = std::sync::atomic::AtomicBool::new(true);

@@ -64,8 +64,12 @@ const COLUMNS: Layout = Layout {
     page_end: "",
 };
 
-const LAYOUTS: [Layout; 11] = [
+const LAYOUTS: [Layout; 12] = [
     COLUMNS,
+    Layout {
+        page_end: "\nContinued overleaf\nPage 3 of 9\n\nHarbour Bank\n",
+        ..COLUMNS
+    },
     Layout {
         heading: |name| format!("{name}\n"),
         ..COLUMNS
@@ -146,7 +150,14 @@ async fn each_row_has_its_heading_and_its_header() {
         assert!(listing.is_complete(), "{number}: {failed:?} {missed:?}");
         assert!(values(&listing) == rows, "{number}");
         let last = listing.items[449].evidence[2].page();
-        assert_eq!(last, Some(if layout.page_end.is_empty() { 1 } else { 10 }));
+        assert_eq!(
+            last,
+            Some(if layout.page_end.contains('\x0c') {
+                10
+            } else {
+                1
+            })
+        );
     }
 }
 

@@ -137,6 +137,23 @@ async fn a_list_of_equal_rows_keeps_its_length() {
 }
 
 #[tokio::test]
+async fn what_is_sent_grows_in_step_with_the_rows() {
+    let mut sent = Vec::new();
+    for count in [500, 5000] {
+        let model = Reader::listing(|text| read(text).into_iter().take(60).collect());
+        let listing = list::<Row>(&model, &print(&rows(1, count, 130, 0.02))).await;
+        let parts = listing.transcript.parts().iter();
+        sent.push(
+            parts
+                .map(|part| part.turns()[0].text().len())
+                .sum::<usize>(),
+        );
+        assert!(listing.is_complete() && listing.items.len() == count);
+    }
+    assert!(sent[1] < 12 * sent[0], "{sent:?}");
+}
+
+#[tokio::test]
 async fn no_text_breaks_the_splitting() {
     const PIECES: [&str; 22] = [
         "\n",

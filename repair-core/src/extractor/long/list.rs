@@ -11,11 +11,14 @@ use crate::extractor::offload::offload;
 use crate::extractor::{Error, ErrorKind, Extractor, trace};
 use crate::message::Document;
 use crate::repair::{Case, Transcript};
+use crate::schema::Schema;
 use crate::validate::{Contract, Extractable, ReadOptions, build};
 
 /// A higher cap than this gives no longer parts, since models lose their place in them.
-const LARGEST_PART: usize = 32 << 10;
-const SMALLEST_BY_CAP: usize = 512;
+const LARGEST_CAP: usize = 32 << 10;
+const SMALLEST_CAP: usize = 512;
+/// For a key, its value and the blanks of indented JSON.
+const TOKENS_PER_FIELD: usize = 11;
 
 pub(super) struct List {
     parts: Parts<Items>,
@@ -46,16 +49,16 @@ impl List {
             let error = Error::new(ErrorKind::Gate, "the items of a listing have no scores");
             return Err(error.with_transcript(transcript));
         }
-        // A row takes about a token of reply for each of its bytes.
-        let by_cap = (brief.settings.max_tokens as usize).clamp(SMALLEST_BY_CAP, LARGEST_PART);
         let prompt = transcript.system().len() / BYTES_PER_TOKEN;
         let window = extractor.window_for(&document).await;
-        let by_window = window.map(|window| window.saturating_sub(prompt) / 3 * 2);
-        let size = by_window.unwrap_or(by_cap).min(by_cap);
+        // A third of what the window leaves is for the part, and the rest for its reply.
+        let room = window.map_or(usize::MAX, |window| window.saturating_sub(prompt) / 3 * 2);
+        let cap = (brief.settings.max_tokens as usize).clamp(SMALLEST_CAP, LARGEST_CAP);
 
         let options = extractor.rereading(&document);
         let is_checked = brief.is_grounded && document.source().is_some();
         let outline = Arc::new(offload(document.bytes(), || Outline::new(document)).await?);
+        let size = part_size(&outline, schema, cap.min(room));
         let mut parts = Parts::new(job, &run, &outline, size, trace::extraction(&transcript));
         parts.tally.expects_rows = is_checked;
         Ok(Self {
@@ -129,4 +132,13 @@ impl List {
             is_checked: self.is_checked,
         }
     }
+}
+
+/// The bytes of a part whose reply should fit into so many tokens: one for each, or fewer where the
+/// rows are shorter than the items that they give.
+fn part_size(outline: &Outline, list: &Schema, tokens: usize) -> usize {
+    let rows = outline.lines.iter().filter(|it| it.shape.is_table_row());
+    let bytes_per_row = outline.text.len().div_ceil(rows.count().max(1));
+    let tokens_per_item = list.outermost_keys().count().max(1) * TOKENS_PER_FIELD;
+    tokens.min((tokens / tokens_per_item).saturating_mul(bytes_per_row.max(1)))
 }

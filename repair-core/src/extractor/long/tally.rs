@@ -8,7 +8,7 @@ use super::outline::{Cut, Outline, Shape};
 use super::place::Seat;
 use crate::issue::Path;
 
-/// So many rows of a table in a run are suspect even if they differ from those that gave items.
+/// So many rows of a table in a run are suspect if they are as wide as those that gave items.
 const LONG_RUN: usize = 8;
 /// How many lines on either side of a row may belong to its item.
 const NEAR: usize = 6;
@@ -139,12 +139,14 @@ impl Tally {
 
     fn suspects(&self, outline: &Outline, run: &[usize]) -> Vec<usize> {
         let shapes = || self.shapes.values().copied();
-        let has_tables =
-            shapes().any(Shape::is_table_row) || (self.expects_rows && self.shapes.is_empty());
-        let is_row = |line: &usize| outline.shape(*line).is_table_row();
+        let is_row = |line: &usize| {
+            let shape = outline.shape(*line);
+            let is_wide = shapes().any(|row| row.is_table_row() && shape.is_as_wide_as(row));
+            shape.is_table_row() && (is_wide || (self.expects_rows && self.shapes.is_empty()))
+        };
         let mut suspects = Vec::new();
         for table in run.chunk_by(|line, next| is_row(line) && is_row(next)) {
-            let is_long = has_tables && table.len() >= LONG_RUN;
+            let is_long = table.len() >= LONG_RUN;
             let is_like = |&&line: &&usize| shapes().any(|row| outline.shape(line).looks_like(row));
             suspects.extend(table.iter().filter(|line| is_long || is_like(line)));
         }

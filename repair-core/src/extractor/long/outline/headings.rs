@@ -3,6 +3,8 @@
 //! Such a line is short, has no sum of money and is unlike its neighbours. It holds until the next
 //! one in its style. A wrong guess costs only tokens, as an item counts in the part that owns its row.
 
+use std::collections::HashMap;
+
 use super::lines::{Draft, Gap};
 use super::shape::{label, words};
 use crate::source::{is_amount, is_figure};
@@ -25,7 +27,7 @@ enum Style<'a> {
     Scale,
     /// Known by what it opens with, as `== `, `Account:` or `Section 3`.
     Opened(&'a str),
-    /// A title or a running head, which only its own text replaces.
+    /// A title or a running head, which only its own words replace.
     Standing(&'a str),
     Plain {
         is_upper: bool,
@@ -37,9 +39,9 @@ enum Style<'a> {
 pub(super) fn find(lines: &mut [Draft<'_>]) -> Vec<(usize, Vec<usize>)> {
     let (mut held, mut found) = (Vec::<(usize, Style<'_>)>::new(), Vec::new());
     let (mut header, mut block, mut is_opening) = (None, 0, true);
+    mark_pages(lines);
     for at in 0..lines.len() {
-        if numbers_page(&lines[at]) {
-            lines[at].shape.mark_heading();
+        if lines[at].shape.is_heading() {
             continue;
         }
         let Some(mut style) = style(lines, at, header) else {
@@ -47,8 +49,11 @@ pub(super) fn find(lines: &mut [Draft<'_>]) -> Vec<(usize, Vec<usize>)> {
             block = at + 1;
             continue;
         };
-        if is_opening && at < OPENING && is_title(lines, at, style) {
-            style = Style::Standing(lines[at].text.trim());
+        let standing = Style::Standing(lines[at].text.trim());
+        if (is_opening && at < OPENING && is_title(lines, at, style))
+            || held.iter().any(|(_, old)| *old == standing)
+        {
+            style = standing;
         }
         if is_sure(lines, at, style) {
             lines[at].shape.mark_heading();
@@ -59,6 +64,9 @@ pub(super) fn find(lines: &mut [Draft<'_>]) -> Vec<(usize, Vec<usize>)> {
         }
         held.retain(|&(line, old)| match (old, style) {
             (Style::Level(old), Style::Level(new)) => old < new,
+            (Style::Standing(old), Style::Standing(new)) if line >= OPENING => {
+                !letters(old).eq(letters(new))
+            }
             (Style::Opened(_) | Style::Standing(_), _) => old != style,
             // Lines that follow each other are one heading.
             _ if line >= block => true,
@@ -70,11 +78,31 @@ pub(super) fn find(lines: &mut [Draft<'_>]) -> Vec<(usize, Vec<usize>)> {
         if held.len() > MOST_HELD {
             let is_slight =
                 |(_, old): &(_, _)| matches!(old, Style::Opened(_) | Style::Plain { .. });
-            held.remove(held.iter().position(is_slight).unwrap_or(0));
+            let slight = held[..MOST_HELD].iter().position(is_slight);
+            held.remove(slight.unwrap_or(MOST_HELD / 2));
         }
         found.push((at, held.iter().map(|(line, _)| *line).collect()));
     }
     found
+}
+
+/// Marks the lines that number pages, and as margins those that stand by such a line more than once.
+fn mark_pages(lines: &mut [Draft<'_>]) {
+    let mut beside = HashMap::<&str, Vec<usize>>::new();
+    for at in 0..lines.len() {
+        if numbers_page(&lines[at]) {
+            lines[at].shape.mark_heading();
+            for near in (at.saturating_sub(1)..lines.len().min(at + 2)).filter(|near| *near != at) {
+                beside
+                    .entry(lines[near].text.trim())
+                    .or_default()
+                    .push(near);
+            }
+        }
+    }
+    for at in beside.into_values().filter(|all| all.len() > 1).flatten() {
+        lines[at].is_margin = true;
+    }
 }
 
 fn style<'a>(lines: &[Draft<'a>], at: usize, header: Option<&str>) -> Option<Style<'a>> {
@@ -173,7 +201,7 @@ fn is_among_its_like(lines: &[Draft<'_>], at: usize) -> bool {
     let line = &lines[at];
     let is_like = |other: usize| {
         lines.get(other).is_some_and(|other| {
-            other.shape == line.shape
+            other.shape.is_of_a_kind_with(line.shape)
                 && marks(other.text) == marks(line.text)
                 && is_upper(other.text) == is_upper(line.text)
         })
@@ -231,6 +259,10 @@ fn numbers_page(line: &Draft<'_>) -> bool {
 fn has_money(text: &str) -> bool {
     let is_section = |word: &str| word.split_once('.').is_some_and(|(_, end)| end.len() == 1);
     words(text).any(|word| is_amount(word) && !is_section(word))
+}
+
+fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| c.is_alphabetic())
 }
 
 fn is_year(word: &str) -> bool {

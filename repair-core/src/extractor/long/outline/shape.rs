@@ -18,9 +18,10 @@ const HEADING: u8 = 1 << 7;
 const MOST_TERSE_WORDS: usize = 12;
 const MOST_LABEL_BYTES: usize = 32;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub(in crate::extractor::long) struct Shape {
     traits: u8,
+    cells: usize,
     /// A digest of the label that opens the line, as in `Name: Ann`.
     label: Option<u64>,
 }
@@ -50,6 +51,7 @@ impl Shape {
         let held = traits.into_iter().filter(|(_, is_held)| *is_held);
         Self {
             traits: held.map(|(bit, _)| bit).sum(),
+            cells,
             label,
         }
     }
@@ -67,13 +69,25 @@ impl Shape {
     pub fn common(self, other: Self) -> Self {
         Self {
             traits: self.traits & other.traits,
+            cells: self.cells.min(other.cells),
             label: self.label.filter(|_| self.label == other.label),
         }
     }
 
     /// Whether it has all that `row` has. Only a heading looks like a heading.
     pub fn looks_like(self, row: Self) -> bool {
-        self.common(row) == row && self.is_heading() == row.is_heading()
+        self.common(row).is_of_a_kind_with(row)
+            && self.is_heading() == row.is_heading()
+            && self.is_as_wide_as(row)
+    }
+
+    pub fn is_of_a_kind_with(self, other: Self) -> bool {
+        (self.traits, self.label) == (other.traits, other.label)
+    }
+
+    /// Whether it has most of the cells of `row`. Two cells may have run into one.
+    pub fn is_as_wide_as(self, row: Self) -> bool {
+        row.cells <= 2 || self.cells * 2 > row.cells
     }
 
     pub fn richness(self) -> u32 {
