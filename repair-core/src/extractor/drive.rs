@@ -76,6 +76,8 @@ impl Extractor {
             }
             let outcome = self.whole_or_in_parts(machine, events.as_ref()).await?;
             let outcome = self.gated(outcome, events.as_ref()).await;
+            let sample = self.draw(contract_of::<T>, &outcome);
+            self.store_sample(sample).await;
             self.stored(outcome).await
         };
         let result = work.instrument(span.clone()).await;

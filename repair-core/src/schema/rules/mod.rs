@@ -1,4 +1,4 @@
-//! What `#[extract(...)]` says about one value. Each rule is a file that implements [`Constraint`].
+//! What `#[extract(...)]` says about one value. Each rule is a file that implements `Constraint`.
 
 mod conflict;
 mod constraint;
