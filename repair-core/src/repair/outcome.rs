@@ -95,6 +95,8 @@ pub enum Status {
     LowConfidence,
     /// Only in a letter: the record was valid and reached the program, and was drawn for review.
     Sampled,
+    /// Escalated: parts of a long document gave different values, and no second reading settled it.
+    PartsDisagree,
     /// A later release stored a status that this one does not know. It counts as escalated.
     #[serde(other)]
     Unknown,
@@ -174,6 +176,7 @@ impl Status {
             Self::DisputedRepair => "disputed_repair",
             Self::LowConfidence => "low_confidence",
             Self::Sampled => "sampled",
+            Self::PartsDisagree => "parts_disagree",
             Self::Unknown => "unknown",
         }
     }
