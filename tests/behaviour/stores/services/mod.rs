@@ -1,4 +1,4 @@
-//! Tests that `tests/services` runs one at a time, most of them on the servers that it starts.
+//! Tests that `tests/system/services` runs one at a time, most of them on the servers that it starts.
 
 mod amqp;
 mod kafka;
@@ -19,7 +19,7 @@ const PASSWORD: &str = "repair-password";
 const SHORT: Duration = Duration::from_secs(1);
 
 fn setting(name: &str) -> String {
-    std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set: run tests/services"))
+    std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set: run tests/system/services"))
 }
 
 fn authority() -> String {
@@ -32,7 +32,7 @@ fn unique_name() -> String {
 
 /// Ends a server without warning, and starts it again.
 async fn crash(server: &str) {
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/services");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../system/services");
     let status = tokio::process::Command::new(script)
         .args(["--crash", server])
         .status();

@@ -1,4 +1,4 @@
-//! How the time and memory of a listing grow: `cargo bench -p repair-tests --bench long`.
+//! How the time and memory of a listing grow: `cargo bench -p repair-measure --bench long`.
 //!
 //! The model reads the rows in this process, and stops after 60 of them.
 

@@ -1,4 +1,4 @@
-//! Measures grounding: `cargo run -p repair-tests --example grounding -- FILE [PDFS]`.
+//! Measures grounding: `cargo run -p repair-measure --example grounding -- FILE [PDFS]`.
 //!
 //! Each line of FILE is a labelled receipt or invoice. Every label of an invoice is tried, and those of a
 //! receipt that plain string search finds in its text.

@@ -55,7 +55,7 @@ fn answer(request: &Received) -> Response {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn three_workers_of_which_one_is_killed_give_every_document_an_outcome() {
     let (folder, queue, model) = (
         tempfile::tempdir().unwrap(),

@@ -1,4 +1,4 @@
-//! How the time of grounding grows: `cargo bench -p repair-tests --bench grounding`.
+//! How the time of grounding grows: `cargo bench -p repair-measure --bench grounding`.
 //!
 //! Each case runs at one size and at ten times that, in turns, and reads its document anew each time.
 

@@ -1,4 +1,4 @@
-//! A user's program, which `tests/package` builds against the packaged crates and a git URL.
+//! A user's program, which `tests/system/package` builds against the packaged crates and a git URL.
 
 use repair_core::dead_letter::Jsonl;
 use repair_core::provider::Scripted;

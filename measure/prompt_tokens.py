@@ -16,7 +16,7 @@ DEFAULT_TOKENIZERS = ["HuggingFaceTB/SmolLM2-1.7B-Instruct", "openai-community/g
 
 
 def main(names: list[str]) -> None:
-    command = ["cargo", "run", "-q", "-p", "repair-tests", "--example", "invoice_schema"]
+    command = ["cargo", "run", "-q", "-p", "repair-measure", "--example", "invoice_schema"]
     texts: list[str] = json.loads(subprocess.check_output(command, cwd=Path(__file__).parent))
     print("| Tokenizer | Prompt schema | JSON Schema | Ratio |\n| --- | --- | --- | --- |")
     for name in names:

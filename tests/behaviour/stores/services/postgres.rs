@@ -36,7 +36,7 @@ async fn database() -> String {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn conforms_over_tls() {
     let url = database().await;
     let store = Postgres::new(&url.replace("disable", "verify-full")).unwrap();
@@ -54,7 +54,7 @@ async fn conforms_over_tls() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn workers_that_start_together_make_one_table_and_one_row() {
     let url = database().await;
     let writes = (0..8).map(|_| Postgres::new(&url).unwrap());
@@ -74,7 +74,7 @@ async fn workers_that_start_together_make_one_table_and_one_row() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_role_that_cannot_create_tables_can_use_one() {
     let (url, role) = (database().await, unique_name());
     let admin = client(&url).await;
@@ -97,13 +97,13 @@ async fn a_role_that_cannot_create_tables_can_use_one() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn an_outage_is_named_and_spooled() {
     check_outage(|port| Postgres::new(&url_at(port, "app")).unwrap().timeout(SHORT)).await;
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn no_error_shows_a_password() {
     for url in [
         "postgres://app:top@secret@127.0.0.1/app",
@@ -121,7 +121,7 @@ async fn no_error_shows_a_password() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_lease_lasts_as_long_as_its_worker() {
     let store = Postgres::new(&database().await).unwrap().lease(2 * SHORT);
     store.write(&letter("a")).await.unwrap();
@@ -135,7 +135,7 @@ async fn a_lease_lasts_as_long_as_its_worker() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn three_replay_workers_never_hold_one_letter() {
     const LETTERS: u64 = 1000;
     let url = database().await;
@@ -166,7 +166,7 @@ async fn three_replay_workers_never_hold_one_letter() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn crashes_lose_no_acknowledged_letter() {
     if let Some(url) = child_address() {
         write_until_killed(Postgres::new(&url).unwrap()).await;
@@ -177,7 +177,7 @@ async fn crashes_lose_no_acknowledged_letter() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn takes_the_options_of_libpq_and_of_poolers() {
     let (port, folder) = (setting("POSTGRES_PORT"), tempfile::tempdir().unwrap());
     let file = folder.path().join("our ca.pem");
@@ -223,7 +223,7 @@ async fn takes_the_options_of_libpq_and_of_poolers() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn each_write_is_durable_whichever_session_a_pooler_gives_it() {
     let url = database().await;
     let store = Postgres::new(&url).unwrap();
@@ -243,7 +243,7 @@ async fn each_write_is_durable_whichever_session_a_pooler_gives_it() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_locked_table_fails_a_write_and_keeps_no_backend_waiting() {
     let url = database().await;
     let (store, migration) = (Postgres::new(&url).unwrap(), client(&url).await);

@@ -18,7 +18,7 @@ fn cluster() -> (MockCluster<'static, DefaultProducerContext>, Kafka) {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn conforms() {
     let (cluster, store) = cluster();
     store.connect().await.unwrap();
@@ -35,14 +35,14 @@ async fn conforms() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_letter_that_is_too_large_is_spooled() {
     let (_cluster, store) = cluster();
     conformance::check_size_limit(store, 2 << 20).await;
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn an_outage_is_named_and_spooled() {
     check_outage(|port| {
         let store = Kafka::new(&format!("127.0.0.1:{port}"), TOPIC).timeout(3 * SHORT);
@@ -54,7 +54,7 @@ async fn an_outage_is_named_and_spooled() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn the_spool_drains_when_the_brokers_are_back() {
     let ((cluster, store), (_folder, spool)) = (cluster(), scratch_store());
     let store = Spooled::new(store.set("acks", "0").timeout(4 * SHORT), spool);
@@ -68,7 +68,7 @@ async fn the_spool_drains_when_the_brokers_are_back() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_mistyped_property_is_named_without_its_value() {
     let (_cluster, store) = cluster();
     let error = store
@@ -82,7 +82,7 @@ async fn a_mistyped_property_is_named_without_its_value() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_topic_can_be_read_in_any_compression() {
     let (_cluster, store) = cluster();
     let codecs = ["gzip", "lz4", "snappy", "zstd"];
@@ -94,7 +94,7 @@ async fn a_topic_can_be_read_in_any_compression() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_scan_of_750_kb_needs_a_higher_limit() {
     let (_cluster, store) = cluster();
     let mut scan = letter("scan");
@@ -109,7 +109,7 @@ async fn a_scan_of_750_kb_needs_a_higher_limit() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_login_that_is_not_built_in_names_its_feature() {
     let (_cluster, store) = cluster();
     let store = store.set("security.protocol", "sasl_plaintext");

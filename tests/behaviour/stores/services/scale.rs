@@ -14,13 +14,13 @@ const LETTERS: u64 = 1_000_000;
 const DAMAGED_LINE: u64 = 654_321;
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn killed_jsonl_writers_lose_no_acknowledged_letter() {
     check_jsonl(10_000).await;
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_report_over_a_million_letters_runs_in_flat_memory() {
     // A process of its own holds no other test's memory.
     if let Some(path) = child_address() {

@@ -42,7 +42,7 @@ async fn queue_with<const N: usize>(arguments: [(&str, AMQPValue); N]) -> String
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn conforms_over_tls() {
     let queue = unique_name();
     let store = Amqp::new(&url_at("amqps", setting("AMQPS_PORT")), &queue).unwrap();
@@ -64,13 +64,13 @@ async fn conforms_over_tls() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_letter_that_is_too_large_is_spooled() {
     conformance::check_size_limit(Amqp::new(&url(), &unique_name()).unwrap(), 2 << 20).await;
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn an_outage_is_named_and_spooled() {
     check_outage(|port| {
         Amqp::new(&url_at("amqp", port), "letters")
@@ -81,7 +81,7 @@ async fn an_outage_is_named_and_spooled() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn no_error_shows_a_password() {
     let ambiguous = Amqp::new("amqp://app:12/secret@127.0.0.1", "letters").unwrap_err();
     let wrong = Amqp::new(&url().replace(PASSWORD, "secret"), "letters").unwrap();
@@ -91,7 +91,7 @@ async fn no_error_shows_a_password() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_letter_that_no_queue_took_is_not_acknowledged() {
     let overflow = AMQPValue::LongString("reject-publish".into());
     let queue = queue_with([("x-max-length", 1.into()), ("x-overflow", overflow)]).await;
@@ -114,7 +114,7 @@ async fn a_letter_that_no_queue_took_is_not_acknowledged() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn passes_do_not_use_up_the_delivery_limit_of_a_quorum_queue() {
     let quorum = AMQPValue::LongString("quorum".into());
     let queue = queue_with([("x-queue-type", quorum), ("x-delivery-limit", 2.into())]).await;
@@ -128,7 +128,7 @@ async fn passes_do_not_use_up_the_delivery_limit_of_a_quorum_queue() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn crashes_lose_no_acknowledged_letter() {
     if let Some(queue) = child_address() {
         write_until_killed(Amqp::new(&url(), &queue).unwrap()).await;

@@ -36,7 +36,7 @@ async fn queue(is_fifo: bool) -> (Client, String) {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn conforms() {
     let (client, url) = queue(false).await;
     let plant = async |body: &str| {
@@ -52,7 +52,7 @@ async fn conforms() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_fifo_queue_stores_a_letter_once_and_gives_all() {
     let (client, url) = queue(true).await;
     let store = Sqs::new(client, url);
@@ -63,7 +63,7 @@ async fn a_fifo_queue_stores_a_letter_once_and_gives_all() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_letter_comes_back_when_its_lease_ends_but_not_to_the_same_pass() {
     let (client, url) = queue(false).await;
     let store = Sqs::new(client, url).lease(SHORT);
@@ -80,14 +80,14 @@ async fn a_letter_comes_back_when_its_lease_ends_but_not_to_the_same_pass() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_letter_that_is_too_large_is_spooled() {
     let (client, url) = queue(false).await;
     conformance::check_size_limit(Sqs::new(client, url), 2 << 20).await;
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn a_missing_queue_is_named() {
     let (client, url) = queue(false).await;
     let error = Sqs::new(client, url + "-gone").write(&letter("a")).await;
@@ -95,7 +95,7 @@ async fn a_missing_queue_is_named() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn an_outage_is_named_and_spooled() {
     let url_at = |port| format!("http://127.0.0.1:{port}/1/letters");
     check_outage(|port| Sqs::new(client_at(port), url_at(port)).timeout(SHORT)).await;
@@ -130,7 +130,7 @@ fn slow_queue(empty_polls: usize, can_count: bool) -> (Server, Sqs) {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn an_empty_poll_does_not_end_a_pass() {
     for (empty_polls, can_count) in [(1, true), (20, true), (4, false)] {
         let (_server, store) = slow_queue(empty_polls, can_count);
@@ -142,7 +142,7 @@ async fn an_empty_poll_does_not_end_a_pass() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/services"]
+#[ignore = "run by tests/system/services"]
 async fn settling_with_a_receipt_that_may_be_stale_is_an_error() {
     let (_server, store) = slow_queue(0, true);
     let mut pass = store.lease(SHORT).pending(Filter::all()).await.unwrap();
