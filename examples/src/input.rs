@@ -8,7 +8,6 @@ use anyhow::{Context, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use repair_core::{Document, Part};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
 
 /// The document in a file, or else on standard input.
 pub fn document(file: Option<&Path>) -> anyhow::Result<Document> {
@@ -46,13 +45,4 @@ pub fn rows<R: DeserializeOwned>(
             row.with_context(|| format!("{name}, line {number}")),
         )
     }))
-}
-
-/// Reads a field that people write as a string or as a number.
-pub fn text_or_number<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
-    Ok(match serde_json::Value::deserialize(from)? {
-        serde_json::Value::Null => None,
-        serde_json::Value::String(text) => Some(text),
-        other => Some(other.to_string()),
-    })
 }

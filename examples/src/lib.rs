@@ -1,5 +1,7 @@
 //! What the example programs share: their records, their input, and their output in a terminal.
 
+#[path = "../../repair-cli/src/escape.rs"]
+mod escape;
 pub mod input;
 pub mod records;
 pub mod report;

@@ -1,6 +1,5 @@
 //! Attempts and outcomes in a terminal. All but the valid record goes to standard error.
 
-use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::process::{ExitCode, Termination};
 use std::sync::LazyLock;
@@ -11,37 +10,24 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use repair_core::{Attempt, Document, Outcome, Transcript};
 use serde::Serialize;
 
-/// Keeps printed lines from running into a bar.
+pub use crate::escape::plain;
+
+/// Keeps printed lines from running into the spinner.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Shows a spinner until the work is done.
 pub async fn waiting<T>(work: impl Future<Output = T>) -> T {
-    let spinner = bar(
-        ProgressBar::new_spinner(),
-        "{spinner} waiting for the model ({elapsed})",
-    );
+    let style = ProgressStyle::with_template("{spinner} waiting for the model ({elapsed})");
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_spinner());
+    let spinner = BARS.add(ProgressBar::new_spinner().with_style(style));
+    spinner.enable_steady_tick(Duration::from_millis(120));
     let done = work.await;
     spinner.finish_and_clear();
     done
 }
 
-/// A progress bar over this many documents.
-pub fn progress(documents: usize) -> ProgressBar {
-    bar(
-        ProgressBar::new(documents as u64),
-        "{bar:32.cyan} {pos}/{len}  {elapsed}, {eta} left  {msg}",
-    )
-}
-
-fn bar(bar: ProgressBar, template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| bar.style());
-    let bar = BARS.add(bar.with_style(style));
-    bar.enable_steady_tick(Duration::from_millis(120));
-    bar
-}
-
-/// Prints a line above any progress bar.
-pub fn note(line: impl std::fmt::Display) {
+/// Prints a line above the spinner.
+fn note(line: impl std::fmt::Display) {
     BARS.suspend(|| eprintln!("{line}"));
 }
 
@@ -163,28 +149,4 @@ pub fn indented(text: &str) -> String {
         .map(|line| format!("  {}", plain(line)))
         .collect();
     lines.join("\n")
-}
-
-/// Text from a model or a document, with JSON escapes for whatever could steer a terminal.
-pub fn plain(text: &str) -> String {
-    let mut shown = String::new();
-    for character in text.chars() {
-        if steers(character) {
-            // Written so, a line of JSON still holds the same text.
-            for unit in character.encode_utf16(&mut [0; 2]) {
-                _ = write!(shown, "\\u{unit:04x}");
-            }
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
-
-/// Controls, the characters that reorder text or break its lines, and tags, which hide text.
-fn steers(character: char) -> bool {
-    let is_mark = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}');
-    let is_layout = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}');
-    let is_tag = matches!(character, '\u{e0000}'..='\u{e007f}');
-    is_mark || is_layout || is_tag || (character.is_control() && !matches!(character, '\n' | '\t'))
 }

@@ -1,0 +1,79 @@
+//! The command `repair`.
+
+mod csv;
+mod documents;
+mod escape;
+mod evaluate;
+mod extract;
+mod files;
+mod layout;
+mod output;
+mod review;
+mod rows;
+mod setup;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::output::Closed;
+
+const EXIT_CODES: &str = "\
+Exit codes:
+    0  All went well
+    1  An error: the command, or some document, could not be done
+    2  Wrong usage
+    3  A record needs a person, a list is incomplete, or an evaluation got worse
+    4  A record was quarantined
+  130  Interrupted
+  141  The reader of the output has gone";
+
+/// Records you can trust out of language models, from a JSON Schema.
+#[derive(Parser)]
+#[command(name = "repair", version, after_help = EXIT_CODES)]
+enum Command {
+    /// Turn documents into records, as JSON Lines or CSV
+    #[command(after_help = EXIT_CODES)]
+    Extract(extract::Arguments),
+    /// Score a model on labelled documents, and calibrate a gate
+    #[command(after_help = EXIT_CODES)]
+    Evaluate(evaluate::Arguments),
+    /// Serve a page on which people decide dead letters, and write what they decide
+    #[command(after_help = EXIT_CODES)]
+    Review(review::Arguments),
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Success = 0,
+    Failed = 1,
+    Usage = 2,
+    NeedsPerson = 3,
+    Quarantined = 4,
+    Interrupted = 130,
+    BrokenPipe = 141,
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let ended = match Command::try_parse() {
+        Ok(Command::Extract(arguments)) => arguments.run().await,
+        Ok(Command::Evaluate(arguments)) => arguments.run().await,
+        Ok(Command::Review(arguments)) => arguments.run().await,
+        // It may quote a file's name.
+        Err(usage) if usage.use_stderr() => {
+            terminal::paragraph(usage.to_string().trim_end());
+            Ok(Exit::Usage)
+        }
+        Err(help) => help.exit(),
+    };
+    let exit = ended.unwrap_or_else(|error| {
+        if error.is::<Closed>() {
+            return Exit::BrokenPipe;
+        }
+        terminal::paragraph(&format!("error: {error:#}"));
+        Exit::Failed
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,188 @@
+//! The options that `extract` and `evaluate` share, and the extractor that they describe.
+
+use std::env;
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum, value_parser};
+use repair_core::provider::{Client, Model, Recorder, Recording};
+use repair_core::{DateOrder, Extractor, Mode};
+
+use crate::files;
+
+#[derive(Args)]
+pub struct Setup {
+    /// A JSON Schema of the record, or a schema that a Rust program has stored
+    #[arg(short, long, value_name = "FILE")]
+    pub schema: PathBuf,
+    /// Show no progress and no summary
+    #[arg(short, long)]
+    pub quiet: bool,
+
+    #[expect(clippy::doc_markdown, reason = "it is the help text")]
+    /// The model, as in ollama/granite [default: $REPAIR_MODEL]
+    #[arg(short, long, value_name = "PROVIDER/MODEL", help_heading = "Model")]
+    model: Option<String>,
+    /// How the model is held to the schema [default: native, else prompt]
+    #[arg(long, help_heading = "Model")]
+    mode: Option<ModeName>,
+    /// Documents under way at once. Use 1 for a local server
+    #[arg(
+        short = 'j',
+        long,
+        value_name = "N",
+        default_value_t = 4,
+        help_heading = "Model"
+    )]
+    #[arg(value_parser = value_parser!(u16).range(1..))]
+    pub concurrency: u16,
+    /// The most calls to start in a minute
+    #[arg(long, value_name = "CALLS", help_heading = "Model")]
+    per_minute: Option<NonZeroU32>,
+    /// The time that one call may take [default: 600]
+    #[arg(long, value_name = "SECONDS", help_heading = "Model")]
+    timeout: Option<NonZeroU32>,
+    /// Add the model's replies to this file, and do not ask again for those that are in it
+    #[arg(long, value_name = "FILE", help_heading = "Model")]
+    record: Option<PathBuf>,
+    /// Take every reply from this recording, and call no model
+    #[arg(long, value_name = "FILE", help_heading = "Model")]
+    #[arg(conflicts_with_all = ["record", "model", "mode"])]
+    replay: Option<PathBuf>,
+
+    /// A paragraph to add to the prompt
+    #[arg(long, value_name = "TEXT", help_heading = "Reading")]
+    instructions: Option<String>,
+    /// Show the model the most similar of these labelled documents
+    #[arg(long, value_name = "FILE", help_heading = "Reading")]
+    approved: Option<PathBuf>,
+    /// How the documents print 03/04/2026
+    #[arg(long, value_name = "ORDER", help_heading = "Reading")]
+    date_order: Option<OrderName>,
+    /// Replies for each document [default: 3]
+    #[arg(long, value_name = "N", help_heading = "Reading")]
+    max_attempts: Option<NonZeroU32>,
+    /// The first cap on a reply, which grows if a reply is cut off [default: 4096]
+    #[arg(long, value_name = "TOKENS", help_heading = "Reading")]
+    max_tokens: Option<NonZeroU32>,
+    /// The most tokens to spend on one document
+    #[arg(long, value_name = "TOKENS", help_heading = "Reading")]
+    token_budget: Option<NonZeroU64>,
+
+    /// Score each value by its log-probabilities. A gate implies it, unless there are --samples
+    #[arg(long, help_heading = "Confidence")]
+    confidence: bool,
+    /// Score each value by its agreement with this many more answers
+    #[arg(long, value_name = "N", help_heading = "Confidence")]
+    #[arg(value_parser = value_parser!(u32).range(1..=100))]
+    samples: Option<u32>,
+    /// Escalate each record that does not pass this gate
+    #[arg(long, value_name = "FILE", help_heading = "Confidence")]
+    gate: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ModeName {
+    Native,
+    Tool,
+    Prompt,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum OrderName {
+    Dmy,
+    Mdy,
+    Ymd,
+}
+
+impl From<OrderName> for DateOrder {
+    fn from(name: OrderName) -> Self {
+        match name {
+            OrderName::Dmy => Self::DayFirst,
+            OrderName::Mdy => Self::MonthFirst,
+            OrderName::Ymd => Self::YearFirst,
+        }
+    }
+}
+
+impl Setup {
+    pub fn files_read(&self) -> impl Iterator<Item = &Path> {
+        let optional = [&self.replay, &self.approved, &self.gate];
+        let all = optional.into_iter().flatten().chain([&self.schema]);
+        all.map(PathBuf::as_path)
+    }
+
+    pub fn file_written(&self) -> Option<&Path> {
+        self.record.as_deref()
+    }
+
+    pub fn model(&self) -> Result<Box<dyn Model>> {
+        Ok(match (&self.replay, &self.record) {
+            (Some(path), _) => Box::new(Recording::open(path)?),
+            (None, Some(path)) => Box::new(Recorder::resume(path, self.client()?)?),
+            (None, None) => Box::new(self.client()?),
+        })
+    }
+
+    fn client(&self) -> Result<Client> {
+        let name = self.model.clone().or(env::var("REPAIR_MODEL").ok());
+        let name = name.filter(|name| !name.trim().is_empty()).context(
+            "name a model with --model or REPAIR_MODEL, \
+             as in anthropic/claude-sonnet-5-5 or ollama/granite",
+        )?;
+        let client = Client::from_env(&name)?;
+        let client = with(client, self.mode, |client, mode| match mode {
+            ModeName::Native => client.mode(Mode::Native),
+            ModeName::Tool => client.mode(Mode::Tool),
+            ModeName::Prompt => client.mode(Mode::Prompt),
+        });
+        let timeout = self.timeout.map(|it| Duration::from_secs(it.get().into()));
+        Ok(with(client, timeout, Client::timeout))
+    }
+
+    pub fn extractor(&self, model: Box<dyn Model>, needs_scores: bool) -> Result<Extractor> {
+        let gate = self.gate.as_deref().map(|path| files::json("gate", path));
+        let is_implied = (needs_scores || gate.is_some()) && self.samples.is_none();
+        let mut it = Extractor::new(model)
+            .parts_at_once(self.concurrency.into())
+            .confidence(self.confidence || is_implied);
+        it = with(it, self.samples, Extractor::samples);
+        it = with(it, gate.transpose()?, Extractor::gate);
+        it = with(it, self.instructions.clone(), Extractor::instructions);
+        it = with(it, self.date_order.map(Into::into), Extractor::date_order);
+        it = with(
+            it,
+            self.max_attempts.map(u32::from),
+            Extractor::max_attempts,
+        );
+        it = with(it, self.max_tokens.map(u32::from), Extractor::max_tokens);
+        it = with(
+            it,
+            self.token_budget.map(u64::from),
+            Extractor::token_budget,
+        );
+        it = with(it, self.per_minute, |it, calls| {
+            it.rate_limit(calls.get(), Duration::from_mins(1))
+        });
+        Ok(match &self.approved {
+            Some(path) => it.approved_in(path)?,
+            None => it,
+        })
+    }
+}
+
+/// Applies an option that was given, and leaves the library's default otherwise.
+pub fn with<B, V>(builder: B, option: Option<V>, set: impl FnOnce(B, V) -> B) -> B {
+    match option {
+        Some(value) => set(builder, value),
+        None => builder,
+    }
+}
+
+/// Parses a number between 0 and 1.
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    let share = text.parse().ok().filter(|it| *it > 0.0 && *it <= 1.0);
+    share.ok_or("it must be above 0 and at most 1, as 0.05 is for 5%")
+}

@@ -1,0 +1,73 @@
+use serde_json::json;
+
+use crate::support::{Desk, reply};
+
+const NESTED: &str = r##"{
+  "type": "object",
+  "$defs": {"Party": {"type": "object", "properties": {"name": {"type": "string"}, "city": {"type": "string"}}}},
+  "properties": {
+    "to": {"$ref": "#/$defs/Party"},
+    "from": {"anyOf": [{"$ref": "#/$defs/Party"}, {"type": "null"}]},
+    "copies": {"type": "array", "items": {"$ref": "#/$defs/Party"}},
+    "paid": {"type": "boolean"},
+    "=sum": {"type": "number"},
+    "earlier": {"anyOf": [{"$ref": "#"}, {"type": "null"}]}
+  }
+}"##;
+
+#[test]
+fn columns_follow_the_schema() {
+    let party = json!({"name": "Oak", "city": ""});
+    let record = json!({"to": party, "from": null, "copies": [party], "paid": true, "=sum": -1.5, "earlier": null});
+    let desk = Desk::with(move |_| reply(&record));
+    desk.write("nested.json", NESTED);
+    desk.pipe("text", "extract -s nested.json -o out.CSV")
+        .exits(0);
+    let expected = r#""_id","_status","_reason","to.name","to.city","from.name","from.city","copies","paid","'=sum","earlier"
+"'-","valid",,"Oak","",,,"[{""name"":""Oak"",""city"":""""}]",true,-1.5,
+"#;
+    assert_eq!(desk.read("out.CSV"), expected);
+}
+
+#[test]
+fn text_stays_text() {
+    let cells = [
+        ("007", r#""007""#),
+        ("=1+1", r#""'=1+1""#),
+        (" +49 30", r#""' +49 30""#),
+        ("@SUM(A1)", r#""'@SUM(A1)""#),
+        ("-1+2", r#""'-1+2""#),
+        ("＝1", r#""'＝1""#),
+        ("\tx", "\"'\tx\""),
+        ("-12.50", r#""-12.50""#),
+        ("a=b", r#""a=b""#),
+        ("a,\"b\"\r\nc", "\"a,\"\"b\"\"\nc\""),
+        ("a\u{1b}[2J\r\u{9b}", r#""a\u001b[2J\u000d\u009b""#),
+        ("שם\u{200f}", "\"שם\u{200f}\""),
+    ];
+    let desk = Desk::with(move |request| reply(&json!({"a": cells[request.index].0})));
+    desk.write(
+        "a.json",
+        r#"{"type": "object", "properties": {"a": {"type": "string"}}}"#,
+    );
+    let lines = (0..cells.len()).map(|id| json!({"id": id, "text": "text"}).to_string());
+    let lines = lines.collect::<Vec<_>>().join("\n");
+    let ran = desk
+        .pipe(&lines, "extract -s a.json --jsonl -f csv -j 1")
+        .exits(0);
+    for (id, (_, cell)) in cells.iter().enumerate() {
+        let row = format!("\n\"{id}\",\"valid\",,{cell}\n");
+        assert!(ran.out.contains(&row), "{row:?} in {:?}", ran.out);
+    }
+}
+
+#[test]
+fn a_case_fills_no_field() {
+    let ran = Desk::new()
+        .pipe("Shop Elm wants nothing", "extract -s bill.json -f csv")
+        .exits(3);
+    assert!(
+        ran.out.contains("\"information_absent\",\"") && ran.out.ends_with("\",,\n"),
+        "{ran:?}"
+    );
+}

@@ -1,0 +1,118 @@
+use serde_json::json;
+
+use crate::support::{BILL, Desk, asked};
+
+fn as_windows_saves(text: &str) -> [Vec<u8>; 2] {
+    let text = format!("\u{feff}{}\r\n\r\n", text.replace('\n', "\r\n"));
+    let wide = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    [text.into_bytes(), wide]
+}
+
+#[test]
+fn a_folder_gives_its_files_and_one_that_is_unreadable_stops_no_other() {
+    let desk = Desk::new();
+    for name in ["in/b", "in/.hidden", "in/deeper/c"] {
+        desk.write(name, "Shop Oak wants 1");
+    }
+    desk.write("in/a", "");
+    let ran = desk.run("extract -s bill.json in missing").exits(1);
+    let ran = ran
+        .says("it is empty")
+        .says("deeper")
+        .says("missing")
+        .says("2 failed");
+    assert_eq!(ran.column("status"), ["valid"]);
+    assert!(ran.column("id")[0].as_str().unwrap().ends_with('b'));
+}
+
+#[test]
+fn a_pdf_is_sent_as_its_text() {
+    let desk = Desk::new();
+    desk.write(
+        "a.pdf",
+        include_bytes!("../../../examples/samples/review/northlight.pdf"),
+    );
+    assert_eq!(
+        desk.run("extract -s bill.json a.pdf").column("id"),
+        ["a.pdf"]
+    );
+    let sent = asked(&desk.server.requests()[0]).to_lowercase();
+    assert!(
+        sent.contains("northlight") && !sent.contains("%pdf"),
+        "{sent}"
+    );
+}
+
+#[test]
+fn lines_and_schemas_may_be_saved_as_windows_does() {
+    let desk = Desk::new();
+    let lines = "{\"id\": 7, \"text\": \"Shop Öl wants 1\"}\n\n{\"text\": \"Shop Elm wants 2\"}";
+    desk.write("a.jsonl", lines);
+    let clean = desk.run("extract -s bill.json a.jsonl").exits(0);
+    assert_eq!(clean.column("id"), ["7", "a.jsonl:3"]);
+    for (lines, schema) in as_windows_saves(lines)
+        .into_iter()
+        .zip(as_windows_saves(BILL))
+    {
+        desk.write("a.jsonl", lines);
+        desk.write("bill.json", schema);
+        assert_eq!(
+            desk.run("extract -s bill.json a.jsonl").exits(0).out,
+            clean.out
+        );
+    }
+}
+
+#[test]
+fn each_bad_line_is_named_and_the_others_are_read() {
+    let desk = Desk::new();
+    let good = json!({"id": "x", "text": "Shop Oak wants 1"});
+    let lines = format!("[\n{{\"id\": 1}}\n{good}\n{good}\n");
+    desk.write(
+        "a.jsonl",
+        [lines.as_bytes(), b"{\"text\": \"\xe9\"}"].concat(),
+    );
+    let ran = desk.run("extract -s bill.json a.jsonl").exits(1);
+    assert_eq!(ran.column("id"), ["x"]);
+    ran.says("a.jsonl:1: each line must be one JSON object")
+        .says("a.jsonl:2: it has no `text`")
+        .says("a.jsonl:4: the id \"x\" comes twice")
+        .says("a.jsonl:5: it is in another encoding");
+}
+
+#[test]
+fn no_input_is_an_error() {
+    let desk = Desk::new();
+    desk.run("extract -s bill.json")
+        .exits(1)
+        .says("standard input");
+    desk.run("extract -s bill.json --jsonl")
+        .exits(1)
+        .says("no documents");
+}
+
+#[test]
+fn a_schema_that_cannot_be_used_is_named_before_any_call() {
+    let desk = Desk::new();
+    desk.write(
+        "far.json",
+        r#"{"properties": {"a": {"$ref": "other.json"}}}"#,
+    );
+    desk.write("cut.json", &BILL[..40]);
+    for name in ["far.json", "cut.json", "missing.json"] {
+        let ran = desk.pipe("Shop Oak wants 1", &format!("extract -s {name}"));
+        ran.exits(1).says(&format!("cannot use the schema {name}"));
+    }
+    assert_eq!(desk.server.calls(), 0);
+}
+
+#[test]
+fn a_locale_settles_a_number() {
+    let desk = Desk::with(|_| crate::support::reply(&json!({"shop": "Oak", "amount": 1250})));
+    let is_valid = |tag| {
+        desk.pipe("Oak 1,250", &format!("extract -s bill.json --locale {tag}"))
+            .code
+            == 0
+    };
+    assert_eq!(["en-US", "de-DE"].map(is_valid), [true, false]);
+}

@@ -1,0 +1,10 @@
+//! The command, as a user runs it.
+
+mod csv;
+mod evaluate;
+mod extract;
+mod inputs;
+#[cfg(unix)]
+mod review;
+mod support;
+mod terminal;
