@@ -101,7 +101,7 @@ impl Inputs {
                 sender.blocking_send(next).is_ok()
             };
             self.paths.iter().all(|path| {
-                let name = path.display().to_string();
+                let name = name(path);
                 if !self.has_lines(path) {
                     let open = |is_wanted: bool| is_wanted.then(|| self.open(path)).transpose();
                     let document = is_wanted(&name).and_then(open);
@@ -145,6 +145,13 @@ impl Inputs {
         }
         Ok(document)
     }
+}
+
+fn name(path: &Path) -> String {
+    if path == STANDARD_INPUT {
+        return "stdin".to_owned();
+    }
+    path.display().to_string()
 }
 
 fn files_in(folder: &Path, own: &[&Path]) -> Result<Vec<PathBuf>> {

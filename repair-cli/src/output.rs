@@ -110,9 +110,12 @@ impl Output {
         }
         let is_new = metadata.len() == 0;
         if !is_new {
-            let advice = "it is not empty. Remove it, or go on with it by --resume";
-            ensure!(earlier == Earlier::Keep, advice);
-            match self.header() {
+            let header = self.header();
+            // A run that failed at once leaves the header alone.
+            let has_rows = metadata.len() > header.as_ref().map_or(0, |it| it.len() as u64 + 1);
+            let advice = "it is not empty. Remove it, or go on with JSON Lines by --resume";
+            ensure!(earlier == Earlier::Keep || !has_rows, advice);
+            match header {
                 Some(header) => check_header(&file, &header)?,
                 None => self.finished = ids_in(&file, path)?,
             }

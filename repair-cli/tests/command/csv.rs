@@ -24,7 +24,7 @@ fn columns_follow_the_schema() {
     desk.pipe("text", "extract -s nested.json -o out.CSV")
         .exits(0);
     let expected = r#""_id","_status","_reason","to.name","to.city","from.name","from.city","copies","paid","'=sum","earlier"
-"'-","valid",,"Oak","",,,"[{""name"":""Oak"",""city"":""""}]",true,-1.5,
+"stdin","valid",,"Oak","",,,"[{""name"":""Oak"",""city"":""""}]",true,-1.5,
 "#;
     assert_eq!(desk.read("out.CSV"), expected);
 }
@@ -70,4 +70,14 @@ fn a_case_fills_no_field() {
         ran.out.contains("\"information_absent\",\"") && ran.out.ends_with("\",,\n"),
         "{ran:?}"
     );
+}
+
+#[test]
+fn a_file_is_used_again_only_while_it_has_no_rows() {
+    let desk = Desk::new();
+    let run = |text| desk.pipe(text, "extract -s bill.json -o out.csv");
+    run("").exits(1).says("it is empty");
+    run("Shop Oak wants 1").exits(0);
+    run("Shop Elm wants 2").exits(1).says("it is not empty");
+    assert_eq!(desk.read("out.csv").lines().count(), 2);
 }

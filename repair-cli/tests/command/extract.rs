@@ -23,7 +23,7 @@ fn rows_keep_the_order_of_the_input_and_of_the_schema() {
     desk.write("z.txt", OAK);
     let ran = desk.pipe("Shop Elm wants 2.25", "extract -s bill.json z.txt -");
     let expected = r#"{"id":"z.txt","status":"valid","record":{"shop":"Oak","amount":9.5}}
-{"id":"-","status":"valid","record":{"shop":"Elm","amount":2.25}}
+{"id":"stdin","status":"valid","record":{"shop":"Elm","amount":2.25}}
 "#;
     assert_eq!((ran.code, &*ran.out), (0, expected));
     assert_eq!(ran.err, "2 valid; 240 tokens\n");
