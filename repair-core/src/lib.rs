@@ -29,6 +29,7 @@
 //! | Get every item of a long list | `Extractor::extract_all` |
 //! | Read a reply that you already have | [`Extractable::from_reply`] |
 //! | Get the prompt text or the JSON Schema | [`Schema::of`] |
+//! | Take the schema at run time, with no Rust type | [`Schema::from_json_schema`] |
 //! | Keep and replay what could not be repaired | `dead_letter`, `replay` |
 //! | Have people decide on it, and keep their records as labels | `review` |
 //! | Measure on your own records, and hold an error rate | `evaluate`, `Gate` |
@@ -126,7 +127,7 @@ pub use repair::{
     Attempt, Case, Expects, Extracted, History, Outcome, Repair, Request, SecondReading, Settings,
     Status, Step, Transcript, Unchecked,
 };
-pub use schema::{JsonSchema, Schema};
+pub use schema::{JsonSchema, Schema, SchemaError};
 pub use spelling::DateOrder;
 pub use validate::{Cited, Extractable, Parsed, ReadOptions};
 

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::mutate::Mutator;
+use crate::stored::Twin;
 
 const MUTANTS: usize = 1500;
 
@@ -72,6 +73,10 @@ impl<T: Extractable + DeserializeOwned + Debug + PartialEq> Oracles<T> {
         }
         let mut mutator = Mutator::new(3, &self.samples);
         let mutants: Vec<_> = (0..MUTANTS).map(|_| mutator.mutant()).collect();
+        let twin = Twin::<T>::new();
+        for json in self.samples.iter().chain(mutants.iter().step_by(3)) {
+            twin.agrees(&json.to_string());
+        }
         let all = self.samples.iter().chain(&mutants);
         let mut faults: Vec<_> = all
             .filter_map(|json| self.disagreement(json, validator.is_valid(json)))
@@ -175,6 +180,7 @@ pub fn strict<T: Extractable>(text: &str) -> Result<T, Issues> {
 /// The paths and codes of the issues with a reply, as in `lines.0.qty out_of_range`.
 #[track_caller]
 pub fn faults<T: Extractable + Debug>(text: &str) -> Vec<String> {
+    Twin::<T>::new().agrees(text);
     let issues = T::from_reply(text).unwrap_err();
     let mut faults: Vec<_> = (issues.iter())
         .map(|issue| format!("{} {}", issue.path(), issue.code()))

@@ -30,7 +30,7 @@ pub(super) struct Marker<'a> {
     pub options: &'a Options,
     pub model: &'a str,
     /// The record in a reply, as the user's program would get it.
-    pub read: fn(&str, &ReadOptions) -> Option<Value>,
+    pub read: &'a (dyn Fn(&str, &ReadOptions) -> Option<Value> + Sync),
 }
 
 impl Marker<'_> {

@@ -2,6 +2,7 @@ use std::borrow::Borrow;
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
+use std::sync::Arc;
 use std::task::Poll;
 use std::time::Instant;
 
@@ -17,7 +18,7 @@ use crate::extractor::{self, ErrorKind, Extractor};
 use crate::message::Document;
 use crate::repair::Outcome;
 use crate::schema::Schema;
-use crate::validate::{Extractable, ReadOptions, build, contract_of};
+use crate::validate::{Contract, Extractable, ReadOptions, contract_of};
 
 impl Extractor {
     /// Extracts a `T` from each document, at most `concurrency` at a time, and scores it against
@@ -30,7 +31,13 @@ impl Extractor {
         labelled: impl IntoIterator<Item = impl Borrow<Labelled>>,
         concurrency: usize,
     ) -> impl Future<Output = Result<Report, Error>> + 'static {
-        run::<T>(self.apart(), owned(labelled), concurrency, Options::new())
+        run::<T>(
+            self.apart(),
+            contract_of::<T>(),
+            owned(labelled),
+            concurrency,
+            Options::new(),
+        )
     }
 
     /// [Evaluates](Self::evaluate) with your own comparisons, prices or display of progress.
@@ -40,7 +47,30 @@ impl Extractor {
         concurrency: usize,
         options: Options,
     ) -> impl Future<Output = Result<Report, Error>> + 'static {
-        run::<T>(self.apart(), owned(labelled), concurrency, options)
+        run::<T>(
+            self.apart(),
+            contract_of::<T>(),
+            owned(labelled),
+            concurrency,
+            options,
+        )
+    }
+
+    /// [`evaluate_with`](Self::evaluate_with), for a schema that is known only at run time.
+    pub fn evaluate_json(
+        &self,
+        schema: &Schema,
+        labelled: impl IntoIterator<Item = impl Borrow<Labelled>>,
+        concurrency: usize,
+        options: Options,
+    ) -> impl Future<Output = Result<Report, Error>> + 'static {
+        run::<Value>(
+            self.apart(),
+            schema.contract(),
+            owned(labelled),
+            concurrency,
+            options,
+        )
     }
 }
 
@@ -50,19 +80,20 @@ fn owned(labelled: impl IntoIterator<Item = impl Borrow<Labelled>>) -> Vec<Label
 
 async fn run<T: Extractable + Serialize>(
     mut extractor: Extractor,
+    contract: Arc<dyn Contract>,
     labelled: Vec<Labelled>,
     concurrency: usize,
     options: Options,
 ) -> Result<Report, Error> {
     extractor.settings_mut().hides_own_label = true;
-    let schema = Schema::of::<T>();
-    let setup = extractor.setup(&schema);
-    let checked = extractor.check_gates(&schema);
+    let schema = contract.schema();
+    let setup = extractor.setup(schema);
+    let checked = extractor.check_gates(schema);
     checked.map_err(|error| Error::new(error.to_string()))?;
     let marker = Marker {
-        schema: &schema,
+        schema,
         reading: extractor.rereading(&Document::default()),
-        read: read::<T>,
+        read: &|text, options| read::<T>(&*contract, text, options),
         options: &options,
         model: &setup.model,
     };
@@ -78,7 +109,7 @@ async fn run<T: Extractable + Serialize>(
         while running.len() < concurrency.max(1)
             && let Some((position, labelled)) = waiting.next()
         {
-            running.push(row::<T>(&extractor, &marker, position, labelled));
+            running.push(row::<T>(&extractor, &contract, &marker, position, labelled));
         }
         match running.next().await {
             Some(row) => rows.push(row),
@@ -92,6 +123,7 @@ async fn run<T: Extractable + Serialize>(
 
 async fn row<T: Extractable + Serialize>(
     extractor: &Extractor,
+    contract: &Arc<dyn Contract>,
     marker: &Marker<'_>,
     position: usize,
     labelled: &Labelled,
@@ -100,7 +132,7 @@ async fn row<T: Extractable + Serialize>(
     let started = Instant::now();
     let work = async {
         let result = extractor
-            .extract::<T>(&labelled.document)
+            .extract_by::<T>(Arc::clone(contract), labelled.document.clone())
             .await
             .and_then(ended);
         marker.row(labelled, &result, started.elapsed())
@@ -145,9 +177,15 @@ fn ended<T: Serialize>(outcome: Outcome<T>) -> Result<Ended, extractor::Error> {
     })
 }
 
-fn read<T: Extractable + Serialize>(text: &str, options: &ReadOptions) -> Option<Value> {
-    let typed = build::<T>(text, options).and_then(|value| json(&value).ok());
-    typed.or_else(|| serde_json::from_str(&contract_of::<T>().read(text, options).json?).ok())
+fn read<T: Extractable + Serialize>(
+    contract: &dyn Contract,
+    text: &str,
+    options: &ReadOptions,
+) -> Option<Value> {
+    let typed = contract
+        .build::<T>(text, options)
+        .and_then(|value| json(&value).ok());
+    typed.or_else(|| serde_json::from_str(&contract.read(text, options).json?).ok())
 }
 
 /// Through text, since `to_value` makes 0.10000000149 of an `f32`, and refuses a large `u128`.

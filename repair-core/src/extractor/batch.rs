@@ -1,4 +1,5 @@
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use futures_util::stream::FuturesUnordered;
@@ -9,7 +10,8 @@ use tracing::Instrument;
 use super::{Error, ErrorKind, Extractor};
 use crate::message::Document;
 use crate::repair::Outcome;
-use crate::validate::Extractable;
+use crate::schema::Schema;
+use crate::validate::{Contract, Extractable, contract_of};
 
 impl Extractor {
     /// Extracts from many documents, at most `concurrency` at a time, and gives each one's id and
@@ -38,19 +40,24 @@ impl Extractor {
         documents: impl Stream<Item = impl Into<Document>> + 'a,
         concurrency: usize,
     ) -> impl Stream<Item = (String, Result<Outcome<T>, Error>)> + Unpin + 'a {
-        Batch {
-            extractor: self.clone(),
-            documents: Some(Box::pin(documents)),
-            taken: 0,
-            tasks: FuturesUnordered::new(),
-            concurrency: concurrency.max(1),
-        }
+        Batch::new(self, contract_of::<T>(), documents, concurrency)
+    }
+
+    /// A [`batch`](Self::batch) for a schema that is known only at run time.
+    pub fn batch_json<'a>(
+        &self,
+        schema: &Schema,
+        documents: impl Stream<Item = impl Into<Document>> + 'a,
+        concurrency: usize,
+    ) -> impl Stream<Item = (String, Result<Outcome<serde_json::Value>, Error>)> + Unpin + 'a {
+        Batch::new(self, schema.contract(), documents, concurrency)
     }
 }
 
 // With `map` and a closure, rustc cannot prove that a batch over `&str` is `Send`.
 struct Batch<S, T> {
     extractor: Extractor,
+    contract: Arc<dyn Contract>,
     /// `None` once it has ended.
     documents: Option<Pin<Box<S>>>,
     taken: u64,
@@ -79,12 +86,30 @@ impl<S: Stream<Item: Into<Document>>, T: Extractable + Send> Stream for Batch<S,
 }
 
 impl<S, T: Extractable + Send> Batch<S, T> {
+    fn new(
+        extractor: &Extractor,
+        contract: Arc<dyn Contract>,
+        documents: S,
+        concurrency: usize,
+    ) -> Self {
+        Self {
+            extractor: extractor.clone(),
+            contract,
+            documents: Some(Box::pin(documents)),
+            taken: 0,
+            tasks: FuturesUnordered::new(),
+            concurrency: concurrency.max(1),
+        }
+    }
+
     fn start(&mut self, mut document: Document) {
         let id = document
             .id
             .get_or_insert_with(|| self.taken.to_string())
             .clone();
-        let extraction = self.extractor.extract::<T>(document);
+        let extraction = self
+            .extractor
+            .extract_by(Arc::clone(&self.contract), document);
         let handle = tokio::spawn(extraction.in_current_span());
         self.tasks.push(Task { id, handle });
         self.taken += 1;

@@ -10,19 +10,19 @@ use super::{Error, Extractor, trace};
 use crate::message::{Reply, Usage};
 use crate::provider::{Model, ModelError};
 use crate::repair::{Machine, Request};
-use crate::validate::Extractable;
 
 impl Extractor {
     /// Gets a reply to the request from whichever model is due. After an outage, `model` is the
     /// fallback, so that the document's later attempts do not wait for the retries again.
-    pub(super) async fn ask<'a, T: Extractable>(
+    pub(super) async fn ask<'a>(
         &'a self,
         model: &mut &'a Arc<dyn Model>,
         machine: &mut Machine,
         events: Option<&Events>,
     ) -> Result<Reply, Error> {
         let (request, options) = (&machine.request, machine.read_options());
-        let mut preview = events.map(|events| Preview::<T>::new(request, options, events));
+        let mut preview =
+            events.map(|events| Preview::new(&**machine.contract(), request, options, events));
         let mut lost = Usage::default();
 
         let is_last_repair = request.is_last && self.settings.max_attempts > 1;
@@ -61,11 +61,11 @@ impl Extractor {
     }
 
     /// Calls one model, again after each transient fault while the retries last.
-    pub(super) async fn call<T: Extractable>(
+    pub(super) async fn call(
         &self,
         model: &dyn Model,
         request: &Request,
-        mut preview: Option<&mut Preview<'_, T>>,
+        mut preview: Option<&mut Preview<'_>>,
         lost: &mut Usage,
     ) -> Result<Reply, ModelError> {
         let mut budget = self.retries.budget();

@@ -13,15 +13,16 @@ use crate::dead_letter::Letter;
 use crate::message::{Document, Reply};
 use crate::repair::{Ending, Expects, Machine, Outcome, Transcript, Verdict};
 use crate::schema::Schema;
-use crate::validate::{Extractable, contract_of};
+use crate::validate::{Contract, Extractable};
 
 impl Extractor {
     pub(super) async fn extract_owned<T: Extractable>(
         self,
+        contract: Arc<dyn Contract>,
         document: Document,
         events: Option<Events>,
     ) -> Result<Outcome<T>, Error> {
-        let machine = self.start::<T>(document).await?;
+        let machine = self.start(contract, document).await?;
         self.drive(machine, events).await
     }
 
@@ -39,11 +40,12 @@ impl Extractor {
         self.apart().drive(machine, None).await
     }
 
-    pub(super) async fn start<T: Extractable>(
+    pub(super) async fn start(
         &self,
+        contract: Arc<dyn Contract>,
         document: Document,
     ) -> Result<Box<Machine>, Error> {
-        let (contract, settings) = (contract_of::<T>(), Arc::clone(&self.settings));
+        let settings = Arc::clone(&self.settings);
         let document = self.within_limit(document, contract.schema())?;
         // The search for an example may have to read a file.
         let work = (settings.approved.as_ref()).map_or(document.bytes(), |_| usize::MAX);
@@ -70,13 +72,14 @@ impl Extractor {
         events: Option<Events>,
     ) -> Result<Outcome<T>, Error> {
         let span = trace::extraction(&machine.transcript);
+        let contract = Arc::clone(machine.contract());
         let work = async {
             if let Err(error) = self.check_gates(machine.transcript.schema()) {
                 return Err(error.with_transcript(machine.transcript));
             }
             let outcome = self.whole_or_in_parts(machine, events.as_ref()).await?;
-            let outcome = self.gated(outcome, events.as_ref()).await;
-            let sample = self.draw(contract_of::<T>, &outcome);
+            let outcome = self.gated(&contract, outcome, events.as_ref()).await;
+            let sample = self.draw(&*contract, &outcome);
             self.store_sample(sample).await;
             self.stored(outcome).await
         };
@@ -121,7 +124,7 @@ impl Extractor {
         let mut model = &self.model;
         let mut supplier = self.hooks.supplier.as_ref();
         loop {
-            let reply = self.ask::<T>(&mut model, &mut machine, events).await;
+            let reply = self.ask(&mut model, &mut machine, events).await;
             let ending;
             (machine, ending) = match reply {
                 // A second reading that cannot be had leaves the case to a person.

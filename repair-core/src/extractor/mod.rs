@@ -31,7 +31,8 @@ use crate::dead_letter::Store;
 use crate::message::Document;
 use crate::provider::{Model, Retries};
 use crate::repair::{Outcome, Settings, setting_methods};
-use crate::validate::Extractable;
+use crate::schema::Schema;
+use crate::validate::{Contract, Extractable, contract_of};
 use breaker::Circuit;
 use hooks::Hooks;
 use pace::Pace;
@@ -114,7 +115,25 @@ impl Extractor {
         &self,
         document: impl Into<Document>,
     ) -> impl Future<Output = Result<Outcome<T>, Error>> + 'static {
-        self.clone().extract_owned(document.into(), None)
+        self.extract_by(contract_of::<T>(), document.into())
+    }
+
+    /// [Extracts](Self::extract) a record of a schema that is known only at run time.
+    pub fn extract_json(
+        &self,
+        schema: &Schema,
+        document: impl Into<Document>,
+    ) -> impl Future<Output = Result<Outcome<serde_json::Value>, Error>> + 'static {
+        self.extract_by(schema.contract(), document.into())
+    }
+
+    /// `T` is the type of the contract's records.
+    pub(crate) fn extract_by<T: Extractable>(
+        &self,
+        contract: Arc<dyn Contract>,
+        document: Document,
+    ) -> impl Future<Output = Result<Outcome<T>, Error>> + use<T> {
+        self.clone().extract_owned(contract, document, None)
     }
 
     /// Writes each escalated or quarantined case to this store before returning it.

@@ -1,6 +1,5 @@
 //! Turns the text of one reply, as it arrives, into snapshots and validated elements.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 
 use serde_json::{Map, Value};
@@ -12,9 +11,9 @@ use crate::json::MOST_VALUES;
 use crate::repair::{Expects, Request};
 use crate::schema::{Schema, Shape};
 use crate::syntax::{Partial, Progress};
-use crate::validate::{Extractable, ReadOptions, read_piece};
+use crate::validate::{Contract, ReadOptions, read_piece};
 
-pub(super) struct Preview<'a, T> {
+pub(super) struct Preview<'a> {
     request: &'a Request,
     options: &'a ReadOptions,
     events: &'a Events,
@@ -22,11 +21,16 @@ pub(super) struct Preview<'a, T> {
     log: Log,
     values: usize,
     has_reported: bool,
-    record: PhantomData<fn() -> T>,
+    contract: &'a dyn Contract,
 }
 
-impl<'a, T: Extractable> Preview<'a, T> {
-    pub fn new(request: &'a Request, options: &'a ReadOptions, events: &'a Events) -> Self {
+impl<'a> Preview<'a> {
+    pub fn new(
+        contract: &'a dyn Contract,
+        request: &'a Request,
+        options: &'a ReadOptions,
+        events: &'a Events,
+    ) -> Self {
         Self {
             request,
             options,
@@ -35,7 +39,7 @@ impl<'a, T: Extractable> Preview<'a, T> {
             log: Log::default(),
             values: 0,
             has_reported: false,
-            record: PhantomData,
+            contract,
         }
     }
 
@@ -103,7 +107,7 @@ impl<'a, T: Extractable> Preview<'a, T> {
         }
     }
 
-    /// Reads a `T` that holds nothing but this element, so that the rules which the list's field
+    /// Reads a record that holds nothing but this element, so that the rules which the list's field
     /// puts on its elements apply too.
     fn validated(&mut self, path: &Path, span: Range<usize>) -> Option<Element> {
         let (keys, index) = outermost_element(&self.request.schema, path)?;
@@ -117,7 +121,7 @@ impl<'a, T: Extractable> Preview<'a, T> {
         let (opening, closing) = (opening + "[", "]".to_owned() + &"}".repeat(keys.len()));
         let skeleton = format!("{opening}{}{closing}", &self.partial.text()[span]);
 
-        let (json, issues) = read_piece::<T>(&skeleton, self.options)?;
+        let (json, issues) = read_piece(self.contract, &skeleton, self.options)?;
         let only = list.index(0);
         let concerns_it = |issue: &Issue| {
             let stopped_above = only.starts_with(issue.path()) && issue.class() != Class::Semantic;

@@ -25,11 +25,7 @@ impl Extractor {
     }
 
     /// The letter of a valid record, if it is drawn.
-    pub(super) fn draw<T>(
-        &self,
-        contract: impl FnOnce() -> Arc<dyn Contract>,
-        outcome: &Outcome<T>,
-    ) -> Option<Letter> {
+    pub(super) fn draw<T>(&self, contract: &dyn Contract, outcome: &Outcome<T>) -> Option<Letter> {
         #[expect(clippy::cast_precision_loss, reason = "53 bits fit")]
         let chance = || (random() >> 11) as f64 / (1_u64 << 53) as f64;
         let is_drawn =
@@ -39,7 +35,7 @@ impl Extractor {
         };
         let text = (done.transcript.attempts().last()).and_then(Attempt::whole_record)?;
         let options = self.settings.read_options_for(done.transcript.document());
-        let record = contract().read(text, &options.without_validators()).json?;
+        let record = contract.read(text, &options.without_validators()).json?;
         Some(Letter::sample(&done.transcript, record))
     }
 

@@ -10,7 +10,7 @@ use crate::message::{Document, Usage, digest};
 use crate::provider::Model;
 use crate::repair::{Attempt, Case, Extracted, Outcome, Status, Transcript};
 use crate::schema::Schema;
-use crate::validate::{Contract, Extractable, ReadOptions, contract_of};
+use crate::validate::{Contract, Extractable, ReadOptions};
 
 #[derive(Clone, Default)]
 pub(super) struct Scoring {
@@ -121,6 +121,7 @@ impl Extractor {
 
     pub(super) async fn gated<T: Extractable>(
         &self,
+        contract: &Arc<dyn Contract>,
         outcome: Outcome<T>,
         events: Option<&Events>,
     ) -> Outcome<T> {
@@ -129,15 +130,17 @@ impl Extractor {
             return outcome;
         }
         // Boxed, so that an extraction without scores does not carry all this state.
-        Box::pin(self.cascaded(outcome, events)).await
+        Box::pin(self.cascaded(contract, outcome, events)).await
     }
 
     async fn cascaded<T: Extractable>(
         &self,
+        contract: &Arc<dyn Contract>,
         outcome: Outcome<T>,
         events: Option<&Events>,
     ) -> Outcome<T> {
-        let (mut doubted, stronger) = match (self.scored(outcome).await, self.stronger()) {
+        let (mut doubted, stronger) = match (self.scored(contract, outcome).await, self.stronger())
+        {
             (Outcome::Escalated(case), Some(stronger)) if case.status == Status::LowConfidence => {
                 (case, stronger)
             }
@@ -151,9 +154,9 @@ impl Extractor {
         restart();
         let document = doubted.transcript.document().clone();
         let anew = async {
-            let machine = stronger.start::<T>(document).await?;
+            let machine = stronger.start(Arc::clone(contract), document).await?;
             let outcome = stronger.converse(machine, events).await?;
-            Ok::<_, Error>(stronger.scored(outcome).await.into_result())
+            Ok::<_, Error>(stronger.scored(contract, outcome).await.into_result())
         };
         let (why, transcript) = match anew.await {
             Ok(Ok(mut done)) => {
@@ -169,18 +172,21 @@ impl Extractor {
         doubted.into()
     }
 
-    async fn scored<T: Extractable>(&self, outcome: Outcome<T>) -> Outcome<T> {
-        let contract = contract_of::<T>();
+    async fn scored<T: Extractable>(
+        &self,
+        contract: &Arc<dyn Contract>,
+        outcome: Outcome<T>,
+    ) -> Outcome<T> {
         let mut done = match outcome.into_result() {
             Ok(done) => done,
             Err(mut case) => {
                 if let Some(record) = case.transcript.record() {
-                    case.confidence = self.score(&*contract, record, &case.transcript);
+                    case.confidence = self.score(&**contract, record, &case.transcript);
                 }
                 return (*case).into();
             }
         };
-        let failure = self.ask_others::<T>(&mut done.transcript).await;
+        let failure = self.ask_others(contract, &mut done.transcript).await;
         let last = done
             .transcript
             .attempts()
@@ -189,7 +195,7 @@ impl Extractor {
         let options = self.rereading(done.transcript.document());
         let record = last.and_then(|text| contract.read(text, &options).json);
         let record = record.unwrap_or_default();
-        done.confidence = self.score(&*contract, &record, &done.transcript);
+        done.confidence = self.score(&**contract, &record, &done.transcript);
         self.through_gate(done, record, failure)
     }
 
@@ -224,9 +230,16 @@ impl Extractor {
     }
 
     /// Puts the first request to the others. Gives why an answer is lacking, if one is.
-    async fn ask_others<T: Extractable>(&self, transcript: &mut Transcript) -> Option<String> {
+    async fn ask_others(
+        &self,
+        contract: &Arc<dyn Contract>,
+        transcript: &mut Transcript,
+    ) -> Option<String> {
         self.sampled().next()?;
-        let mut request = match self.start::<T>(transcript.document().clone()).await {
+        let mut request = match self
+            .start(Arc::clone(contract), transcript.document().clone())
+            .await
+        {
             Ok(machine) => machine.request,
             Err(error) => return Some(error.to_string()),
         };
@@ -244,7 +257,7 @@ impl Extractor {
             }
             request.sample += 1;
             let mut lost = Usage::default();
-            let result = self.call::<T>(&**model, &request, None, &mut lost).await;
+            let result = self.call(&**model, &request, None, &mut lost).await;
             let reply = result.inspect_err(|error| {
                 tracing::warn!(model = model.name(), %error, "no answer to agree with");
                 failure = Some(format!("{} gave no answer: {error}", model.name()));

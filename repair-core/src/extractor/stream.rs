@@ -1,6 +1,7 @@
 //! One extraction as a stream of events.
 
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::Poll;
 
 use futures_util::Stream;
@@ -10,7 +11,8 @@ use super::{Error, Extractor, Snapshot};
 use crate::issue::{Issues, Path};
 use crate::message::Document;
 use crate::repair::{Attempt, Outcome};
-use crate::validate::Extractable;
+use crate::schema::Schema;
+use crate::validate::{Contract, Extractable, contract_of};
 
 /// What [`Extractor::stream`] reports. Only [`Event::Done`] is a verdict on the record.
 #[derive(Clone, Debug)]
@@ -90,10 +92,27 @@ impl Extractor {
         &self,
         document: impl Into<Document>,
     ) -> Pin<Box<dyn Stream<Item = Result<Event<T>, Error>> + Send>> {
+        self.stream_by(contract_of::<T>(), document.into())
+    }
+
+    /// A [`stream`](Self::stream) for a schema that is known only at run time.
+    pub fn stream_json(
+        &self,
+        schema: &Schema,
+        document: impl Into<Document>,
+    ) -> Pin<Box<dyn Stream<Item = Result<Event<serde_json::Value>, Error>> + Send>> {
+        self.stream_by(schema.contract(), document.into())
+    }
+
+    fn stream_by<T: Extractable + Send>(
+        &self,
+        contract: Arc<dyn Contract>,
+        document: Document,
+    ) -> Pin<Box<dyn Stream<Item = Result<Event<T>, Error>> + Send>> {
         let (sender, mut receiver) = unbounded_channel();
         let extraction = self
             .clone()
-            .extract_owned(document.into(), Some(Events(sender)));
+            .extract_owned(contract, document, Some(Events(sender)));
         let (mut running, mut last) = (Some(Box::pin(extraction)), None);
         // Boxed, since an `impl Stream` would count as borrowing the extractor and the document.
         Box::pin(futures_util::stream::poll_fn(move |context| {

@@ -1,12 +1,14 @@
 //! What the extractor needs of the loop beyond its public steps.
 
+use std::sync::Arc;
+
 use super::ending::Ending;
 use super::judge::Verdict;
 use super::machine::{Machine, open};
 use super::{Case, Status, Transcript};
 use crate::issue::Issues;
 use crate::message::{Document, Usage};
-use crate::validate::ReadOptions;
+use crate::validate::{Contract, ReadOptions};
 
 impl Verdict {
     /// Whether the declared rules have nothing against the answer, so that validators may see it.
@@ -29,6 +31,10 @@ impl Machine {
     /// The size of the document and the latest answer, with which the work on a reply grows.
     pub(crate) fn bytes(&self) -> usize {
         self.transcript.document().bytes() + self.judge.answer().map_or(0, |last| last.json.len())
+    }
+
+    pub(crate) fn contract(&self) -> &Arc<dyn Contract> {
+        &self.judge.contract
     }
 
     pub(crate) fn read_options(&self) -> &ReadOptions {

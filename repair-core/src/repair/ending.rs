@@ -74,7 +74,7 @@ impl Unchecked {
     pub(crate) fn among(checks: &[CheckRun]) -> Vec<Self> {
         let skipped = checks
             .iter()
-            .filter(|run| run.verdict == CheckVerdict::Null);
+            .filter(|run| matches!(run.verdict, CheckVerdict::Null | CheckVerdict::LeftBehind));
         let unchecked = skipped.map(|run| Self {
             path: run.record.clone(),
             check: run.text.to_string(),

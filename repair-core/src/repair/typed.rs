@@ -8,7 +8,8 @@ use super::ending::Ending;
 use super::machine::Machine;
 use super::{Outcome, Request, Settings, Transcript};
 use crate::message::{Document, Reply};
-use crate::validate::{Extractable, build, contract_of};
+use crate::schema::Schema;
+use crate::validate::{Extractable, contract_of};
 
 /// The repair loop for one document, with no I/O, for those who bring their own client.
 ///
@@ -80,10 +81,22 @@ impl<T: Extractable> Repair<T> {
     }
 }
 
+impl Repair<serde_json::Value> {
+    /// Starts on a document, for a schema that is known only at run time.
+    pub fn for_schema(
+        schema: &Schema,
+        document: impl Into<Document>,
+        settings: impl Into<Arc<Settings>>,
+    ) -> Self {
+        let machine = Machine::new(schema.contract(), document.into(), settings.into());
+        Self(machine, PhantomData)
+    }
+}
+
 impl Machine {
     /// The latest answer as a `T`, where one can be built.
     pub(crate) fn record<T: Extractable>(&self) -> Option<T> {
-        build(self.judge.answer()?.text(), &self.judge.options)
+        (self.judge.contract).build(self.judge.answer()?.text(), &self.judge.options)
     }
 
     pub(crate) fn finish<T: Extractable>(self, ending: Ending) -> Outcome<T> {

@@ -150,7 +150,7 @@ impl<T> Review<T> {
         let options = desk.rules.options(&letter.document);
         let value = decision.record.as_deref().map(|record| {
             let is_valid = desk.rules.still_admit(record, &decision, &letter.document);
-            (self.build)(record, &options).filter(|_| is_valid)
+            (self.build)(&*desk.rules.contract, record, &options).filter(|_| is_valid)
         });
         let verdict = match (value, decision.status) {
             (Some(None), _) => return desk.reopen(&decision).await,

@@ -56,7 +56,7 @@ use self::desk::Desk;
 use crate::dead_letter::{Letter, Store};
 use crate::extractor::Extractor;
 use crate::schema::Schema;
-use crate::validate::{Extractable, ReadOptions, build, contract_of};
+use crate::validate::{Contract, Extractable, ReadOptions, contract_of};
 
 /// The review of one type's letters in one store.
 ///
@@ -65,29 +65,48 @@ use crate::validate::{Extractable, ReadOptions, build, contract_of};
 pub struct Review<T> {
     desk: Desk,
     undo_window: Duration,
-    build: fn(&str, &ReadOptions) -> Option<T>,
+    build: fn(&dyn Contract, &str, &ReadOptions) -> Option<T>,
 }
 
 impl<T: Extractable> Review<T> {
     /// Reviews the letters of `T` in `store`. It creates `folder`, and does not read the store yet.
     pub fn open(store: impl Store + 'static, folder: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_by(contract_of::<T>(), Arc::new(store), folder.as_ref())
+    }
+
+    fn open_by(
+        contract: Arc<dyn Contract>,
+        store: Arc<dyn Store>,
+        folder: &Path,
+    ) -> Result<Self, Error> {
         Ok(Self {
-            desk: Desk::open(contract_of::<T>(), Arc::new(store), folder.as_ref())?,
+            desk: Desk::open(contract, store, folder)?,
             undo_window: Duration::from_secs(30),
-            build: build::<T>,
+            build: |contract, record, options| contract.build(record, options),
         })
     }
 
     /// Judges records with this extractor's date order, limits and validators. No model is called.
     #[must_use]
     pub fn rules_of(mut self, extractor: &Extractor) -> Self {
-        let extractor = extractor.clone();
+        let (extractor, contract) = (extractor.clone(), Arc::clone(&self.desk.rules.contract));
         self.desk.rules.settings = extractor.shared_settings();
         self.desk.rules.validators = Some(Arc::new(move |record, options| {
-            let validation = extractor.validate(&build::<T>(record, options)?);
+            let validation = extractor.validate(&contract.build::<T>(record, options)?);
             Some(Box::pin(validation))
         }));
         self
+    }
+}
+
+impl Review<serde_json::Value> {
+    /// [Opens](Self::open) the review of the letters that were written under the name of `schema`.
+    pub fn open_json(
+        schema: &Schema,
+        store: impl Store + 'static,
+        folder: impl AsRef<Path>,
+    ) -> Result<Self, Error> {
+        Self::open_by(schema.contract(), Arc::new(store), folder.as_ref())
     }
 }
 

@@ -1,7 +1,12 @@
 //! The kinds of string, and what each is called.
 
+use serde::{Deserialize, Serialize};
+
+use super::Family;
+
 /// A kind of string.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Format {
     Date,
     /// `HH:MM:SS`, with an optional fraction and offset.
@@ -63,6 +68,17 @@ impl Format {
             self,
             Self::Date | Self::Time | Self::DateTime | Self::LocalTime | Self::LocalDateTime
         )
+    }
+
+    /// What a check compares a value of the format as.
+    pub(super) fn family(self) -> Family {
+        match self {
+            Self::Date => Family::Date,
+            Self::Time | Self::LocalTime => Family::Time,
+            Self::DateTime => Family::Instant,
+            Self::LocalDateTime => Family::LocalDateTime,
+            _ => Family::Text,
+        }
     }
 
     /// What a string of the format looks like, as an issue says it.

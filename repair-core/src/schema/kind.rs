@@ -2,11 +2,14 @@
 
 use std::ops::Bound;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Literal, Shared};
 use crate::json::{Arithmetic, Number};
 
 /// Types that rules and checks treat alike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Family {
     Bool,
     Number,

@@ -1,11 +1,14 @@
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::Shared;
 use crate::issue::quoted;
 use crate::json::{Number, Ordered};
 
 /// A constant in an attribute. It displays as JSON.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Literal {
     Bool(bool),
     Number(Number),

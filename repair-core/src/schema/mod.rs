@@ -1,13 +1,18 @@
 //! A type's shape and rules as data, and its JSON Schema.
 
 mod check;
+pub(crate) mod declaration;
+mod ecma;
 mod fingerprint;
 mod format;
 mod json_schema;
 mod keywords;
 mod kind;
+mod limits;
 mod literal;
+mod load;
 mod lookup;
+mod lower;
 mod map_keys;
 mod moment;
 mod node;
@@ -15,14 +20,23 @@ mod pattern;
 pub mod rules;
 mod shared;
 mod site;
+mod stored;
 mod walk;
+
+use std::panic::UnwindSafe;
+use std::sync::{Arc, LazyLock};
+
+use self::declaration::Declaration;
+use crate::issue::printable;
 
 pub use check::{Check, Comparison, Constant, Expr, Scalar, Step};
 pub(crate) use check::{Operand, Role, dotted};
+pub use declaration::{Form, Style, Tagging};
 pub use format::Format;
 pub use json_schema::JsonSchema;
 pub use kind::{Family, Kind};
 pub use literal::Literal;
+pub use load::SchemaError;
 pub use moment::Moment;
 pub use node::{Definition, Node, Object, Property, Shape};
 pub use pattern::Pattern;
@@ -30,24 +44,108 @@ pub use rules::Rule;
 pub use shared::Shared;
 pub(crate) use site::Site;
 
-/// The shape and rules of an [`Extractable`](crate::Extractable) type.
+type Declare = Box<dyn FnOnce() -> Declaration + Send + UnwindSafe>;
+
+/// The shape and rules of a record: those [of a type](Self::of), or of a
+/// [JSON Schema](Self::from_json_schema).
+///
+/// It serializes with all its rules and checks, in a format that every later release reads. What
+/// cannot travel is [left behind](Self::left_behind).
 #[derive(Clone, Debug)]
 pub struct Schema {
     pub(crate) name: String,
     /// The type's name with its module, which tells `a::Invoice` from `b::Invoice`.
-    #[cfg_attr(
-        not(feature = "extractor"),
-        expect(dead_code, reason = "letters store it")
-    )]
     pub(crate) type_path: String,
     pub(crate) root: Node,
-    /// Every derived type that the root reaches, itself included.
+    /// Every named type that the root reaches, itself included.
     pub(crate) definitions: Vec<Definition>,
+    /// Made on demand, because that calls the functions which give a type's defaults.
+    declaration: Arc<LazyLock<Declaration, Declare>>,
 }
 
 impl Schema {
-    /// The type's name without its module, as in `Invoice` or `Vec<Item>`.
+    /// `outline` is what `declare` gives, but for its defaults.
+    pub(crate) fn new(
+        name: String,
+        type_path: String,
+        outline: &Declaration,
+        declare: impl FnOnce() -> Declaration + Send + UnwindSafe + 'static,
+    ) -> Self {
+        let (root, definitions) = lower::lower(outline);
+        Self {
+            name,
+            type_path,
+            root,
+            definitions,
+            declaration: Arc::new(LazyLock::new(Box::new(declare))),
+        }
+    }
+
+    fn declared(name: String, type_path: String, declaration: Declaration) -> Self {
+        Self::new(name, type_path, &declaration.clone(), || declaration)
+    }
+
+    #[cfg(feature = "extractor")]
+    pub(crate) fn list_of(item: &Self) -> Self {
+        let of_item = Arc::clone(&item.declaration);
+        let declare = move || Declaration {
+            root: Form::List(Box::new(of_item.root.clone())),
+            types: of_item.types.clone(),
+        };
+        Self {
+            name: format!("Vec<{}>", item.name),
+            type_path: format!("alloc::vec::Vec<{}>", item.type_path),
+            root: Shape::List(Box::new(item.root.clone())).into(),
+            definitions: item.definitions.clone(),
+            declaration: Arc::new(LazyLock::new(Box::new(declare))),
+        }
+    }
+
+    pub(crate) fn declaration(&self) -> &Declaration {
+        &self.declaration
+    }
+
+    /// The type's name without its module, as in `Invoice` or `Vec<Item>`. That of a JSON Schema is
+    /// its `title`, or else `Record`.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The schema under another name. Dead letters, reviews and gates go by it.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self.type_path.clone_from(&self.name);
+        self
+    }
+
+    /// The Rust code that the type runs on a reply and that this schema cannot, each with its place,
+    /// as in `Invoice.vendor: validate = is_known`.
+    ///
+    /// If there is none, the schema gives every reply the issues that its type does.
+    pub fn left_behind(&self) -> Vec<String> {
+        let Declaration { root, types } = self.declaration();
+        let fields = types.iter().flat_map(|declared| {
+            declared.body.records().iter().flat_map(move |record| {
+                record.fields.iter().map(move |field| {
+                    let key = if record.style == Style::Newtype {
+                        ""
+                    } else {
+                        &field.name
+                    };
+                    let names = [&*declared.name, &record.name, key];
+                    let names: Vec<_> = names.into_iter().filter(|it| !it.is_empty()).collect();
+                    (names.join("."), &field.form)
+                })
+            })
+        });
+        let mut left = Vec::new();
+        for (place, form) in [(self.name.clone(), root)].into_iter().chain(fields) {
+            left.extend(form.all().filter_map(|form| match form {
+                Form::Coded(code, _) => Some(printable(&format!("{place}: {code}")).into_owned()),
+                _ => None,
+            }));
+        }
+        left
     }
 }

@@ -1,5 +1,6 @@
 //! Runs a declared regex.
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use regex_automata::dfa::{Automaton, StartKind, dense};
@@ -7,10 +8,18 @@ use regex_automata::meta::Regex;
 use regex_automata::util::primitives::StateID;
 use regex_automata::util::start;
 
-use super::Shared;
+use super::{Shared, ecma};
+use crate::issue::excerpt;
 
 /// A pattern whose table would be larger goes to the general engine.
 const MAX_TABLE_BYTES: usize = 64 << 10;
+
+/// The limits on the patterns of a schema from outside: as written, as compiled, and all together.
+const MAX_SOURCE_BYTES: usize = 4 << 10;
+const MAX_COMPILED_BYTES: usize = 5 << 20;
+const MAX_TOTAL_BYTES: usize = 32 << 20;
+/// What even the smallest pattern counts as, for the time that it takes to compile.
+const LEAST_BYTES: usize = 64 << 10;
 
 /// A regex that is known to be valid, compiled on first use.
 #[derive(Debug)]
@@ -50,6 +59,8 @@ enum Matcher {
         start: StateID,
     },
     General(Regex),
+    /// Each regex, and whether it must match or must not.
+    All(Vec<(Regex, bool)>),
 }
 
 impl Matcher {
@@ -82,6 +93,7 @@ impl Matcher {
         let (dfa, mut state) = match self {
             Self::Table { dfa, start } => (dfa, *start),
             Self::General(regex) => return regex.is_match(text),
+            Self::All(all) => return all.iter().all(|(it, is_due)| it.is_match(text) == *is_due),
         };
         for byte in text.bytes() {
             state = dfa.next_state(state, byte);
@@ -91,5 +103,51 @@ impl Matcher {
             }
         }
         dfa.is_match_state(dfa.next_eoi_state(state))
+    }
+}
+
+/// Compiles the patterns of one schema from outside, within the limits.
+#[derive(Default)]
+pub(super) struct Compiler {
+    known: HashMap<String, Vec<(Regex, bool)>>,
+    bytes: usize,
+}
+
+impl Compiler {
+    pub fn pattern(&mut self, source: &str) -> Result<Shared<Pattern>, String> {
+        let pattern = Pattern::new(source.into(), source.into());
+        self.compile(&pattern)?;
+        Ok(Shared::new(pattern))
+    }
+
+    pub fn compile(&mut self, pattern: &Pattern) -> Result<(), String> {
+        let source = pattern.source();
+        if !self.known.contains_key(source) {
+            let refused = |why| format!("the regex /{}/ cannot be used: {why}", excerpt(source));
+            let all = self.build(source).map_err(refused)?;
+            self.known.insert(source.to_owned(), all);
+        }
+        _ = pattern
+            .compiled
+            .set(Some(Matcher::All(self.known[source].clone())));
+        Ok(())
+    }
+
+    fn build(&mut self, source: &str) -> Result<Vec<(Regex, bool)>, String> {
+        if source.len() > MAX_SOURCE_BYTES {
+            return Err(format!("it is longer than {MAX_SOURCE_BYTES} bytes"));
+        }
+        let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES));
+        let mut all = Vec::new();
+        for (part, is_due) in ecma::translate(source)? {
+            let built = Regex::builder().configure(config.clone()).build(&part);
+            let regex = built.map_err(|_| "it is too large once it is compiled")?;
+            self.bytes += regex.memory_usage().max(LEAST_BYTES);
+            if self.bytes > MAX_TOTAL_BYTES {
+                return Err("the schema's regexes are too many or too large".to_owned());
+            }
+            all.push((regex, is_due));
+        }
+        Ok(all)
     }
 }

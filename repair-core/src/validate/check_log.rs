@@ -28,6 +28,8 @@ pub(crate) enum CheckVerdict {
     Null,
     /// It did not run, because an operand or a condition has an issue of its own.
     Unread,
+    /// It did not run, because it is Rust code and the schema was loaded.
+    LeftBehind,
 }
 
 #[derive(Default)]
@@ -38,7 +40,17 @@ pub(super) struct CheckLog {
 }
 
 impl CheckLog {
-    pub(super) fn add(&mut self, check: &'static Check, record: Path, verdict: CheckVerdict) {
+    /// Notes Rust code that would have run on a value, had it been read as its type.
+    pub(super) fn add_left_behind(&mut self, code: &str, record: Path) {
+        self.runs.push(CheckRun {
+            record,
+            verdict: CheckVerdict::LeftBehind,
+            text: code.into(),
+            operands: Arc::default(),
+        });
+    }
+
+    pub(super) fn add(&mut self, check: &Check, record: Path, verdict: CheckVerdict) {
         let first = self.firsts.entry(ptr::from_ref(check).addr());
         let first = first.or_insert_with(|| CheckRun {
             record: record.clone(),

@@ -9,7 +9,7 @@ use crate::issue::{Code, Issue, Mend, quoted};
 use crate::syntax::{Findings, Json, Member, Syntax, Tree, Value};
 
 /// Most replies are read without the sketch, so it is looked up only on demand.
-type LazySketch = fn() -> &'static Sketch;
+pub(super) type LazySketch<'s> = &'s dyn Fn() -> &'s Sketch;
 
 /// How many partial answers are compared with the whole one. Each comparison walks its keys.
 const MOST_ECHOES: usize = 16;
@@ -18,7 +18,7 @@ const MOST_ECHOES: usize = 16;
 pub(super) fn answer<'a>(
     text: &'a str,
     syntax: Syntax,
-    sketch: LazySketch,
+    sketch: LazySketch<'_>,
     mends: &mut Vec<Mend>,
 ) -> Result<Tree<'a>, Issue> {
     let (mut tree, findings) = Tree::locate(text, syntax)?;
@@ -34,12 +34,16 @@ pub(super) fn answer<'a>(
 }
 
 /// The issue for an answer that is a JSON Schema. Only one with unknown keys can be.
-pub(super) fn schema_sent_back(answer: Json<'_>, sketch: LazySketch) -> Option<Issue> {
+pub(super) fn schema_sent_back(answer: Json<'_>, sketch: LazySketch<'_>) -> Option<Issue> {
     let expected = "must be the data that the schema describes, not the schema itself";
     is_schema(answer, sketch).then(|| about(answer, Code::TypeMismatch, expected))
 }
 
-fn choose(tree: &Tree<'_>, findings: &Findings<'_>, sketch: LazySketch) -> Result<usize, Issue> {
+fn choose(
+    tree: &Tree<'_>,
+    findings: &Findings<'_>,
+    sketch: LazySketch<'_>,
+) -> Result<usize, Issue> {
     let values = findings.values(tree);
     if let Some(rival) = findings.broken.iter().find(|b| sketch().may_be(b)) {
         return Err(rival.issue(tree));
@@ -152,7 +156,7 @@ fn repeats(part: Json<'_>, whole: Json<'_>) -> bool {
 }
 
 /// The answer inside an object whose only key is unknown.
-fn wrapped(json: Json<'_>, sketch: LazySketch) -> Option<Json<'_>> {
+fn wrapped<'a>(json: Json<'a>, sketch: LazySketch<'_>) -> Option<Json<'a>> {
     let Member { name, value, .. } = match json.value() {
         Value::Object(mut members) if members.len() == 1 => members.next()?,
         _ => return None,
@@ -168,7 +172,7 @@ fn wrapped(json: Json<'_>, sketch: LazySketch) -> Option<Json<'_>> {
 }
 
 /// Whether the model sent back a JSON Schema, whose `title` or `type` could pass for a field.
-fn is_schema(json: Json<'_>, sketch: LazySketch) -> bool {
+fn is_schema(json: Json<'_>, sketch: LazySketch<'_>) -> bool {
     let Value::Object(members) = json.value() else {
         return false;
     };

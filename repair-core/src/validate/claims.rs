@@ -1,5 +1,6 @@
 //! Keeps track of who took which key of an object.
 
+use std::borrow::Cow;
 use std::cell::{Cell, Ref, RefCell};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -10,8 +11,10 @@ use crate::syntax::{Member, Members};
 pub(super) struct Claims {
     keys: Vec<Cell<Claim>>,
     /// Optional fields that found no key.
-    vacant: RefCell<Vec<&'static str>>,
+    vacant: RefCell<Vec<Cow<'static, str>>>,
     closed: Cell<bool>,
+    /// Whether an open object lets every unknown key pass, as it does in JSON Schema.
+    pub ignores_strays: Cell<bool>,
     /// Whether flattening has begun. From then on, `deny_unknown_fields` of inner types is void.
     flattening: Cell<bool>,
 }
@@ -30,6 +33,7 @@ impl Claims {
             keys: vec![Cell::new(Claim::Free); members.len()],
             vacant: RefCell::default(),
             closed: Cell::new(false),
+            ignores_strays: Cell::new(false),
             flattening: Cell::new(false),
         }
     }
@@ -76,11 +80,11 @@ impl Claims {
         self.keys[position].set(Claim::Copied);
     }
 
-    pub(super) fn note_vacant(&self, field: &'static str) {
+    pub(super) fn note_vacant(&self, field: Cow<'static, str>) {
         self.vacant.borrow_mut().push(field);
     }
 
-    pub(super) fn vacant(&self) -> Ref<'_, Vec<&'static str>> {
+    pub(super) fn vacant(&self) -> Ref<'_, Vec<Cow<'static, str>>> {
         self.vacant.borrow()
     }
 

@@ -1,13 +1,17 @@
 //! All that the loop knows of a type, so that the loop is compiled once.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::declared::{read_declared, reading};
 use super::options::ReadOptions;
-use super::reply::{Reading, read_in_full};
+use super::place::Place;
+use super::reader::Reader;
+use super::reply::{Reading, build, read_in_full};
 use super::wire::{Wire, schema_of};
 use crate::schema::Schema;
+use crate::syntax::Json;
 
 /// A schema, and the way to read a reply against it.
 pub(crate) trait Contract: Send + Sync {
@@ -15,11 +19,32 @@ pub(crate) trait Contract: Send + Sync {
 
     /// The reading's `value` says only whether a record could be built.
     fn read(&self, text: &str, options: &ReadOptions) -> Reading<()>;
+
+    /// The record in a reply that has been judged, whatever was wrong with it.
+    fn build_any(&self, _text: &str, _options: &ReadOptions) -> Option<Box<dyn Any>> {
+        None
+    }
+
+    /// Reads a bare value, for what that leaves in the reader.
+    #[cfg_attr(
+        not(feature = "extractor"),
+        expect(dead_code, reason = "streams need it")
+    )]
+    fn visit(&self, _json: Json<'_>, _reader: &mut Reader<'_>) {}
+}
+
+impl dyn Contract + '_ {
+    /// `None` also for a `T` that is not the contract's type.
+    pub fn build<T: 'static>(&self, text: &str, options: &ReadOptions) -> Option<T> {
+        self.build_any(text, options)?.downcast().ok().map(|it| *it)
+    }
 }
 
 struct Typed {
     schema: Arc<Schema>,
     read: fn(&str, &ReadOptions) -> Reading<()>,
+    build: fn(&str, &ReadOptions) -> Option<Box<dyn Any>>,
+    visit: fn(Json<'_>, &mut Reader<'_>),
 }
 
 impl Contract for Typed {
@@ -29,6 +54,14 @@ impl Contract for Typed {
 
     fn read(&self, text: &str, options: &ReadOptions) -> Reading<()> {
         (self.read)(text, options)
+    }
+
+    fn build_any(&self, text: &str, options: &ReadOptions) -> Option<Box<dyn Any>> {
+        (self.build)(text, options)
+    }
+
+    fn visit(&self, json: Json<'_>, reader: &mut Reader<'_>) {
+        (self.visit)(json, reader);
     }
 }
 
@@ -40,7 +73,36 @@ pub(crate) fn contract_of<T: Wire>() -> Arc<dyn Contract> {
         Arc::new(Typed {
             schema: Arc::new(schema_of::<T>()),
             read: read_in_full::<T>,
+            build: |text, options| Some(Box::new(build::<T>(text, options)?)),
+            visit: |json, reader| drop(T::read(json, &Place::root(), reader)),
         })
     });
     Arc::clone(contract)
+}
+
+/// Its records are `serde_json::Value`s.
+struct Declared(Arc<Schema>);
+
+impl Contract for Declared {
+    fn schema(&self) -> &Arc<Schema> {
+        &self.0
+    }
+
+    fn read(&self, text: &str, options: &ReadOptions) -> Reading<()> {
+        reading(&self.0, text, options, true, drop)
+    }
+
+    fn build_any(&self, text: &str, options: &ReadOptions) -> Option<Box<dyn Any>> {
+        Some(reading(&self.0, text, &options.for_building(), false, Box::new).value?)
+    }
+
+    fn visit(&self, json: Json<'_>, reader: &mut Reader<'_>) {
+        drop(read_declared(&self.0, json, &Place::root(), reader));
+    }
+}
+
+impl Schema {
+    pub(crate) fn contract(&self) -> Arc<dyn Contract> {
+        Arc::new(Declared(Arc::new(self.clone())))
+    }
 }

@@ -1,128 +1,69 @@
-//! Gathers the schema of a type and of every type it reaches.
+//! Gathers the declaration of a type and of every type it reaches.
 
 use std::any::{TypeId, type_name};
-use std::mem;
+use std::collections::BTreeMap;
 
-use crate::schema::rules::Each;
-use crate::schema::{Definition, Node, Rule, Schema, Shape};
+use crate::schema::declaration::{Body, Declaration, Record, Type};
+use crate::schema::{Form, Schema};
 
-#[derive(Default)]
 pub struct Definitions {
-    entries: Vec<Definition>,
-    types: Vec<TypeId>,
-    /// Set while describing a type whose keys will be merged into another's.
-    inline: bool,
+    types: Vec<Type>,
+    known: BTreeMap<TypeId, Form>,
+    /// Whether to call the functions that give defaults, which only a reading at run time needs.
+    pub(super) takes_defaults: bool,
 }
 
-type Describe = fn(&mut Definitions) -> Node;
-
 impl Definitions {
-    pub(super) fn gather(type_path: &str, describe: Describe) -> Schema {
-        let mut definitions = Self::default();
-        Schema {
-            name: without_modules(type_path),
-            type_path: type_path.to_owned(),
-            root: describe(&mut definitions),
-            definitions: definitions.entries,
-        }
+    pub(super) fn gather(type_path: &str, describe: fn(&mut Self) -> Form) -> Schema {
+        let declare = move |takes_defaults| {
+            let mut definitions = Self {
+                types: Vec::new(),
+                known: BTreeMap::new(),
+                takes_defaults,
+            };
+            let root = describe(&mut definitions);
+            let types = definitions.types;
+            Declaration { root, types }
+        };
+        let name = without_modules(type_path);
+        Schema::new(name, type_path.to_owned(), &declare(false), move || {
+            declare(true)
+        })
     }
 
     /// Describes a derived type once, and refers to that description.
-    pub fn define<T: 'static>(&mut self, describe: Describe) -> Node {
+    pub fn define<T: 'static>(&mut self, describe: fn(&mut Self) -> Body) -> Form {
         self.define_by_id(TypeId::of::<T>(), type_name::<T>(), describe)
     }
 
-    fn define_by_id(&mut self, id: TypeId, full_name: &str, describe: Describe) -> Node {
-        if self.inline {
-            return describe(self);
-        }
-        if let Some(index) = self.types.iter().position(|known| *known == id) {
-            return Shape::Ref(index).into();
+    fn define_by_id(
+        &mut self,
+        id: TypeId,
+        full_name: &str,
+        describe: fn(&mut Self) -> Body,
+    ) -> Form {
+        if let Some(form) = self.known.get(&id) {
+            return form.clone();
         }
         // The entry comes first, so that a recursive type finds itself.
         let index = self.types.len();
-        let name = self.unused_name(full_name);
-        self.types.push(id);
-        self.entries.push(Definition {
-            name,
-            node: Shape::Any.into(),
+        self.known.insert(id, Form::Named(index));
+        self.types.push(Type {
+            name: without_modules(full_name),
+            body: Body::Struct(Record::default()),
         });
-        self.entries[index].node = describe(self);
-        Shape::Ref(index).into()
+        self.types[index].body = describe(self);
+        Form::Named(index)
     }
 
-    /// Describes a value that stands inside the one being described.
-    pub(super) fn nested(&mut self, describe: impl FnOnce(&mut Self) -> Node) -> Node {
-        self.with_inline(false, describe)
-    }
-
-    /// Describes a type in place, so that its keys can be merged into an object.
-    pub(super) fn inlined(&mut self, describe: impl FnOnce(&mut Self) -> Node) -> Node {
-        self.with_inline(true, describe)
-    }
-
-    fn with_inline(&mut self, inline: bool, describe: impl FnOnce(&mut Self) -> Node) -> Node {
-        let outer = mem::replace(&mut self.inline, inline);
-        let node = describe(self);
-        self.inline = outer;
-        node
-    }
-
-    /// Puts a rule on `node`, or where it is meant for the value of a `Cited`, on that.
-    pub(super) fn add_rule(&self, node: &mut Node, rule: &Rule) {
-        if !self.reaches_cited(&node.shape, rule) {
-            return node.rules.push(rule.clone());
-        }
-        match (&mut node.shape, rule) {
-            (Shape::Optional(inner), _) => self.add_rule(inner, rule),
-            // A newtype's other users do not have this rule, so this one gets a copy of it.
-            (Shape::Ref(index), _) => {
-                let Node {
-                    shape,
-                    description,
-                    rules,
-                } = self.entries[*index].node.clone();
-                node.shape = shape;
-                node.description = node.description.take().or(description);
-                node.rules.extend(rules);
-                self.add_rule(node, rule);
-            }
-            (Shape::Object(cited), _) => {
-                if let Some(value) = cited.properties.last_mut() {
-                    self.add_rule(&mut value.node, rule);
-                }
-            }
-            (Shape::List(element) | Shape::Map { value: element, .. }, Rule::Each(Each(rules))) => {
-                rules.iter().for_each(|rule| self.add_rule(element, rule));
-            }
-            _ => {}
-        }
-    }
-
-    fn reaches_cited(&self, shape: &Shape, rule: &Rule) -> bool {
-        match (shape.behind(&self.entries), rule) {
-            (Shape::Object(object), _) => object.is_cited,
-            (shape, Rule::Each(Each(rules))) => shape.element().is_some_and(|element| {
-                (rules.iter()).any(|rule| self.reaches_cited(&element.shape, rule))
-            }),
-            _ => false,
-        }
-    }
-
-    fn unused_name(&self, full_name: &str) -> String {
-        let short = without_modules(full_name);
-        let words = short.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        let stem = words
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join("_");
-        let mut name = stem.clone();
-        let mut number = 1;
-        while name.is_empty() || self.entries.iter().any(|known| known.name == name) {
-            number += 1;
-            name = format!("{stem}_{number}");
-        }
-        name
+    /// Takes a schema in as the description of `T`, which serde builds from what that admits.
+    #[allow(dead_code, reason = "only the feature `schemars` has such types")]
+    pub(super) fn adopt<T: 'static>(&mut self, schema: &Schema) -> Form {
+        let adopted = || schema.declaration().clone().move_into(&mut self.types);
+        let form = self.known.entry(TypeId::of::<T>()).or_insert_with(adopted);
+        let name = without_modules(type_name::<T>());
+        form.clone()
+            .running(&format!("the `Deserialize` of {name}"))
     }
 }
 

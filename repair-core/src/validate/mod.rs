@@ -9,6 +9,7 @@ mod choice;
 mod claims;
 mod constant;
 mod contract;
+mod declared;
 mod definitions;
 mod derived;
 mod extractable;
@@ -29,6 +30,7 @@ mod types;
 mod verify;
 mod view;
 mod wire;
+mod written;
 
 pub(crate) use check_log::{CheckRun, CheckVerdict};
 pub(crate) use contract::{Contract, contract_of};
@@ -39,7 +41,7 @@ pub(crate) use piece::read_piece;
 pub use reply::Parsed;
 #[cfg(feature = "extractor")]
 pub(crate) use reply::untyped_answer;
-pub(crate) use reply::{Reading, build, read_untyped};
+pub(crate) use reply::{Reading, read_untyped};
 pub(crate) use terms::{Origin, Part, Term, terms};
 pub use types::Cited;
 
@@ -57,14 +59,18 @@ pub mod private {
     pub use super::place::Place;
     pub use super::probe::{Probe, StandIn, require};
     pub use super::reader::Reader;
-    pub use super::record::{Enum, Field, Record, Role, Style, Tagging};
+    pub use super::record::Role;
     pub use super::view::{Inspect, Opaque, Read, View, presence};
     pub use super::wire::{Codec, Wire};
     pub use crate::issue::Issues;
     pub use crate::json::{Arithmetic, Number};
     pub use crate::schema::{
-        Check, Comparison, Constant, Expr, Family, Format, Kind, Literal, Node, Pattern, Rule,
-        Shared, rules,
+        Check, Comparison, Constant, Expr, Family, Form, Format, Kind, Literal, Pattern, Rule,
+        Shared, Style, Tagging, rules,
     };
     pub use crate::syntax::Json;
+
+    pub type Enum = super::record::Enum<'static>;
+    pub type Field = super::record::Field<'static>;
+    pub type Record = super::record::Record<'static>;
 }

@@ -26,6 +26,8 @@ enum Step<'a> {
     /// The same value, seen as an inner type.
     Same,
     Field(&'static str),
+    /// A field whose name a path must copy.
+    Key(&'a str),
     Index(usize),
     MapKey(&'a str),
     MapValue(&'a str),
@@ -58,6 +60,20 @@ impl<'a> Place<'a> {
     #[inline]
     pub(super) fn field(&'a self, wire: &'static str, rules: &'a [Rule]) -> Self {
         self.child(Step::Field(wire), rules, false)
+    }
+
+    #[inline]
+    pub(super) fn key(&'a self, wire: &'a str, rules: &'a [Rule]) -> Self {
+        self.child(Step::Key(wire), rules, false)
+    }
+
+    /// The name of the field that this is.
+    pub(super) fn name(&self) -> Cow<'static, str> {
+        match self.step {
+            Step::Field(wire) => wire.into(),
+            Step::Key(wire) => wire.to_owned().into(),
+            _ => Cow::default(),
+        }
     }
 
     pub(super) fn position(&'a self, index: usize, rules: &'a [Rule]) -> Self {
@@ -131,7 +147,7 @@ impl<'a> Place<'a> {
     fn for_each_inherited_rule(&self, visit: &mut dyn FnMut(&'a Rule)) {
         let Some(parent) = self.parent else { return };
         parent.for_each_rule(|rule| match (self.step, rule) {
-            (Step::Same | Step::Field(_), _) | (_, Rule::Grounded(_)) => visit(rule),
+            (Step::Same | Step::Field(_) | Step::Key(_), _) | (_, Rule::Grounded(_)) => visit(rule),
             (_, Rule::Each(Each(rules))) => rules.iter().for_each(&mut *visit),
             _ => {}
         });
@@ -173,7 +189,9 @@ impl<'a> Place<'a> {
                 Step::Same => parent,
                 Step::Field(wire) => parent.key(wire),
                 Step::Index(index) => parent.index(index),
-                Step::MapKey(key) | Step::MapValue(key) => parent.key(key.to_owned()),
+                Step::Key(key) | Step::MapKey(key) | Step::MapValue(key) => {
+                    parent.key(key.to_owned())
+                }
             }
         });
         path.clone()

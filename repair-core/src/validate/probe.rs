@@ -27,6 +27,7 @@ impl<T: Wire> Probe<T> {
         read: T::read,
         missing: T::missing,
         default: None,
+        code: "",
         inspect: |value| value,
     };
 }
@@ -39,6 +40,7 @@ pub trait StandIn<T> {
         read: |_, _, _| Err(Remains::NOTHING),
         missing: || None,
         default: None,
+        code: "",
         inspect: |_| &Opaque,
     };
 }

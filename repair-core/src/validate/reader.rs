@@ -36,7 +36,10 @@ pub struct Reader<'s> {
 
 /// The arm chosen for each node, untagged enum and state of the node's keys. Without this memory, nested
 /// ones would take time exponential in their depth.
-type Choices = BTreeMap<(usize, TypeId, Option<u64>), (usize, Tally)>;
+type Choices = BTreeMap<(usize, EnumId, Option<u64>), (usize, Tally)>;
+
+/// The type that an enum is read as, and for one of a schema its address there.
+pub(super) type EnumId = (TypeId, usize);
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
@@ -223,6 +226,18 @@ impl<'s> Reader<'s> {
         }
     }
 
+    #[cold]
+    pub(super) fn mend_to_null(&mut self, json: Json<'_>, at: &Place<'_>) {
+        self.mend(json, at, MendKind::Null, "null".to_owned());
+    }
+
+    /// Records that the Rust code which `code` names does not run on `json`.
+    pub(super) fn leave_unchecked(&mut self, code: &str, json: Json<'_>, at: &Place<'_>) {
+        if let (Some(log), false) = (&mut self.checks, self.in_trial || json.is_null()) {
+            log.add_left_behind(code, at.path());
+        }
+    }
+
     /// Records that `member` of the object at `at` was passed over. As in serde, strict reading
     /// ignores it, and that is no mend.
     #[cold]
@@ -264,9 +279,24 @@ impl<'s> Reader<'s> {
         &mut self,
         json: Json<'_>,
         at: &Place<'_>,
-        (opener, expected): (char, &'static str),
+        wanted: (char, &'static str),
         read: &mut dyn FnMut(Json<'_>, &mut Self) -> Read<T>,
     ) -> Read<T> {
+        let mut value = Err(Remains::NOTHING);
+        self.visit_decoded(json, at, wanted, &mut |json, reader| {
+            value = read(json, reader)
+        });
+        value
+    }
+
+    /// Not generic, so that it is not compiled anew for each of the user's types.
+    fn visit_decoded(
+        &mut self,
+        json: Json<'_>,
+        at: &Place<'_>,
+        (opener, expected): (char, &'static str),
+        read: &mut dyn FnMut(Json<'_>, &mut Self),
+    ) {
         let syntax = Syntax {
             strict: false,
             max_depth: self.options.max_depth.saturating_sub(at.depth()),
@@ -280,7 +310,8 @@ impl<'s> Reader<'s> {
             _ => None,
         };
         let Some(tree) = tree else {
-            return Err(self.mismatch(json, at, expected));
+            self.mismatch(json, at, expected);
+            return;
         };
         if !self.in_trial {
             let mut mends = Vec::new();
@@ -296,12 +327,11 @@ impl<'s> Reader<'s> {
             self.tally.misfit,
         );
         self.encodings.push(json.span());
-        let value = read(tree.root(), self);
+        read(tree.root(), self);
         self.encodings.pop();
         let decoded = canonical::write(tree.root(), &self.edits);
         (self.edits, self.choices, self.tally.misfit) = outer;
         self.mend(json, at, MendKind::Decoded, decoded);
-        value
     }
 
     /// Runs `read` for its tally alone.

@@ -1,21 +1,21 @@
-//! The statics by which the derive describes a type.
+//! A type as the readers know it: in statics that the derive writes, or lent by a schema.
 
-use crate::schema::{Check, Expr, Rule};
+use crate::schema::{Check, Expr, Rule, Style, Tagging};
 
 /// The position of `value` among the fields of a `Cited`.
 pub(super) const CITED_VALUE: usize = 1;
 
 /// A struct, or one variant of an enum.
-pub struct Record {
+pub struct Record<'r> {
     /// The wire name of a variant.
-    pub name: &'static str,
-    pub aliases: &'static [&'static str],
-    pub description: Option<&'static str>,
-    pub role: Role,
+    pub name: &'r str,
+    pub aliases: &'r [&'r str],
+    pub description: Option<&'r str>,
+    pub role: Role<'r>,
     pub style: Style,
     /// The fields that are read, so not the skipped ones.
-    pub fields: &'static [Field],
-    pub checks: &'static [Check],
+    pub fields: &'r [Field<'r>],
+    pub checks: &'r [Check],
     /// `deny_unknown_fields`.
     pub closed: bool,
     /// Whether there is any `check` or `required_if`.
@@ -24,63 +24,51 @@ pub struct Record {
 }
 
 #[derive(Clone, Copy)]
-pub enum Role {
+pub enum Role<'r> {
     Struct,
     /// A struct that hands its rules on to the field at `CITED_VALUE`.
     Cited,
-    /// `under` is the key that holds the variant's fields, where they do not stand in its place.
-    Variant {
-        under: Option<&'static str>,
-    },
+    /// A variant, of an enum with this tagging.
+    Tagged(Tagging<&'r str>),
+    Untagged,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Style {
-    Named,
-    Tuple,
-    Newtype,
-    Unit,
-}
-
-pub struct Field {
-    pub wire: &'static str,
-    pub aliases: &'static [&'static str],
-    pub description: Option<&'static str>,
-    pub rules: &'static [Rule],
-    pub required_if: Option<&'static Expr>,
+pub struct Field<'r> {
+    pub wire: &'r str,
+    pub aliases: &'r [&'r str],
+    pub description: Option<&'r str>,
+    pub rules: &'r [Rule],
+    pub required_if: Option<&'r Expr>,
     pub flatten: bool,
 }
 
-pub struct Enum {
-    pub description: Option<&'static str>,
-    pub tagging: Tagging,
+pub struct Enum<'r> {
+    pub description: Option<&'r str>,
+    pub tagging: Tagging<&'r str>,
     /// The tagged variants come first.
-    pub variants: &'static [Record],
+    pub variants: &'r [Record<'r>],
     pub tagged: usize,
     /// The variant marked `#[serde(other)]`.
     pub other: Option<usize>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Tagging {
-    External,
-    Internal {
-        tag: &'static str,
-    },
-    Adjacent {
-        tag: &'static str,
-        content: &'static str,
-    },
-}
-
-impl Field {
-    pub(super) fn names(&self) -> impl Iterator<Item = &'static str> {
+impl<'r> Field<'r> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &'r str> + use<'r> {
         let names = std::iter::once(self.wire).chain(self.aliases.iter().copied());
         names.take(if self.flatten { 0 } else { usize::MAX })
     }
 }
 
-impl Record {
+impl<'r> Record<'r> {
+    /// The key that holds a variant's fields, where they do not stand in its place.
+    pub(super) fn under(&self) -> Option<&'r str> {
+        match self.role {
+            Role::Tagged(Tagging::External) => Some(self.name),
+            Role::Tagged(Tagging::Adjacent { content, .. }) => Some(content),
+            _ => None,
+        }
+    }
+
     /// Whether the field at `index` takes the rules that reach the record.
     pub(super) fn hands_rules_to(&self, index: usize) -> bool {
         matches!(self.role, Role::Cited) && index == CITED_VALUE
@@ -91,7 +79,7 @@ impl Record {
         self.style == Style::Newtype && matches!(self.role, Role::Struct)
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = &'static str> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &'r str> + use<'r> {
         std::iter::once(self.name).chain(self.aliases.iter().copied())
     }
 }

@@ -1,8 +1,7 @@
 //! From the text of a reply to a value or its issues.
 
-use std::convert::identity;
-
 use super::check_log::{CheckLog, CheckRun};
+use super::choice::LazySketch;
 use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
@@ -12,7 +11,7 @@ use super::{canonical, choice};
 use crate::grounding::{self, Claim};
 use crate::issue::{Code, Evidence, Issue, Issues, Mend};
 use crate::json::Ordered;
-use crate::syntax::{Tree, too_long};
+use crate::syntax::{Json, Tree, too_long};
 
 /// A value that passed every rule.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,31 +44,33 @@ pub(crate) struct Reading<T> {
 }
 
 pub(super) fn read<T: Wire>(text: &str, options: &ReadOptions) -> Result<Parsed<T>, Issues> {
-    let Reading {
-        value,
-        issues,
-        mends,
-        evidence,
-        ..
-    } = read_reply(text, options, false, identity);
-    match value {
-        Some(value) if issues.is_empty() => Ok(Parsed {
-            value,
-            mends,
-            evidence,
-        }),
-        _ => Err(issues),
-    }
+    read_typed(text, options).into_result()
 }
 
 /// All that the loop needs to know of a reply, but the value itself.
 pub(super) fn read_in_full<T: Wire>(text: &str, options: &ReadOptions) -> Reading<()> {
-    read_reply::<T, ()>(text, options, true, drop)
+    read_reply(
+        text,
+        options,
+        true,
+        &|| Sketch::of::<T>(),
+        |json, reader| T::read(json, &Place::root(), reader).ok().map(drop),
+    )
 }
 
 /// The value of a reply that has been judged, whatever was wrong with it.
-pub(crate) fn build<T: Wire>(text: &str, options: &ReadOptions) -> Option<T> {
-    read_reply(text, &options.for_building(), false, identity).value
+pub(super) fn build<T: Wire>(text: &str, options: &ReadOptions) -> Option<T> {
+    read_typed(text, &options.for_building()).value
+}
+
+fn read_typed<T: Wire>(text: &str, options: &ReadOptions) -> Reading<T> {
+    read_reply(
+        text,
+        options,
+        false,
+        &|| Sketch::of::<T>(),
+        |json, reader| T::read(json, &Place::root(), reader).ok(),
+    )
 }
 
 /// Reads a reply that has no schema, as a patch has none.
@@ -78,7 +79,7 @@ pub(crate) fn read_untyped(
     options: &ReadOptions,
 ) -> Result<(Ordered, Vec<Mend>), Issues> {
     let mut reader = Reader::new(options);
-    let tree = answer::<serde_json::Value>(text, &mut reader)?;
+    let tree = answer(text, &|| Sketch::of::<serde_json::Value>(), &mut reader)?;
     // This finds the keys that stand twice.
     _ = serde_json::Value::read(tree.root(), &Place::root(), &mut reader);
     reader.take_issues().into_result()?;
@@ -88,37 +89,44 @@ pub(crate) fn read_untyped(
 /// The one value in a reply, whatever it is.
 #[cfg(feature = "extractor")]
 pub(crate) fn untyped_answer<'a>(text: &'a str, options: &ReadOptions) -> Result<Tree<'a>, Issue> {
-    answer::<serde_json::Value>(text, &mut Reader::new(options))
+    answer(
+        text,
+        &|| Sketch::of::<serde_json::Value>(),
+        &mut Reader::new(options),
+    )
 }
 
 #[inline]
-fn answer<'a, T: Wire>(text: &'a str, reader: &mut Reader<'_>) -> Result<Tree<'a>, Issue> {
+fn answer<'a>(
+    text: &'a str,
+    sketch: LazySketch<'_>,
+    reader: &mut Reader<'_>,
+) -> Result<Tree<'a>, Issue> {
     let options = reader.options;
     if text.len() > options.max_bytes {
         return Err(too_long(options.max_bytes));
     }
-    choice::answer(text, options.syntax(), Sketch::of::<T>, &mut reader.mends)
+    choice::answer(text, options.syntax(), sketch, &mut reader.mends)
 }
 
-fn read_reply<T: Wire, V>(
+pub(super) fn read_reply<V>(
     text: &str,
     options: &ReadOptions,
     in_full: bool,
-    keep: impl FnOnce(T) -> V,
+    sketch: LazySketch<'_>,
+    read: impl FnOnce(Json<'_>, &mut Reader<'_>) -> Option<V>,
 ) -> Reading<V> {
     let mut reader = Reader::new(options);
-    let tree = match answer::<T>(text, &mut reader) {
+    let tree = match answer(text, sketch, &mut reader) {
         Ok(tree) => tree,
         Err(issue) => return Reading::refused(issue),
     };
     reader.checks = in_full.then(CheckLog::default);
-    let value = T::read(tree.root(), &Place::root(), &mut reader)
-        .ok()
-        .map(keep);
+    let value = read(tree.root(), &mut reader);
     let issues = reader.take_issues();
     let is_unknown_key = |issue: &Issue| issue.code() == Code::UnknownField;
     if (reader.tally.dropped_keys > 0 || issues.iter().any(is_unknown_key))
-        && let Some(issue) = choice::schema_sent_back(tree.root(), Sketch::of::<T>)
+        && let Some(issue) = choice::schema_sent_back(tree.root(), sketch)
     {
         return Reading::refused(issue);
     }
@@ -154,6 +162,18 @@ impl Reading<()> {
 }
 
 impl<T> Reading<T> {
+    #[inline]
+    pub(super) fn into_result(self) -> Result<Parsed<T>, Issues> {
+        match self.value {
+            Some(value) if self.issues.is_empty() => Ok(Parsed {
+                value,
+                mends: self.mends,
+                evidence: self.evidence,
+            }),
+            _ => Err(self.issues),
+        }
+    }
+
     pub fn refused(issue: Issue) -> Self {
         Self {
             value: None,

@@ -56,12 +56,15 @@ impl Sketch {
         {
             return known;
         }
-        let schema = schema_of::<T>();
-        let sketch = Self::new(&schema, vec![&schema.root], LIST_DEPTH);
+        let sketch = Self::of_schema(&schema_of::<T>());
         let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
         known
             .entry(id)
             .or_insert_with(|| Box::leak(Box::new(sketch)))
+    }
+
+    pub fn of_schema(schema: &Schema) -> Self {
+        Self::new(schema, vec![&schema.root], LIST_DEPTH)
     }
 
     fn new<'s>(schema: &'s Schema, mut nodes: Vec<&'s Node>, list_depth: usize) -> Self {

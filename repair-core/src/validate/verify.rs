@@ -3,10 +3,11 @@
 use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
-use super::record::{Record, Role, Style};
+use super::record::Record;
 use super::view::{Inspect, View};
 use super::{canonical, check, rules};
 use crate::issue::Issues;
+use crate::schema::Style;
 use crate::syntax::Json;
 
 /// Finding a node can take a pass over a list, so only so many issues of one function get theirs.
@@ -40,22 +41,20 @@ pub(super) fn verify(value: &dyn Inspect, at: &Place<'_>, reader: &mut Reader<'_
 }
 
 fn verify_record(
-    record: &'static Record,
+    record: &Record<'_>,
     value: &dyn Inspect,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
 ) {
     let faults_before = reader.tally.faults;
-    let payload = match record.role {
-        Role::Variant { under: Some(key) } => &at.field(key, &[]),
-        _ => at,
+    let payload = match record.under() {
+        Some(key) => &at.key(key, &[]),
+        None => at,
     };
     for (index, field) in record.fields.iter().enumerate() {
         let place = match record.style {
-            _ if record.hands_rules_to(index) => {
-                payload.field(field.wire, field.rules).inheriting()
-            }
-            Style::Named if !field.flatten => payload.field(field.wire, field.rules),
+            _ if record.hands_rules_to(index) => payload.key(field.wire, field.rules).inheriting(),
+            Style::Named if !field.flatten => payload.key(field.wire, field.rules),
             Style::Tuple => payload.position(index, field.rules),
             _ => payload.inside(field.rules),
         };

@@ -47,7 +47,7 @@ pub enum View<'a> {
     List(Sequence<'a, &'a dyn Inspect>),
     Map(Sequence<'a, (&'a dyn Inspect, &'a dyn Inspect)>),
     /// A derived struct, or the variant that a derived enum holds.
-    Record(&'static Record, &'a dyn Inspect),
+    Record(&'a Record<'a>, &'a dyn Inspect),
 }
 
 type Sequence<'a, T> = Box<dyn ExactSizeIterator<Item = T> + 'a>;
@@ -131,7 +131,7 @@ impl<T: Inspect> Inspect for Result<T, Remains> {
     }
 }
 
-impl Record {
+impl Record<'static> {
     /// What is left of a value of this record when some field could not be read.
     pub fn remains(&'static self, fields: &mut [Remains]) -> Remains {
         let fields = fields.iter_mut().map(std::mem::take).collect();
@@ -143,7 +143,7 @@ impl Record {
 }
 
 struct PartlyRead {
-    record: &'static Record,
+    record: &'static Record<'static>,
     fields: Vec<Remains>,
 }
 

@@ -6,7 +6,8 @@ use super::definitions::Definitions;
 use super::place::Place;
 use super::reader::Reader;
 use super::view::{Inspect, Read, Remains, View};
-use crate::schema::{Kind, Node, Schema};
+use crate::schema::declaration::Missing;
+use crate::schema::{Form, Kind, Schema};
 use crate::syntax::Json;
 
 pub type ReadFn<T> = fn(Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>;
@@ -20,7 +21,7 @@ pub trait Wire: Inspect + Sized + 'static {
     type Members;
     const MEMBERS: Self::Members;
 
-    fn describe(definitions: &mut Definitions) -> Node;
+    fn describe(definitions: &mut Definitions) -> Form;
 
     fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self>;
 
@@ -36,31 +37,75 @@ pub(super) fn schema_of<T: Wire>() -> Schema {
 
 /// How one field is read: its type's way, with what the field's attributes replace.
 pub struct Codec<T> {
-    pub describe: fn(&mut Definitions) -> Node,
+    pub describe: fn(&mut Definitions) -> Form,
     pub read: ReadFn<T>,
     pub missing: fn() -> Option<T>,
     pub default: Option<fn() -> T>,
     pub inspect: fn(&T) -> &dyn Inspect,
+    /// Names the user's functions that `read` calls on the value, if there are any.
+    pub code: &'static str,
+}
+
+/// What the readers of fields need: a [`Codec`], or a field of a schema.
+pub trait Way<T> {
+    fn read(&self, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<T>;
+
+    fn default(&self) -> Option<T>;
+
+    /// The value of a field that has no key and no default.
+    fn missing(&self) -> Option<T>;
+
+    fn inspect<'v>(&self, value: &'v T) -> &'v dyn Inspect;
+}
+
+impl<T> Way<T> for Codec<T> {
+    #[inline]
+    fn read(&self, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<T> {
+        (self.read)(json, at, reader)
+    }
+
+    #[inline]
+    fn default(&self) -> Option<T> {
+        Some(self.default?())
+    }
+
+    #[inline]
+    fn missing(&self) -> Option<T> {
+        (self.missing)()
+    }
+
+    #[inline]
+    fn inspect<'v>(&self, value: &'v T) -> &'v dyn Inspect {
+        (self.inspect)(value)
+    }
 }
 
 /// What a schema needs of a [`Codec`].
-#[derive(Clone, Copy)]
-pub struct Outline {
-    pub(super) describe: fn(&mut Definitions) -> Node,
-    pub(super) required: bool,
-    pub(super) has_default: bool,
+pub trait Outlined {
+    /// Its `describe` and `code`. A field with a default counts as omitted.
+    fn outline(&self) -> (fn(&mut Definitions) -> Form, &'static str, Missing);
+
+    fn show_default(&self, show: &mut dyn FnMut(&dyn Inspect));
+}
+
+impl<T> Outlined for Codec<T> {
+    fn outline(&self) -> (fn(&mut Definitions) -> Form, &'static str, Missing) {
+        let missing = match self.default {
+            Some(_) => Missing::Omitted,
+            None if (self.missing)().is_some() => Missing::Null,
+            None => Missing::Refused,
+        };
+        (self.describe, self.code, missing)
+    }
+
+    fn show_default(&self, show: &mut dyn FnMut(&dyn Inspect)) {
+        if let Some(default) = self.default {
+            show((self.inspect)(&default()));
+        }
+    }
 }
 
 impl<T: 'static> Codec<T> {
-    pub fn outline(self) -> Outline {
-        let required = self.default.is_none() && (self.missing)().is_none();
-        Outline {
-            describe: self.describe,
-            required,
-            has_default: self.default.is_some(),
-        }
-    }
-
     /// Keeps a field of a value that could not be built, for the checks that name it.
     #[cold]
     pub fn keep(self, read: Read<T>) -> Remains {

@@ -1,7 +1,7 @@
 //! The `Codec` by which one field is described, read and looked at.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{ExprPath, Member, Type};
 
@@ -16,7 +16,9 @@ pub fn full(field: &Field) -> TokenStream {
     });
     let read = (!field.validators.is_empty()).then(|| {
         let validation = validation(&field.validators, &quote!(__value));
-        quote!(read: |__json, __at, __reader| __repair::validated(__json, __at, __reader, #base.read, |__value| #validation),)
+        let code = [conversion_named(field), validators_named(&field.validators)].join(", ");
+        let code = code.trim_start_matches(", ");
+        quote!(code: #code, read: |__json, __at, __reader| __repair::validated(__json, __at, __reader, #base.read, |__value| #validation),)
     });
     if default.is_none() && read.is_none() {
         return base;
@@ -67,7 +69,36 @@ pub fn base(field: &Field) -> TokenStream {
             }
         }
     };
-    quote!((__repair::Codec::<#ty> { #items default: ::core::option::Option::None }))
+    let code = conversion_named(field);
+    quote!((__repair::Codec::<#ty> { #items code: #code, default: ::core::option::Option::None }))
+}
+
+/// How a stored schema names the code that builds the field, which it leaves behind.
+fn conversion_named(field: &Field) -> String {
+    match &field.via {
+        Via::Itself => String::new(),
+        Via::Function(function) if field.rules.is_empty() => {
+            format!("deserialize_with = {}", spelled(function))
+        }
+        Via::Function(function) => format!(
+            "deserialize_with = {}, and the rules on its result",
+            spelled(function)
+        ),
+        Via::Foreign(_, Some(function)) => format!("deserialize_with = {}", spelled(function)),
+        Via::Foreign(_, None) => format!("the `Deserialize` of {}", spelled(&field.ty)),
+        Via::Conversion(source) => format!("the conversion from {}", spelled(source)),
+    }
+}
+
+pub fn validators_named<'a>(validators: impl IntoIterator<Item = &'a ExprPath>) -> String {
+    let names = validators
+        .into_iter()
+        .map(|function| format!("validate = {}", spelled(function)));
+    names.collect::<Vec<_>>().join(", ")
+}
+
+fn spelled(tokens: &impl ToTokens) -> String {
+    tokens.to_token_stream().to_string().replace(' ', "")
 }
 
 pub fn fallback(fallback: &Fallback, member: &Member, ty: &Type) -> TokenStream {

@@ -57,25 +57,23 @@ fn enumeration(declared: &Enum, assertions: &mut Assertions) -> TokenStream {
     } = declared;
     let (description, other) = (option(description.as_ref()), option(other.as_ref()));
     let tagging = match &declared.tagging {
-        Tagging::External => quote!(External),
-        Tagging::Internal { tag } => quote!(Internal { tag: #tag }),
-        Tagging::Adjacent { tag, content } => quote!(Adjacent { tag: #tag, content: #content }),
+        Tagging::External => quote!(__repair::Tagging::External),
+        Tagging::Internal { tag } => quote!(__repair::Tagging::Internal { tag: #tag }),
+        Tagging::Adjacent { tag, content } => {
+            quote!(__repair::Tagging::Adjacent { tag: #tag, content: #content })
+        }
     };
     let variants = declared.variants.iter().enumerate().map(|(index, variant)| {
-        let under = option(match &declared.tagging {
-            Tagging::External if index < *tagged => Some(&variant.names.wire),
-            Tagging::Adjacent { content, .. } if index < *tagged => Some(content),
-            _ => None,
-        });
+        let role = if index < *tagged { quote!(Tagged(#tagging)) } else { quote!(Untagged) };
         if let (Tagging::Internal { .. }, Style::Newtype, [field], true) = (&declared.tagging, variant.style, &variant.fields[..], index < *tagged) {
             require_keys(field, "a variant beside a `tag` must hold a struct or a map; give its value a name, or add `content`", assertions);
         }
-        record(variant, &quote!(__repair::Role::Variant { under: #under }), assertions)
+        record(variant, &quote!(__repair::Role::#role), assertions)
     });
     quote! {
         __repair::Enum {
             description: #description,
-            tagging: __repair::Tagging::#tagging,
+            tagging: #tagging,
             variants: &[#(#variants),*],
             tagged: #tagged,
             other: #other,

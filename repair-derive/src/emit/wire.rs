@@ -34,7 +34,11 @@ pub fn emit(item: &Item, generic_assertions: &TokenStream) -> TokenStream {
             quote!(::core::unreachable!()),
         ),
     };
+    let mut running = None;
     if inspect::has_validators(item) {
+        let of_records = item.records().iter().flat_map(|record| &record.validators);
+        let code = codec::validators_named(of_records.chain(&item.validators));
+        running = Some(quote!(.running(#code)));
         let validate =
             quote!(|__value| __repair::Inspect::validate(__value, ::core::option::Option::None));
         read = quote!(__repair::validated::<Self>(__json, __at, __reader, |__json, __at, __reader| #read, #validate));
@@ -46,8 +50,8 @@ pub fn emit(item: &Item, generic_assertions: &TokenStream) -> TokenStream {
         const MEMBERS: Self::Members = __RepairMembers(::core::marker::PhantomData);
 
         #[inline]
-        fn describe(__definitions: &mut __repair::Definitions) -> __repair::Node {
-            __definitions.define::<Self>(|__definitions| #describe)
+        fn describe(__definitions: &mut __repair::Definitions) -> __repair::Form {
+            __definitions.define::<Self>(|__definitions| #describe) #running
         }
 
         fn read(__json: __repair::Json<'_>, __at: &__repair::Place<'_>, __reader: &mut __repair::Reader<'_>) -> __repair::Read<Self> {
@@ -94,7 +98,7 @@ fn kind(item: &Item) -> TokenStream {
 
 fn outlines(record: &Record) -> TokenStream {
     let codecs = record.fields.iter().map(codec::full);
-    quote!(&[#(#codecs.outline()),*])
+    quote!(&[#(&#codecs),*])
 }
 
 /// As in serde, a transparent or converted type may be missing if what it stands for may be.

@@ -1,8 +1,8 @@
-//! Runs `replies.jsonl`.
+//! Runs `replies.jsonl`, on each type and on its stored schema.
 
 use std::collections::BTreeSet;
 
-use repair_core::{Extractable, ReadOptions};
+use repair_core::{Extractable, ReadOptions, Schema};
 use repair_tests::cases::{
     Amount, Checkout, Deployment, Filter, Id, Invoice, Item, Note, Order, Person, Tree,
 };
@@ -50,7 +50,16 @@ fn verdict(case: &Case, options: &ReadOptions) -> Verdict {
 }
 
 fn read<T: Extractable + Serialize>(reply: &str, options: &ReadOptions) -> Verdict {
-    match T::from_reply_with(reply, options) {
+    let stored = serde_json::to_string(&Schema::of::<T>()).unwrap();
+    let loaded = stored.parse::<Schema>().unwrap().read(reply, options);
+    let typed = T::from_reply_with(reply, options);
+    assert_eq!(
+        loaded.map(|it| (it.value, it.mends)),
+        (typed.as_ref().map_err(Clone::clone))
+            .map(|it| (serde_json::to_value(&it.value).unwrap(), it.mends.clone())),
+        "the stored schema differs on {reply}"
+    );
+    match typed {
         Ok(parsed) => Verdict::Accepted {
             value: serde_json::to_value(parsed.value).unwrap(),
             mended: !parsed.mends.is_empty(),

@@ -23,5 +23,6 @@ pages! {
     repair_loop "docs/loop.md"
     review_page "docs/review-page.md"
     review "docs/review.md"
+    runtime_schemas "docs/runtime-schemas.md"
     types "docs/types.md"
 }

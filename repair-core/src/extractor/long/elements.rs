@@ -14,12 +14,7 @@ pub(super) struct AnyList(Arc<Schema>);
 
 impl AnyList {
     pub fn of(item: &Schema) -> Self {
-        Self(Arc::new(Schema {
-            name: format!("Vec<{}>", item.name),
-            type_path: format!("alloc::vec::Vec<{}>", item.type_path),
-            root: Shape::List(Box::new(item.root.clone())).into(),
-            definitions: item.definitions.clone(),
-        }))
+        Self(Arc::new(Schema::list_of(item)))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::extractor::{Error, ErrorKind, Extractor, trace};
 use crate::message::Document;
 use crate::repair::{Case, Transcript};
 use crate::schema::Schema;
-use crate::validate::{Contract, Extractable, ReadOptions, build};
+use crate::validate::{Contract, Extractable, ReadOptions};
 
 /// A higher cap than this gives no longer parts, since models lose their place in them.
 const LARGEST_CAP: usize = 32 << 10;
@@ -22,6 +22,7 @@ const TOKENS_PER_FIELD: usize = 11;
 
 pub(super) struct List {
     parts: Parts<Items>,
+    item: Arc<dyn Contract>,
     run: Arc<Run>,
     outline: Arc<Outline>,
     transcript: Transcript,
@@ -40,7 +41,7 @@ impl List {
     ) -> Result<Self, Error> {
         let run = Arc::new(Run::new(extractor));
         let extractor = &run.extractor;
-        let job = Items::new(extractor, item, attempt);
+        let job = Items::new(extractor, Arc::clone(&item), attempt);
         let (brief, schema) = (job.brief(), job.brief().contract.schema());
         let document = extractor.within_limit(document, schema)?;
         let system = brief.settings.task().extraction(schema);
@@ -65,6 +66,7 @@ impl List {
             failed: Vec::new(),
             unbuilt: Vec::new(),
             parts,
+            item,
             run,
             outline,
             transcript,
@@ -103,7 +105,7 @@ impl List {
     }
 
     pub fn build<T: Extractable>(&mut self, item: Listed<String>) -> Option<Listed<T>> {
-        let Some(value) = build(&item.value, &self.options) else {
+        let Some(value) = self.item.build(&item.value, &self.options) else {
             self.unbuilt.push(Missed {
                 span: item.span.unwrap_or_default(),
                 reason: "a conversion refused a value that it had accepted before".to_owned(),
@@ -122,7 +124,8 @@ impl List {
     pub fn finish<T: Extractable>(mut self, items: Vec<Listed<T>>) -> Listing<T> {
         self.run.hand_over(&mut self.transcript);
         self.failed.sort_by_key(|(at, _)| *at);
-        let typed = |(_, case): (_, Case<String>)| case.map(|text| build(&text, &self.options));
+        let typed =
+            |(_, case): (_, Case<String>)| case.map(|text| self.item.build(&text, &self.options));
         Listing {
             items,
             failed: self.failed.into_iter().map(typed).collect(),

@@ -18,6 +18,7 @@ mod seating;
 mod tally;
 
 use std::pin::Pin;
+use std::sync::Arc;
 
 use futures_util::{Stream, TryStreamExt, stream};
 
@@ -25,7 +26,8 @@ pub use listing::{Completeness, ListEvent, Listed, Listing, Missed, Progress};
 
 use super::{Error, Extractor};
 use crate::message::Document;
-use crate::validate::{Extractable, contract_of};
+use crate::schema::Schema;
+use crate::validate::{Contract, Extractable, contract_of};
 use list::List;
 
 /// For a smaller document the server is not asked for its window. A refusal still has it split.
@@ -58,7 +60,18 @@ impl Extractor {
         &self,
         document: impl Into<Document>,
     ) -> impl Future<Output = Result<Listing<T>, Error>> + 'static {
-        self.clone().extract_all_owned(document.into())
+        self.clone()
+            .extract_all_owned(contract_of::<T>(), document.into())
+    }
+
+    /// [`extract_all`](Self::extract_all), for items of a schema that is known only at run time.
+    pub fn extract_all_json(
+        &self,
+        item: &Schema,
+        document: impl Into<Document>,
+    ) -> impl Future<Output = Result<Listing<serde_json::Value>, Error>> + 'static {
+        self.clone()
+            .extract_all_owned(item.contract(), document.into())
     }
 
     /// Extracts as [`extract_all`](Self::extract_all) does, and gives the items of each part when
@@ -69,6 +82,23 @@ impl Extractor {
     pub fn stream_all<T: Extractable + Send>(
         &self,
         document: impl Into<Document>,
+    ) -> Pin<Box<dyn Stream<Item = Result<ListEvent<T>, Error>> + Send>> {
+        self.stream_all_by(contract_of::<T>(), document.into())
+    }
+
+    /// [`stream_all`](Self::stream_all), for items of a schema that is known only at run time.
+    pub fn stream_all_json(
+        &self,
+        item: &Schema,
+        document: impl Into<Document>,
+    ) -> Pin<Box<dyn Stream<Item = Result<ListEvent<serde_json::Value>, Error>> + Send>> {
+        self.stream_all_by(item.contract(), document.into())
+    }
+
+    fn stream_all_by<T: Extractable + Send>(
+        &self,
+        item: Arc<dyn Contract>,
+        document: Document,
     ) -> Pin<Box<dyn Stream<Item = Result<ListEvent<T>, Error>> + Send>> {
         let step = |list: Option<List>| async move {
             let Some(mut list) = list else {
@@ -82,8 +112,7 @@ impl Extractor {
             let events: Vec<Result<_, Error>> = items.map(ListEvent::Item).map(Ok).collect();
             Ok(Some((stream::iter(events), Some(list))))
         };
-        let (item, attempt) = (contract_of::<T>(), run::attempt::<T>);
-        let list = stream::once(List::start(self.clone(), item, attempt, document.into()));
+        let list = stream::once(List::start(self.clone(), item, run::attempt::<T>, document));
         let parts = list.map_ok(move |list| stream::try_unfold(Some(list), step));
         Box::pin(parts.try_flatten().try_flatten())
     }
@@ -97,9 +126,10 @@ impl Extractor {
 
     async fn extract_all_owned<T: Extractable>(
         self,
+        item: Arc<dyn Contract>,
         document: Document,
     ) -> Result<Listing<T>, Error> {
-        let mut list = List::start(self, contract_of::<T>(), run::attempt::<T>, document).await?;
+        let mut list = List::start(self, item, run::attempt::<T>, document).await?;
         let mut all = Vec::new();
         while let Some(items) = list.next().await? {
             let built = items

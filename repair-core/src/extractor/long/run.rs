@@ -165,7 +165,7 @@ impl Run {
             None => None,
         };
         let before = machine.transcript.usage();
-        let result = self.extractor.ask::<Untyped>(model, machine, None).await;
+        let result = self.extractor.ask(model, machine, None).await;
         if let Some(ticket) = ticket {
             ticket.report_end(result.as_ref().map(|_| false));
         }

@@ -32,9 +32,10 @@ impl<T: Extractable> Replay<'_, T> {
         F: Future<Output = Result<(), Box<dyn std::error::Error + Send + Sync>>>,
     {
         let options = (self.extractor.settings).read_options_for(&crate::Document::default());
-        let value = match T::from_reply_with(record, &options) {
-            Ok(parsed) => parsed.value,
-            Err(issues) => return Ok(Correction::Invalid(issues)),
+        let issues = self.contract.read(record, &options).issues;
+        let value = match self.contract.build::<T>(record, &options) {
+            Some(value) if issues.is_empty() => value,
+            _ => return Ok(Correction::Invalid(issues)),
         };
         if let Err(issues) = self.extractor.validate(&value).await?.into_result() {
             return Ok(Correction::Invalid(issues));

@@ -6,6 +6,7 @@ mod retry;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 pub use correction::Correction;
 pub use report::{Replayed, Unsettled};
@@ -14,7 +15,8 @@ use self::retry::Retried;
 use super::{Error, ErrorKind, Extractor};
 use crate::dead_letter::{self, Filter, Letter, Origin, Pass, Store};
 use crate::repair::Extracted;
-use crate::validate::{Extractable, contract_of};
+use crate::schema::Schema;
+use crate::validate::{Contract, Extractable, contract_of};
 
 /// A replay of the dead letters of the type `T`, from [`Extractor::replay`].
 ///
@@ -24,6 +26,7 @@ use crate::validate::{Extractable, contract_of};
 pub struct Replay<'a, T> {
     extractor: &'a Extractor,
     store: &'a dyn Store,
+    contract: Arc<dyn Contract>,
     filter: Filter,
     /// Whose letters to take among those of one name. `None` takes them all.
     owner: Option<Origin>,
@@ -64,7 +67,23 @@ impl Extractor {
     /// # Ok(()) }
     /// ```
     pub fn replay<'a, T: Extractable>(&'a self, store: &'a dyn Store) -> Replay<'a, T> {
-        let contract = contract_of::<T>();
+        self.replay_by(contract_of::<T>(), store)
+    }
+
+    /// A [`replay`](Self::replay) of the letters that were written under the name of `schema`.
+    pub fn replay_json<'a>(
+        &'a self,
+        schema: &Schema,
+        store: &'a dyn Store,
+    ) -> Replay<'a, serde_json::Value> {
+        self.replay_by(schema.contract(), store)
+    }
+
+    fn replay_by<'a, T>(
+        &'a self,
+        contract: Arc<dyn Contract>,
+        store: &'a dyn Store,
+    ) -> Replay<'a, T> {
         Replay {
             extractor: self,
             store,
@@ -72,6 +91,7 @@ impl Extractor {
             owner: Some(Origin::of(contract.schema())),
             extracts: Reextract::default(),
             record: PhantomData,
+            contract,
         }
     }
 }

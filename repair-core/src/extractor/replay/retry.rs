@@ -1,5 +1,7 @@
 //! What becomes of one letter.
 
+use std::sync::Arc;
+
 use super::{Reextract, Replay};
 use crate::dead_letter::{Answer, Letter};
 use crate::extractor::{Error, ErrorKind};
@@ -31,7 +33,11 @@ impl<T: Extractable> Replay<'_, T> {
         if letter.redacted {
             return left("it is redacted, so it needs a person");
         }
-        let mut machine = match self.extractor.start::<T>(letter.document.clone()).await {
+        let mut machine = match self
+            .extractor
+            .start(Arc::clone(&self.contract), letter.document.clone())
+            .await
+        {
             Err(error) if error.kind() == ErrorKind::DocumentTooLarge => {
                 return Ok(Retried::Left(error.to_string()));
             }

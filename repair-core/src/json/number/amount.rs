@@ -3,9 +3,12 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::Number;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Arithmetic {
     Add,
     Subtract,
@@ -53,6 +56,23 @@ impl Amount {
 
     pub(crate) fn whole(value: i128) -> Self {
         Number::signed(value).into()
+    }
+
+    /// The number that this was made from, if no arithmetic came between.
+    #[expect(
+        clippy::cast_possible_truncation,
+        reason = "each was of that type before"
+    )]
+    pub(crate) fn origin(self) -> Number {
+        match self {
+            Self::Exact(it) => {
+                Number::decimal(it.negative, it.numerator, it.denominator.ilog10() as u8)
+            }
+            Self::Float { value, noise } if noise > Self::rounded(value, 0.0).to_float().1 => {
+                Number::Single(value as f32)
+            }
+            Self::Float { value, .. } => Number::Double(value),
+        }
     }
 
     /// `value` after one more rounding, on top of the `noise` of what it was computed from.

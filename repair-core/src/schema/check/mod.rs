@@ -6,6 +6,8 @@ mod scalar;
 
 use std::cmp::Ordering;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use display::dotted;
 pub(crate) use operand::{Operand, Role};
 pub use scalar::{Constant, Scalar};
@@ -13,7 +15,8 @@ pub use scalar::{Constant, Scalar};
 use super::{Family, Shared};
 use crate::json::{Arithmetic, Number};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Check {
     pub condition: Expr,
     pub tolerance: Option<Number>,
@@ -22,7 +25,8 @@ pub struct Check {
     pub message: Option<Shared<str>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Expr {
     Field(Shared<[Step]>),
     /// With what a null term counts as, if `unwrap_or` says.
@@ -42,7 +46,8 @@ pub enum Expr {
 }
 
 /// One field on the way from a record to an operand.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Step {
     /// Its position in the record that declares it.
     pub(crate) index: usize,
@@ -53,7 +58,8 @@ pub struct Step {
     pub(crate) repeated: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Comparison {
     Equal,
     NotEqual,

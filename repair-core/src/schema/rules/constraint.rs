@@ -98,12 +98,13 @@ impl Fits {
     }
 
     pub const fn admits(self, kind: Kind) -> bool {
-        let kind = if self.at_any_depth {
-            kind.innermost()
-        } else {
-            kind
-        };
-        self.families.is_empty() || kind.family.among(self.families)
+        self.admits_family(kind.family, kind.innermost().family)
+    }
+
+    /// `innermost` is the family inside any lists and maps.
+    pub(crate) const fn admits_family(self, own: Family, innermost: Family) -> bool {
+        let family = if self.at_any_depth { innermost } else { own };
+        self.families.is_empty() || family.among(self.families)
     }
 
     /// The compile error for an attribute `key` on a type that this does not admit.

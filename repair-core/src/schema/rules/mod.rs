@@ -15,12 +15,15 @@ mod range;
 mod regex;
 mod unique;
 
+use serde::{Deserialize, Serialize};
+
 pub use constraint::Fits;
 pub(crate) use constraint::{Constraint, Ruling, Subject, Unit};
 pub use length::Counts;
 
 use super::Site;
 use super::fingerprint::Digest;
+use super::stored::StoredRule;
 use crate::json::Ordered;
 
 macro_rules! rules {
@@ -33,7 +36,8 @@ macro_rules! rules {
             }
         )+
 
-        #[derive(Clone, Debug)]
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(into = "StoredRule", try_from = "StoredRule")]
         #[repr(u8)] // A tag of its own is far quicker to test than one hidden in a bound.
         pub enum Rule {
             $($name($name),)+
@@ -44,6 +48,10 @@ macro_rules! rules {
             #[cfg_attr(not(debug_assertions), inline(always))]
             pub(crate) fn test(&self, subject: Subject<'_>) -> Ruling {
                 match self { $(Self::$name(rule) => rule.test(subject),)+ }
+            }
+
+            pub(super) fn needs(&self) -> Fits {
+                match self { $(Self::$name(_) => $name::FITS,)+ }
             }
 
             pub(crate) fn expectation(&self, subject: Subject<'_>) -> String {

@@ -5,6 +5,15 @@ use crate::json::{Amount, Number};
 #[derive(Clone, Debug)]
 pub struct MultipleOf(pub Number);
 
+impl MultipleOf {
+    pub(crate) fn new(step: Number) -> Result<Self, &'static str> {
+        let is_sound = step.to_f64() > 0.0 && step.to_f64().is_finite();
+        is_sound
+            .then_some(Self(step))
+            .ok_or("the step of a multiple must be more than 0")
+    }
+}
+
 impl Constraint for MultipleOf {
     const NEEDS: Fits = Fits::only(&[Family::Number], "a number");
 

@@ -23,8 +23,10 @@ impl Constraint for Regex {
         format!("must match /{}/", self.0.source())
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
-        Some(format!("matches /{}/", self.0.source()))
+    fn note(&self, site: Site<'_>) -> Option<String> {
+        // zod spells out each format as a pattern, whose name tells a model more.
+        let is_needless = self.0.source().len() > 100 && site.leaf().1.is_some();
+        (!is_needless).then(|| format!("matches /{}/", self.0.source()))
     }
 
     fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {

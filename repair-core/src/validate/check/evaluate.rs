@@ -8,7 +8,7 @@ use crate::validate::view::{Inspect, View};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'a> {
-    pub record: &'static Record,
+    pub record: &'a Record<'a>,
     pub value: &'a dyn Inspect,
 }
 

@@ -9,11 +9,11 @@ use super::canonical;
 use super::check_log::CheckVerdict;
 use super::place::Place;
 use super::reader::Reader;
-use super::record::{Record, Style};
+use super::record::Record;
 use super::sum::Stop;
 use super::view::{Inspect, View};
 use crate::issue::{Code, Issue, Path};
-use crate::schema::{Check, Shared};
+use crate::schema::{Check, Shared, Style};
 use crate::syntax::Json;
 
 /// Runs the rules of a record that was just read, wholly or in part.
@@ -29,7 +29,7 @@ pub(super) fn run_all_on(
 }
 
 pub(super) fn run_all(
-    record: &'static Record,
+    record: &Record<'_>,
     value: &dyn Inspect,
     json: Option<Json<'_>>,
     at: &Place<'_>,
@@ -60,10 +60,10 @@ pub(super) fn run_all(
             && scope.holds(condition) == Ok(true)
         {
             let near = json
-                .and_then(|json| canonical::locate(json, &Path::root().key(field.wire)))
+                .and_then(|json| canonical::locate(json, &Path::root().key(field.wire.to_owned())))
                 .or(json);
             reader.report(
-                &at.field(field.wire, field.rules),
+                &at.key(field.wire, field.rules),
                 near,
                 Code::Missing,
                 || format!("is required when {}", wording::condition(condition)),

@@ -17,7 +17,7 @@ impl<'a> Scalar<'a> {
             View::Number(number) => Ok(Self::Amount(number.into())),
             View::Text(text) => Ok(Self::Text(text)),
             View::Moment(moment) => Ok(Self::Moment(moment)),
-            View::Record(record, _) if matches!(record.role, Role::Variant { .. }) => {
+            View::Record(record, _) if matches!(record.role, Role::Tagged(_) | Role::Untagged) => {
                 Ok(Self::Text(record.name.into()))
             }
             _ => Err(Stop::Unread),

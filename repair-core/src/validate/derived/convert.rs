@@ -8,7 +8,7 @@ use serde::{Deserializer, forward_to_deserialize_any};
 use serde_json::de::StrRead;
 
 use crate::issue::Code;
-use crate::schema::{Node, Shape};
+use crate::schema::Form;
 use crate::syntax::{Json, Value};
 use crate::validate::definitions::Definitions;
 use crate::validate::place::Place;
@@ -83,19 +83,18 @@ pub fn verified<T>(
 
 pub fn describe_foreign<T>(
     definitions: &mut Definitions,
-    describe: fn(&mut Definitions) -> Node,
+    describe: fn(&mut Definitions) -> Form,
     deserialize: DeserializeFn<T>,
-) -> Node {
-    let node = describe(definitions);
-    match node.shape {
-        Shape::Any | Shape::Optional(_) => node,
-        _ if from_text("null", deserialize).is_ok() => Shape::Optional(Box::new(node)).into(),
-        _ => node,
+) -> Form {
+    match describe(definitions) {
+        form @ (Form::Any | Form::Optional(_)) => form,
+        form if from_text("null", deserialize).is_ok() => Form::Optional(Box::new(form)),
+        form => form,
     }
 }
 
-pub fn describe_any(_: &mut Definitions) -> Node {
-    Shape::Any.into()
+pub fn describe_any(_: &mut Definitions) -> Form {
+    Form::Any
 }
 
 fn from_text<T>(text: &str, deserialize: DeserializeFn<T>) -> serde_json::Result<T> {

@@ -8,14 +8,14 @@ use crate::validate::check;
 use crate::validate::claims::Claims;
 use crate::validate::place::Place;
 use crate::validate::reader::{AN_OBJECT, Reader};
-use crate::validate::record::{Field, Record};
+use crate::validate::record::Record;
 use crate::validate::verify::verify;
 use crate::validate::view::{Inspect, Read, Remains};
-use crate::validate::wire::Codec;
+use crate::validate::wire::{Codec, Way};
 
 /// The fields of one object, matched to its keys.
-pub struct Fields<'a, 's> {
-    record: &'static Record,
+pub struct Fields<'a, 's, 'r> {
+    record: &'r Record<'r>,
     json: Json<'a>,
     members: Members<'a>,
     slots: &'a mut [Slot<'a>],
@@ -27,7 +27,7 @@ pub struct Fields<'a, 's> {
 }
 
 #[derive(Clone, Copy)]
-enum Slot<'a> {
+pub(in crate::validate) enum Slot<'a> {
     Empty,
     Filled(Entry<'a>),
     /// The key stands twice with different values.
@@ -38,11 +38,11 @@ enum Slot<'a> {
 // Inlined, it compares keys with constants. A debug build keeps its stack frames small instead.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_named<T: Inspect, const N: usize>(
-    record: &'static Record,
+    record: &'static Record<'static>,
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
-    build: fn(&mut Fields<'_, '_>) -> Read<T>,
+    build: fn(&mut Fields<'_, '_, 'static>) -> Read<T>,
 ) -> Read<T> {
     let Value::Object(members) = json.value() else {
         let again = &mut |json: Json<'_>, reader: &mut Reader<'_>| {
@@ -50,32 +50,10 @@ pub fn read_named<T: Inspect, const N: usize>(
         };
         return reader.decode(json, at, AN_OBJECT, again);
     };
-    let mut slots = [Slot::Empty; N];
-    let is_plain = at.claims.is_none()
-        && !record.has_flatten
-        && fill_plainly(record, members.clone(), &mut slots);
-    let own_claims = (!is_plain && at.claims.is_none()).then(|| Claims::new(&members));
-    let claims = at.claims.or(own_claims.as_ref());
-    let mut fields = Fields {
-        record,
-        json,
-        members: members.clone(),
-        slots: &mut slots,
-        claims,
-        loosely_matched: is_plain,
-        at,
-        reader,
-    };
-    if let Some(claims) = claims {
-        fields.match_exactly(claims);
-    }
+    let (mut slots, mut claims) = ([Slot::Empty; N], None);
+    let mut fields = Fields::open(record, json, members, &mut slots, &mut claims, at, reader);
     let value = build(&mut fields);
-    if !is_plain {
-        fields.match_loosely();
-    }
-    if let Some(claims) = &own_claims {
-        claims.settle(members, at, reader);
-    }
+    fields.close();
     if record.has_conditions {
         check::run_all_on(&value, json, at, reader);
     }
@@ -84,7 +62,7 @@ pub fn read_named<T: Inspect, const N: usize>(
 
 /// Fills the slots, unless some key is unknown, repeated or an alias.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn fill_plainly<'a>(record: &Record, mut members: Members<'a>, slots: &mut [Slot<'a>]) -> bool {
+fn fill_plainly<'a>(record: &Record<'_>, mut members: Members<'a>, slots: &mut [Slot<'a>]) -> bool {
     // Models nearly always answer in the schema's order.
     for (slot, field) in slots.iter_mut().zip(record.fields) {
         if let Some(entry) = members.next_if_named(field.wire) {
@@ -94,7 +72,11 @@ fn fill_plainly<'a>(record: &Record, mut members: Members<'a>, slots: &mut [Slot
     members.len() == 0 || fill_in_any_order(record, members, slots)
 }
 
-fn fill_in_any_order<'a>(record: &Record, members: Members<'a>, slots: &mut [Slot<'a>]) -> bool {
+fn fill_in_any_order<'a>(
+    record: &Record<'_>,
+    members: Members<'a>,
+    slots: &mut [Slot<'a>],
+) -> bool {
     for member in members {
         let mut fields = record.fields.iter().zip(&mut *slots);
         match fields.find(|(field, _)| field.wire == member.name) {
@@ -105,93 +87,137 @@ fn fill_in_any_order<'a>(record: &Record, members: Members<'a>, slots: &mut [Slo
     true
 }
 
-fn named(record: &Record, key: &str) -> Option<usize> {
+fn named(record: &Record<'_>, key: &str) -> Option<usize> {
     record
         .fields
         .iter()
         .position(|field| field.names().any(|name| name == key))
 }
 
-impl<'a> Fields<'a, '_> {
+impl Fields<'_, '_, 'static> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read<T>(&mut self, index: usize, codec: &Codec<T>) -> Read<T> {
+        let field = &self.record.fields[index];
         match self.slots[index] {
             Slot::Filled(entry) if self.loosely_matched && !entry.value().is_null() => {
-                let field = &self.record.fields[index];
                 let at = self.at.field(field.wire, field.rules);
                 (codec.read)(entry.value(), &at, self.reader)
             }
-            _ => self.read_with_care(index, codec),
+            _ => self.read_with_care(index, &self.at.field(field.wire, field.rules), codec),
+        }
+    }
+}
+
+impl<'a, 's, 'r> Fields<'a, 's, 'r> {
+    /// Matches the keys to `slots`, one for each field. `own_claims` is only room, and comes empty.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::validate) fn open(
+        record: &'r Record<'r>,
+        json: Json<'a>,
+        members: Members<'a>,
+        slots: &'a mut [Slot<'a>],
+        own_claims: &'a mut Option<Claims>,
+        at: &'a Place<'a>,
+        reader: &'a mut Reader<'s>,
+    ) -> Self {
+        let is_plain = at.claims.is_none()
+            && !record.has_flatten
+            && fill_plainly(record, members.clone(), slots);
+        let claims = match at.claims {
+            None if !is_plain => Some(&*own_claims.insert(Claims::new(&members))),
+            shared => shared,
+        };
+        let mut fields = Self {
+            record,
+            json,
+            members,
+            slots,
+            claims,
+            loosely_matched: is_plain,
+            at,
+            reader,
+        };
+        if let Some(claims) = claims {
+            fields.match_exactly(claims);
+        }
+        fields
+    }
+
+    /// Deals with the keys that no field has asked for.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::validate) fn close(&mut self) {
+        if let Some(claims) = self.claims {
+            self.match_loosely();
+            if self.at.claims.is_none() {
+                claims.settle(self.members.clone(), self.at, self.reader);
+            }
         }
     }
 
+    pub(in crate::validate) fn ignore_strays(&self) {
+        self.claims
+            .inspect(|claims| claims.ignores_strays.set(true));
+    }
+
+    /// `at` is the field's place.
     #[inline(never)]
-    fn read_with_care<T>(&mut self, index: usize, codec: &Codec<T>) -> Read<T> {
+    pub(in crate::validate) fn read_with_care<T>(
+        &mut self,
+        index: usize,
+        at: &Place<'_>,
+        way: &impl Way<T>,
+    ) -> Read<T> {
         if !self.loosely_matched {
             self.match_loosely();
         }
-        let field = &self.record.fields[index];
-        let at = self.at.field(field.wire, field.rules);
         match self.slots[index] {
             Slot::Filled(entry) if entry.value().is_null() => {
-                self.read_null(entry.member(), &at, codec)
+                self.read_null(entry.member(), at, way)
             }
-            Slot::Filled(entry) => (codec.read)(entry.value(), &at, self.reader),
-            Slot::Empty => self.read_missing(field, &at, codec),
+            Slot::Filled(entry) => way.read(entry.value(), at, self.reader),
+            Slot::Empty => self.read_missing(at, way),
             Slot::Contested => Err(Remains::NOTHING),
         }
     }
 
     /// These are read first, so that no key they know is taken by a loose match.
-    pub fn read_flattened<T>(&mut self, index: usize, codec: &Codec<T>) -> Read<T> {
+    pub fn read_flattened<T>(&mut self, index: usize, way: &impl Way<T>) -> Read<T> {
         let claims = self.claims.ok_or(Remains::NOTHING)?;
         claims.begin_flattening();
-        (codec.read)(
-            self.json,
-            &self.at.sharing(claims, self.record.fields[index].rules),
-            self.reader,
-        )
+        let at = self.at.sharing(claims, self.record.fields[index].rules);
+        way.read(self.json, &at, self.reader)
     }
 
-    fn read_null<T>(&mut self, member: Member<'_>, at: &Place<'_>, codec: &Codec<T>) -> Read<T> {
+    fn read_null<T>(&mut self, member: Member<'_>, at: &Place<'_>, way: &impl Way<T>) -> Read<T> {
         if self
             .reader
-            .fits(|reader| (codec.read)(member.value, at, reader))
+            .fits(|reader| way.read(member.value, at, reader))
         {
-            return (codec.read)(member.value, at, self.reader);
+            return way.read(member.value, at, self.reader);
         }
-        match codec.default {
-            Some(_) if !self.reader.may_mend() => (codec.read)(member.value, at, self.reader),
-            Some(default) => {
-                let value = default();
-                if !passes_rules((codec.inspect)(&value), at, self.reader) {
-                    return Err(report_absent(member.value, at, self.reader));
-                }
+        match way.default() {
+            Some(_) if !self.reader.may_mend() => way.read(member.value, at, self.reader),
+            Some(value) if passes_rules(way.inspect(&value), at, self.reader) => {
                 self.reader.default_member(member, at);
                 Ok(value)
             }
-            None => Err(report_absent(member.value, at, self.reader)),
+            _ => Err(report_absent(member.value, at, self.reader)),
         }
     }
 
-    fn read_missing<T>(
-        &mut self,
-        field: &'static Field,
-        at: &Place<'_>,
-        codec: &Codec<T>,
-    ) -> Read<T> {
-        let Some(value) = codec
-            .default
-            .map(|default| default())
-            .or_else(codec.missing)
-        else {
-            return Err(report_missing(self.json, at, self.reader));
+    fn read_missing<T>(&mut self, at: &Place<'_>, way: &impl Way<T>) -> Read<T> {
+        let value = match way.default() {
+            Some(value) => {
+                verify(way.inspect(&value), at, self.reader);
+                value
+            }
+            None => match way.missing() {
+                Some(value) => value,
+                None => return Err(report_missing(self.json, at, self.reader)),
+            },
         };
         if let Some(claims) = self.claims {
-            claims.note_vacant(field.wire);
-        }
-        if codec.default.is_some() {
-            verify((codec.inspect)(&value), at, self.reader);
+            claims.note_vacant(at.name());
         }
         Ok(value)
     }
@@ -233,7 +259,7 @@ impl<'a> Fields<'a, '_> {
                 let wire = fields[index].wire;
                 self.reader.mend(
                     member.key,
-                    &self.at.field(wire, &[]),
+                    &self.at.key(wire, &[]),
                     MendKind::Key,
                     quoted(wire),
                 );

@@ -11,13 +11,14 @@ impl Claims {
     /// Drops the keys that nobody has, or reports them where dropping could lose the answer.
     pub(super) fn settle(&self, members: Members<'_>, at: &Place<'_>, reader: &mut Reader<'_>) {
         let none_known = self.count_free() == members.len();
-        reader.tally.unknown_keys = (at.depth(), self.count_free());
+        let are_ignored = self.ignores_strays.get() && !self.is_closed();
+        reader.tally.unknown_keys = (at.depth(), if are_ignored { 0 } else { self.count_free() });
         let vacant = self.vacant();
         for (_, member) in self.free(members) {
             let meant = vacant
                 .iter()
                 .find(|field| nearly_spells(member.name, field));
-            if meant.is_none() && !none_known && !self.is_closed() {
+            if are_ignored || (meant.is_none() && !none_known && !self.is_closed()) {
                 reader.drop_member(member, at);
                 continue;
             }
@@ -40,7 +41,7 @@ impl Claims {
 pub(super) fn settle_repeat(
     first: Member<'_>,
     second: Member<'_>,
-    wire: &'static str,
+    wire: &str,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
 ) -> bool {
@@ -50,7 +51,7 @@ pub(super) fn settle_repeat(
     } else {
         reader.refuse(
             second.value,
-            &at.field(wire, &[]),
+            &at.key(wire, &[]),
             Code::DuplicateKey,
             || "must be given only once",
         );

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::issue::Code;
+use crate::schema::Rule;
 use crate::schema::rules::{Counts, Unit};
 use crate::syntax::{Items, Json, Value};
 use crate::validate::check;
@@ -11,28 +12,42 @@ use crate::validate::reader::{A_LIST, Reader};
 use crate::validate::record::{Field, Record};
 use crate::validate::verify::verify;
 use crate::validate::view::{Inspect, Read, Remains};
-use crate::validate::wire::{Codec, ReadFn};
+use crate::validate::wire::{ReadFn, Way};
 
 /// The items of one list, which are asked for in order.
 pub struct Positions<'a, 's> {
     items: Items<'a>,
-    fields: &'static [Field],
+    fields: &'a [Field<'a>],
     at: &'a Place<'a>,
     reader: &'a mut Reader<'s>,
 }
 
-impl Positions<'_, '_> {
-    pub fn read<T>(&mut self, index: usize, codec: &Codec<T>) -> Read<T> {
-        let at = self.at.position(
-            index,
-            self.fields.get(index).map_or(&[], |field| field.rules),
-        );
-        if let Some(item) = self.items.next() {
-            return (codec.read)(item, &at, self.reader);
+impl<'a> Positions<'a, '_> {
+    pub fn read<T>(&mut self, index: usize, way: &impl Way<T>) -> Read<T> {
+        if let Some(read) = self.read_by(index, |json, at, reader| way.read(json, at, reader)) {
+            return read;
         }
-        let value = codec.default.ok_or(Remains::NOTHING)?();
-        verify((codec.inspect)(&value), &at, self.reader);
+        let value = way.default().ok_or(Remains::NOTHING)?;
+        verify(
+            way.inspect(&value),
+            &self.at.position(index, self.rules(index)),
+            self.reader,
+        );
         Ok(value)
+    }
+
+    /// `None` if the list has ended.
+    pub(in crate::validate) fn read_by<T>(
+        &mut self,
+        index: usize,
+        read: impl FnOnce(Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>,
+    ) -> Option<Read<T>> {
+        let at = self.at.position(index, self.rules(index));
+        Some(read(self.items.next()?, &at, self.reader))
+    }
+
+    fn rules(&self, index: usize) -> &'a [Rule] {
+        self.fields.get(index).map_or(&[], |field| field.rules)
     }
 }
 
@@ -41,8 +56,8 @@ pub(in crate::validate) fn read_positions<T>(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
     lengths: RangeInclusive<usize>,
-    fields: &'static [Field],
-    build: fn(&mut Positions<'_, '_>) -> Read<T>,
+    fields: &[Field<'_>],
+    build: impl Fn(&mut Positions<'_, '_>) -> Read<T> + Copy,
 ) -> Read<T> {
     match json.value() {
         Value::List(items) if lengths.contains(&items.len()) => build(&mut Positions {
@@ -66,7 +81,7 @@ pub(in crate::validate) fn read_positions<T>(
 }
 
 pub fn read_tuple<T: Inspect>(
-    record: &'static Record,
+    record: &Record<'_>,
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
@@ -89,7 +104,7 @@ pub fn read_tuple<T: Inspect>(
 
 #[inline]
 pub fn read_newtype<T>(
-    record: &'static Record,
+    record: &Record<'_>,
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,

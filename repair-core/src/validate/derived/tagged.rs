@@ -7,12 +7,13 @@ use super::keys::{only, settle_repeat};
 use super::positions::read_unit;
 use super::untagged;
 use crate::issue::{Code, MendKind, quoted};
+use crate::schema::{Style, Tagging};
 use crate::spelling::same_name;
 use crate::syntax::{Json, Member, Members, Tree, Value};
 use crate::validate::claims::Claims;
 use crate::validate::place::Place;
-use crate::validate::reader::{AN_OBJECT, Reader};
-use crate::validate::record::{Enum, Field, Style, Tagging};
+use crate::validate::reader::{AN_OBJECT, EnumId, Reader};
+use crate::validate::record::{Enum, Field};
 use crate::validate::view::{Read, Remains};
 
 /// Reads the fields of the variant with this index. For a unit variant it reads nothing.
@@ -20,11 +21,23 @@ type Build<T> = fn(usize, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>;
 
 #[inline]
 pub fn read_enum<T: 'static>(
-    declared: &'static Enum,
+    declared: &Enum<'_>,
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
     build: Build<T>,
+) -> Read<T> {
+    read_variants((TypeId::of::<T>(), 0), declared, json, at, reader, build)
+}
+
+#[inline]
+pub(in crate::validate) fn read_variants<T>(
+    id: EnumId,
+    declared: &Enum<'_>,
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    build: impl Fn(usize, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>,
 ) -> Read<T> {
     let variants = Variants { declared, build };
     let untagged_count = declared.variants.len() - declared.tagged;
@@ -34,7 +47,7 @@ pub fn read_enum<T: 'static>(
     // The tagged variants together are the first arm.
     let tagged_arms = usize::from(declared.tagged > 0);
     untagged::read(
-        TypeId::of::<T>(),
+        id,
         tagged_arms + untagged_count,
         json,
         at,
@@ -46,12 +59,12 @@ pub fn read_enum<T: 'static>(
     )
 }
 
-struct Variants<T> {
-    declared: &'static Enum,
-    build: Build<T>,
+struct Variants<'r, B> {
+    declared: &'r Enum<'r>,
+    build: B,
 }
 
-impl<T> Variants<T> {
+impl<T, B: Fn(usize, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>> Variants<'_, B> {
     fn read_tagged(&self, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<T> {
         let declared = self.declared;
         match (json.value(), declared.tagging) {
@@ -95,7 +108,7 @@ impl<T> Variants<T> {
         let variant = &self.declared.variants[index];
         let value = match self.declared.tagging {
             Tagging::External => {
-                self.read_content(index, content, json, &at.field(variant.name, &[]), reader)
+                self.read_content(index, content, json, &at.key(variant.name, &[]), reader)
             }
             Tagging::Internal { .. } => {
                 self.read_payload(index, json, &at.sharing(object.claims, &[]), reader)
@@ -105,9 +118,9 @@ impl<T> Variants<T> {
                     object.claims.close();
                 }
                 if content.is_none() && variant.style != Style::Unit {
-                    object.claims.note_vacant(key);
+                    object.claims.note_vacant(key.to_owned().into());
                 }
-                self.read_content(index, content, json, &at.field(key, &[]), reader)
+                self.read_content(index, content, json, &at.key(key, &[]), reader)
             }
         };
         if at.claims.is_none() {
@@ -173,7 +186,11 @@ struct Object<'a> {
 
 impl<'a> Object<'a> {
     /// The variant that the object names, with the value that holds its fields, if one does.
-    fn variant(&self, declared: &Enum, reader: &mut Reader<'_>) -> Read<(usize, Option<Json<'a>>)> {
+    fn variant(
+        &self,
+        declared: &Enum<'_>,
+        reader: &mut Reader<'_>,
+    ) -> Read<(usize, Option<Json<'a>>)> {
         match declared.tagging {
             Tagging::External => self.variant_key(declared, reader),
             Tagging::Internal { tag } => Ok((self.tag(declared, tag, reader)?, None)),
@@ -184,8 +201,8 @@ impl<'a> Object<'a> {
         }
     }
 
-    fn tag(&self, declared: &Enum, key: &'static str, reader: &mut Reader<'_>) -> Read<usize> {
-        let at = self.at.field(key, &[]);
+    fn tag(&self, declared: &Enum<'_>, key: &str, reader: &mut Reader<'_>) -> Read<usize> {
+        let at = self.at.key(key, &[]);
         match self.take(key, reader)? {
             Some(tag) => identify(declared, tag, &at, reader),
             None => {
@@ -198,7 +215,7 @@ impl<'a> Object<'a> {
     }
 
     /// Takes the keys of a variant that lacks its tag, so that a flattened `Option` is not `None`.
-    fn take_payload(&self, declared: &Enum) {
+    fn take_payload(&self, declared: &Enum<'_>) {
         let fields = || declared.variants.iter().flat_map(|variant| variant.fields);
         let is_payload = |key: &str| match declared.tagging {
             Tagging::Adjacent { content, .. } => key == content,
@@ -212,7 +229,7 @@ impl<'a> Object<'a> {
     }
 
     /// The value under `key`, or failing that under another spelling of it.
-    fn take(&self, key: &'static str, reader: &mut Reader<'_>) -> Read<Option<Json<'a>>> {
+    fn take(&self, key: &str, reader: &mut Reader<'_>) -> Read<Option<Json<'a>>> {
         let named = |fits: &dyn Fn(&str) -> bool| -> Vec<(usize, Member<'a>)> {
             self.claims
                 .untaken(self.members.clone())
@@ -232,7 +249,7 @@ impl<'a> Object<'a> {
         if first.name != key {
             reader.mend(
                 first.key,
-                &self.at.field(key, &[]),
+                &self.at.key(key, &[]),
                 MendKind::Key,
                 quoted(key),
             );
@@ -249,7 +266,7 @@ impl<'a> Object<'a> {
 
     /// A key that nobody took and that respells the tag or the content gives it a second time.
     #[cold]
-    fn settle_respellings(&self, declared: &Enum, reader: &mut Reader<'_>) {
+    fn settle_respellings(&self, declared: &Enum<'_>, reader: &mut Reader<'_>) {
         let keys: &[_] = match declared.tagging {
             Tagging::External => &[],
             Tagging::Internal { tag } => &[tag],
@@ -271,7 +288,7 @@ impl<'a> Object<'a> {
     /// The one key that names a variant, with its value.
     fn variant_key(
         &self,
-        declared: &Enum,
+        declared: &Enum<'_>,
         reader: &mut Reader<'_>,
     ) -> Read<(usize, Option<Json<'a>>)> {
         let is_shared = self.at.claims.is_some();
@@ -309,7 +326,7 @@ impl<'a> Object<'a> {
 /// The variant that a string names.
 #[inline]
 fn identify(
-    declared: &Enum,
+    declared: &Enum<'_>,
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
@@ -336,7 +353,7 @@ fn identify(
 }
 
 #[inline]
-fn find(declared: &Enum, text: &str, loosely: bool) -> Option<usize> {
+fn find(declared: &Enum<'_>, text: &str, loosely: bool) -> Option<usize> {
     let tagged = &declared.variants[..declared.tagged];
     let exact = tagged
         .iter()
@@ -348,17 +365,17 @@ fn find(declared: &Enum, text: &str, loosely: bool) -> Option<usize> {
     })
 }
 
-fn is_all_units(declared: &Enum) -> bool {
+fn is_all_units(declared: &Enum<'_>) -> bool {
     declared.variants[..declared.tagged]
         .iter()
         .all(|variant| variant.style == Style::Unit)
 }
 
-fn is_encoded(declared: &Enum, text: &str) -> bool {
+fn is_encoded(declared: &Enum<'_>, text: &str) -> bool {
     text.starts_with('{') && !is_all_units(declared) && find(declared, text, false).is_none()
 }
 
-fn one_of(declared: &Enum) -> String {
+pub(in crate::validate) fn one_of(declared: &Enum<'_>) -> String {
     let mut text = String::with_capacity(64);
     let mut lead = "must be one of ";
     for variant in &declared.variants[..declared.tagged] {

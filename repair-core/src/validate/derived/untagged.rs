@@ -1,18 +1,16 @@
 //! Chooses the arm of an untagged enum, by shape alone.
 
-use std::any::TypeId;
-
 use crate::issue::Issue;
 use crate::syntax::{Json, Value};
 use crate::validate::claims::Claims;
 use crate::validate::place::Place;
-use crate::validate::reader::{Reader, Tally};
+use crate::validate::reader::{EnumId, Reader, Tally};
 use crate::validate::view::{Read, Remains};
 
 type ReadArm<'a, T> = &'a dyn Fn(usize, &Place<'_>, &mut Reader<'_>) -> Read<T>;
 
 pub(super) fn read<T>(
-    id: TypeId,
+    id: EnumId,
     arms: usize,
     json: Json<'_>,
     at: &Place<'_>,

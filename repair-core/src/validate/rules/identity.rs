@@ -11,7 +11,7 @@ use crate::validate::reader::Reader;
 use crate::validate::record::{CITED_VALUE, Role};
 use crate::validate::view::{Inspect, View};
 
-pub(super) fn check_unique(
+pub(in crate::validate) fn check_unique(
     list: &dyn Inspect,
     json: Option<Json<'_>>,
     at: &Place<'_>,

@@ -6,7 +6,7 @@ mod identity;
 
 pub(super) use format::{dated, moment_format};
 pub(super) use grounded::ground_all;
-pub(super) use identity::{key_text, report_repeat};
+pub(super) use identity::{check_unique, key_text, report_repeat};
 
 use super::place::Place;
 use super::reader::Reader;
@@ -65,7 +65,8 @@ fn all_kept(rules: &[Rule], subject: Subject<'_>) -> bool {
     true
 }
 
-fn apply_each(
+/// [`apply`], even in a trial, where only the rules on the value itself count.
+pub(super) fn apply_each(
     value: &dyn Inspect,
     json: Option<Json<'_>>,
     at: &Place<'_>,
@@ -74,6 +75,7 @@ fn apply_each(
     let view = value.view();
     at.for_each_rule(|rule| match rule.test(view.subject()) {
         Ruling::Kept => {}
+        Ruling::Broken(Code::Conflict) | Ruling::IfFound { .. } if !reader.runs_rules() => {}
         Ruling::Broken(code) => report_breach(rule, code, &view, json, at, reader),
         Ruling::IfDistinct => identity::check_unique(value, json, at, reader),
         Ruling::IfFound { abs } => {

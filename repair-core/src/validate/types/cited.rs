@@ -3,12 +3,13 @@ use std::marker::PhantomData;
 use serde::{Deserialize, Serialize};
 
 use super::prelude::*;
+use crate::schema::Style;
 use crate::schema::rules::{Grounded, Quotation};
 use crate::syntax::Members;
 use crate::validate::derived::{describe_record, read_named};
 use crate::validate::member::{Member, name_hash};
 use crate::validate::probe::Probe;
-use crate::validate::record::{CITED_VALUE, Field, Record, Role, Style};
+use crate::validate::record::{CITED_VALUE, Field, Record, Role};
 use crate::validate::wire::Codec;
 
 /// A value that the document does not give verbatim, with the words that show it.
@@ -42,7 +43,7 @@ pub struct Cited<T> {
 const QUOTE: &str = "quote";
 const VALUE: &str = "value";
 
-const FIELD: Field = Field {
+const FIELD: Field<'_> = Field {
     wire: VALUE,
     aliases: &[],
     description: None,
@@ -51,7 +52,7 @@ const FIELD: Field = Field {
     flatten: false,
 };
 
-static RECORD: Record = Record {
+static RECORD: Record<'_> = Record {
     name: "Cited",
     aliases: &[],
     description: None,
@@ -76,17 +77,14 @@ impl<T: Wire> Wire for Cited<T> {
     type Members = CitedMembers<T>;
     const MEMBERS: Self::Members = CitedMembers(PhantomData);
 
-    // It is no definition of its own, because each field puts its own rules on the value.
-    fn describe(definitions: &mut Definitions) -> Node {
-        let outlines = [
-            Probe::<String>::CODEC.outline(),
-            Probe::<T>::CODEC.outline(),
-        ];
-        let mut node = describe_record(definitions, &RECORD, &outlines);
-        if let Shape::Object(object) = &mut node.shape {
-            object.is_cited = true;
-        }
-        node
+    fn describe(definitions: &mut Definitions) -> Form {
+        definitions.define::<Self>(|definitions| {
+            describe_record(
+                definitions,
+                &RECORD,
+                &[&Probe::<String>::CODEC, &Probe::<T>::CODEC],
+            )
+        })
     }
 
     fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {

@@ -5,11 +5,12 @@ use crate::schema::Moment;
 use crate::spelling::Unreadable;
 
 /// Implements `Wire` for a date type, from its conversions to and from a [`Moment`].
+#[cfg(any(feature = "chrono", feature = "jiff", feature = "time"))]
 macro_rules! dated {
     ($ty:ty: $family:ident, $format:ident, $moment:pat => $from:expr, |$value:ident| $to:expr) => {
         leaf!($ty {
             kind: Kind::of(Family::$family),
-            shape: Shape::Text(Some(Format::$format)),
+            form: Form::Parsed(Format::$format),
             read: |json, at, reader| {
                 super::dated::read(json, at, reader, Format::$format, |moment| match moment {
                     $moment => $from,
@@ -24,9 +25,10 @@ macro_rules! dated {
     };
 }
 
+#[cfg(any(feature = "chrono", feature = "jiff", feature = "time"))]
 pub(super) use dated;
 
-pub(super) fn read<T>(
+pub(in crate::validate) fn read<T>(
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,

@@ -2,14 +2,13 @@
 
 use rust_decimal::Decimal;
 
-use super::digits::exact;
-use super::number::{is_json_number, mended_number_text};
+use super::number::read_decimal;
 use super::prelude::*;
 
 leaf!(Decimal {
     kind: Kind::of(Family::Number),
-    shape: Shape::Decimal,
-    read: read_decimal,
+    form: Form::Decimal,
+    read: |json, at, reader| to_decimal(read_decimal(json, at, reader)?).ok_or(Remains::NOTHING),
     view: |value| View::Number(decimal_number(*value)),
 });
 
@@ -22,25 +21,6 @@ pub(in crate::validate) const fn decimal_number(value: Decimal) -> Number {
     )
 }
 
-fn read_decimal(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Decimal> {
-    let number = match json.value() {
-        Value::Number(text) => exact(text),
-        // A string is how serde writes a decimal, so it needs no mend.
-        Value::Text(text) if is_json_number(text) => exact(text),
-        _ => exact(&mended_number_text(json, at, reader)?),
-    };
-    let decimal = number.ok().and_then(to_decimal);
-    decimal.ok_or_else(|| {
-        reader.refuse(
-            json,
-            at,
-            Code::OutOfRange,
-            || "must be a number of at most 28 digits",
-        )
-    })
-}
-
-/// Gives up trailing zeros to make the number fit, and never any other digit.
 fn to_decimal(number: Number) -> Option<Decimal> {
     let Number::Exact {
         negative,
@@ -50,15 +30,7 @@ fn to_decimal(number: Number) -> Option<Decimal> {
     else {
         return None;
     };
-    let fitted = i128::try_from(digits).ok().and_then(|magnitude| {
-        Decimal::try_from_i128_with_scale(
-            if negative { -magnitude } else { magnitude },
-            scale.into(),
-        )
+    let magnitude = i128::try_from(digits).ok()?;
+    Decimal::try_from_i128_with_scale(if negative { -magnitude } else { magnitude }, scale.into())
         .ok()
-    });
-    fitted.or_else(|| {
-        let scale = scale.checked_sub(1).filter(|_| digits.is_multiple_of(10))?;
-        to_decimal(Number::decimal(negative, digits / 10, scale))
-    })
 }

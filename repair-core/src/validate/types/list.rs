@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::prelude::*;
-use crate::schema::rules::{Counts, Length, Unique, Unit};
+use crate::schema::rules::{Counts, Unit};
 use crate::syntax::Items;
 use crate::validate::reader::A_LIST;
 use crate::validate::view::Opaque;
@@ -16,15 +16,14 @@ const MAX_RESERVED_BYTES: usize = 1 << 20;
 
 /// Implements `Wire` for a collection that `$build` makes from the elements that were read.
 macro_rules! collection {
-    ([$($generics:tt)*] $ty:ty, $rules:expr, $build:expr) => {
+    ([$($generics:tt)*] $ty:ty, $form:expr, $build:expr) => {
         impl<$($generics)*> Wire for $ty {
             const KIND: Kind = Kind::list(&T::KIND);
             type Members = T::Members;
             const MEMBERS: T::Members = T::MEMBERS;
 
-            fn describe(definitions: &mut Definitions) -> Node {
-                let shape = Shape::List(Box::new(definitions.nested(T::describe)));
-                Node { rules: $rules, ..shape.into() }
+            fn describe(definitions: &mut Definitions) -> Form {
+                $form(Box::new(T::describe(definitions)))
             }
 
             #[inline]
@@ -41,23 +40,23 @@ macro_rules! collection {
     };
 }
 
-collection!([T: Wire] Vec<T>, vec![], collect);
-collection!([T: Wire] VecDeque<T>, vec![], collect);
-collection!([T: Wire] LinkedList<T>, vec![], collect);
-collection!([T: Wire] Box<[T]>, vec![], collect);
-collection!([T: Wire] Rc<[T]>, vec![], collect);
-collection!([T: Wire] Arc<[T]>, vec![], collect);
-collection!([T: Wire, const N: usize] [T; N], vec![Rule::Length(Length(Counts::exactly(N)))], to_array);
-collection!([T: Wire + Ord] BTreeSet<T>, vec![Rule::Unique(Unique)], |elements, list, at, reader| to_set(elements, list, at, reader, BTreeSet::insert));
+collection!([T: Wire] Vec<T>, Form::List, collect);
+collection!([T: Wire] VecDeque<T>, Form::List, collect);
+collection!([T: Wire] LinkedList<T>, Form::List, collect);
+collection!([T: Wire] Box<[T]>, Form::List, collect);
+collection!([T: Wire] Rc<[T]>, Form::List, collect);
+collection!([T: Wire] Arc<[T]>, Form::List, collect);
+collection!([T: Wire, const N: usize] [T; N], |item| Form::Array(item, N), to_array);
+collection!([T: Wire + Ord] BTreeSet<T>, Form::Set, |elements, list, at, reader| to_set(elements, list, at, reader, BTreeSet::insert));
 collection!(
     [T: Wire + Hash + Eq, S: BuildHasher + Default + 'static] HashSet<T, S>,
-    vec![Rule::Unique(Unique)],
+    Form::Set,
     |elements, list, at, reader| to_set(elements, list, at, reader, HashSet::insert)
 );
 #[cfg(feature = "indexmap")]
 collection!(
     [T: Wire + Hash + Eq, S: BuildHasher + Default + 'static] indexmap::IndexSet<T, S>,
-    vec![Rule::Unique(Unique)],
+    Form::Set,
     |elements, list, at, reader| to_set(elements, list, at, reader, indexmap::IndexSet::insert)
 );
 
@@ -159,9 +158,7 @@ fn to_array<T, const N: usize>(
     reader: &mut Reader<'_>,
 ) -> Result<[T; N], Elements<T>> {
     if !matches!(list.value(), Value::List(items) if items.len() == N) {
-        reader.refuse(list, at, Code::Length, || {
-            Counts::exactly(N).expectation(Unit::Item)
-        });
+        report_length(N, list, at, reader);
     }
     let array = elements.whole()?.try_into();
     array.map_err(|built| Elements {
@@ -183,12 +180,27 @@ fn to_set<T, C: Default>(
         .into_iter()
         .enumerate()
         .filter_map(|(index, element)| (!insert(&mut set, element)).then_some(index));
-    let is_declared = at
-        .find_rule(|rule| matches!(rule, Rule::Unique(_)).then_some(()))
-        .is_some();
-    if let (Some(index), Value::List(mut items), false) = (repeats.min(), list.value(), is_declared)
+    if let (Some(index), Value::List(mut items), false) =
+        (repeats.min(), list.value(), is_declared_unique(at))
     {
         rules::report_repeat(index, items.nth(index), at, reader);
     }
     Ok(set)
+}
+
+pub(in crate::validate) fn report_length(
+    due: usize,
+    list: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
+    reader.refuse(list, at, Code::Length, || {
+        Counts::exactly(due).expectation(Unit::Item)
+    });
+}
+
+/// Whether a rule reports the repeats of a set already.
+pub(in crate::validate) fn is_declared_unique(at: &Place<'_>) -> bool {
+    let found = at.find_rule(|rule| matches!(rule, Rule::Unique(_)).then_some(()));
+    found.is_some()
 }

@@ -15,10 +15,8 @@ macro_rules! map {
             type Members = <$value as Wire>::Members;
             const MEMBERS: Self::Members = <$value>::MEMBERS;
 
-            fn describe(definitions: &mut Definitions) -> Node {
-                let key = Box::new(definitions.nested(<$key>::describe));
-                let value = Box::new(definitions.nested(<$value>::describe));
-                Shape::Map { key, value }.into()
+            fn describe(definitions: &mut Definitions) -> Form {
+                Form::Map(Box::new(<$key>::describe(definitions)), Box::new(<$value>::describe(definitions)))
             }
 
             fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {
@@ -93,7 +91,7 @@ fn read_map<K: Wire, V: Wire, M: Default>(
 }
 
 /// The members that are this map's to read, each once, and whether its value is contested.
-fn distinct<'a>(
+pub(in crate::validate) fn distinct<'a>(
     members: Members<'a>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
@@ -126,7 +124,11 @@ fn distinct<'a>(
     distinct
 }
 
-fn report_duplicate(member: Member<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Remains {
+pub(in crate::validate) fn report_duplicate(
+    member: Member<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) -> Remains {
     reader.refuse(
         member.value,
         &at.map_key(member.name),

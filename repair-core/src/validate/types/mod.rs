@@ -3,7 +3,6 @@
 #[cfg(feature = "chrono")]
 mod chrono;
 mod cited;
-#[cfg(any(feature = "chrono", feature = "jiff", feature = "time"))]
 mod dated;
 #[cfg(feature = "rust_decimal")]
 mod decimal;
@@ -23,5 +22,10 @@ mod value;
 mod wrapper;
 
 pub use cited::Cited;
+pub(super) use dated::read as read_moment;
 #[cfg(feature = "rust_decimal")]
 pub(super) use decimal::decimal_number;
+pub(super) use list::{is_declared_unique, report_length};
+pub(super) use map::{distinct, report_duplicate};
+pub(super) use number::{read_decimal, read_within};
+pub(super) use wrapper::spells_null;

@@ -21,7 +21,7 @@ macro_rules! integers {
             const LIMITS: (Number, Number) = ($make($min as $wide), $make($max as $wide));
             leaf!($ty {
                 kind: Kind::integer(LIMITS.0, LIMITS.1),
-                shape: Shape::Integer { min: LIMITS.0, max: LIMITS.1, zero: $zero },
+                form: Form::Integer { min: LIMITS.0, max: LIMITS.1, zero: $zero },
                 read: |json, at, reader| match json.digits().and_then(short_natural).and_then($fit) {
                     Some(value) => Ok(value),
                     None => read_integer(json, at, reader, &LIMITS),
@@ -37,7 +37,7 @@ integers!(Number::signed, i128: i8 i16 i32 i64 i128 isize);
 
 leaf!(f64 {
     kind: Kind::of(Family::Number),
-    shape: Shape::Number,
+    form: Form::Double,
     read: |json, at, reader| match json.digits().and_then(short_float) {
         Some(value) => Ok(value),
         None => read_float(json, at, reader, f64::is_finite),
@@ -47,7 +47,7 @@ leaf!(f64 {
 
 leaf!(f32 {
     kind: Kind::float(f32::MAX as f64),
-    shape: Shape::Number,
+    form: Form::Single,
     read: |json, at, reader| read_float(json, at, reader, f32::is_finite),
     view: |value| View::Number(Number::Single(*value)),
 });
@@ -69,6 +69,72 @@ fn read_integer<T: FromStr>(
         .map_err(|_| beyond_type(json, at, reader, limits, exact(&digits).ok()))
 }
 
+/// Reads as an integer type with these limits does. With `by_value`, `1.0` needs no mend.
+pub(in crate::validate) fn read_within(
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+    limits: &(Number, Number),
+    zero: bool,
+    by_value: bool,
+) -> Read<Number> {
+    let digits = match json.value() {
+        Value::Number(text)
+            if by_value
+                && let Ok(number) = exact(text)
+                && number.is_whole() =>
+        {
+            integer_part(number)
+        }
+        _ => whole_digits(json, at, reader, limits)?,
+    };
+    let number = exact(&digits).ok();
+    let fits = |it: &Number| {
+        it.is_within(Bound::Included(limits.0), Bound::Included(limits.1))
+            && (zero || digits != "0")
+    };
+    (number.filter(fits)).ok_or_else(|| beyond_type(json, at, reader, limits, number))
+}
+
+fn integer_part(number: Number) -> String {
+    let written = number.to_string();
+    written.split('.').next().unwrap_or(&written).to_owned()
+}
+
+/// A number exactly as it is written, if a `rust_decimal::Decimal` can hold it.
+pub(in crate::validate) fn read_decimal(
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) -> Read<Number> {
+    let number = match json.value() {
+        Value::Number(text) => exact(text),
+        // A string is how serde writes a decimal, so it needs no mend.
+        Value::Text(text) if is_json_number(text) => exact(text),
+        _ => exact(&mended_number_text(json, at, reader)?),
+    };
+    let expected = || "must be a number of at most 28 digits";
+    (number.ok().and_then(fit_decimal))
+        .ok_or_else(|| reader.refuse(json, at, Code::OutOfRange, expected))
+}
+
+/// Gives up trailing zeros to make the number fit, and never any other digit.
+fn fit_decimal(number: Number) -> Option<Number> {
+    match number {
+        Number::Exact { digits, scale, .. } if digits >> 96 == 0 && scale <= 28 => Some(number),
+        Number::Exact {
+            negative,
+            digits,
+            scale,
+        } if digits.is_multiple_of(10) => fit_decimal(Number::decimal(
+            negative,
+            digits / 10,
+            scale.checked_sub(1)?,
+        )),
+        _ => None,
+    }
+}
+
 /// The plain digits of a whole number, however it was written.
 #[cold]
 fn whole_digits(
@@ -81,10 +147,7 @@ fn whole_digits(
     let text = number_text(json, at, reader, EXPECTED)?;
     let is_plain = !text.contains(['.', 'e', 'E']);
     let digits = match exact(&text) {
-        Ok(number) if number.is_whole() && (is_plain || reader.may_mend()) => {
-            let written = number.to_string();
-            written.split('.').next().unwrap_or(&written).to_owned()
-        }
+        Ok(number) if number.is_whole() && (is_plain || reader.may_mend()) => integer_part(number),
         Err(Unfit::TooLarge) => return Err(beyond_type(json, at, reader, limits, None)),
         _ => return Err(reader.refuse(json, at, Code::TypeMismatch, || EXPECTED)),
     };
@@ -137,7 +200,7 @@ fn read_float<T: FromStr + Copy>(
 
 /// The text of a JSON number, with a mend if it had to be read from a string.
 #[cold]
-pub(super) fn mended_number_text<'a>(
+fn mended_number_text<'a>(
     json: Json<'a>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
@@ -172,6 +235,6 @@ fn number_text<'a>(
     })
 }
 
-pub(super) fn is_json_number(text: &str) -> bool {
+fn is_json_number(text: &str) -> bool {
     spelling::number(text).is_ok_and(|number| number == text)
 }

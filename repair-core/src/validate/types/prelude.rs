@@ -2,7 +2,7 @@
 
 pub(super) use crate::issue::{Code, MendKind};
 pub(super) use crate::json::Number;
-pub(super) use crate::schema::{Family, Format, Kind, Node, Rule, Shape};
+pub(super) use crate::schema::{Family, Form, Format, Kind, Rule};
 pub(super) use crate::syntax::{Json, Value};
 pub(super) use crate::validate::definitions::Definitions;
 pub(super) use crate::validate::member::NoMembers;
@@ -14,14 +14,14 @@ pub(super) use crate::validate::wire::Wire;
 
 /// Implements `Wire` for a type with no parts. The rules of its place are applied after `read`.
 macro_rules! leaf {
-    ($ty:ty { kind: $kind:expr, shape: $shape:expr, read: $read:expr, view: |$value:ident| $view:expr $(,)? }) => {
+    ($ty:ty { kind: $kind:expr, form: $form:expr, read: $read:expr, view: |$value:ident| $view:expr $(,)? }) => {
         impl Wire for $ty {
             const KIND: Kind = $kind;
             type Members = NoMembers;
             const MEMBERS: NoMembers = NoMembers::NONE;
 
-            fn describe(_: &mut Definitions) -> Node {
-                $shape.into()
+            fn describe(_: &mut Definitions) -> Form {
+                $form
             }
 
             #[inline]

@@ -7,14 +7,14 @@ use crate::validate::derived::read_unit;
 
 leaf!(bool {
     kind: Kind::of(Family::Bool),
-    shape: Shape::Bool,
+    form: Form::Bool,
     read: read_bool,
     view: |value| View::Bool(*value),
 });
 
 leaf!(() {
     kind: Kind::of(Family::Other),
-    shape: Shape::Null,
+    form: Form::Unit,
     read: read_unit,
     view: |_unit| View::Null,
 });
@@ -40,7 +40,7 @@ impl<T: ?Sized + 'static> Wire for PhantomData<T> {
     type Members = NoMembers;
     const MEMBERS: NoMembers = NoMembers::NONE;
 
-    fn describe(definitions: &mut Definitions) -> Node {
+    fn describe(definitions: &mut Definitions) -> Form {
         <()>::describe(definitions)
     }
 

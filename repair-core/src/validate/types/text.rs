@@ -8,13 +8,12 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::prelude::*;
-use crate::schema::rules::{Counts, Length};
 
 macro_rules! strings {
     ($($ty:ty),+) => {$(
         leaf!($ty {
             kind: Kind::of(Family::Text),
-            shape: Shape::Text(None),
+            form: Form::Text,
             read: |json, at, reader| read_string(json, at, reader).map(Into::into),
             view: |value| View::Text(Cow::Borrowed(value)),
         });
@@ -25,17 +24,14 @@ strings!(String, Box<str>, Rc<str>, Arc<str>, Cow<'static, str>);
 
 leaf!(PathBuf {
     kind: Kind::of(Family::Text),
-    shape: Shape::Text(None),
+    form: Form::Text,
     read: |json, at, reader| read_string(json, at, reader).map(Into::into),
     view: |value| View::Text(value.to_string_lossy()),
 });
 
 leaf!(char {
     kind: Kind::of(Family::Text),
-    shape: Node {
-        rules: vec![Rule::Length(Length(Counts::exactly(1)))],
-        ..Shape::Text(None).into()
-    },
+    form: Form::Char,
     read: |json, at, reader| read_parsed(
         json,
         at,
@@ -48,10 +44,7 @@ leaf!(char {
 
 leaf!(SocketAddr {
     kind: Kind::of(Family::Text),
-    shape: Node {
-        description: Some("An IP address and a port.".to_owned()),
-        ..Shape::Text(None).into()
-    },
+    form: Form::Socket,
     read: |json, at, reader| read_parsed(
         json,
         at,
@@ -66,7 +59,7 @@ macro_rules! formatted {
     ($($ty:ty => $format:ident),+) => {$(
         leaf!($ty {
             kind: Kind::of(Family::Text),
-            shape: Shape::Text(Some(Format::$format)),
+            form: Form::Parsed(Format::$format),
             read: |json, at, reader| read_parsed(json, at, reader, Code::Format, Format::$format.expectation()),
             view: |value| View::Text(value.to_string().into()),
         });

@@ -11,8 +11,8 @@ macro_rules! tuples {
             type Members = NoMembers;
             const MEMBERS: NoMembers = NoMembers::NONE;
 
-            fn describe(definitions: &mut Definitions) -> Node {
-                Shape::Tuple(vec![$(definitions.nested($ty::describe)),+]).into()
+            fn describe(definitions: &mut Definitions) -> Form {
+                Form::Tuple(vec![$($ty::describe(definitions)),+])
             }
 
             fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {

@@ -9,8 +9,8 @@ impl Wire for Any {
     type Members = NoMembers;
     const MEMBERS: NoMembers = NoMembers::NONE;
 
-    fn describe(_: &mut Definitions) -> Node {
-        Shape::Any.into()
+    fn describe(_: &mut Definitions) -> Form {
+        Form::Any
     }
 
     fn read(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Self> {

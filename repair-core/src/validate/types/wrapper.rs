@@ -12,14 +12,8 @@ impl<T: Wire> Wire for Option<T> {
     type Members = T::Members;
     const MEMBERS: T::Members = T::MEMBERS;
 
-    fn describe(definitions: &mut Definitions) -> Node {
-        match T::describe(definitions) {
-            node @ Node {
-                shape: Shape::Optional(_),
-                ..
-            } => node,
-            node => Shape::Optional(Box::new(node)).into(),
-        }
+    fn describe(definitions: &mut Definitions) -> Form {
+        Form::Optional(Box::new(T::describe(definitions)))
     }
 
     #[inline]
@@ -30,7 +24,7 @@ impl<T: Wire> Wire for Option<T> {
                 && reader.may_mend()
                 && !reader.fits(|reader| T::read(json, at, reader)) =>
             {
-                reader.mend(json, at, MendKind::Null, "null".to_owned());
+                reader.mend_to_null(json, at);
                 Ok(None)
             }
             _ if at.claims.is_some() => read_flattened(json, at, reader),
@@ -45,7 +39,7 @@ impl<T: Wire> Wire for Option<T> {
 
 /// Whether this is `"null"`, or a `Cited` with a null for its value.
 #[inline]
-fn spells_null(json: Json<'_>, at: &Place<'_>, is_cited: bool) -> bool {
+pub(in crate::validate) fn spells_null(json: Json<'_>, at: &Place<'_>, is_cited: bool) -> bool {
     match json.value() {
         Value::Text(text) => text.eq_ignore_ascii_case("null"),
         Value::Object(members) => is_cited && at.claims.is_none() && has_null_value(members),
@@ -83,7 +77,7 @@ macro_rules! pointers {
             type Members = T::Members;
             const MEMBERS: T::Members = T::MEMBERS;
 
-            fn describe(definitions: &mut Definitions) -> Node {
+            fn describe(definitions: &mut Definitions) -> Form {
                 T::describe(definitions)
             }
 

@@ -9,6 +9,8 @@ use crate::validate::{Contract, ReadOptions, Reading};
 
 /// Deeper structs, as those of a recursive type, are described as they are.
 const DEEPEST: usize = 4;
+/// So are all after this many, since a wide recursive type multiplies at each level.
+const MOST_COPIES: usize = 500;
 
 pub(super) struct Lenient {
     schema: Arc<Schema>,
@@ -18,7 +20,7 @@ pub(super) struct Lenient {
 impl Lenient {
     pub fn of(whole: &Arc<dyn Contract>) -> Self {
         let mut schema = Schema::clone(whole.schema());
-        relax(&mut schema.root, &schema.definitions, DEEPEST);
+        relax(&mut schema.root, &schema.definitions, DEEPEST, &mut 0);
         Self {
             schema: Arc::new(schema),
             whole: Arc::clone(whole),
@@ -57,22 +59,23 @@ fn is_the_parts(issue: &Issue) -> bool {
     }
 }
 
-fn relax(node: &mut Node, definitions: &[Definition], depth: usize) {
+fn relax(node: &mut Node, definitions: &[Definition], depth: usize, copies: &mut usize) {
     match &mut node.shape {
-        Shape::Optional(inner) => relax(inner, definitions, depth),
-        Shape::Ref(index) if depth > 0 => {
+        Shape::Optional(inner) => relax(inner, definitions, depth, copies),
+        Shape::Ref(index) if depth > 0 && *copies < MOST_COPIES => {
+            *copies += 1;
             let inner = definitions[*index].node.clone();
             node.shape = inner.shape;
             node.description = node.description.take().or(inner.description);
             node.rules.extend(inner.rules);
-            relax(node, definitions, depth - 1);
+            relax(node, definitions, depth - 1, copies);
         }
         Shape::Object(object) if !object.is_cited => {
             object.checks.clear();
             for property in object.properties.iter_mut().filter(|it| !it.is_tag) {
                 let field = &mut property.node;
                 property.required_if = None;
-                relax(field, definitions, depth);
+                relax(field, definitions, depth, copies);
                 let has_blank = matches!(field.shape, Shape::Optional(_) | Shape::List(_));
                 if !has_blank && !field.is_conflict_flag() {
                     let shape = std::mem::replace(&mut field.shape, Shape::Null);

@@ -19,7 +19,7 @@ use crate::extractor::{Error, ErrorKind, Extractor};
 use crate::issue::{Code, Issues};
 use crate::message::{Document, Reply, Stop};
 use crate::repair::{Ending, Machine, Outcome, Settings, Status, Transcript};
-use crate::validate::{Contract, Extractable, contract_of};
+use crate::validate::{Contract, Extractable};
 use merge::Merger;
 use pieces::Pieces;
 
@@ -40,6 +40,7 @@ impl Extractor {
         if bytes < SMALLEST_SPLIT {
             return self.through_breaker(machine, events).await;
         }
+        let contract = Arc::clone(machine.contract());
         let prompt = machine.transcript.system().len() / BYTES_PER_TOKEN;
         let room = self.window_for(document).await;
         let room = room.map(|window| window.saturating_sub(prompt));
@@ -58,7 +59,7 @@ impl Extractor {
             };
         // Half of the room is left for the reply and a repair.
         let size = room.map_or(bytes, |room| room.saturating_mul(BYTES_PER_TOKEN / 2));
-        let record = Record::new(self, contract_of::<T>(), attempt::<T>, tried);
+        let record = Record::new(self, contract, attempt::<T>, tried);
         let (machine, ending) = Box::pin(record.extract(document, size.min(bytes / 8 * 5))).await?;
         Ok(machine.finish(ending))
     }

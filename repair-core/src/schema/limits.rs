@@ -1,0 +1,213 @@
+//! What a declaration from outside must keep to, so that nothing which walks it panics or runs long.
+
+use super::Rule;
+use super::declaration::{
+    Body, Declaration, Field, Form, MAX_DEFAULT_BYTES, Missing, Record, Style, Tagging,
+};
+use super::pattern::Compiler;
+use super::rules::{Each, Regex};
+use crate::issue::excerpt;
+
+/// Of types, and of the fields of one.
+const MOST_NAMES: usize = 2000;
+const MAX_DEPTH: usize = 128;
+/// How many newtypes, unions and flattened types may stand for one value, each inside the last.
+const MOST_LAYERS: usize = 12;
+/// Of the stored form with each reference written out, as a provider's schema has them.
+const MAX_WRITTEN_BYTES: usize = 16 << 20;
+
+pub(super) fn admit(declaration: &Declaration) -> Result<(), String> {
+    let types = &declaration.types;
+    if types.len() > MOST_NAMES {
+        return Err(format!("it has more than {MOST_NAMES} types"));
+    }
+    let is_astray = |form: &Form| matches!(form, Form::Named(index) if *index >= types.len());
+    if forms(declaration).any(is_astray) {
+        return Err("it names a type that it does not have".to_owned());
+    }
+    for declared in types {
+        check(&declared.body).map_err(|why| format!("{} {why}", excerpt(&declared.name)))?;
+    }
+    let size = |json: serde_json::Result<String>| json.map_or(0, |json| json.len());
+    let mut walk = Walk {
+        declaration,
+        sizes: (types.iter().map(serde_json::to_string).map(size)).collect(),
+        open: Vec::new(),
+        written: 0,
+    };
+    walk.write(size(serde_json::to_string(&declaration.root)))?;
+    walk.form(&declaration.root, Spot::default()).map(drop)
+}
+
+pub(super) fn compile_patterns(declaration: &Declaration) -> Result<(), String> {
+    let ruled = forms(declaration).flat_map(|form| match form {
+        Form::Ruled { rules, .. } => &rules[..],
+        _ => &[],
+    });
+    let mut pending: Vec<_> = (fields(declaration).flat_map(|it| &it.rules).chain(ruled)).collect();
+    let mut compiler = Compiler::default();
+    while let Some(rule) = pending.pop() {
+        match rule {
+            Rule::Regex(Regex(pattern)) => compiler.compile(pattern)?,
+            Rule::Each(Each(rules)) => pending.extend(rules.iter()),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn fields(declaration: &Declaration) -> impl Iterator<Item = &Field> {
+    let records = declaration.types.iter().flat_map(|it| it.body.records());
+    records.flat_map(|record| &record.fields)
+}
+
+fn forms(declaration: &Declaration) -> impl Iterator<Item = &Form> {
+    let outermost = fields(declaration).map(|field| &field.form);
+    outermost.chain([&declaration.root]).flat_map(Form::all)
+}
+
+fn check(body: &Body) -> Result<(), String> {
+    let is_sound = |record: &Record| match record.style {
+        Style::Named => true,
+        Style::Tuple => record.fields.iter().all(|field| !field.flatten),
+        Style::Newtype => record.fields.len() == 1,
+        Style::Unit => record.fields.is_empty(),
+    };
+    let is_whole = match body {
+        Body::Struct(_) => true,
+        Body::Cited(record) => record.style == Style::Named && record.fields.len() == 2,
+        Body::Enum(it) => it.tagged <= it.variants.len() && it.other < Some(it.tagged),
+    };
+    if !is_whole || !body.records().iter().all(is_sound) {
+        return Err("is damaged".to_owned());
+    }
+    for record in body.records() {
+        if record.fields.len() > MOST_NAMES {
+            return Err(format!("has more than {MOST_NAMES} fields"));
+        }
+        let is_long = |field: &Field| matches!(&field.missing, Missing::Default(json) if json.len() > MAX_DEFAULT_BYTES);
+        if record.fields.iter().any(is_long) {
+            return Err(format!(
+                "has a default of more than {MAX_DEFAULT_BYTES} bytes"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Goes every way through a declaration that does not come round to where it has been.
+struct Walk<'d> {
+    declaration: &'d Declaration,
+    sizes: Vec<usize>,
+    /// The types on the way, outermost first.
+    open: Vec<usize>,
+    written: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Spot {
+    depth: usize,
+    /// How many of the last open types stand for this same value.
+    layers: usize,
+    /// Whether its keys are merged into an object, so that it cannot go by its name.
+    is_merged: bool,
+}
+
+impl Spot {
+    fn inside(self) -> Self {
+        Self {
+            depth: self.depth,
+            ..Self::default()
+        }
+    }
+}
+
+impl Walk<'_> {
+    fn write(&mut self, bytes: usize) -> Result<(), String> {
+        self.written = self.written.saturating_add(bytes);
+        if self.written > MAX_WRITTEN_BYTES {
+            let limit = MAX_WRITTEN_BYTES >> 20;
+            return Err(format!(
+                "it is larger than {limit} MiB with its references written out"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Gives the number of arms that the form has as a union.
+    fn form(&mut self, form: &Form, mut spot: Spot) -> Result<usize, String> {
+        spot.depth += 1;
+        if spot.depth > MAX_DEPTH {
+            return Err("it nests too deeply".to_owned());
+        }
+        match form {
+            Form::Named(index) => self.named(*index, spot),
+            Form::Optional(inner) => Ok(self.form(inner, spot)?.saturating_add(1)),
+            Form::Ruled { form, .. } | Form::Coded(_, form) | Form::Standard(form) => {
+                self.form(form, spot)
+            }
+            _ => {
+                for child in form.children() {
+                    self.form(child, spot.inside())?;
+                }
+                Ok(1)
+            }
+        }
+    }
+
+    fn named(&mut self, index: usize, mut spot: Spot) -> Result<usize, String> {
+        let declared = &self.declaration.types[index];
+        let name = || excerpt(&declared.name);
+        if self.open[self.open.len() - spot.layers..].contains(&index) {
+            return Err(format!("{} is defined as itself", name()));
+        }
+        let goes_by_name = !spot.is_merged && !matches!(declared.body, Body::Cited(_));
+        if goes_by_name && self.open.contains(&index) {
+            return Ok(1);
+        }
+        spot.layers += 1;
+        if spot.layers > MOST_LAYERS {
+            return Err(format!("{} lies inside too many unions", name()));
+        }
+        self.write(self.sizes[index])?;
+        self.open.push(index);
+        let mut arms = 0_usize;
+        for (position, record) in declared.body.records().iter().enumerate() {
+            let spot = match &declared.body {
+                Body::Enum(it) if position < it.tagged => match it.tagging {
+                    Tagging::Internal { .. } => Spot {
+                        is_merged: true,
+                        ..spot
+                    },
+                    _ => spot.inside(),
+                },
+                _ => spot,
+            };
+            arms = arms.saturating_add(self.record(record, spot, self.sizes[index])?);
+        }
+        self.open.pop();
+        Ok(arms)
+    }
+
+    fn record(&mut self, record: &Record, spot: Spot, own_size: usize) -> Result<usize, String> {
+        let before = self.written;
+        let mut arms = match record.style {
+            Style::Tuple => record.fields.len() - record.shortest() + 1,
+            _ => 1,
+        };
+        for field in &record.fields {
+            if field.flatten || record.style == Style::Newtype {
+                let is_merged = spot.is_merged || field.flatten;
+                arms = arms.saturating_mul(self.form(&field.form, Spot { is_merged, ..spot })?);
+            } else {
+                self.form(&field.form, spot.inside())?;
+            }
+        }
+        // Each arm repeats the fields that all of them share.
+        if record.style != Style::Newtype || spot.is_merged {
+            let each = self.written - before + own_size;
+            self.write(each.saturating_mul(arms.saturating_sub(1)))?;
+        }
+        Ok(arms)
+    }
+}

@@ -1,0 +1,197 @@
+//! Objects, maps, lists and tuples.
+
+use std::collections::HashSet;
+
+use super::fault::{Loaded, refuse};
+use super::loader::{Loader, Value, type_description};
+use super::parts::{Part, all, list, members, string};
+use super::scalars::{counts, length};
+use crate::json::Ordered;
+use crate::schema::Rule;
+use crate::schema::declaration::{Body, Field, Form, MAX_DEFAULT_BYTES, Missing, Record, Style};
+use crate::schema::rules::{Counts, Length, Unique};
+
+const EMPTY: Rule = Rule::Length(Length(Counts::exactly(0)));
+
+impl<'a> Loader<'a> {
+    pub(super) fn object(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Value> {
+        let (mut names, mut required) = (Vec::new(), HashSet::new());
+        for properties in all(parts, "properties") {
+            names.extend(members(properties)?.iter().map(|(name, _)| &**name));
+        }
+        for part in parts {
+            for name in list(part.json, "required")? {
+                names.push(string(name)?);
+                required.insert(string(name)?);
+            }
+        }
+        let mut seen = HashSet::new();
+        names.retain(|name| seen.insert(*name));
+
+        let rest = self.rest(parts, names.is_empty())?;
+        let length = length(parts, "minProperties", "maxProperties")?;
+        let rest = match rest {
+            Rest::Kept(map) if names.is_empty() => return Ok(Value::new(map, length)),
+            _ if !length.is_empty() => {
+                return refuse(
+                    parts[0].json,
+                    "the number of keys can be enforced only on a map",
+                );
+            }
+            rest => rest,
+        };
+        let mut record = Record {
+            description: type_description(parts),
+            closed: matches!(rest, Rest::Refused),
+            ..Record::default()
+        };
+        let mut conditions = Vec::new();
+        for name in names {
+            let own = self.parts(parts.iter().filter_map(|part| property(part.json, name)))?;
+            let value = match self.value(&own)? {
+                Some(value) => value,
+                None if required.contains(name) => {
+                    return refuse(own[0].json, "this is required, and no value can satisfy it");
+                }
+                None if record.closed => continue,
+                None => self.never(),
+            };
+            let missing = match all(&own, "default").first().map(ToString::to_string) {
+                _ if required.contains(name) => Missing::Refused,
+                Some(default) if default.len() <= MAX_DEFAULT_BYTES => Missing::Default(default),
+                _ => Missing::Omitted,
+            };
+            conditions.push((record.fields.len(), own));
+            record.fields.push(value.into_field(name, missing));
+        }
+        if let Rest::Kept(map) = rest {
+            record.fields.push(Field {
+                flatten: true,
+                ..Value::from(map).into_field("", Missing::Refused)
+            });
+        }
+        self.later.attach(self.types.len(), parts, conditions);
+        Ok(self.define(parts, Body::Struct(record)).into())
+    }
+
+    /// What becomes of the keys that no part names.
+    fn rest(&mut self, parts: &[Part<'a>], is_map: bool) -> Loaded<'a, Rest> {
+        let mut values = [
+            all(parts, "additionalProperties"),
+            all(parts, "unevaluatedProperties"),
+        ]
+        .concat();
+        let names = all(parts, "propertyNames");
+        let mut key_rule = None;
+        for patterned in all(parts, "patternProperties") {
+            let is_closed = values.iter().all(|json| **json == Ordered::Bool(false));
+            match members(patterned)? {
+                [] => {}
+                // That is how pydantic and schemars write a map whose keys have a pattern.
+                [(pattern, value)] if is_map && is_closed && key_rule.is_none() => {
+                    key_rule = Some(self.regex(pattern, value)?);
+                    values = vec![value];
+                }
+                _ => {
+                    return refuse(
+                        patterned,
+                        "this can be enforced only as the one pattern of a map",
+                    );
+                }
+            }
+        }
+        if !is_map && values.is_empty() && names.is_empty() {
+            return Ok(Rest::Dropped);
+        }
+        let key = self.value_of([names, vec![self.text_type]].concat())?;
+        let (Some(mut key), Some(value)) = (key, self.value_of(values)?) else {
+            return Ok(Rest::Refused);
+        };
+        key.rules.extend(key_rule);
+        Ok(Rest::Kept(Form::Map(
+            Box::new(key.into_form()),
+            Box::new(value.into_form()),
+        )))
+    }
+
+    pub(super) fn array(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Value> {
+        let mut layouts = Vec::new();
+        for part in parts {
+            layouts.push(match part.json.get("items") {
+                // Before draft 2020-12.
+                Some(Ordered::List(first)) => (&first[..], part.json.get("additionalItems")),
+                rest => (list(part.json, "prefixItems")?, rest),
+            });
+        }
+        let at = |index: usize| -> Vec<_> {
+            let layouts = layouts.iter();
+            layouts
+                .filter_map(|(first, rest)| first.get(index).or(*rest))
+                .collect()
+        };
+        let mut is_unique = false;
+        for json in all(parts, "uniqueItems") {
+            let Ordered::Bool(flag) = json else {
+                return refuse(json, "must be true or false");
+            };
+            is_unique |= flag;
+        }
+        let width = layouts
+            .iter()
+            .map(|(first, _)| first.len())
+            .max()
+            .unwrap_or(0);
+        let rest = self.value_of(at(width))?;
+        if width == 0 {
+            let mut rules = length(parts, "minItems", "maxItems")?;
+            rules.extend(is_unique.then_some(Rule::Unique(Unique)));
+            rules.extend(rest.is_none().then_some(EMPTY));
+            let item = rest.map_or(Form::Any, Value::into_form);
+            return Ok(Value::new(Form::List(Box::new(item)), rules));
+        }
+
+        let Counts { min, max } = counts(parts, "minItems", "maxItems")?;
+        let goes_on = rest.is_some() && !at(width).is_empty() && max.is_none_or(|max| max > width);
+        if goes_on || min > width || is_unique {
+            return refuse(
+                parts[0].json,
+                "a tuple with further or unique items cannot be enforced",
+            );
+        }
+        let shortest = if all(parts, "minItems").is_empty() {
+            width
+        } else {
+            min
+        };
+        let mut record = Record {
+            style: Style::Tuple,
+            ..Record::default()
+        };
+        for index in 0..max.map_or(width, |max| max.min(width)) {
+            let value = self.value_of(at(index))?.unwrap_or_else(|| self.never());
+            let missing = if index < shortest {
+                Missing::Refused
+            } else {
+                Missing::Omitted
+            };
+            record
+                .fields
+                .push(value.into_field(&index.to_string(), missing));
+        }
+        record.description = type_description(parts);
+        Ok(self.define(parts, Body::Struct(record)).into())
+    }
+}
+
+enum Rest {
+    Dropped,
+    Refused,
+    /// In this map.
+    Kept(Form),
+}
+
+/// The schema that an object's schema has for a key.
+fn property<'a>(json: &'a Ordered, name: &str) -> Option<&'a Ordered> {
+    let named = json.get("properties").and_then(|all| all.get(name));
+    named.or_else(|| json.get("additionalProperties"))
+}

@@ -1,0 +1,339 @@
+//! From the parts of a value to its form.
+
+use std::collections::{HashMap, HashSet};
+
+use super::UNTITLED;
+use super::fault::{Loaded, refuse};
+use super::parts::{OF_TYPE, Part, all, list, string, text};
+use super::scalars::literal;
+use super::settle::{Later, check_examples};
+use crate::json::Ordered;
+use crate::schema::Rule;
+use crate::schema::declaration::{Body, Enum, Field, Form, Missing, Record, Style, Type};
+use crate::schema::pattern::Compiler;
+use crate::schema::rules::Example;
+
+/// Of values and unions, each inside the last.
+const MAX_DEPTH: usize = 48;
+/// Unions beside each other multiply, so the size of the text does not bound the work.
+const MAX_WORK: usize = 1_000_000;
+
+pub(super) struct Loader<'a> {
+    pub document: &'a Ordered,
+    /// `{"type": "string"}`, which applies to each key of a map.
+    pub text_type: &'a Ordered,
+    pub types: Vec<Type>,
+    pub patterns: Compiler,
+    pub later: Later<'a>,
+    /// By the address of each shaping part, and how many of its unions are taken apart.
+    known: HashMap<Vec<(usize, usize)>, Known>,
+    depth: usize,
+    work: usize,
+}
+
+enum Known {
+    /// It is being read. If it has met itself, this type will stand for it.
+    Open(Option<usize>),
+    Done(Option<Value>),
+}
+
+/// A form, with what stands on the field that has it.
+#[derive(Clone)]
+pub(super) struct Value {
+    pub form: Form,
+    pub rules: Vec<Rule>,
+    pub description: Option<String>,
+}
+
+impl Value {
+    pub fn new(form: Form, rules: Vec<Rule>) -> Self {
+        Self {
+            form,
+            rules,
+            description: None,
+        }
+    }
+
+    pub fn into_form(self) -> Form {
+        if self.rules.is_empty() && self.description.is_none() {
+            return self.form;
+        }
+        Form::Ruled {
+            form: Box::new(self.form),
+            rules: self.rules,
+            description: self.description,
+        }
+    }
+
+    pub fn into_field(self, name: &str, missing: Missing) -> Field {
+        Field {
+            name: name.to_owned(),
+            aliases: Vec::new(),
+            description: self.description,
+            form: self.form,
+            rules: self.rules,
+            missing,
+            required_if: None,
+            flatten: false,
+        }
+    }
+
+    pub fn into_newtype(self) -> Record {
+        Record {
+            style: Style::Newtype,
+            fields: vec![self.into_field("0", Missing::Refused)],
+            ..Record::default()
+        }
+    }
+}
+
+impl From<Form> for Value {
+    fn from(form: Form) -> Self {
+        Self::new(form, Vec::new())
+    }
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(document: &'a Ordered, text_type: &'a Ordered) -> Self {
+        Self {
+            document,
+            text_type,
+            types: Vec::new(),
+            patterns: Compiler::default(),
+            later: Later::default(),
+            known: HashMap::new(),
+            depth: 0,
+            work: 0,
+        }
+    }
+
+    pub fn load(mut self) -> Loaded<'a, (Form, Vec<Type>)> {
+        let mut parts = self.parts([self.document])?;
+        // Any other JSON would pass for a schema of annotations alone, and then admit every reply.
+        if !parts.iter().any(Part::is_shaping) {
+            return refuse(
+                self.document,
+                "this is no JSON Schema: it has no `type`, `properties` or the like",
+            );
+        }
+        for part in &mut parts {
+            part.name.get_or_insert(UNTITLED);
+        }
+        let Some(root) = self.value(&parts)? else {
+            return refuse(self.document, "no value can satisfy this");
+        };
+        self.later.settle(&mut self.types)?;
+        Ok((root.into_form(), self.types))
+    }
+
+    /// Counts one more look at a schema, which lies `nested` levels below the value being read.
+    pub fn spend(&mut self, json: &'a Ordered, extra: usize, nested: usize) -> Loaded<'a, ()> {
+        self.work += 1 + extra + weight(json, 2);
+        if self.work > MAX_WORK {
+            return refuse(
+                json,
+                "the schema is too large with its unions and references written out",
+            );
+        }
+        if self.depth + nested > MAX_DEPTH {
+            return refuse(
+                json,
+                format!("the schema nests more than {MAX_DEPTH} levels deep"),
+            );
+        }
+        Ok(())
+    }
+
+    /// The value that all these schemas describe.
+    pub fn value_of(&mut self, schemas: Vec<&'a Ordered>) -> Loaded<'a, Option<Value>> {
+        let parts = self.parts(schemas)?;
+        self.value(&parts)
+    }
+
+    /// `None` if no value can satisfy all the parts.
+    pub fn value(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Option<Value>> {
+        if parts.iter().any(Part::admits_nothing) {
+            return Ok(None);
+        }
+        let shaping: Vec<_> = parts.iter().filter(|it| it.is_shaping()).cloned().collect();
+        let Some(mut value) = self.remembered(&shaping)? else {
+            return Ok(None);
+        };
+        self.annotate(&mut value, parts)?;
+        Ok(Some(value))
+    }
+
+    fn annotate(&mut self, value: &mut Value, parts: &[Part<'a>]) -> Loaded<'a, ()> {
+        let untold = || parts.iter().filter(|part| !part.is_told);
+        if let Some(first) = untold().find_map(description) {
+            let is_the_types = matches!(value.form, Form::Named(_))
+                && type_description(parts).as_deref() == Some(first);
+            value.description = (!is_the_types).then(|| first.to_owned());
+        }
+        for part in untold() {
+            self.later.note(part, &value.form);
+            let rules = part.attributes.rules.iter();
+            value.rules.extend(rules.map(|(_, rule)| rule.clone()));
+        }
+        let example = untold().find_map(|part| literal(list(part.json, "examples").ok()?.first()?));
+        value
+            .rules
+            .extend(example.map(|example| Rule::Example(Example(example))));
+        match parts.first() {
+            Some(part) => {
+                self.spend(part.json, value.rules.len(), 0)?;
+                check_examples(&value.rules).or_else(|why| refuse(part.json, why))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Reads each set of parts once, so that a type is shared, and a recursive one finds itself.
+    fn remembered(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Option<Value>> {
+        let address = |part: &Part<'_>| (std::ptr::from_ref(part.json).addr(), part.unions_taken);
+        let key: Vec<_> = parts.iter().map(address).collect();
+        match self.known.get(&key) {
+            Some(Known::Done(value)) => return Ok(value.clone()),
+            Some(Known::Open(Some(index))) => return Ok(Some(Form::Named(*index).into())),
+            Some(Known::Open(None)) => {
+                self.known.insert(key, Known::Open(Some(self.types.len())));
+                return Ok(Some(self.define(parts, Body::Enum(Enum::default())).into()));
+            }
+            None => self.known.insert(key.clone(), Known::Open(None)),
+        };
+        self.depth += 1;
+        let mut value = self.shape(parts)?;
+        self.depth -= 1;
+        if let (Some(&Known::Open(Some(index))), Some(value)) = (self.known.get(&key), &mut value) {
+            let inner = std::mem::replace(value, Form::Named(index).into());
+            self.types[index].body = Body::Struct(inner.into_newtype());
+        }
+        self.known.insert(key, Known::Done(value.clone()));
+        Ok(value)
+    }
+
+    fn shape(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Option<Value>> {
+        let mut untold = parts.iter().filter(|part| !part.is_told);
+        let is_nullable = untold.any(|it| it.json.get("nullable") == Some(&Ordered::Bool(true)));
+        if let Some((mut arms, is_exclusive)) = self.arms(parts)? {
+            arms.extend(is_nullable.then(|| Form::Unit.into()));
+            return Ok(self.union(parts, arms, is_exclusive));
+        }
+        let allowed = allowed(parts)?;
+        let Some(types) = types(parts, allowed.as_deref())? else {
+            return Ok(Some(Form::Any.into()));
+        };
+        let mut arms = Vec::new();
+        for name in types {
+            arms.extend(match (name, &allowed) {
+                (_, Some(allowed)) => self.among(parts, name, allowed)?,
+                ("object", _) => Some(self.object(parts)?),
+                ("array", _) => Some(self.array(parts)?),
+                _ => Some(self.scalar(parts, name)?),
+            });
+        }
+        arms.extend(is_nullable.then(|| Form::Unit.into()));
+        Ok(self.union(parts, arms, false))
+    }
+
+    pub fn define(&mut self, parts: &[Part<'a>], body: Body) -> Form {
+        let title = parts.iter().find_map(|part| text(part.json, "title"));
+        let name = title.or_else(|| parts.iter().find_map(|part| part.name));
+        let name = name.filter(|name| *name != "#").unwrap_or(UNTITLED);
+        self.types.push(Type {
+            name: name.chars().take(64).collect(),
+            body,
+        });
+        Form::Named(self.types.len() - 1)
+    }
+
+    /// A type with no values.
+    pub fn never(&mut self) -> Value {
+        self.define(&[], Body::Enum(Enum::default())).into()
+    }
+}
+
+fn description<'p>(part: &'p Part<'_>) -> Option<&'p str> {
+    let own = part.attributes.description.as_deref();
+    own.or_else(|| text(part.json, "description"))
+}
+
+/// The description that belongs to a type wherever it is used.
+pub(super) fn type_description(parts: &[Part<'_>]) -> Option<String> {
+    let mut of_type = parts
+        .iter()
+        .filter(|it| it.name.is_some() && it.is_shaping() && it.unions_taken == 0);
+    of_type.find_map(description).map(str::to_owned)
+}
+
+/// Roughly the work of copying what a schema holds, down to some levels.
+fn weight(json: &Ordered, levels: usize) -> usize {
+    let below = |json| levels.checked_sub(1).map_or(0, |less| weight(json, less));
+    match json {
+        Ordered::Text(text) => text.len() / 16,
+        Ordered::List(items) if levels > 0 => items.iter().map(|item| 1 + below(item)).sum(),
+        Ordered::Object(members) if levels > 0 => {
+            let weights = members
+                .iter()
+                .map(|(key, it)| 1 + key.len() / 16 + below(it));
+            weights.sum()
+        }
+        _ => 0,
+    }
+}
+
+/// The values that every `enum` and `const` allows, if there is one.
+fn allowed<'a>(parts: &[Part<'a>]) -> Loaded<'a, Option<Vec<&'a Ordered>>> {
+    let mut lists: Vec<_> = (all(parts, "const").into_iter().map(std::slice::from_ref)).collect();
+    for part in parts.iter().filter(|part| part.json.get("enum").is_some()) {
+        lists.push(list(part.json, "enum")?);
+    }
+    let Some((first, others)) = lists.split_first() else {
+        return Ok(None);
+    };
+    let spelled = |values: &&[Ordered]| values.iter().map(Ordered::to_string).collect();
+    let others: Vec<HashSet<_>> = others.iter().map(spelled).collect();
+    let is_common = |value: &&Ordered| others.iter().all(|it| it.contains(&value.to_string()));
+    Ok(Some(first.iter().filter(is_common).collect()))
+}
+
+/// The JSON types that every part allows, or else those that their keywords speak of.
+fn types<'a>(
+    parts: &[Part<'a>],
+    allowed: Option<&[&Ordered]>,
+) -> Loaded<'a, Option<Vec<&'static str>>> {
+    const TYPES: [&str; 7] = [
+        "object", "array", "string", "number", "integer", "boolean", "null",
+    ];
+    let declared = all(parts, "type");
+    let mut types = TYPES.to_vec();
+    for json in &declared {
+        let mut names = Vec::new();
+        for name in if let Ordered::List(names) = json {
+            names
+        } else {
+            std::slice::from_ref(*json)
+        } {
+            match string(name)? {
+                "number" => names.extend(["number", "integer"]),
+                known if TYPES.contains(&known) => names.push(known),
+                _ => return refuse(name, format!("must be one of {}", TYPES.join(", "))),
+            }
+        }
+        types.retain(|name| names.contains(name));
+    }
+    if declared.is_empty() && allowed.is_none() {
+        let has = |keyword: &&str| !all(parts, keyword).is_empty();
+        let spoken = OF_TYPE
+            .iter()
+            .filter(|(_, keywords)| keywords.iter().any(has));
+        types = spoken.map(|(name, _)| *name).collect();
+        if types.is_empty() {
+            return Ok(has(&"format").then(|| vec!["string"]));
+        }
+    }
+    if types.contains(&"number") {
+        types.retain(|name| *name != "integer");
+    }
+    Ok(Some(types))
+}

@@ -1,0 +1,299 @@
+//! Strings, numbers and lists of allowed values.
+
+use std::collections::HashSet;
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
+
+use super::fault::{Fault, Loaded, refuse};
+use super::loader::{Loader, Value, type_description};
+use super::parts::{Part, all, number, string};
+use super::settle::keeps;
+use crate::json::{Number, Ordered};
+use crate::schema::declaration::{Body, Enum, Form, Record, Style};
+use crate::schema::rules::{Counts, Formatted, Length, MultipleOf, OneOf, Range, Regex};
+use crate::schema::{Format, Kind, Literal, Rule};
+
+/// zod bounds every integer by this. Such a bound is the type's, and is not told to a model.
+const LARGEST_SAFE: f64 = 9_007_199_254_740_991.0;
+
+/// How pydantic's pattern for a `Decimal` begins, and how those of schemars and this crate do.
+const DECIMALS: [&str; 3] = [
+    r"^(?!^[-+.]*$)[+-]?0*",
+    r"^-?\d+(\.\d+)?([eE]",
+    r"^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE]",
+];
+const DURATION: &str =
+    r"^(?!-?PT?$)(?!.*T$)-?P(\d+Y)?(\d+M)?(\d+W)?(\d+D)?(T(\d+H)?(\d+M)?(\d+(\.\d+)?S)?)?$";
+const HOSTNAME: &str = r"^(?!.{254})([A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?\.)*[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?$";
+/// The other formats that JSON Schema defines. Those it does not are annotations.
+const UNENFORCED: [&str; 9] = [
+    "idn-email",
+    "idn-hostname",
+    "iri",
+    "iri-reference",
+    "json-pointer",
+    "regex",
+    "relative-json-pointer",
+    "uri-reference",
+    "uri-template",
+];
+
+impl<'a> Loader<'a> {
+    pub(super) fn scalar(&mut self, parts: &[Part<'a>], name: &str) -> Loaded<'a, Value> {
+        match name {
+            "null" => Ok(Form::Unit.into()),
+            "boolean" => Ok(Form::Bool.into()),
+            "string" => self.text(parts),
+            _ => numeric(parts, name == "integer"),
+        }
+    }
+
+    /// Those of the `allowed` values that are of the JSON type `name` and keep its rules.
+    pub(super) fn among(
+        &mut self,
+        parts: &[Part<'a>],
+        name: &str,
+        allowed: &[&'a Ordered],
+    ) -> Loaded<'a, Option<Value>> {
+        let mut own = Vec::new();
+        for &json in allowed {
+            match (name, json, literal(json)) {
+                ("object", Ordered::Object(_), _) | ("array", Ordered::List(_), _) => {
+                    return refuse(json, "a list or an object cannot be enforced as a constant");
+                }
+                ("null", Ordered::Null, _) => return Ok(Some(Form::Unit.into())),
+                ("integer", _, Some(Literal::Number(number))) if !number.is_whole() => {}
+                ("string", _, Some(value @ Literal::Text(_)))
+                | ("boolean", _, Some(value @ Literal::Bool(_)))
+                | ("integer" | "number", _, Some(value @ Literal::Number(_))) => own.push(value),
+                _ => {}
+            }
+        }
+        if own.is_empty() {
+            return Ok(None);
+        }
+        let mut value = self.scalar(parts, name)?;
+        self.spend(self.text_type, own.len() * value.rules.len(), 0)?;
+        own.retain(|literal| value.rules.iter().all(|rule| keeps(literal, rule)));
+        if own.is_empty() {
+            return Ok(None);
+        }
+        let variants = own.iter().filter_map(|literal| match literal {
+            Literal::Text(name) => Some(Record {
+                name: name.to_string(),
+                style: Style::Unit,
+                ..Record::default()
+            }),
+            _ => None,
+        });
+        if name == "string" {
+            return Ok(Some(self.names(parts, variants.collect()).into()));
+        }
+        value.rules = vec![Rule::OneOf(OneOf(own.into()))];
+        Ok(Some(value))
+    }
+
+    /// An enum of unit variants.
+    pub(super) fn names(&mut self, parts: &[Part<'a>], mut variants: Vec<Record>) -> Form {
+        let mut seen = HashSet::new();
+        variants.retain(|variant| seen.insert(variant.name.clone()));
+        let declared = Enum {
+            description: type_description(parts),
+            tagged: variants.len(),
+            variants,
+            ..Enum::default()
+        };
+        self.define(parts, Body::Enum(declared))
+    }
+
+    pub(super) fn regex(&mut self, source: &str, at: &'a Ordered) -> Loaded<'a, Rule> {
+        let pattern = self.patterns.pattern(source);
+        Ok(Rule::Regex(Regex(
+            pattern.map_err(|why| Fault::at(at, why))?,
+        )))
+    }
+
+    fn text(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Value> {
+        let mut value = Value::new(Form::Text, length(parts, "minLength", "maxLength")?);
+        let patterns = all(parts, "pattern");
+        for &json in &patterns {
+            let source = string(json)?;
+            match DECIMALS.iter().find_map(|start| source.strip_prefix(start)) {
+                Some(rest) => {
+                    value.form = Form::DecimalText;
+                    value.rules.extend(digit_rules(rest));
+                }
+                None => value.rules.push(self.regex(source, json)?),
+            }
+        }
+        for json in all(parts, "format") {
+            match string(json)? {
+                "decimal" => value.form = Form::DecimalText,
+                "ipv4" => value.form = Form::Parsed(Format::Ipv4),
+                "ipv6" => value.form = Form::Parsed(Format::Ipv6),
+                "ip" | "ipvanyaddress" => value.form = Form::Parsed(Format::Ip),
+                "partial-time" => value.form = Form::Parsed(Format::LocalTime),
+                "partial-date-time" => value.form = Form::Parsed(Format::LocalDateTime),
+                name if let Some(rule) = format(name) => value.rules.push(Rule::Formatted(rule)),
+                // The writer has spelled the format out.
+                _ if !patterns.is_empty() => {}
+                "duration" => value.rules.push(self.regex(DURATION, json)?),
+                "hostname" => value.rules.push(self.regex(HOSTNAME, json)?),
+                name if UNENFORCED.contains(&name) => {
+                    return refuse(
+                        json,
+                        "this format cannot be enforced; give a `pattern` for it",
+                    );
+                }
+                _ => {}
+            }
+        }
+        let is_of_text = |rule: &Rule| !matches!(rule, Rule::Range(_) | Rule::MultipleOf(_));
+        let is_text = !matches!(
+            value.form,
+            Form::DecimalText | Form::Parsed(Format::LocalTime | Format::LocalDateTime)
+        );
+        if !is_text && value.rules.iter().any(is_of_text) {
+            return refuse(
+                parts[0].json,
+                "a length or a pattern cannot be enforced on this format",
+            );
+        }
+        Ok(value)
+    }
+}
+
+pub(super) fn format(name: &str) -> Option<Formatted> {
+    Formatted::new(match name {
+        "date" => Format::Date,
+        "time" => Format::Time,
+        "date-time" => Format::DateTime,
+        "email" => Format::Email,
+        "uri" => Format::Uri,
+        "uuid" | "uuid1" | "uuid3" | "uuid4" | "uuid5" | "uuid6" | "uuid7" | "uuid8" => {
+            Format::Uuid
+        }
+        "iban" => Format::Iban,
+        _ => return None,
+    })
+}
+
+/// The digits before and after the point, from the rest of pydantic's pattern for a `Decimal`.
+fn digit_rules(pattern: &str) -> Vec<Rule> {
+    let count = |digits: &str| digits.parse().ok().filter(|count: &u8| *count <= 38);
+    let whole = (pattern.strip_prefix(r"(?:\d{0,")).and_then(|it| count(it.split_once('}')?.0));
+    let places = (pattern.trim_end_matches(')').strip_suffix("}0*$"))
+        .and_then(|it| count(it.rsplit_once(r"\d{0,")?.1));
+    let range = whole.map(|digits| {
+        let limit = Number::unsigned(10_u128.pow(digits.into()));
+        Rule::Range(Range(Excluded(-limit), Excluded(limit)))
+    });
+    let step = places.map(|places| Rule::MultipleOf(MultipleOf(Number::decimal(false, 1, places))));
+    range.into_iter().chain(step).collect()
+}
+
+fn numeric<'a>(parts: &[Part<'a>], is_integer: bool) -> Loaded<'a, Value> {
+    let (mut min, mut max) = (
+        Number::signed(i64::MIN.into()),
+        Number::unsigned(u64::MAX.into()),
+    );
+    let mut rules = Vec::new();
+    for part in parts {
+        let lows = bounds(part.json, "minimum", "exclusiveMinimum")?;
+        let highs = bounds(part.json, "maximum", "exclusiveMaximum")?;
+        rules.extend(
+            lows.into_iter()
+                .map(|low| Rule::Range(Range(low, Unbounded))),
+        );
+        rules.extend(
+            highs
+                .into_iter()
+                .map(|high| Rule::Range(Range(Unbounded, high))),
+        );
+    }
+    for json in all(parts, "multipleOf") {
+        let step = MultipleOf::new(number(json)?).map_err(|why| Fault::at(json, why))?;
+        rules.push(Rule::MultipleOf(step));
+    }
+    let mut rules = Range::ALL.joined(&rules);
+    if let Rule::Range(Range(low, high)) = &mut rules[0] {
+        let kind = if is_integer {
+            Kind::integer(min, max)
+        } else {
+            Kind::float(f64::MAX)
+        };
+        if !kind.has_value_in(*low, *high) {
+            return refuse(parts[0].json, "this range is empty");
+        }
+        for (bound, own, sign) in [(low, &mut min, -1.0), (high, &mut max, 1.0)] {
+            if let Included(limit) = *bound
+                && is_integer
+                && limit.to_f64() * sign >= LARGEST_SAFE
+            {
+                if limit.to_f64().abs() <= own.to_f64().abs() {
+                    *own = limit;
+                }
+                *bound = Unbounded;
+            }
+        }
+    }
+    rules.retain(|rule| !matches!(rule, Rule::Range(Range(Unbounded, Unbounded))));
+    let zero = true;
+    let form = if is_integer {
+        Form::Integer { min, max, zero }
+    } else {
+        Form::Double
+    };
+    Ok(Value::new(form, rules))
+}
+
+fn bounds<'a>(json: &'a Ordered, within: &str, beyond: &str) -> Loaded<'a, Vec<Bound<Number>>> {
+    let within = json.get(within).map(number).transpose()?;
+    Ok(match json.get(beyond) {
+        // Draft 4 and OpenAPI 3.0 make it a flag on the other keyword.
+        Some(Ordered::Bool(true)) => Vec::from_iter(within.map(Excluded)),
+        Some(Ordered::Bool(false)) | None => Vec::from_iter(within.map(Included)),
+        Some(limit) => [Excluded(number(limit)?)]
+            .into_iter()
+            .chain(within.map(Included))
+            .collect(),
+    })
+}
+
+pub(super) fn counts<'a>(parts: &[Part<'a>], fewest: &str, most: &str) -> Loaded<'a, Counts> {
+    let count = |json| match number(json)? {
+        count if count.is_whole() && count.to_f64() >= 0.0 => {
+            Ok(Counts::within(Included(count), Unbounded).min)
+        }
+        _ => refuse(json, "must be a whole number, and not negative"),
+    };
+    let mut counts = Counts { min: 0, max: None };
+    for json in all(parts, fewest) {
+        counts.min = counts.min.max(count(json)?);
+    }
+    for json in all(parts, most) {
+        let max = count(json)?;
+        if max < counts.min {
+            return refuse(json, format!("is less than `{fewest}`"));
+        }
+        counts.max = Some(counts.max.map_or(max, |other| other.min(max)));
+    }
+    Ok(counts)
+}
+
+/// The rule on a length, if there is one.
+pub(super) fn length<'a>(parts: &[Part<'a>], fewest: &str, most: &str) -> Loaded<'a, Vec<Rule>> {
+    let counts = counts(parts, fewest, most)?;
+    let is_bounded = counts.min > 0 || counts.max.is_some();
+    Ok(Vec::from_iter(
+        is_bounded.then_some(Rule::Length(Length(counts))),
+    ))
+}
+
+pub(super) fn literal(json: &Ordered) -> Option<Literal> {
+    match json {
+        Ordered::Bool(value) => Some(Literal::Bool(*value)),
+        Ordered::Number(_) => number(json).ok().map(Literal::Number),
+        Ordered::Text(text) => Some(Literal::Text(text.as_str().into())),
+        _ => None,
+    }
+}

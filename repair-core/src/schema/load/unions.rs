@@ -1,0 +1,196 @@
+//! `anyOf`, `oneOf` and lists of types, as the `Option`s and enums that they stand for.
+
+use std::collections::HashSet;
+
+use super::fault::Loaded;
+use super::loader::{Loader, Value, type_description};
+use super::parts::{Part, list};
+use crate::issue::quoted;
+use crate::schema::declaration::{
+    Body, Core, Enum, Field, Form, Missing, Record, Style, Tagging, Type,
+};
+
+impl<'a> Loader<'a> {
+    /// The arms of the first union that is not yet taken apart, and whether it is a `oneOf`.
+    pub(super) fn arms(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Option<(Vec<Value>, bool)>> {
+        let next = parts.iter().enumerate().find_map(|(index, part)| {
+            let keywords = ["anyOf", "oneOf"].into_iter();
+            let mut keywords = keywords.filter(|keyword| part.json.get(keyword).is_some());
+            Some((index, keywords.nth(part.unions_taken)?))
+        });
+        let Some((index, keyword)) = next else {
+            return Ok(None);
+        };
+        let mut around = parts.to_vec();
+        around[index].unions_taken += 1;
+        for part in &mut around {
+            (part.is_told, part.name) = (true, None);
+        }
+        if !is_more_than(&around[index], keyword) {
+            around.remove(index);
+        }
+        let mut arms = Vec::new();
+        for arm in list(parts[index].json, keyword)? {
+            for part in &around {
+                self.spend(part.json, 0, 0)?;
+            }
+            let own = self.parts([arm])?;
+            arms.extend(self.value(&[&around[..], &own].concat())?);
+        }
+        Ok(Some((arms, keyword == "oneOf")))
+    }
+
+    pub(super) fn union(
+        &mut self,
+        parts: &[Part<'a>],
+        mut arms: Vec<Value>,
+        exclusive: bool,
+    ) -> Option<Value> {
+        let is_null = |arm: &&Value| matches!(arm.form, Form::Unit | Form::Optional(_));
+        let nulls = arms.iter().filter(is_null).count();
+        let is_nullable = nulls == 1 || (nulls > 1 && !exclusive);
+        arms.retain(|arm| !matches!(arm.form, Form::Unit));
+        for arm in &mut arms {
+            if let Form::Optional(inner) = &arm.form {
+                arm.form = Form::clone(inner);
+            }
+        }
+        join_decimal(&mut arms);
+        self.join_names(parts, &mut arms);
+        let mut value = match <[Value; 1]>::try_from(arms) {
+            Ok([only]) => only,
+            Err(arms) if arms.is_empty() => return is_nullable.then(|| Form::Unit.into()),
+            Err(arms) => {
+                let declared = Enum {
+                    description: type_description(parts),
+                    variants: arms.into_iter().map(Value::into_newtype).collect(),
+                    exclusive,
+                    ..Enum::default()
+                };
+                self.define(parts, Body::Enum(declared)).into()
+            }
+        };
+        if is_nullable {
+            value.form = Form::Optional(Box::new(value.form));
+        }
+        Some(value)
+    }
+
+    /// Makes one enum of the arms that are bare names, so that one issue lists them all.
+    fn join_names(&mut self, parts: &[Part<'a>], arms: &mut Vec<Value>) {
+        let names = |arm: &Value| match arm.form {
+            Form::Named(index) if arm.rules.is_empty() => match &self.types[index].body {
+                Body::Enum(it) if it.is_names() && it.tagged > 0 => Some(&it.variants),
+                _ => None,
+            },
+            _ => None,
+        };
+        if arms.iter().filter_map(names).count() < 2 {
+            return;
+        }
+        let (mut variants, mut seen) = (Vec::new(), HashSet::new());
+        arms.retain(|arm| {
+            let Some(own) = names(arm) else { return true };
+            if seen.insert(own.as_ptr()) {
+                variants.extend(own.iter().map(|variant| {
+                    Record {
+                        description: (arm.description.clone().filter(|_| own.len() == 1))
+                            .or(variant.description.clone()),
+                        ..variant.clone()
+                    }
+                }));
+            }
+            false
+        });
+        arms.insert(0, self.names(parts, variants).into());
+    }
+}
+
+/// Whether a part shapes its value by more than this union. If not, its arms are the same types
+/// here as wherever else they are used.
+fn is_more_than(part: &Part<'_>, union: &str) -> bool {
+    part.shaping_keywords().any(|keyword| keyword != union) || !part.attributes.checks.is_empty()
+}
+
+/// A number, or a string that spells one, is one decimal under the rules of both.
+fn join_decimal(arms: &mut Vec<Value>) {
+    let text = arms
+        .iter()
+        .position(|arm| matches!(arm.form, Form::DecimalText));
+    let number = arms.iter().position(|arm| matches!(arm.form, Form::Double));
+    if let (Some(text), Some(number)) = (text, number) {
+        let rules = std::mem::take(&mut arms[text].rules);
+        arms[number].rules.extend(rules);
+        arms[number].form = Form::Decimal;
+        arms.remove(text);
+    }
+}
+
+/// Makes a tagged enum of each union of objects that one required key tells apart.
+pub(super) fn tag_unions(types: &mut [Type]) {
+    for index in 0..types.len() {
+        if let Body::Enum(union) = &types[index].body
+            && union.tagged == 0
+            && let Some(tagged) = tagged(union, types)
+        {
+            types[index].body = Body::Enum(tagged);
+        }
+    }
+}
+
+fn tagged(union: &Enum, types: &[Type]) -> Option<Enum> {
+    let arms = union.variants.iter().map(|arm| {
+        let field = arm.fields.first().filter(|field| field.rules.is_empty())?;
+        let core = Core::of(&field.form, &[], types);
+        match core.body? {
+            Body::Struct(record) if record.style == Style::Named && !core.is_optional => {
+                Some((field, record))
+            }
+            _ => None,
+        }
+    });
+    let arms: Vec<_> = arms.collect::<Option<_>>()?;
+    let candidates = arms.first()?.1.fields.iter();
+    let (tag, names) = candidates
+        .filter(|it| only_name(it, types).is_some())
+        .take(8)
+        .find_map(|tag| {
+            let tags = arms
+                .iter()
+                .map(|(_, record)| record.fields.iter().find(|it| it.name == tag.name));
+            let names: Vec<_> = tags
+                .map(|field| only_name(field?, types))
+                .collect::<Option<_>>()?;
+            (names.iter().collect::<HashSet<_>>().len() == names.len())
+                .then_some((&tag.name, names))
+        })?;
+    let variants = arms.iter().zip(names).map(|((arm, record), name)| {
+        let mut variant = Record::clone(record);
+        variant.name.clone_from(name);
+        variant.description = arm.description.clone().or(variant.description);
+        // The enum takes the key. The field stays, so that the record's checks find theirs.
+        for field in variant.fields.iter_mut().filter(|field| field.name == *tag) {
+            field.missing = Missing::Default(quoted(name));
+        }
+        variant
+    });
+    Some(Enum {
+        description: union.description.clone(),
+        tagging: Tagging::Internal { tag: tag.clone() },
+        variants: variants.collect(),
+        tagged: arms.len(),
+        ..Enum::default()
+    })
+}
+
+/// The one string that a required field may be.
+fn only_name<'t>(field: &'t Field, types: &'t [Type]) -> Option<&'t String> {
+    let core = Core::of(&field.form, &[], types);
+    let is_required = field.missing == Missing::Refused && !core.is_optional;
+    match core.body? {
+        Body::Enum(it) if is_required && it.is_names() && it.tagged == 1 => {
+            Some(&it.variants[0].name)
+        }
+        _ => None,
+    }
+}

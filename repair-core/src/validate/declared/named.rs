@@ -1,0 +1,250 @@
+//! Reads structs and enums, in the steps that the derive writes out for a type.
+
+use std::any::TypeId;
+use std::ptr;
+
+use super::datum::Datum;
+use super::forms::Scope;
+use crate::issue::Code;
+use crate::schema::Style;
+use crate::schema::declaration::{self, Body, Missing, Type};
+use crate::syntax::{Json, Tree, Value};
+use crate::validate::check;
+use crate::validate::derived::{Fields, Slot, one_of, read_positions, read_unit, read_variants};
+use crate::validate::options::ReadOptions;
+use crate::validate::place::Place;
+use crate::validate::reader::{AN_OBJECT, Reader};
+use crate::validate::record::{Enum, Record};
+use crate::validate::view::{Inspect, Read};
+use crate::validate::wire::Way;
+
+/// A record as it is lent to the readers, and as it is declared.
+type Both<'r> = (&'r Record<'r>, &'r declaration::Record);
+
+impl<'r> Scope<'r> {
+    pub fn new(types: &'r [Type], records: &'r [&'r [Record<'r>]]) -> Self {
+        Self {
+            types,
+            records,
+            read_named: |scope, index, json, at, reader| scope.named(index, json, at, reader),
+            is_standard: false,
+            is_default: false,
+            depth: 0,
+        }
+    }
+
+    fn named(
+        self,
+        index: usize,
+        json: Json<'_>,
+        at: &Place<'_>,
+        reader: &mut Reader<'_>,
+    ) -> Read<Datum<'r>> {
+        let records = self.records[index];
+        match &self.types[index].body {
+            Body::Enum(declared) => self.enumeration(declared, records, json, at, reader),
+            Body::Struct(declared) | Body::Cited(declared) => {
+                if declared.style == Style::Unit {
+                    read_unit(json, at, reader)?;
+                }
+                self.record((&records[0], declared), json, at, reader)
+            }
+        }
+    }
+
+    fn enumeration(
+        self,
+        declared: &'r declaration::Enum,
+        variants: &'r [Record<'r>],
+        json: Json<'_>,
+        at: &Place<'_>,
+        reader: &mut Reader<'_>,
+    ) -> Read<Datum<'r>> {
+        let lent = Enum {
+            description: None,
+            tagging: declared.tagging.map(String::as_str),
+            variants,
+            tagged: declared.tagged,
+            other: declared.other,
+        };
+        if variants.is_empty() && self.is_standard {
+            return Err(reader.mismatch(json, at, "must not be there"));
+        }
+        // serde also takes a name as `{"name": null}`.
+        if self.is_standard && matches!(json.value(), Value::Object(_)) && declared.is_names() {
+            return Err(reader.mismatch(json, at, one_of(&lent)));
+        }
+        let read = |index: usize, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>| {
+            self.record(
+                (&variants[index], &declared.variants[index]),
+                json,
+                at,
+                reader,
+            )
+        };
+        let id = (TypeId::of::<Datum<'_>>(), ptr::from_ref(declared).addr());
+        let faults_before = reader.tally.faults;
+        let datum = read_variants(id, &lent, json, at, reader, read)?;
+        if declared.exclusive && reader.runs_rules() && reader.tally.faults == faults_before {
+            let tallies =
+                (0..variants.len()).map(|it| reader.trial(|reader| read(it, json, at, reader)).1);
+            if tallies.filter(|it| it.faults + it.mends == 0).count() > 1 {
+                let expected = "must have exactly one of the allowed forms, but fits several";
+                return Err(reader.refuse(json, at, Code::TypeMismatch, || expected));
+            }
+        }
+        Ok(datum)
+    }
+
+    fn record(
+        self,
+        both: Both<'r>,
+        json: Json<'_>,
+        at: &Place<'_>,
+        reader: &mut Reader<'_>,
+    ) -> Read<Datum<'r>> {
+        let (record, declared) = both;
+        let datum = match record.style {
+            Style::Named => return self.object(both, json, at, reader),
+            Style::Tuple => self.positions(both, json, at, reader)?,
+            Style::Newtype => {
+                let field = &declared.fields[0];
+                let inner = self.read(&field.form, json, &at.inside(&field.rules), reader);
+                Datum::Record(record, vec![inner]).assembled()
+            }
+            Style::Unit => Datum::Record(record, Vec::new()),
+        };
+        if record.has_conditions {
+            check::run_all_on(&datum, json, at, reader);
+        }
+        Ok(datum)
+    }
+
+    fn positions(
+        self,
+        (record, declared): Both<'r>,
+        json: Json<'_>,
+        at: &Place<'_>,
+        reader: &mut Reader<'_>,
+    ) -> Read<Datum<'r>> {
+        let lengths = declared.shortest()..=declared.fields.len();
+        read_positions(json, at, reader, lengths, record.fields, |positions| {
+            let fields = declared.fields.iter().enumerate();
+            let fields =
+                fields.map(|(index, field)| positions.read(index, &self.way(field, false)));
+            Ok(Datum::Record(record, fields.map(Result::unwrap_or_default).collect()).assembled())
+        })
+    }
+
+    fn object(
+        self,
+        both: Both<'r>,
+        json: Json<'_>,
+        at: &Place<'_>,
+        reader: &mut Reader<'_>,
+    ) -> Read<Datum<'r>> {
+        let (record, declared) = both;
+        let Value::Object(members) = json.value() else {
+            return reader.decode(json, at, AN_OBJECT, &mut |json, reader| {
+                self.object(both, json, at, reader)
+            });
+        };
+        let ignores_strays = self.is_standard && !reader.may_mend();
+        let (mut slots, mut claims) = (vec![Slot::Empty; record.fields.len()], None);
+        let mut fields = Fields::open(record, json, members, &mut slots, &mut claims, at, reader);
+        if ignores_strays {
+            fields.ignore_strays();
+        }
+        let mut values: Vec<_> = record.fields.iter().map(|_| Datum::Unread).collect();
+        for flatten in [true, false] {
+            for (index, field) in declared
+                .fields
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.flatten == flatten)
+            {
+                let way = self.way(field, record.hands_rules_to(index));
+                let read = if flatten {
+                    fields.read_flattened(index, &way)
+                } else {
+                    fields.read_with_care(index, &at.key(&field.name, &field.rules), &way)
+                };
+                values[index] = read.unwrap_or_default();
+            }
+        }
+        fields.close();
+        let datum = Datum::Record(record, values).assembled();
+        if record.has_conditions {
+            check::run_all_on(&datum, json, at, reader);
+        }
+        Ok(datum)
+    }
+
+    fn way(self, field: &'r declaration::Field, inherits: bool) -> FieldWay<'r> {
+        FieldWay {
+            scope: self,
+            field,
+            inherits,
+        }
+    }
+}
+
+struct FieldWay<'r> {
+    scope: Scope<'r>,
+    field: &'r declaration::Field,
+    /// Whether the rules of its record reach it.
+    inherits: bool,
+}
+
+impl<'r> Way<Datum<'r>> for FieldWay<'r> {
+    fn read(&self, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Datum<'r>> {
+        let at = if self.inherits { &at.inheriting() } else { at };
+        Ok(self.scope.read(&self.field.form, json, at, reader))
+    }
+
+    fn default(&self) -> Option<Datum<'r>> {
+        match &self.field.missing {
+            Missing::Refused | Missing::Null => None,
+            Missing::Default(text) if !self.scope.is_default => {
+                Some(self.read_default(text).unwrap_or(Datum::Omitted))
+            }
+            Missing::Default(_) | Missing::Omitted => Some(Datum::Omitted),
+        }
+    }
+
+    fn missing(&self) -> Option<Datum<'r>> {
+        (self.field.missing == Missing::Null).then_some(Datum::NULL)
+    }
+
+    fn inspect<'v>(&self, value: &'v Datum<'r>) -> &'v dyn Inspect {
+        value
+    }
+}
+
+impl<'r> FieldWay<'r> {
+    /// In a JSON Schema a default is an annotation, so one that is not valid is none.
+    fn read_default(&self, text: &str) -> Option<Datum<'r>> {
+        let Self {
+            mut scope, field, ..
+        } = *self;
+        scope.is_default = true;
+        let mut options = ReadOptions::new();
+        options.strict = scope.is_standard;
+        let (tree, mut reader) = (
+            Tree::parse(text, options.syntax()).ok()?,
+            Reader::new(&options),
+        );
+        let rules = if scope.is_standard {
+            &field.rules[..]
+        } else {
+            &[]
+        };
+        let datum = scope.read(
+            &field.form,
+            tree.root(),
+            &Place::root().inside(rules),
+            &mut reader,
+        );
+        (datum.is_built() && (!scope.is_standard || reader.tally.faults == 0)).then_some(datum)
+    }
+}
