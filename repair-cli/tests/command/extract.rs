@@ -271,3 +271,25 @@ fn an_interrupt_ends_a_run_that_waits_for_input() {
     crate::support::interrupt(&child);
     Ran::of(child).exits(130).says("1 valid");
 }
+
+#[test]
+fn samples_give_a_score_and_instructions_reach_the_model() {
+    let desk = Desk::new();
+    let bare = desk.pipe(OAK, "extract -s bill.json").exits(0);
+    let scored = desk
+        .pipe(
+            OAK,
+            "extract -s bill.json --samples 2 --instructions Tersely.",
+        )
+        .exits(0);
+    assert_eq!(
+        [bare, scored].map(|it| it.column("score")[0].as_f64()),
+        [None, Some(1.0)]
+    );
+    let requests = desk.server.requests();
+    let instructed: Vec<_> = requests
+        .iter()
+        .map(|it| it.body.contains("Tersely."))
+        .collect();
+    assert_eq!(instructed, [false, true, true, true]);
+}

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::{BILL, Desk, asked};
+use crate::support::{BILL, Desk, asked, reply};
 
 fn as_windows_saves(text: &str) -> [Vec<u8>; 2] {
     let text = format!("\u{feff}{}\r\n\r\n", text.replace('\n', "\r\n"));
@@ -108,11 +108,33 @@ fn a_schema_that_cannot_be_used_is_named_before_any_call() {
 
 #[test]
 fn a_locale_settles_a_number() {
-    let desk = Desk::with(|_| crate::support::reply(&json!({"shop": "Oak", "amount": 1250})));
+    let desk = Desk::with(|_| reply(&json!({"shop": "Oak", "amount": 1250})));
     let is_valid = |tag| {
         desk.pipe("Oak 1,250", &format!("extract -s bill.json --locale {tag}"))
             .code
             == 0
     };
     assert_eq!(["en-US", "de-DE"].map(is_valid), [true, false]);
+}
+
+#[test]
+fn a_pdf_without_text_is_sent_whole_only_if_asked_to() {
+    const BLANK: &str = "%PDF-1.4
+1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
+2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
+3 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 99 99]>> endobj
+trailer <</Root 1 0 R /Size 4>>
+startxref
+0
+%%EOF
+";
+    let desk = Desk::with(|_| reply(&json!({"shop": "Oak", "amount": 1})));
+    desk.write("scan.pdf", BLANK);
+    desk.write("empty.txt", "");
+    desk.run("extract -s bill.json scan.pdf")
+        .exits(1)
+        .says("no text");
+    desk.run("extract -s bill.json --scans empty.txt").exits(1);
+    desk.run("extract -s bill.json --scans scan.pdf").exits(0);
+    assert!(desk.server.requests()[0].body.contains("application/pdf"));
 }

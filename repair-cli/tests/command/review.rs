@@ -47,7 +47,7 @@ impl Page {
     /// Decides the first letter, and tells whether that was accepted.
     fn decide(&self, verb: &str, amount: &str) -> bool {
         let queue: Value = self.call("GET", "queue", "").1.parse().unwrap();
-        let edits = json!([{"path": "amount", "json": amount}]);
+        let edits = json!([{"path": ["amount"], "json": amount}]);
         let work =
             json!({"id": queue["letters"][0]["id"], "edits": edits, "who": "clerk", "why": "seen"});
         self.call("POST", verb, &work.to_string()).0
