@@ -170,3 +170,29 @@ fn pydantic_carries_the_extension_keyword() {
         Code::Conflict
     );
 }
+
+#[test]
+fn no_damage_to_a_schema_makes_it_panic() {
+    let order = r#"{"title": "a", "lines": [{"amount": 1, "pages": [1, 2]}], "paid_with": {"kind": "cash"},
+        "paid": {"by": "Card", "with": ["1", "2"]}, "total": 1, "amounts": [1], "more": {"1": [1]}}"#;
+    let stored = include_str!("../behaviour/reading/schemas/schema-v1.json");
+    let mut loaded = 0;
+    for text in [stored, text(PYDANTIC, "Order"), text(PYDANTIC, "Bill")] {
+        let mut mutator = Mutator::new(5, &[serde_json::from_str(text).unwrap()]);
+        for _ in 0..MUTANTS {
+            if let Ok(schema) = mutator.mutant().to_string().parse::<Schema>() {
+                let again: Schema = serde_json::to_string(&schema).unwrap().parse().unwrap();
+                assert_eq!(
+                    (again.prompt(), again.json_schema()),
+                    (schema.prompt(), schema.json_schema())
+                );
+                assert_eq!(
+                    again.read(order, &ReadOptions::new()),
+                    schema.read(order, &ReadOptions::new())
+                );
+                loaded += 1;
+            }
+        }
+    }
+    assert!(loaded > MUTANTS / 5, "{loaded}");
+}

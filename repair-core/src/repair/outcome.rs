@@ -28,7 +28,8 @@ pub struct Extracted<T> {
     pub mends: Vec<Mend>,
     /// Where each `grounded` value stands in [`Transcript::source`].
     pub evidence: Vec<Evidence>,
-    /// The checks that did not run, because a value in them is null.
+    /// The checks that did not run, because a value in them is null, or because they are Rust code
+    /// that a schema [left behind](crate::Schema::left_behind).
     pub unchecked: Vec<Unchecked>,
     /// Each value's score, if scores were asked for.
     pub confidence: Confidence,

@@ -337,8 +337,14 @@ impl<'d> Core<'d> {
     pub fn family(self) -> Family {
         match (self.form, self.body) {
             (Form::Bool, _) => Family::Bool,
-            (Form::Integer { .. } | Form::Double | Form::Single, _)
-            | (Form::Decimal | Form::DecimalText, _) => Family::Number,
+            (
+                Form::Integer { .. }
+                | Form::Double
+                | Form::Single
+                | Form::Decimal
+                | Form::DecimalText,
+                _,
+            ) => Family::Number,
             (Form::Text | Form::Char | Form::Socket, _) => Family::Text,
             (Form::Parsed(format), _) => format.family(),
             (Form::List(_) | Form::Array(..) | Form::Set(_), _) => Family::List,

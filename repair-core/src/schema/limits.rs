@@ -7,6 +7,7 @@ use super::declaration::{
 use super::pattern::Compiler;
 use super::rules::{Each, Regex};
 use crate::issue::excerpt;
+use crate::json::Number;
 
 /// Of types, and of the fields of one.
 const MOST_NAMES: usize = 2000;
@@ -25,6 +26,9 @@ pub(super) fn admit(declaration: &Declaration) -> Result<(), String> {
     if forms(declaration).any(is_astray) {
         return Err("it names a type that it does not have".to_owned());
     }
+    if !forms(declaration).all(has_sound_bounds) {
+        return Err("it has an integer type whose bounds are damaged".to_owned());
+    }
     for declared in types {
         check(&declared.body).map_err(|why| format!("{} {why}", excerpt(&declared.name)))?;
     }
@@ -40,11 +44,11 @@ pub(super) fn admit(declaration: &Declaration) -> Result<(), String> {
 }
 
 pub(super) fn compile_patterns(declaration: &Declaration) -> Result<(), String> {
-    let ruled = forms(declaration).flat_map(|form| match form {
+    let inner = forms(declaration).flat_map(|form| match form {
         Form::Ruled { rules, .. } => &rules[..],
         _ => &[],
     });
-    let mut pending: Vec<_> = (fields(declaration).flat_map(|it| &it.rules).chain(ruled)).collect();
+    let mut pending: Vec<_> = (fields(declaration).flat_map(|it| &it.rules).chain(inner)).collect();
     let mut compiler = Compiler::default();
     while let Some(rule) = pending.pop() {
         match rule {
@@ -64,6 +68,14 @@ fn fields(declaration: &Declaration) -> impl Iterator<Item = &Field> {
 fn forms(declaration: &Declaration) -> impl Iterator<Item = &Form> {
     let outermost = fields(declaration).map(|field| &field.form);
     outermost.chain([&declaration.root]).flat_map(Form::all)
+}
+
+fn has_sound_bounds(form: &Form) -> bool {
+    let Form::Integer { min, max, .. } = form else {
+        return true;
+    };
+    let is_integer = |bound| matches!(bound, &Number::Exact { scale: 0, .. });
+    is_integer(min) && is_integer(max) && max.to_f64() > 0.0
 }
 
 fn check(body: &Body) -> Result<(), String> {

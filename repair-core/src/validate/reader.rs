@@ -284,7 +284,7 @@ impl<'s> Reader<'s> {
     ) -> Read<T> {
         let mut value = Err(Remains::NOTHING);
         self.visit_decoded(json, at, wanted, &mut |json, reader| {
-            value = read(json, reader)
+            value = read(json, reader);
         });
         value
     }

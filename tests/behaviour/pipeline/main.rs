@@ -9,6 +9,7 @@ mod faults;
 mod hooks;
 mod replay;
 mod report;
+mod schemas;
 mod stream;
 mod trace;
 

@@ -9,5 +9,6 @@ mod limits;
 mod locate;
 mod mends;
 mod properties;
+mod schemas;
 mod support;
 mod syntax;

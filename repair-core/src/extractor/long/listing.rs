@@ -38,7 +38,8 @@ pub struct Listed<T> {
     pub evidence: Vec<Evidence>,
     /// What was changed in it without asking the model.
     pub mends: Vec<Mend>,
-    /// The checks that did not run, because a value in them is null.
+    /// The checks that did not run, because a value in them is null, or because they are Rust code
+    /// that a schema [left behind](crate::Schema::left_behind).
     pub unchecked: Vec<Unchecked>,
 }
 

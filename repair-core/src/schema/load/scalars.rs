@@ -225,7 +225,7 @@ fn numeric<'a>(parts: &[Part<'a>], is_integer: bool) -> Loaded<'a, Value> {
             return refuse(parts[0].json, "this range is empty");
         }
         for (bound, own, sign) in [(low, &mut min, -1.0), (high, &mut max, 1.0)] {
-            if let Included(limit) = *bound
+            if let Included(limit @ Number::Exact { .. }) = *bound
                 && is_integer
                 && limit.to_f64() * sign >= LARGEST_SAFE
             {

@@ -21,7 +21,7 @@ use crate::validate::view::{Read, Remains};
 use crate::validate::wire::Wire;
 use crate::validate::{rules, types, written};
 
-/// How many named types and collections may be open at once, so that the stack holds them all.
+/// How many forms may be open at once, so that a 2 MiB stack holds them all in a debug build.
 const MAX_DEPTH: usize = 300;
 
 /// Reads the named type with this index.

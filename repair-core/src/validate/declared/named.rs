@@ -34,7 +34,7 @@ impl<'r> Scope<'r> {
     }
 
     fn named(
-        self,
+        mut self,
         index: usize,
         json: Json<'_>,
         at: &Place<'_>,
@@ -42,7 +42,11 @@ impl<'r> Scope<'r> {
     ) -> Read<Datum<'r>> {
         let records = self.records[index];
         match &self.types[index].body {
-            Body::Enum(declared) => self.enumeration(declared, records, json, at, reader),
+            Body::Enum(declared) => {
+                // It takes twice the stack that a struct does.
+                self.depth += 1;
+                self.enumeration(declared, records, json, at, reader)
+            }
             Body::Struct(declared) | Body::Cited(declared) => {
                 if declared.style == Style::Unit {
                     read_unit(json, at, reader)?;
