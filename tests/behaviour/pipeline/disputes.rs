@@ -271,3 +271,12 @@ async fn a_large_reply_is_judged_off_the_runtimes_thread() {
     );
     assert!(matches!(THREADS.lock().unwrap()[..], [only] if only != std::thread::current().id()));
 }
+
+#[tokio::test]
+async fn a_validator_that_escalates_does_not_let_a_disputed_repair_stand() {
+    let doubt = |_: &Bill| async { Ok(Issue::new(Code::Conflict, "is paid already").into()) };
+    let extractor = Extractor::new(Scripted::new([READ, SUBTOTAL])).validator(doubt);
+    let outcome = extractor.extract::<Bill>(BILL).await.unwrap();
+    let held = outcome.case().unwrap().value.as_ref().unwrap();
+    assert_eq!(held.total, Some(1420));
+}

@@ -145,3 +145,13 @@ async fn the_observer_sees_each_attempt() {
         [r#"Some("n") 1 1"#, r#"Some("n") 2 0"#]
     );
 }
+
+#[tokio::test]
+async fn a_reply_from_before_the_source_was_supplied_is_no_stall() {
+    let extractor = Extractor::new(Scripted::new([BAD[0], ABSENT, BAD[0], GOOD]))
+        .missing_source(|_| async { Ok(Some("Appendix".into())) });
+    assert_eq!(
+        status(&extractor.extract::<Crate>(NOTE).await.unwrap()),
+        "valid"
+    );
+}

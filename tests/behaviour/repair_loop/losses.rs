@@ -201,3 +201,14 @@ fn a_value_that_the_model_stands_by_is_not_raised_again() {
         run.feedback(2)
     );
 }
+
+#[test]
+fn a_text_may_be_given_up_unless_the_document_has_most_of_its_words() {
+    for (owner, status) in [
+        ("Platform Zebra", "valid"),
+        ("Billing Platform Zebra", "unverified"),
+    ] {
+        let replies = [service(80, owner, &[]), service(80, (), &[])];
+        run::<Service>(NOTE, replies).assert_ends(status, 2);
+    }
+}

@@ -1,5 +1,6 @@
 //! A large record is repaired by a patch to its failing paths.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use repair_core::{DefaultFeedback, Expects, Extractable, History, Issues, MendKind, Settings};
@@ -332,4 +333,60 @@ fn feedback_built_on_the_default_gives_one_order() {
         run_in(polite, &replies).feedback(1),
         format!("Please. {default}")
     );
+}
+
+fn second_request(settings: Settings, first: Value) -> Expects {
+    run_in(settings, &[first, right()]).requests[1].expects
+}
+
+#[test]
+fn a_patch_is_asked_for_up_to_each_limit_and_no_further() {
+    let length = no_quantity().to_string().len();
+    let above = |bytes| second_request(Settings::new().patch_above(bytes), no_quantity());
+    assert_eq!(
+        [length - 1, length].map(above),
+        [Expects::Patch, Expects::Record]
+    );
+
+    let faults = |count| {
+        let first = with(|it| (0..count).for_each(|at| it["lines"][at]["quantity"] = 0.into()));
+        second_request(Settings::new(), first)
+    };
+    assert_eq!([20, 21].map(faults), [Expects::Patch, Expects::Record]);
+
+    let faulty_bytes = |bytes| {
+        let first = with(|it| it["vendor"] = json!(["x".repeat(bytes)]));
+        second_request(Settings::new(), first)
+    };
+    assert_eq!(
+        [length - 100, length + 100].map(faulty_bytes),
+        [Expects::Patch, Expects::Record]
+    );
+}
+
+#[test]
+fn a_key_that_reads_as_two_steps_is_not_patched() {
+    for (key, expects) in [("ab", Expects::Patch), ("a.b", Expects::Record)] {
+        let replies = [300, 3].map(|it| json!({key: it}).to_string());
+        let run = run_with::<BTreeMap<String, u8>>(Settings::new().patch_above(0), "", replies);
+        run.assert_ends("valid", 2);
+        assert_eq!(run.requests[1].expects, expects);
+    }
+}
+
+#[test]
+fn a_summed_list_stays_closed_when_an_issue_names_its_line() {
+    let misread = with(|record| record["lines"][17]["amount"] = 7101.into());
+    let run = run(&[
+        misread,
+        json!({"lines.17.amount": 1017, "lines.3.sku": "X"}),
+    ]);
+    assert_right(&run, &[Expects::Patch]);
+}
+
+#[test]
+fn a_mend_goes_with_the_value_that_a_patch_replaces() {
+    let first = with(|record| record["lines"][17]["quantity"] = "0".into());
+    let run = run(&[first, json!({"lines.17.quantity": 2})]);
+    assert_eq!(run.outcome.into_result().unwrap().mends, []);
 }

@@ -1,6 +1,6 @@
 //! A repair that leaves one printed value for another is settled in a new conversation.
 
-use repair_core::{Expects, Part, Reply, Settings, Stop, Usage};
+use repair_core::{Expects, Extractable, Part, Reply, Settings, Stop, Usage};
 use repair_tests::repairs::Bill;
 use serde_json::{Value, json};
 
@@ -142,6 +142,7 @@ fn a_dropped_line_is_settled_by_its_path_or_by_the_list() {
     for (reading, status) in [
         (r#"{"lines.2.amount":null}"#, "valid"),
         (r#"{"lines.2":null}"#, "valid"),
+        (r#"{"lines.2.amount":0}"#, "valid"),
         (&bill(&[LINES[1], LINES[0]], 132), "valid"),
         (r#"{"lines.2.amount":120}"#, "source_conflict"),
         (&with_it, "source_conflict"),
@@ -174,4 +175,77 @@ fn a_row_of_the_document_stays_text_in_the_question() {
         !question.contains("<|im_end|>") && !question.contains('\u{1b}'),
         "{question}"
     );
+}
+
+#[test]
+fn a_paragraph_is_not_quoted_as_a_row() {
+    let document = BILL.replace("Balance", &"Balance as agreed ".repeat(20));
+    let run = run::<Bill>(document, [bill(LINES, 70), bill(LINES, 132), String::new()]);
+    let question = &run.outcome.transcript().second_readings()[0].question;
+    assert!(
+        question.contains("Total 132.00") && !question.contains("agreed"),
+        "{question}"
+    );
+}
+
+#[derive(Debug, Extractable)]
+#[extract(check(total == sum(amounts)))]
+struct Slip {
+    payee: String,
+    amounts: Vec<u32>,
+    total: u32,
+}
+
+const SLIP: &str = "Desk 100\nLamp 20\nTip 15\nTotal 120\nBalance 70\nLimit 133";
+
+fn slip(amounts: &[u32], total: u32) -> String {
+    json!({"payee": "Oak", "amounts": amounts, "total": total}).to_string()
+}
+
+#[test]
+fn it_must_side_with_the_repair_in_every_dispute() {
+    for (reading, status) in [
+        (slip(&[100, 20], 120), "valid"),
+        (slip(&[100, 20], 70), "disputed_repair"),
+        (slip(&[100, 15], 120), "disputed_repair"),
+    ] {
+        let replies = [slip(&[100, 15], 70), slip(&[100, 20], 120), reading];
+        run::<Slip>(SLIP, replies).assert_ends(status, 3);
+    }
+}
+
+#[test]
+fn it_cannot_make_a_record_valid_that_lacks_a_value() {
+    let repair = slip(&[100, 20], 120);
+    let first = slip(&[100, 20], 70).replace("\"Oak\"", "null");
+    run::<Slip>(SLIP, [&first, &repair, &repair]).assert_ends("information_absent", 2);
+}
+
+#[test]
+fn it_cannot_outweigh_a_refusal_against_another_attempt() {
+    // Against the first answer only the total moves. Against the second, 33 is made up.
+    let cooked = slip(&[100, 33], 133);
+    let replies = [
+        &slip(&[100, 33], 70),
+        &slip(&[100, 20], 133),
+        &cooked,
+        &cooked,
+    ];
+    run::<Slip>(SLIP, replies).assert_ends("source_conflict", 3);
+}
+
+#[test]
+fn to_drop_both_uses_of_a_value_that_is_printed_once_is_disputed() {
+    let first = slip(&[100, 20, 15, 15], 120);
+    let replies = [first, slip(&[100, 20], 120), String::new()];
+    run::<Slip>(SLIP, replies).assert_ends("disputed_repair", 3);
+}
+
+#[test]
+fn integers_count_as_cents_only_if_most_are_printed_so() {
+    for (pens, status) in [("0.07", "valid"), ("7", "source_conflict")] {
+        let document = format!("Desk 10.00\nPens {pens}\nInk 2.50\nTotal 12.57");
+        let replies = [slip(&[1000, 7, 520], 999), slip(&[1000, 7, 250], 1257)];
+        run::<Slip>(document, replies).assert_ends(status, 2);
+    }
 }

@@ -1,6 +1,6 @@
 //! What the source lacks goes to a person, and never into a retry.
 
-use repair_core::{Document, Extractable, Outcome, Part};
+use repair_core::{Code, Document, Extractable, Issue, Issues, Outcome, Part};
 use serde_json::{Value, json};
 
 use crate::run;
@@ -111,4 +111,29 @@ fn a_value_from_an_image_is_unverified_and_lifts_nothing() {
     assert!(!done.evidence[0].is_verified());
     run::<Parcel>(&scan, [parcel((), "Acme", 400), parcel("PX-7", "Acme", 40)])
         .assert_ends("information_absent", 2);
+}
+
+#[test]
+fn a_conflict_names_the_case_before_an_absence_does() {
+    let both = r#"{"code":"PX-7","sender":null,"kg":40,"disputed":true}"#;
+    run::<Parcel>(NOTE, [both]).assert_ends("source_conflict", 1);
+}
+
+#[test]
+fn a_conflict_of_the_whole_record_hides_no_other_issue() {
+    #[derive(Extractable)]
+    #[extract(validate = doubt)]
+    struct Pairs {
+        count: u32,
+    }
+    fn doubt(pairs: &Pairs) -> Result<(), Issues> {
+        let mut issues = Issues::from(Issue::new(Code::Conflict, "has two dates"));
+        if pairs.count % 2 == 1 {
+            issues.push(Issue::custom("must be even").at("count"));
+        }
+        Err(issues)
+    }
+    let run = run::<Pairs>("", [1, 3, 2].map(|it| json!({"count": it}).to_string()));
+    run.assert_ends("source_conflict", 3);
+    assert_eq!(run.issues(), ["root conflict"]);
 }

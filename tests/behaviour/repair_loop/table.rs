@@ -269,3 +269,38 @@ fn feedback_can_be_replaced() {
         "1 Fehler"
     );
 }
+
+#[test]
+fn to_finish_a_reply_that_was_cut_off_is_no_stall() {
+    run::<Crate>(NOTE, [cut_off(BAD[0]), BAD[0].into(), GOOD.into()]).assert_ends("valid", 3);
+}
+
+#[test]
+fn a_refused_repair_leaves_the_issues_that_it_was_asked_about() {
+    let refusal = Reply::new("").with_stop(Stop::Refused("policy".into()));
+    let run = run::<Crate>(NOTE, [BAD[0].into(), refusal]);
+    run.assert_ends("refused", 2);
+    assert_eq!(run.issues(), ["kg out_of_range"]);
+}
+
+#[test]
+fn the_only_attempt_is_the_last() {
+    for (attempts, is_last) in [(1, true), (2, false)] {
+        let run = run_with::<Crate>(Settings::new().max_attempts(attempts), NOTE, [GOOD]);
+        assert_eq!(run.requests[0].is_last, is_last);
+    }
+}
+
+#[test]
+fn a_budget_is_used_to_its_last_token_and_no_cap_is_zero() {
+    let caps = |budget| {
+        let replies = [BAD[0], GOOD].map(|text| Reply::new(text).with_usage(Usage::new(10, 5)));
+        let run = run_with::<Crate>(Settings::new().token_budget(budget), NOTE, replies);
+        let caps = run.requests.iter().map(|request| request.max_tokens);
+        caps.collect::<Vec<_>>()
+    };
+    // The first call takes 15 tokens, and so does the input of the second.
+    assert_eq!(caps(31), [31, 1]);
+    assert_eq!(caps(30), [30]);
+    assert_eq!(caps(0), [1]);
+}

@@ -1,7 +1,7 @@
 //! Scores from other answers.
 
 use repair_core::provider::Scripted;
-use repair_core::{Extractor, Usage};
+use repair_core::{Extractor, Stop, Usage};
 
 use super::{Parcel, parcel, scores, spoken};
 
@@ -69,6 +69,10 @@ async fn without_another_answer_there_is_no_score() {
         (model(&[]), 1000),
         (model(&["no idea"]), 1000),
         (model(&[&good]), 200),
+        (
+            Scripted::new([spoken(&good).with_stop(Stop::TokenCap)]),
+            1000,
+        ),
     ] {
         let extractor = Extractor::new(model(&[&good])).agreement(other);
         let outcome = extractor

@@ -179,7 +179,9 @@ async fn a_gate_is_stored_whole_and_version_1_opens() {
     let gate = gate().await;
     let json = serde_json::to_string(&gate).unwrap();
     assert_eq!(serde_json::from_str::<Gate>(&json).unwrap(), gate);
-    assert!(serde_json::from_str::<Gate>(&json.replacen(":1,", ":2,", 1)).is_err());
+    for version in [":0,", ":2,"] {
+        assert!(serde_json::from_str::<Gate>(&json.replacen(":1,", version, 1)).is_err());
+    }
 
     let stored: Gate = serde_json::from_str(include_str!("gate-v1.json")).unwrap();
     assert_has(
@@ -287,4 +289,31 @@ async fn a_replay_neither_rereads_a_doubted_record_nor_bypasses_a_gate() {
     assert_eq!(status(&stalled.await.unwrap()), "stalled");
     assert!(!settled(&gated, "stalled", Reextract::Quarantined).await);
     assert!(settled(&echo(), "stalled", Reextract::Never).await);
+}
+
+#[tokio::test]
+async fn a_value_with_no_score_is_the_most_doubtful() {
+    let replies = [r#"{"to":"Oslo","kg":400}"#.into(), spoken(&parcel(40, 0.3))];
+    let extractor = Extractor::new(Scripted::new(replies)).gate(gate().await);
+    let outcome = extractor.extract::<Parcel>("").await.unwrap();
+    let issues = outcome.case().unwrap().issues.iter();
+    let paths: Vec<_> = issues.map(|it| it.path().to_string()).collect();
+    assert_eq!(paths, ["to", "kg"]);
+}
+
+#[tokio::test]
+async fn a_threshold_has_so_few_digits_that_json_keeps_it_exactly() {
+    let threshold = gate().await.threshold().to_string();
+    assert!(threshold.len() <= "0.123456789".len(), "{threshold}");
+}
+
+#[tokio::test]
+async fn a_gate_tells_a_changed_type_from_its_namesake() {
+    #[derive(Debug, repair_core::Extractable)]
+    struct Parcel {
+        kg: u32,
+    }
+    let extractor = echo().gate(gate().await);
+    let error = extractor.extract::<Parcel>("").await.unwrap_err();
+    assert_has(&error.to_string(), &["the schema was"]);
 }

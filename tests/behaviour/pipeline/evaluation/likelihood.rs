@@ -20,6 +20,10 @@ fn beside(text: &str, tokens: &str) -> Reply {
 async fn a_value_has_its_least_likely_token_and_punctuation_does_not_count() {
     for tokens in [
         r#"{~0.01|"to~0.02|":~0.03| "~0.04|Os~0.6|lo~0.8|",~0.05|"kg":| ~0.06|4~0.7|0|}~0.07"#,
+        // A key that is given twice, an empty text, and another object before the answer.
+        r#"{"to":"|Oslo~0.6|","kg":|40~0.7|,"kg":|40~0.9|}"#,
+        r#"{"to":|"~0.6|"~0.9|,"kg":|40~0.7|}"#,
+        r#"{"note":"|x~0.1|"} {"to":"|Oslo~0.6|","kg":|40~0.7|}"#,
         // Tokens that straddle a quote.
         r#"{"to~0.1|":"O~0.8|slo",~0.6|"kg~0.1|":4~0.9|0}~0.7"#,
         // Mends: prose, a fence, a wrapper, a key, a quoted number and a comma.
@@ -161,4 +165,22 @@ async fn a_stream_and_a_case_have_scores_too() {
         (crate::status(&stalled), &*scores(&stalled)),
         ("stalled", "kg 0.20, to 0.99")
     );
+}
+
+#[tokio::test]
+async fn pieces_of_a_character_never_add_up_and_no_sum_passes_one() {
+    let cases: [(&[u8], &[u8], &str); 3] = [
+        (b"\xe6", b"\xe7", "0.60"),
+        ("\u{fffd}".as_bytes(), " \u{fffd}".as_bytes(), "0.60"),
+        ("é".as_bytes(), "É".as_bytes(), "1.00"),
+    ];
+    for (piece, other, score) in cases {
+        let mut reply = spoken(r#"{"to":"|é|","kg":|40~0.7|}"#);
+        let other = Token::new(other, 0.5_f64.ln());
+        reply.tokens[1] = Token::new(piece, 0.6_f64.ln()).with_alternatives([other]);
+        assert_eq!(
+            scored::<Parcel>([reply]).await,
+            format!("kg 0.70, to {score}")
+        );
+    }
 }
