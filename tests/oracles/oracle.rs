@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use repair_core::{Code, Extractable, Issue, Issues, ReadOptions, Schema};
+use repair_core::{Code, Extractable, Issue, Issues, Mend, MendKind, ReadOptions, Schema, Segment};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -104,7 +104,7 @@ impl<T: Extractable + DeserializeOwned + Debug + PartialEq> Oracles<T> {
             (Ok(_), _) if !fits_schema && !self.unoffered.contains(json) => {
                 "only the schema refuses".to_owned()
             }
-            (Ok(ours), _) => return not_also_lenient(&text, &ours),
+            (Ok(ours), _) => return altered_by_mending(&text, &ours),
             (Err(issues), Ok(_)) if !excused(&issues, never_guessed, self.beyond_serde) => {
                 format!("serde accepts: {issues}")
             }
@@ -126,21 +126,26 @@ fn has_fraction(json: &Value) -> bool {
 }
 
 /// Valid JSON of the right shape is never altered, and a value that was read passes its own rules.
-fn not_also_lenient<T: Extractable + Debug + PartialEq>(text: &str, strict: &T) -> Option<String> {
-    match (T::from_reply(text), strict.check_rules()) {
-        (Ok(parsed), Ok(())) if parsed.value == *strict || !parsed.mends.is_empty() => None,
-        // A stray key may be another spelling of a field, which strict reading does not see.
-        (Err(issues), Ok(()))
-            if issues
-                .iter()
-                .all(|issue| issue.code() == Code::DuplicateKey) =>
-        {
-            None
+fn altered_by_mending<T: Extractable + Debug + PartialEq>(
+    text: &str,
+    strict: &T,
+) -> Option<String> {
+    let (mended, rules) = (T::from_reply(text), strict.check_rules());
+    // A stray key may spell a field in another case, which strict reading does not see.
+    let is_given_twice = |issue: &Issue| match issue.path().segments().next_back() {
+        Some(Segment::Key(key)) if issue.code() == Code::DuplicateKey => {
+            let key = format!("{key:?}:").to_lowercase();
+            text.to_lowercase().matches(&key).count() > 1
         }
-        other => Some(format!(
-            "{text}: strictly {strict:?}, but otherwise {other:?}"
-        )),
-    }
+        _ => false,
+    };
+    let is_stray = |mend: &Mend| mend.kind() == MendKind::DroppedKey;
+    let is_same = match &mended {
+        Ok(parsed) => parsed.value == *strict && parsed.mends.iter().all(is_stray),
+        Err(issues) => issues.iter().all(is_given_twice),
+    };
+    (!is_same || rules.is_err())
+        .then(|| format!("{text}: strictly {strict:?} with {rules:?}, but mended {mended:?}"))
 }
 
 /// A struct or date written as a list, a variant by its number, `{}` for a unit, or a stray key.
