@@ -1,4 +1,4 @@
-//! Prints the invoice's prompt schema and its indented JSON Schema, for `prompt_tokens.py`.
+//! Prints the invoice's prompt schema and its JSON Schema, indented and compact, for `prompt_tokens.py`.
 
 use repair_core::{Extractable, Schema};
 use serde_json::json;
@@ -42,8 +42,7 @@ enum Currency {
 
 fn main() {
     let schema = Schema::of::<Invoice>();
-    println!(
-        "{}",
-        json!([schema.prompt(), format!("{:#}", schema.json_schema())])
-    );
+    let json = schema.json_schema();
+    let texts = [schema.prompt(), format!("{json:#}"), json.to_string()];
+    println!("{}", json!(texts));
 }
