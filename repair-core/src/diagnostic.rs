@@ -28,6 +28,8 @@ pub struct ReplyDiagnostic {
 impl Issues {
     /// A diagnostic that underlines each issue in `reply`, the text that they were found in.
     ///
+    /// It needs the feature `miette`.
+    ///
     /// ```
     /// use repair_core::Extractable;
     ///

@@ -22,24 +22,28 @@
 //! assert!(issues.feedback().contains("amounts sums to 1240.00 but total is 1420.00"));
 //! ```
 //!
-//! | To | Use |
-//! | --- | --- |
-//! | Ask a model, and repair its reply | `Extractor`, with a model from `provider` |
-//! | Do the same with your own client and no async runtime | [`Repair`] |
-//! | Get every item of a long list | `Extractor::extract_all` |
-//! | Read a reply that you already have | [`Extractable::from_reply`] |
-//! | Get the prompt text or the JSON Schema | [`Schema::of`] |
-//! | Keep and replay what could not be repaired | `dead_letter`, `replay` |
-//! | Have people decide on it, and keep their records as labels | `review` |
-//! | Measure on your own records, and hold an error rate | `evaluate`, `Gate` |
-//! | See what keeps going wrong | [`patterns`] |
+//! **Start with the [tutorial](manual::tutorial)**, which goes from a struct to a measured pipeline
+//! and needs no key. The [`manual`] has a page on each topic, and a [glossary](manual::glossary).
+//!
+//! | To | Use | Read |
+//! | --- | --- | --- |
+//! | Declare a record and its rules | [`#[derive(Extractable)]`](derive@Extractable) | [Attributes](manual::attributes), [types](manual::types) |
+//! | Ask a model, and repair its reply | [`Extractor`], with a model from [`provider`] | [Providers](manual::providers), [pipelines](manual::pipelines) |
+//! | Do the same with your own client and no async runtime | [`Repair`] | [The repair loop](manual::loop) |
+//! | Get every item of a long list | [`Extractor::extract_all`] | [Long documents](manual::long_documents) |
+//! | Read a reply that you already have | [`Extractable::from_reply`] | [Reading](manual::reading) |
+//! | Get the prompt text or the JSON Schema | [`Schema::of`] | |
+//! | Keep what could not be repaired, and try it again | [`dead_letter`], [`replay`] | [Dead letters](manual::dead_letters) |
+//! | Have people decide on it, and keep their records as labels | [`review`] | [Review](manual::review) |
+//! | Measure on your own records, and hold an error rate | [`evaluate`], [`Gate`] | [Evaluation](manual::evaluation) |
+//! | See what keeps going wrong | [`patterns`] | [Patterns](manual::patterns) |
 //!
 //! # Features
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `extractor` (default) | `Extractor`, the `Model` and `Store` traits, and the JSONL store, on tokio |
-//! | `http` (default) | Clients for Anthropic, OpenAI and compatible servers, and Gemini |
+//! | `extractor` (default) | `Extractor`, the `Model` and `Store` traits, the JSONL store, evaluation and review, on tokio |
+//! | `http` (default) | Clients for Anthropic, OpenAI and compatible servers, Azure, Gemini, Ollama and OpenRouter |
 //! | `pdf` | `Document::open`, which reads a PDF's text layer, a text file or an image |
 //! | `markup` (default) | Grounding looks through HTML, Markdown and terminal colours |
 //! | `scale_words` (default) | Grounding knows `3,5 Mio.`, `42 lakh` and `12万`, from CLDR |
@@ -47,7 +51,19 @@
 //! | `postgres`, `amqp`, `kafka`, `sqs` | Dead letter stores |
 //! | `prices` | Known models' prices in an evaluation's report |
 //! | `miette` | Replies drawn with each bad value underlined |
-
+//!
+#![cfg_attr(
+    not(feature = "extractor"),
+    doc = "[`Extractor`]: #features
+[`Extractor::extract_all`]: #features
+[`Gate`]: #features
+[`dead_letter`]: #features
+[`evaluate`]: #features
+[`provider`]: #features
+[`replay`]: #features
+[`review`]: #features"
+)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(missing_docs)]
 
 // Each module imports only from those above it.
@@ -106,6 +122,9 @@ mod learning;
 
 #[cfg(feature = "extractor")]
 pub mod review;
+
+#[cfg(all(doc, not(doctest)))]
+pub mod manual;
 
 #[cfg(feature = "extractor")]
 pub use confidence::Gate;

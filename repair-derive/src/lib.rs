@@ -11,6 +11,7 @@ mod emit;
 mod errors;
 mod example;
 mod model;
+mod page;
 mod pattern;
 mod rule;
 mod shape;
@@ -22,6 +23,8 @@ use syn::{DeriveInput, parse_macro_input};
 use crate::errors::Errors;
 
 /// Implements `Extractable`, from `#[extract(...)]` and `#[serde(...)]` attributes and doc comments.
+///
+/// The page `attributes` of `repair_core::manual` has the details, and `types` the field types.
 ///
 /// | On | Attribute | Meaning |
 /// | --- | --- | --- |
@@ -53,4 +56,11 @@ pub fn derive_extractable(input: TokenStream) -> TokenStream {
     let mut output = errors.into_tokens();
     output.extend(emit::item(&item));
     output.into()
+}
+
+/// The text of a page of `repair-core`'s manual. It is for that crate alone.
+#[doc(hidden)]
+#[proc_macro]
+pub fn manual_page(file: TokenStream) -> TokenStream {
+    page::expand(&parse_macro_input!(file)).into()
 }

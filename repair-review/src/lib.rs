@@ -67,6 +67,16 @@ where
 }
 
 /// The page for one [`Review`], to serve by itself or to mount.
+///
+/// ```no_run
+/// # async fn run(review: repair_core::review::Review<String>) -> std::io::Result<()> {
+/// let page = repair_review::Page::new(review, |delivery| async move {
+///     println!("{:?}", delivery.verdict);
+///     Ok(())
+/// })?;
+/// page.serve((std::net::Ipv4Addr::LOCALHOST, 8080)).await
+/// # }
+/// ```
 pub struct Page<T> {
     review: Review<T>,
     hand_over: HandOver<T>,

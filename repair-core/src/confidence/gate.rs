@@ -9,6 +9,17 @@ use crate::issue::{Code, Confidence, Issue, Issues, Path, printable};
 ///
 /// It holds for the model, schema, prompt and scoring that it was calibrated for, and knows them.
 /// Its serde form is a stored format, which every later release opens.
+///
+/// ```no_run
+/// # use repair_core::{Extractor, evaluate::Report};
+/// # fn run(extractor: Extractor, report: Report) -> Result<(), Box<dyn std::error::Error>> {
+/// // Once: at most 5% of the records that pass may be wrong.
+/// std::fs::write("gate.json", serde_json::to_string(&report.calibrate(0.05)?)?)?;
+///
+/// // At each start:
+/// let extractor = extractor.gate(serde_json::from_slice(&std::fs::read("gate.json")?)?);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gate {
     #[serde(deserialize_with = "version_1")]

@@ -11,6 +11,12 @@ use crate::issue::{excerpt, printable, quoted};
 use crate::message::{Document, Locale, Part};
 
 /// A document with its right record.
+///
+/// ```
+/// use repair_core::evaluate::Labelled;
+///
+/// let label = Labelled::new("r-1", "OAK CAFE\nTOTAL 9.50", serde_json::json!({"total": 9.5}));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Labelled {

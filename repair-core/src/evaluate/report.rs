@@ -14,6 +14,16 @@ use crate::message::{Recorded, Usage};
 ///
 /// It displays as tables. Its serde form is a stored format, which every later release opens. It
 /// holds ids, values and labels, and no documents.
+///
+/// ```no_run
+/// # use repair_core::{Extractor, evaluate::Labelled};
+/// # #[derive(repair_core::Extractable, serde::Serialize)] struct Invoice { total: f64 }
+/// # async fn run(extractor: Extractor) -> Result<(), Box<dyn std::error::Error>> {
+/// let report = extractor.evaluate::<Invoice>(Labelled::read("labels.jsonl")?, 8).await?;
+/// println!("{} of {} valid records are wrong", report.valid_but_wrong(), report.valid());
+/// std::fs::write("report.html", report.to_html())?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     #[serde(deserialize_with = "version_1")]

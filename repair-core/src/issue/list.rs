@@ -5,6 +5,15 @@ use serde::{Deserialize, Serialize};
 use super::Issue;
 
 /// Every fault found in one pass, in the order of the fields.
+///
+/// ```
+/// use repair_core::{Code, Extractable};
+///
+/// let issues = Vec::<u8>::from_reply(r#"[300, 7, "many"]"#).unwrap_err();
+/// let codes: Vec<_> = issues.iter().map(|issue| issue.code()).collect();
+/// assert_eq!(codes, [Code::OutOfRange, Code::TypeMismatch]);
+/// println!("to the model: {}", issues.feedback());
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Issues(Vec<Issue>);

@@ -26,6 +26,11 @@ pub(crate) use text::{excerpt, printable, quoted};
 /// One fault in a reply or a value.
 ///
 /// It displays as `line_items.0.quantity: [out_of_range] must be from 1 to 1000 (received 0)`.
+///
+/// ```
+/// let issue = repair_core::Issue::custom("must be one of our vendors").at("vendor");
+/// assert_eq!(issue.to_string(), "vendor: [custom] must be one of our vendors");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Issue {
     path: Path,

@@ -16,6 +16,8 @@ const MAX_BYTES: usize = 32 << 20;
 impl Document {
     /// Reads a file of up to 32 MiB, and names the document after it. This blocks.
     ///
+    /// It needs the feature `pdf`.
+    ///
     /// | File | Becomes |
     /// | --- | --- |
     /// | PDF | Its text layer, laid out in rows and columns, with a form feed between pages |
@@ -52,6 +54,8 @@ impl Document {
     }
 
     /// Reads an upload or a stream as [`open`](Self::open) reads a file. It names no id or markup.
+    ///
+    /// It needs the feature `pdf`.
     pub fn read(bytes: impl Read) -> Result<Self, OpenError> {
         part(bytes, false).map(Self::from)
     }

@@ -7,6 +7,19 @@ use super::Transcript;
 use crate::issue::{Confidence, Evidence, Issues, Mend, Path};
 
 /// How one document ended.
+///
+/// ```
+/// use repair_core::Outcome;
+///
+/// fn show(outcome: Outcome<Vec<u32>>) {
+///     println!("{} tokens", outcome.transcript().usage().total());
+///     match outcome {
+///         Outcome::Valid(done) => println!("{:?}", done.value),
+///         Outcome::Escalated(case) => println!("ask a person: {case}"),
+///         Outcome::Quarantined(case) => println!("gave up: {case}"),
+///     }
+/// }
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a case that is not valid needs a person or a count"]
 pub enum Outcome<T> {
@@ -49,6 +62,20 @@ pub struct Unchecked {
 }
 
 /// A document that did not give a valid record, with all that was read from it.
+///
+/// ```
+/// use repair_core::{Extractable, Outcome, Repair, Status, Step};
+///
+/// #[derive(Extractable)]
+/// struct Crate {
+///     kg: u32,
+/// }
+///
+/// let step = Repair::<Crate>::new("a crate").reply(r#"{"kg": null}"#);
+/// let Step::Done(Outcome::Escalated(case)) = step else { panic!() };
+/// assert_eq!(case.status, Status::InformationAbsent);
+/// assert_eq!(case.issues.iter().next().unwrap().path(), "kg");
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Case<T = Value> {

@@ -9,6 +9,15 @@ use crate::message::{Document, Reply, Turn, Usage};
 use crate::schema::Schema;
 
 /// All that was said and spent on one document. Every outcome carries one, and so does an error.
+///
+/// ```
+/// fn show(transcript: &repair_core::Transcript) {
+///     for attempt in transcript.attempts() {
+///         println!("{}\n{}", attempt.reply.text, attempt.issues);
+///     }
+///     println!("{} tokens", transcript.usage().total());
+/// }
+/// ```
 #[derive(Clone, Debug)]
 pub struct Transcript(pub(super) Box<Entries>);
 

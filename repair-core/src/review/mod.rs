@@ -62,6 +62,19 @@ use crate::validate::{Extractable, ReadOptions, build, contract_of};
 ///
 /// Its folder holds the decisions and the labels. All who review those letters, in any number of
 /// processes, must share that folder. Clones are cheap, and share what was read of the store.
+///
+/// ```no_run
+/// use repair_core::dead_letter::Jsonl;
+/// use repair_core::review::{Query, Review};
+/// # #[derive(repair_core::Extractable)] struct Invoice { total: f64 }
+/// # async fn run() -> Result<(), Box<dyn std::error::Error>> {
+///
+/// let review = Review::<Invoice>::open(Jsonl::open("dlq_events.jsonl")?, "review")?;
+/// for letter in review.queue(&Query::all()).await?.letters {
+///     println!("{}: {}", letter.event_id, letter.reason);
+/// }
+/// # Ok(()) }
+/// ```
 pub struct Review<T> {
     desk: Desk,
     undo_window: Duration,

@@ -31,6 +31,18 @@ pub use shared::Shared;
 pub(crate) use site::Site;
 
 /// The shape and rules of an [`Extractable`](crate::Extractable) type.
+///
+/// ```
+/// #[derive(repair_core::Extractable)]
+/// struct Crate {
+///     #[extract(range = 1..=99)]
+///     kg: u32,
+/// }
+///
+/// let schema = repair_core::Schema::of::<Crate>();
+/// println!("{}", schema.prompt());
+/// assert!(schema.json_schema().to_string().contains(r#""maximum":99"#));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Schema {
     pub(crate) name: String,

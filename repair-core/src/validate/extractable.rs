@@ -8,6 +8,21 @@ use crate::schema::Schema;
 ///
 /// Implement it with `#[derive(Extractable)]`. Numbers, strings, collections and the other
 /// standard types have it already.
+///
+/// ```
+/// use repair_core::Extractable;
+///
+/// #[derive(Debug, Extractable)]
+/// struct Crate {
+///     #[extract(range = 1..=99)]
+///     kg: u32,
+/// }
+///
+/// assert_eq!(Crate::from_reply(r#"{"kg": "40"}"#).unwrap().value.kg, 40);
+/// assert!(Crate::from_reply(r#"{"kg": 400}"#).is_err());
+/// ```
+///
+/// The manual lists the [attributes](crate::manual::attributes) and the [field types](crate::manual::types).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not `Extractable`",
     label = "this type cannot be read from a reply",

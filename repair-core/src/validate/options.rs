@@ -7,6 +7,13 @@ use crate::spelling::{self, DateOrder};
 use crate::syntax::Syntax;
 
 /// How a reply is read.
+///
+/// ```
+/// use repair_core::{Extractable, ReadOptions};
+///
+/// assert!(Vec::<u8>::from_reply("[1, 2,]").is_ok());
+/// assert!(Vec::<u8>::from_reply_with("[1, 2,]", &ReadOptions::new().strict()).is_err());
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ReadOptions {

@@ -1,27 +1,7 @@
 //! Makes each Rust block of the README and the docs a doctest.
 
-macro_rules! pages {
-    ($($name:ident $file:literal)+) => {$(
-        #[doc = include_str!(concat!("../../../", $file))]
-        mod $name {}
-    )+};
-}
+#[doc = include_str!("../../../README.md")]
+mod readme {}
 
-pages! {
-    readme "README.md"
-    attributes "docs/attributes.md"
-    dead_letters "docs/dead-letters.md"
-    files "docs/files.md"
-    evaluation "docs/evaluation.md"
-    grounding "docs/grounding.md"
-    learning "docs/learning.md"
-    long_documents "docs/long-documents.md"
-    patterns "docs/patterns.md"
-    pipelines "docs/pipelines.md"
-    providers "docs/providers.md"
-    reading "docs/reading.md"
-    repair_loop "docs/loop.md"
-    review_page "docs/review-page.md"
-    review "docs/review.md"
-    types "docs/types.md"
-}
+#[path = "../../../repair-core/src/manual.rs"]
+mod pages;

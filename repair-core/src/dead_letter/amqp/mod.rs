@@ -11,6 +11,8 @@ use crate::provider::BoxFuture;
 
 /// Keeps letters in a `RabbitMQ` queue, as persistent messages with publisher confirms.
 ///
+/// It needs the feature `amqp`.
+///
 /// It declares a durable queue unless one of that name exists, so declare a quorum queue yourself
 /// if you want one. A pass moves each letter that it does not settle to the back of the queue.
 /// Clones share one connection, which is made again when it breaks.

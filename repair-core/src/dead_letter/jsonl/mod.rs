@@ -22,6 +22,17 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 /// created for their owner alone.
 ///
 /// One [`Pass`] over a file runs at a time. [`Jsonl::read`] is always allowed.
+///
+/// ```no_run
+/// use repair_core::dead_letter::Jsonl;
+/// # fn run(extractor: repair_core::Extractor) -> Result<(), repair_core::dead_letter::Error> {
+///
+/// let extractor = extractor.dead_letters(Jsonl::open("dlq_events.jsonl")?);
+/// for letter in Jsonl::read("dlq_events.jsonl")? {
+///     println!("{}", letter?.last_error);
+/// }
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug)]
 pub struct Jsonl {
     path: Arc<Path>,

@@ -17,6 +17,8 @@ const MAX_PATIENCE: Duration = Duration::from_hours(24);
 
 /// Keeps letters in a Kafka topic, keyed by their ids and acknowledged by all in-sync replicas.
 ///
+/// It needs the feature `kafka`.
+///
 /// Settling a letter writes a tombstone for its key. Create the topic with
 /// `cleanup.policy=compact`: Kafka then keeps unsettled letters for good and removes settled ones.
 /// A pass reads the whole topic and takes no lease, so run one replay at a time.

@@ -25,6 +25,8 @@ const PAGE: &str = "SELECT id, letter::text FROM dlq_events WHERE id > $1 ORDER 
 
 /// Keeps letters in the `PostgreSQL` table `dlq_events`, which it creates.
 ///
+/// It needs the feature `postgres`.
+///
 /// Any number of passes may run at once, since each leases the letter it holds. Writing a letter
 /// twice stores it once. Clones share one connection, which is made again when it breaks.
 ///

@@ -14,6 +14,8 @@ const WAIT_SECONDS: u8 = 1;
 
 /// Keeps letters in an Amazon SQS queue, standard or FIFO.
 ///
+/// It needs the feature `sqs`.
+///
 /// SQS deletes a message after the queue's retention period, 14 days at most, settled or not.
 ///
 /// ```no_run

@@ -8,6 +8,17 @@ use crate::message::Usage;
 use crate::repair::{Case, Transcript, Unchecked};
 
 /// The items of a document, and all that did not become one.
+///
+/// ```no_run
+/// # #[derive(Debug, repair_core::Extractable)] struct Payment { amount: f64 }
+/// # async fn run(extractor: repair_core::Extractor, statement: &str) -> Result<(), repair_core::Error> {
+/// let listing = extractor.extract_all::<Payment>(statement).await?;
+/// let total: f64 = listing.items.iter().map(|item| item.value.amount).sum();
+/// if !listing.is_complete() {
+///     eprintln!("{total} may lack rows: see `failed` and `missed`");
+/// }
+/// # Ok(()) }
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 #[must_use = "a listing may be incomplete"]

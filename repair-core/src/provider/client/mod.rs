@@ -23,6 +23,8 @@ use transport::Transport;
 /// A model behind the HTTP API of Anthropic, OpenAI, Azure, Gemini, Ollama or OpenRouter, or behind
 /// any server that speaks one of them.
 ///
+/// It needs the feature `http`.
+///
 /// ```no_run
 /// use repair_core::Mode;
 /// use repair_core::provider::Client;

@@ -16,6 +16,16 @@ use crate::repair::Request;
 /// Passes calls on to a model, and writes each reply to a file that [`Recording`] can open.
 ///
 /// The file is JSON Lines. It holds the documents and the replies, and no keys or failed calls.
+///
+/// ```no_run
+/// use repair_core::Extractor;
+/// use repair_core::provider::{Model, ModelError, Recorder, Recording};
+/// # fn run(model: impl Model + 'static) -> Result<(), ModelError> {
+///
+/// let once = Extractor::new(Recorder::create("replies.jsonl", model)?);
+/// let in_tests = Extractor::new(Recording::open("replies.jsonl")?);
+/// # Ok(()) }
+/// ```
 pub struct Recorder {
     model: Box<dyn Model>,
     path: PathBuf,

@@ -1,0 +1,4 @@
+//! What the manual claims, beyond its doctests.
+
+mod links;
+mod tutorial;
