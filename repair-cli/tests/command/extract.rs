@@ -32,9 +32,12 @@ fn rows_keep_the_order_of_the_input_and_of_the_schema() {
 
 #[test]
 fn a_wrong_reply_is_repaired_unless_there_is_one_attempt() {
-    let desk = Desk::with(|request| match asked(request).contains("type_mismatch") {
-        true => reply(&json!({"shop": "Oak", "amount": 9.5})),
-        false => reply(&json!({"shop": "Oak", "amount": "some"})),
+    let desk = Desk::with(|request| {
+        if asked(request).contains("type_mismatch") {
+            reply(&json!({"shop": "Oak", "amount": 9.5}))
+        } else {
+            reply(&json!({"shop": "Oak", "amount": "some"}))
+        }
     });
     let ran = desk.pipe(OAK, "extract -s bill.json").exits(0);
     assert_eq!(
@@ -168,9 +171,12 @@ fn no_file_of_another_purpose_is_written_to() {
 #[test]
 fn a_wrong_key_stops_the_run_and_a_refused_request_does_not() {
     for (status, stops) in [(401, true), (400, false)] {
-        let desk = Desk::with(move |request| match asked(request).contains("Oak") {
-            true => Response::json(status, json!({"error": {"message": "no"}})),
-            false => reply(&read_bill(request)),
+        let desk = Desk::with(move |request| {
+            if asked(request).contains("Oak") {
+                Response::json(status, json!({"error": {"message": "no"}}))
+            } else {
+                reply(&read_bill(request))
+            }
         });
         desk.write("a", OAK);
         desk.write("b", "Shop Elm wants 1");
