@@ -87,8 +87,9 @@ impl Report {
         let best = best.map_or(Rate::new(0, 0), |cut| cut.wrong);
         Err(Error::new(format!(
             "no threshold is shown to hold an error of {max_error}, which needs at least {needed} \
-             right {unit} above it: at the best one, the wrong {unit} are {best}. Allow more \
-             error, label more documents, or use a better model"
+             right {unit} above it: at the best one, the wrong {unit} are {best}, which is \
+             no proof, as it is picked in hindsight. Allow more error, label more documents, or use \
+             a better model"
         )))
     }
 
