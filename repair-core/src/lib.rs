@@ -29,6 +29,8 @@
 //! | Get every item of a long list | `Extractor::extract_all` |
 //! | Read a reply that you already have | [`Extractable::from_reply`] |
 //! | Get the prompt text or the JSON Schema | [`Schema::of`] |
+//! | Get a strict schema for another client | [`Schema::strict`] |
+//! | Define an agent's tool, and validate its arguments | [`Tool`] |
 //! | Keep and replay what could not be repaired | `dead_letter`, `replay` |
 //! | Have people decide on it, and keep their records as labels | `review` |
 //! | Measure on your own records, and hold an error rate | `evaluate`, `Gate` |
@@ -82,6 +84,8 @@ mod matching;
 
 mod feedback;
 
+mod dialect;
+
 mod repair;
 
 #[cfg(feature = "extractor")]
@@ -111,6 +115,7 @@ pub mod review;
 pub use confidence::Gate;
 #[cfg(feature = "miette")]
 pub use diagnostic::ReplyDiagnostic;
+pub use dialect::{Dialect, InvalidArguments, StrictSchema, Tool, UnsupportedSchema};
 #[cfg(feature = "extractor")]
 pub use extractor::replay;
 #[cfg(feature = "extractor")]

@@ -2,13 +2,17 @@
 
 use crate::issue::{Code, Issues};
 
-/// Each piece of advice, after the codes that call for it.
-const ADVICE: &[(&[Code], &str)] = &[
-    (
-        &[Code::Syntax],
-        "Write one valid JSON value. Put keys and strings in double quotes, write a quote inside \
-         a string as \\\", and write each number as plain digits, with no arithmetic.",
-    ),
+/// A piece of advice, after the codes that call for it.
+pub(super) type Advice = (&'static [Code], &'static str);
+
+pub(super) const ON_SYNTAX: Advice = (
+    &[Code::Syntax],
+    "Write one valid JSON value. Put keys and strings in double quotes, write a quote inside a \
+     string as \\\", and write each number as plain digits, with no arithmetic.",
+);
+
+pub(super) const ON_RECORDS: &[Advice] = &[
+    ON_SYNTAX,
     (
         &[Code::Truncated],
         "The reply stopped before its end. Write the JSON compactly, from its start, and close \
@@ -33,8 +37,8 @@ const ADVICE: &[(&[Code], &str)] = &[
 ];
 
 /// The advice that fits `issues`.
-pub(super) fn advice(issues: &Issues) -> impl Iterator<Item = &'static str> {
-    let fitting = (ADVICE.iter())
-        .filter(|(codes, _)| issues.iter().any(|issue| codes.contains(&issue.code())));
+pub(super) fn advice(all: &[Advice], issues: &Issues) -> impl Iterator<Item = &'static str> {
+    let fitting =
+        (all.iter()).filter(|(codes, _)| issues.iter().any(|issue| codes.contains(&issue.code())));
     fitting.map(|&(_, advice)| advice)
 }

@@ -1,6 +1,7 @@
 //! Every word that a model is told: the task, what was wrong with its reply, and what to answer.
 
 mod advice;
+pub(crate) mod arguments;
 mod delimit;
 mod example;
 mod lines;
@@ -101,7 +102,7 @@ fn report(issues: &Issues, flag: &str) -> String {
         "Your reply has {count} issue{plural}. {WAY_OUT}{flag}."
     )];
     report.extend(lines::lines(issues));
-    report.extend(advice::advice(issues).map(str::to_owned));
+    report.extend(advice::advice(advice::ON_RECORDS, issues).map(str::to_owned));
     report.join("\n")
 }
 

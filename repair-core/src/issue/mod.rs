@@ -71,6 +71,11 @@ impl Issue {
         self
     }
 
+    pub(crate) fn with_expected(mut self, expected: &'static str) -> Self {
+        self.expected = expected.into();
+        self
+    }
+
     pub(crate) fn with_received(mut self, json: String) -> Self {
         self.received = Some(if is_own_excerpt(&json) {
             json

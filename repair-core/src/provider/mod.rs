@@ -2,8 +2,6 @@
 
 #[cfg(feature = "http")]
 mod client;
-#[cfg(feature = "http")]
-mod dialect;
 mod error;
 mod model;
 mod random;

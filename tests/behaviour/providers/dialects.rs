@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use repair_core::provider::{Client, Fault, Model, ModelError};
-use repair_core::{Cited, Extractable, Mode, Repair, Reply};
+use repair_core::{Cited, Dialect, Extractable, Mode, Repair, Reply, Schema, Tool};
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
@@ -310,4 +310,59 @@ async fn a_chosen_mode_passes_the_servers_refusal_on() {
         .await
         .unwrap_err();
     assert!(error.message().contains("too complex") && server.calls() == 1);
+}
+
+/// Checks that the public schema is there just when a client sends one, and is that one to the byte.
+async fn check_public<T: Extractable>() {
+    for provider in PROVIDERS {
+        let dialect = match provider {
+            "anthropic" => Dialect::Anthropic,
+            "gemini" => Dialect::Gemini,
+            "ollama" => Dialect::Ollama,
+            "openrouter" => Dialect::OpenRouter,
+            _ => Dialect::OpenAi,
+        };
+        let (_, body) = call::<T>(provider, Some(Mode::Native)).await;
+        match (Schema::of::<T>().strict(dialect), body) {
+            (Ok(strict), Some(body)) => assert!(body.contains(&strict.json_schema().to_string())),
+            (strict, body) => assert!(strict.is_err() && body.is_none(), "{provider}"),
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_public_schema_is_what_the_clients_send() {
+    check_public::<Review>().await;
+    check_public::<Vec<Crate>>().await;
+    check_public::<Stock>().await;
+    check_public::<Tree>().await;
+    check_public::<Eleven>().await;
+
+    let error = Schema::of::<Stock>().strict(Dialect::OpenAi).unwrap_err();
+    let message = "a model cannot be held to Stock, because it has a map";
+    assert_eq!(error.to_string(), message);
+}
+
+#[test]
+fn only_a_wrapper_that_the_schema_asked_for_is_taken_off() {
+    let wrapped = r#" { "extracted" : [1, 2] } "#;
+    let list = |dialect| Schema::of::<Vec<u8>>().strict(dialect).unwrap();
+    assert_eq!(list(Dialect::OpenAi).record(wrapped), "[1, 2]");
+    assert_eq!(list(Dialect::Ollama).record(wrapped), wrapped);
+    for other in [
+        "[[1]]",
+        r#"{"extracted":[1],"more":[2]}"#,
+        r#"{"extracted":[1"#,
+        "",
+    ] {
+        assert_eq!(list(Dialect::OpenAi).record(other), other);
+    }
+    let object = Schema::of::<Crate>().strict(Dialect::OpenAi).unwrap();
+    assert_eq!(object.record(wrapped), wrapped);
+}
+
+#[test]
+fn a_type_too_large_to_write_out_is_no_tool() {
+    let error = Tool::<Huge>::new(Dialect::Gemini).unwrap_err();
+    assert!(error.to_string().ends_with("more than 20000 values"));
 }

@@ -17,4 +17,5 @@ mod services;
 mod settings;
 mod streams;
 mod tokens;
+mod tools;
 mod windows;

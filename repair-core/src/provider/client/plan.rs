@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::Client;
 use super::room::{Room, Sizes};
+use crate::dialect::{Purpose, StrictSchema, UnsupportedSchema};
 use crate::message::{Mode, Usage};
-use crate::provider::dialect::Constraint;
 use crate::provider::wire::{CacheOptions, Hold, Protocol, Window};
 use crate::provider::{Fault, ModelError};
 use crate::repair::{Expects, Request};
@@ -50,7 +50,7 @@ pub(super) struct Plan {
     /// Whether a refusal has led to that protocol.
     takes_detour: bool,
     /// `None` in prompt mode.
-    constraint: Option<(Mode, Arc<Constraint>)>,
+    constraint: Option<(Mode, Arc<StrictSchema>)>,
     refused_schema: Option<u64>,
     pub room: Room,
     pub has_new_names: bool,
@@ -88,12 +88,18 @@ impl Client {
         })
     }
 
-    fn constraint(&self, request: &Request) -> Result<Option<(Mode, Constraint)>, ModelError> {
+    fn constraint(&self, request: &Request) -> Result<Option<(Mode, StrictSchema)>, ModelError> {
         let (schema, dialect) = (&request.schema, (self.service.dialect)(self.target()));
-        let in_mode = |mode| Ok((mode, dialect.constraint(schema, mode)?));
+        let in_mode = |mode| {
+            let purpose = match mode {
+                Mode::Tool => Purpose::RecordByTool,
+                _ => Purpose::Record,
+            };
+            Ok((mode, dialect.decoder().write(schema, purpose)?))
+        };
         match self.mode {
             Some(Mode::Prompt) => Ok(None),
-            Some(mode) => in_mode(mode).map(Some).map_err(|obstacle: String| {
+            Some(mode) => in_mode(mode).map(Some).map_err(|UnsupportedSchema { obstacle, .. }| {
                 let (model, schema) = (&self.name, schema.name());
                 let message = format!(
                     "{model} cannot be held to {schema} in {mode} mode, because it has {obstacle}; \
@@ -170,7 +176,7 @@ impl Plan {
         let Some((mode, constraint)) = &self.constraint else {
             return (Mode::Prompt, Hold::Prompt);
         };
-        let schema = &constraint.schema;
+        let schema = &constraint.schema.0;
         let tool = |may_call| Hold::Tool { schema, may_call };
         match (mode, expects == Expects::Record) {
             (Mode::Tool, true) => (Mode::Tool, tool(true)),
@@ -186,7 +192,7 @@ impl Plan {
     }
 }
 
-fn digest(constraint: &Constraint) -> u64 {
+fn digest(constraint: &StrictSchema) -> u64 {
     let mut hasher = DefaultHasher::new();
     constraint.schema.to_string().hash(&mut hasher);
     hasher.finish()

@@ -14,11 +14,11 @@ use super::{
     Answer, Call, Endpoint, KeyHeader, Lookup, OnText, Progress, Protocol, Reader, Service, Window,
     base64, unreadable,
 };
+use crate::dialect::Dialect;
 use crate::feedback::tool;
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Usage};
 use crate::provider::ModelError;
-use crate::provider::dialect::{Dialect, Limits};
 
 pub(super) const SERVICE: Service = Service {
     name: "anthropic",
@@ -33,19 +33,11 @@ pub(super) const SERVICE: Service = Service {
     // The later version refuses `temperature` even on the models that have it.
     headers: &[("anthropic-version", "2023-06-01")],
     protocol: &Messages,
-    dialect: |_| DIALECT,
+    dialect: |_| Dialect::Anthropic,
     // It sends pings while the model thinks.
     longest_silence: Some(Duration::from_mins(5)),
     lookups: |target| vec![Lookup::get(Endpoint::new(["models", target.model]), window)],
     ..Service::USUAL
-};
-
-pub(super) const DIALECT: Dialect = Dialect {
-    limits: Limits {
-        union_properties: 16,
-        ..Limits::NONE
-    },
-    ..Dialect::PLAINEST
 };
 
 pub(super) const EPHEMERAL: CacheControl = CacheControl { kind: "ephemeral" };

@@ -2,6 +2,7 @@
 
 use super::service::Detour;
 use super::{KeyHeader, Service, openai};
+use crate::dialect::Dialect;
 use crate::message::Part;
 
 pub(super) const SERVICE: Service = Service {
@@ -22,6 +23,6 @@ pub(super) const SERVICE: Service = Service {
         },
         ..openai::TO_RESPONSES
     }),
-    dialect: |_| openai::DIALECT,
+    dialect: |_| Dialect::OpenAi,
     ..Service::USUAL
 };

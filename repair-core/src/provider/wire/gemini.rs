@@ -12,10 +12,10 @@ use super::{
     ALTERNATIVES, Answer, Call, Endpoint, KeyHeader, Lookup, OnText, Progress, Protocol, Reader,
     Service, Target, Window, base64, unreadable,
 };
+use crate::dialect::Dialect;
 use crate::feedback::tool;
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Token, Usage};
-use crate::provider::dialect::Dialect;
 use crate::provider::{Fault, ModelError};
 
 pub(super) const SERVICE: Service = Service {
@@ -29,11 +29,7 @@ pub(super) const SERVICE: Service = Service {
         ("GEMINI_API_KEY", KeyHeader::Named("x-goog-api-key")),
     ],
     protocol: &GenerateContent,
-    // It unrolls recursion to a fixed depth, which would cut deeper data short.
-    dialect: |_| Dialect {
-        maps: true,
-        ..Dialect::PLAINEST
-    },
+    dialect: |_| Dialect::Gemini,
     vague_refusals: &[VAGUE_REFUSAL],
     lookups: |target| {
         let endpoint = Endpoint::new(["models", model(target)]);

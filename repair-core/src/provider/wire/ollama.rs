@@ -18,9 +18,9 @@ use super::{
     Answer, Call, Endpoint, Framing, KeyHeader, Lookup, NeedsKey, OnText, Progress, Protocol,
     Reader, Service, Target, Window, base64, unreadable,
 };
+use crate::dialect::Dialect;
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Token, Turn, Usage};
-use crate::provider::dialect::Dialect;
 use crate::provider::{Fault, ModelError};
 use crate::repair::Request;
 
@@ -42,11 +42,7 @@ pub(super) const SERVICE: Service = Service {
             matches!(error.status(), Some(404 | 405)) && !error.message().contains("model")
         },
     }),
-    dialect: |_| Dialect {
-        maps: true,
-        any_root: true,
-        ..Dialect::PLAINEST
-    },
+    dialect: |_| Dialect::Ollama,
     // In its cloud.
     ignores_schemas: |Target {
                           model,

@@ -10,8 +10,8 @@ use super::{
     CacheOptions, Call, Endpoint, KeyHeader, Lookup, NeedsKey, Protocol, Reader, Service, Target,
     Window,
 };
+use crate::dialect::Dialect;
 use crate::provider::ModelError;
-use crate::provider::dialect::{Dialect, Limits};
 
 /// Chat completions comes first, since it is all that most compatible servers have.
 pub(super) const SERVICE: Service = Service {
@@ -27,7 +27,7 @@ pub(super) const SERVICE: Service = Service {
     ],
     protocol: &Completions,
     detour: Some(TO_RESPONSES),
-    dialect: |_| DIALECT,
+    dialect: |_| Dialect::OpenAi,
     lookups,
     ..Service::USUAL
 };
@@ -43,19 +43,6 @@ pub(super) const TO_RESPONSES: Detour = Detour {
     protocol: &Responses,
     is_needed_for: |_| false,
     is_needed_after: points_to_responses,
-};
-
-pub(super) const DIALECT: Dialect = Dialect {
-    recursion: true,
-    limits: Limits {
-        properties: 5_000,
-        depth: 10,
-        enum_values: 1_000,
-        characters: 120_000,
-        long_enum_characters: 15_000,
-        ..Limits::NONE
-    },
-    ..Dialect::PLAINEST
 };
 
 /// From this version on, a GPT model writes each whole request to its cache, at a surcharge.

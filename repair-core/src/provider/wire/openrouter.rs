@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::chat::{self, CacheMark, Manner};
 use super::{Call, Endpoint, KeyHeader, Protocol, Reader, Service, Target, anthropic, openai};
-use crate::provider::dialect::Dialect;
+use crate::dialect::Dialect;
 
 pub(super) const SERVICE: Service = Service {
     name: "openrouter",
@@ -16,12 +16,9 @@ pub(super) const SERVICE: Service = Service {
     protocol: &Routed,
     dialect: |target| {
         if is_claude(target) {
-            return anthropic::DIALECT;
-        }
-        // What all the others take.
-        Dialect {
-            recursion: false,
-            ..openai::DIALECT
+            Dialect::Anthropic
+        } else {
+            Dialect::OpenRouter
         }
     },
     vague_refusals: &[

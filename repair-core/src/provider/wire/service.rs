@@ -5,10 +5,10 @@ use std::time::Duration;
 use reqwest::Url;
 
 use super::{Endpoint, Protocol, anthropic, azure, gemini, ollama, openai, openrouter};
+use crate::dialect::Dialect;
 use crate::issue::excerpt;
 use crate::message::Usage;
 use crate::provider::ModelError;
-use crate::provider::dialect::Dialect;
 use crate::repair::Request;
 
 const ALL: [&Service; 7] = [
@@ -117,7 +117,7 @@ impl Service {
         headers: &[],
         protocol: &openai::Completions,
         detour: None,
-        dialect: |_| Dialect::PLAINEST,
+        dialect: |_| Dialect::OpenAi,
         ignores_schemas: |_| false,
         vague_refusals: &[],
         longest_silence: None,

@@ -6,7 +6,7 @@ mod gemini;
 mod ollama;
 mod openai;
 mod responses;
-mod schema;
+pub mod schema;
 
 use repair_tests::server::{Received, Response, Server};
 use serde_json::{Value, json};

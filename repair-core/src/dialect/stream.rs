@@ -1,44 +1,15 @@
-//! Decoders want an object at the root, so any other record travels as `{"extracted": record}`.
+//! The wrapper in a conversation that a client holds: put back on, and taken off a stream.
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
-use crate::json::Ordered;
-
-const KEY: &str = "extracted";
 const OPENING: &str = "{\"extracted\":";
 
-pub(super) fn wrap(root: Ordered) -> Ordered {
-    object! {
-        "type": "object",
-        "properties": Ordered::object([(KEY, root)]),
-        "required": Ordered::list([KEY]),
-        "additionalProperties": false,
-    }
-}
-
-/// The record in `text`, unless that is no wrapper: a server may ignore the constraint.
-pub(in crate::provider) fn unwrap(text: &str) -> Option<&str> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Wrapper<'a> {
-        #[serde(borrow)]
-        extracted: &'a RawValue,
-    }
-    // serde would take a list of one for the struct.
-    let object = Some(text).filter(|text| text.trim_start().starts_with('{'))?;
-    let wrapper: Wrapper<'_> = serde_json::from_str(object).ok()?;
-    Some(wrapper.extracted.get())
-}
-
 /// The record as the model wrote it.
-pub(in crate::provider) fn rewrap(record: &str) -> String {
+pub(crate) fn rewrap(record: &str) -> String {
     format!("{OPENING}{record}}}")
 }
 
 /// Takes the wrapper off a text that arrives in pieces.
 #[derive(Default)]
-pub(in crate::provider) struct StreamUnwrapper {
+pub(crate) struct StreamUnwrapper {
     state: State,
     /// Text that may yet turn out to be part of the wrapper.
     held: String,

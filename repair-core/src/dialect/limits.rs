@@ -8,7 +8,7 @@ const LONG_ENUM: usize = 251;
 
 /// The most of each that a schema may have. A schema is measured in the same terms.
 #[derive(Debug, Default)]
-pub(in crate::provider) struct Limits {
+pub(super) struct Limits {
     pub properties: usize,
     pub union_properties: usize,
     pub depth: usize,

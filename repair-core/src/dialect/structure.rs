@@ -1,6 +1,7 @@
 //! Turns a schema's nodes into the few keywords that every decoder knows.
 
-use super::{Dialect, has_type};
+use super::decoder::{Decoder, Purpose};
+use super::has_type;
 use crate::issue::quoted;
 use crate::json::Ordered;
 use crate::schema::{Node, Object, Property, Schema, Shape};
@@ -10,26 +11,34 @@ const MAX_NODES: usize = 20_000;
 
 /// The root, and the definitions of recursive types. All other types are inlined, because local
 /// servers lose references and hosted ones allow no description beside them.
-pub(super) fn of(schema: &Schema, dialect: &Dialect) -> Result<(Ordered, Ordered), String> {
+pub(super) fn of(
+    schema: &Schema,
+    decoder: &Decoder,
+    purpose: Purpose,
+) -> Result<(Ordered, Ordered), String> {
     let mut writer = Writer {
         schema,
-        dialect,
+        decoder,
+        purpose,
         open: Vec::new(),
         recursive: Vec::new(),
         nodes: 0,
     };
-    let root = writer.value(&schema.root)?.finish();
+    let mut root = writer.value(&schema.root)?;
+    // It is the tool's own description.
+    root.description.take_if(|_| purpose == Purpose::Arguments);
     let mut definitions = Vec::new();
     while let Some(&index) = writer.recursive.get(definitions.len()) {
         let name = schema.definitions[index].name.as_str();
         definitions.push((name, writer.inline(index)?.finish()));
     }
-    Ok((root, Ordered::object(definitions)))
+    Ok((root.finish(), Ordered::object(definitions)))
 }
 
 struct Writer<'a> {
     schema: &'a Schema,
-    dialect: &'a Dialect,
+    decoder: &'a Decoder,
+    purpose: Purpose,
     /// The definitions being inlined, outermost first.
     open: Vec<usize>,
     recursive: Vec<usize>,
@@ -52,7 +61,10 @@ impl Writer<'_> {
             return Err(format!("more than {MAX_NODES} values"));
         }
         let mut draft = match &node.shape {
-            Shape::Any => return Err("a value that may be any JSON".to_owned()),
+            Shape::Any if self.decoder.is_strict => {
+                return Err("a value that may be any JSON".to_owned());
+            }
+            Shape::Any => Draft::new(object! {}),
             Shape::Null => Draft::of_type("null"),
             Shape::Bool => Draft::of_type("boolean"),
             Shape::Integer { .. } => Draft::of_type("integer"),
@@ -96,7 +108,7 @@ impl Writer<'_> {
 
     fn reference(&mut self, index: usize) -> Result<Draft, String> {
         let name = &self.schema.definitions[index].name;
-        if !self.dialect.recursion {
+        if !self.decoder.recursion {
             return Err(format!("the recursive type {name}"));
         }
         if !self.recursive.contains(&index) {
@@ -138,13 +150,13 @@ impl Writer<'_> {
     }
 
     fn map_values(&mut self, value: &Node) -> Result<Ordered, String> {
-        if !self.dialect.maps {
+        if !self.decoder.maps {
             return Err("a map".to_owned());
         }
         Ok(self.value(value)?.finish())
     }
 
-    /// Every key is required, since decoders either insist on that or move optional keys to the end.
+    /// A strict decoder either insists that every key is required, or moves optional keys to the end.
     fn object(&mut self, object: &Object) -> Result<Draft, String> {
         let properties = object.properties.iter();
         let properties = properties.map(|property| Ok((&*property.name, self.property(property)?)));
@@ -153,10 +165,12 @@ impl Writer<'_> {
             Some(rest) => self.map_values(rest)?,
             None => false.into(),
         };
+        let required = object.properties.iter();
+        let required = required.filter(|property| self.decoder.is_strict || property.required);
         let mut draft = Draft::new(object! {
             "type": "object",
             "properties": Ordered::object(properties),
-            "required": Ordered::list(object.properties.iter().map(|property| &*property.name)),
+            "required": Ordered::list(required.map(|property| &*property.name)),
             "additionalProperties": rest,
         });
         draft
@@ -167,7 +181,11 @@ impl Writer<'_> {
 
     fn property(&mut self, property: &Property) -> Result<Ordered, String> {
         let mut draft = self.value(&property.node)?;
-        draft.is_nullable |= !property.is_tag && !draft.is_conflict_flag;
+        let may_lack = match self.purpose {
+            Purpose::Record | Purpose::RecordByTool => true,
+            Purpose::Arguments => self.decoder.is_strict && !property.required,
+        };
+        draft.is_nullable |= may_lack && !property.is_tag && !draft.is_conflict_flag;
         if let Some(condition) = &property.required_if {
             draft.notes.push(format!("required if {condition}"));
         }
@@ -238,6 +256,7 @@ fn or_null(keywords: Ordered) -> Ordered {
         return keywords;
     };
     match &members[..] {
+        [] => keywords,
         _ if has_type(&keywords, "null") => keywords,
         [(key, Ordered::Text(name))] if key == "type" => {
             object! {"type": Ordered::list([name.as_str(), "null"])}
