@@ -16,6 +16,7 @@ pages! {
     grounding "docs/grounding.md"
     learning "docs/learning.md"
     long_documents "docs/long-documents.md"
+    other_stacks "docs/other-stacks.md"
     patterns "docs/patterns.md"
     pipelines "docs/pipelines.md"
     providers "docs/providers.md"
