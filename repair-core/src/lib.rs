@@ -47,6 +47,7 @@
 //! | `markup` (default) | Grounding looks through HTML, Markdown and terminal colours |
 //! | `scale_words` (default) | Grounding knows `3,5 Mio.`, `42 lakh` and `12万`, from CLDR |
 //! | `chrono`, `jiff`, `time`, `rust_decimal`, `uuid`, `url`, `indexmap` | Their types as fields |
+//! | `schemars` | `FromSchemars` reads a type that has only `JsonSchema`, and `ToSchemars` gives ours one |
 //! | `postgres`, `amqp`, `kafka`, `sqs` | Dead letter stores |
 //! | `prices` | Known models' prices in an evaluation's report |
 //! | `miette` | Replies drawn with each bad value underlined |
@@ -134,8 +135,12 @@ pub use repair::{
 };
 pub use schema::{JsonSchema, Schema, SchemaError};
 pub use spelling::DateOrder;
+#[cfg(feature = "schemars")]
+pub use validate::FromSchemars;
 pub use validate::{Cited, Extractable, Parsed, ReadOptions};
 
 pub use repair_derive::Extractable;
+#[cfg(feature = "schemars")]
+pub use repair_derive::ToSchemars;
 #[doc(hidden)]
 pub use validate::private as __private;

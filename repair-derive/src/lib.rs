@@ -14,6 +14,7 @@ mod model;
 mod pattern;
 mod rule;
 mod shape;
+mod to_schemars;
 mod valid;
 
 use proc_macro::TokenStream;
@@ -53,4 +54,10 @@ pub fn derive_extractable(input: TokenStream) -> TokenStream {
     let mut output = errors.into_tokens();
     output.extend(emit::item(&item));
     output.into()
+}
+
+/// Implements schemars' `JsonSchema` for a type that is `Extractable`, with its rules as keywords.
+#[proc_macro_derive(ToSchemars, attributes(extract))]
+pub fn derive_to_schemars(input: TokenStream) -> TokenStream {
+    to_schemars::emit(parse_macro_input!(input as DeriveInput)).into()
 }

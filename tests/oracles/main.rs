@@ -14,3 +14,4 @@ mod oracle;
 mod rules;
 mod stored;
 mod structs;
+mod with_schemars;

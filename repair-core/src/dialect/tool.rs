@@ -77,6 +77,15 @@ impl<T: Extractable> Tool<T> {
     }
 }
 
+impl Tool<serde_json::Value> {
+    /// The tool for a schema that is known only at run time. See [`Tool::new`].
+    pub fn for_schema(schema: &Schema, dialect: Dialect) -> Result<Self, UnsupportedSchema> {
+        let own = schema.clone();
+        let read = move |text: &str, options: &ReadOptions| own.read(text, options);
+        Self::define(schema, dialect, Arc::new(read))
+    }
+}
+
 impl<T> Tool<T> {
     fn define(
         schema: &Schema,

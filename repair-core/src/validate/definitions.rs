@@ -57,7 +57,7 @@ impl Definitions {
     }
 
     /// Takes a schema in as the description of `T`, which serde builds from what that admits.
-    #[allow(dead_code, reason = "only the feature `schemars` has such types")]
+    #[cfg(feature = "schemars")]
     pub(super) fn adopt<T: 'static>(&mut self, schema: &Schema) -> Form {
         let adopted = || schema.declaration().clone().move_into(&mut self.types);
         let form = self.known.entry(TypeId::of::<T>()).or_insert_with(adopted);
@@ -68,7 +68,7 @@ impl Definitions {
 }
 
 /// `alloc::vec::Vec<shop::Item>` becomes `Vec<Item>`.
-fn without_modules(full_name: &str) -> String {
+pub(super) fn without_modules(full_name: &str) -> String {
     let pieces = full_name.split_inclusive(['<', '(', '[', ' ']);
     pieces
         .filter_map(|piece| piece.rsplit("::").next())

@@ -23,6 +23,8 @@ mod reader;
 mod record;
 mod reply;
 mod rules;
+#[cfg(feature = "schemars")]
+mod schemars;
 mod sketch;
 mod sum;
 mod terms;
@@ -42,6 +44,8 @@ pub use reply::Parsed;
 #[cfg(feature = "extractor")]
 pub(crate) use reply::untyped_answer;
 pub(crate) use reply::{Reading, read_untyped};
+#[cfg(feature = "schemars")]
+pub use schemars::FromSchemars;
 pub(crate) use terms::{Origin, Part, Term, terms};
 pub use types::Cited;
 
@@ -49,6 +53,8 @@ pub use types::Cited;
 pub mod private {
     pub use std::ops::Bound;
 
+    #[cfg(feature = "schemars")]
+    pub use schemars;
     pub use serde::Deserialize;
     pub use serde::de::DeserializeOwned;
 
@@ -60,6 +66,8 @@ pub mod private {
     pub use super::probe::{Probe, StandIn, require};
     pub use super::reader::Reader;
     pub use super::record::Role;
+    #[cfg(feature = "schemars")]
+    pub use super::schemars::{schemars_name, to_schemars};
     pub use super::view::{Inspect, Opaque, Read, View, presence};
     pub use super::wire::{Codec, Wire};
     pub use crate::issue::Issues;

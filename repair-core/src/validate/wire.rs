@@ -29,10 +29,15 @@ pub trait Wire: Inspect + Sized + 'static {
     fn missing() -> Option<Self> {
         None
     }
+
+    /// What names the type's schema.
+    fn type_path() -> &'static str {
+        type_name::<Self>()
+    }
 }
 
 pub(super) fn schema_of<T: Wire>() -> Schema {
-    Definitions::gather(type_name::<T>(), T::describe)
+    Definitions::gather(T::type_path(), T::describe)
 }
 
 /// How one field is read: its type's way, with what the field's attributes replace.

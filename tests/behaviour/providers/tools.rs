@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use repair_core::{Code, Dialect, Extractable, InvalidArguments, ReadOptions, Tool};
+use repair_core::{Code, Dialect, Extractable, InvalidArguments, ReadOptions, Schema, Tool};
 use serde_json::{Value, json};
 
 use crate::fake;
@@ -194,4 +194,29 @@ fn no_text_is_no_arguments() {
     assert!(tool.read("").is_ok() && tool.read("{ }").is_ok());
     let invalid = tool.read(r#"{"host": "a"}"#).unwrap_err();
     assert!(invalid.feedback().contains("the tool takes no arguments"));
+}
+
+#[test]
+fn a_schema_loaded_at_run_time_is_a_tool_and_has_a_strict_form() {
+    let json = json!({
+        "title": "Ship it (v2)",
+        "description": "Ships a crate.",
+        "type": "object",
+        "properties": {"kg": {"type": "integer", "maximum": 9}, "note": {"type": "string"}},
+        "required": ["kg"],
+    });
+    let schema = Schema::from_json_schema(&json.to_string()).unwrap();
+    let strict = schema.strict(Dialect::OpenAi).unwrap();
+    fake::schema::check("openai", &json!(strict.json_schema()), false).unwrap();
+
+    let tool = Tool::for_schema(&schema, Dialect::OpenAi).unwrap();
+    assert_eq!(
+        (tool.name(), tool.description()),
+        ("ship_it_v2", "Ships a crate.")
+    );
+    // A strict decoder cannot leave a key out.
+    let parsed = tool.read(r#"{"kg": "3", "note": null}"#).unwrap();
+    assert_eq!(parsed.value, json!({"kg": 3}));
+    let invalid = tool.read(r#"{"kg": 10}"#).unwrap_err();
+    assert_eq!(faults(&invalid), [("kg".into(), Code::OutOfRange)]);
 }

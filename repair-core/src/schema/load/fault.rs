@@ -15,7 +15,7 @@ pub struct SchemaError {
 }
 
 impl SchemaError {
-    pub(super) fn of_whole(why: impl fmt::Display) -> Self {
+    pub(crate) fn of_whole(why: impl fmt::Display) -> Self {
         Self {
             path: "#".to_owned(),
             why: printable(&why.to_string()).into_owned(),
