@@ -51,6 +51,18 @@ type Declare = Box<dyn FnOnce() -> Declaration + Send + UnwindSafe>;
 ///
 /// It serializes with all its rules and checks, in a format that every later release reads. What
 /// cannot travel is [left behind](Self::left_behind).
+///
+/// ```
+/// #[derive(repair_core::Extractable)]
+/// struct Crate {
+///     #[extract(range = 1..=99)]
+///     kg: u32,
+/// }
+///
+/// let schema = repair_core::Schema::of::<Crate>();
+/// println!("{}", schema.prompt());
+/// assert!(schema.json_schema().to_string().contains(r#""maximum":99"#));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Schema {
     pub(crate) name: String,
