@@ -1,5 +1,7 @@
 //! The feature `schemars`, in both directions.
 
+#![allow(dead_code, reason = "some types are only described")]
+
 use std::collections::BTreeMap;
 
 use repair_core::{
@@ -172,7 +174,7 @@ fn strict_reading_agrees_with_the_schema_and_serde() {
     let (mut mutator, mut accepted) = (Mutator::new(3, &[nested]), 0);
     for json in (0..1000).map(|_| mutator.mutant()) {
         let text = json.to_string();
-        let theirs = serde_json::from_str::<Parcel>(&text)
+        let theirs = serde_json::from_str::<Parcel>(&text.replace(".0,", ",").replace(".0}", "}"))
             .ok()
             .filter(|_| validator.is_valid(&json));
         match FromSchemars::from_reply_with(&text, &ReadOptions::new().strict()) {

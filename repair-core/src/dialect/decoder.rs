@@ -19,6 +19,10 @@ pub enum Dialect {
 }
 
 #[derive(Debug)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "abilities that are independent"
+)]
 pub(crate) struct Decoder {
     /// False where the schema is only shown to the model, so that it can say anything.
     pub(super) is_strict: bool,

@@ -32,7 +32,7 @@ mod hostile {
         ::core::result::Result::Err("never")
     }
 
-    #[derive(renamed::Extractable)]
+    #[derive(renamed::Extractable, renamed::ToSchemars)]
     #[extract(crate = renamed, check(json == sum(reader)), check(at < Self::END))]
     pub struct Record<T> {
         #[extract(range = 1..=MOST, example = 3)]

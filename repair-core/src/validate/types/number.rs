@@ -84,7 +84,12 @@ pub(in crate::validate) fn read_within(
                 && let Ok(number) = exact(text)
                 && number.is_whole() =>
         {
-            integer_part(number)
+            let digits = integer_part(number);
+            // serde, which may build a value from the mended text, takes no `4.0` for an integer.
+            if digits != text {
+                reader.respell(json, digits.clone());
+            }
+            digits
         }
         _ => whole_digits(json, at, reader, limits)?,
     };
