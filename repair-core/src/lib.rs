@@ -33,7 +33,7 @@
 //! | Get every item of a long list | [`Extractor::extract_all`] | [Long documents](manual::long_documents) |
 //! | Read a reply that you already have | [`Extractable::from_reply`] | [Reading](manual::reading) |
 //! | Get the prompt text or the JSON Schema | [`Schema::of`] | |
-//! | Take the schema at run time, with no Rust type | [`Schema::from_json_schema`] | [Schemas at run time](manual::runtime_schemas) |
+//! | Take the schema at run time, with no Rust type | [`Schema::from_json_schema`] | [Run-time schemas](manual::runtime_schemas) |
 //! | Get a strict schema for another client, or validate an agent's tool calls | [`Schema::strict`], [`Tool`] | [Other stacks](manual::other_stacks) |
 //! | Keep what could not be repaired, and try it again | [`dead_letter`], [`replay`] | [Dead letters](manual::dead_letters) |
 //! | Have people decide on it, and keep their records as labels | [`review`] | [Review](manual::review) |

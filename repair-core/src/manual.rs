@@ -2,7 +2,7 @@
 //!
 //! | To | Read |
 //! | --- | --- |
-//! | Declare a type | [`attributes`], [`types`] |
+//! | Declare a type | [`attributes`], [`types`], [`runtime_schemas`] |
 //! | Know what is accepted | [`reading`], [`spellings`], [`grounding`], [the repair loop](self::loop) |
 //! | Run it | [`providers`], [`pipelines`], [`files`], [`long_documents`] |
 //! | Keep your own client or agent | [`other_stacks`] |
