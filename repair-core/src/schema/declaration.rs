@@ -209,6 +209,7 @@ impl Form {
         })
     }
 
+    #[cfg(feature = "schemars")]
     fn shift(&mut self, by: usize) {
         match self {
             Self::Named(index) => *index += by,
@@ -262,6 +263,7 @@ impl Enum {
 
 impl Declaration {
     /// Moves the types to the end of `types`, and gives the root as it is named there.
+    #[cfg(feature = "schemars")]
     pub fn move_into(mut self, types: &mut Vec<Type>) -> Form {
         let records = self.types.iter_mut().flat_map(|it| it.body.records_mut());
         let fields = records.flat_map(|record| &mut record.fields);
