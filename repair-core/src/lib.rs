@@ -34,6 +34,7 @@
 //! | Read a reply that you already have | [`Extractable::from_reply`] | [Reading](manual::reading) |
 //! | Get the prompt text or the JSON Schema | [`Schema::of`] | |
 //! | Take the schema at run time, with no Rust type | [`Schema::from_json_schema`] | [Run-time schemas](manual::runtime_schemas) |
+//! | Get a strict schema for another client, or validate an agent's tool calls | [`Schema::strict`], [`Tool`] | [Other stacks](manual::other_stacks) |
 //! | Keep what could not be repaired, and try it again | [`dead_letter`], [`replay`] | [Dead letters](manual::dead_letters) |
 //! | Have people decide on it, and keep their records as labels | [`review`] | [Review](manual::review) |
 //! | Measure on your own records, and hold an error rate | [`evaluate`], [`Gate`] | [Evaluation](manual::evaluation) |
@@ -49,6 +50,7 @@
 //! | `markup` (default) | Grounding looks through HTML, Markdown and terminal colours |
 //! | `scale_words` (default) | Grounding knows `3,5 Mio.`, `42 lakh` and `12万`, from CLDR |
 //! | `chrono`, `jiff`, `time`, `rust_decimal`, `uuid`, `url`, `indexmap` | Their types as fields |
+//! | `schemars` | `FromSchemars` reads a type that has only `JsonSchema`, and `ToSchemars` gives ours one |
 //! | `postgres`, `amqp`, `kafka`, `sqs` | Dead letter stores |
 //! | `prices` | Known models' prices in an evaluation's report |
 //! | `miette` | Replies drawn with each bad value underlined |
@@ -99,6 +101,8 @@ mod matching;
 
 mod feedback;
 
+mod dialect;
+
 mod repair;
 
 #[cfg(feature = "extractor")]
@@ -131,6 +135,7 @@ pub mod manual;
 pub use confidence::Gate;
 #[cfg(feature = "miette")]
 pub use diagnostic::ReplyDiagnostic;
+pub use dialect::{Dialect, InvalidArguments, StrictSchema, Tool, UnsupportedSchema};
 #[cfg(feature = "extractor")]
 pub use extractor::replay;
 #[cfg(feature = "extractor")]
@@ -148,8 +153,12 @@ pub use repair::{
 };
 pub use schema::{JsonSchema, Schema, SchemaError};
 pub use spelling::DateOrder;
+#[cfg(feature = "schemars")]
+pub use validate::FromSchemars;
 pub use validate::{Cited, Extractable, Parsed, ReadOptions};
 
 pub use repair_derive::Extractable;
+#[cfg(feature = "schemars")]
+pub use repair_derive::ToSchemars;
 #[doc(hidden)]
 pub use validate::private as __private;

@@ -5,6 +5,7 @@
 //! | Declare a type | [`attributes`], [`types`], [`runtime_schemas`] |
 //! | Know what is accepted | [`reading`], [`spellings`], [`grounding`], [the repair loop](self::loop) |
 //! | Run it | [`providers`], [`pipelines`], [`files`], [`long_documents`], [the `command`](self::command) |
+//! | Keep your own client or agent | [`other_stacks`] |
 //! | Deal with what fails | [`dead_letters`], [`review`], [`review_page`], [`patterns`] |
 //! | Measure and improve | [`evaluation`], [`learning`] |
 //! | Look a word up | [`glossary`] |
@@ -34,6 +35,7 @@ pages! {
     long_documents "long-documents.md"
     r#loop "loop.md"
     measurements "measurements.md"
+    other_stacks "other-stacks.md"
     patterns "patterns.md"
     pipelines "pipelines.md"
     providers "providers.md"
