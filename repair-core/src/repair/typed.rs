@@ -33,7 +33,12 @@ use crate::validate::{Extractable, contract_of};
 /// assert!(matches!(outcome, Outcome::Valid(done) if done.value.kg == 40));
 /// ```
 #[must_use]
-pub struct Repair<T>(Box<Machine>, PhantomData<Box<T>>);
+pub struct Repair<T>(Typed<T>);
+
+struct Typed<T> {
+    machine: Box<Machine>,
+    record: PhantomData<Box<T>>,
+}
 
 /// What a [`Repair`] makes of a reply.
 #[derive(Debug)]
@@ -43,6 +48,13 @@ pub enum Step<T> {
     Ask(Repair<T>),
     /// The loop has ended.
     Done(Outcome<T>),
+}
+
+impl<T> Repair<T> {
+    fn running(machine: Box<Machine>) -> Self {
+        let record = PhantomData;
+        Self(Typed { machine, record })
+    }
 }
 
 impl<T: Extractable> Repair<T> {
@@ -57,26 +69,26 @@ impl<T: Extractable> Repair<T> {
         settings: impl Into<Arc<Settings>>,
     ) -> Self {
         let machine = Machine::new(contract_of::<T>(), document.into(), settings.into());
-        Self(machine, PhantomData)
+        Self::running(machine)
     }
 
     /// What to send to the model. After a fault in transport, send it again.
     pub fn request(&self) -> &Request {
-        &self.0.request
+        &self.0.machine.request
     }
 
     /// What was said and spent so far.
     pub fn transcript(&self) -> &Transcript {
-        &self.0.transcript
+        &self.0.machine.transcript
     }
 
     /// Takes the model's reply to the request: a [`Reply`] with its stop reason and usage, or text.
     ///
     /// If a [second reading](crate::Expects::SecondReading) cannot be had, give an empty text.
     pub fn reply(mut self, reply: impl Into<Reply>) -> Step<T> {
-        match self.0.reply(reply.into()) {
+        match self.0.machine.reply(reply.into()) {
             None => Step::Ask(self),
-            Some(ending) => Step::Done(self.0.finish(ending)),
+            Some(ending) => Step::Done(self.0.machine.finish(ending)),
         }
     }
 }
@@ -89,7 +101,7 @@ impl Repair<serde_json::Value> {
         settings: impl Into<Arc<Settings>>,
     ) -> Self {
         let machine = Machine::new(schema.contract(), document.into(), settings.into());
-        Self(machine, PhantomData)
+        Self::running(machine)
     }
 }
 
@@ -108,8 +120,8 @@ impl Machine {
 impl<T> fmt::Debug for Repair<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Repair")
-            .field("schema", &self.0.request.schema.name())
-            .field("attempt", &self.0.request.attempt)
+            .field("schema", &self.0.machine.request.schema.name())
+            .field("attempt", &self.0.machine.request.attempt)
             .finish_non_exhaustive()
     }
 }
