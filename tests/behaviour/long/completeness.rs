@@ -83,11 +83,14 @@ async fn a_first_part_that_gave_nothing_is_known_by_the_rows_of_the_others() {
 #[tokio::test]
 async fn a_table_that_gave_nothing_at_all_is_missed_and_a_letter_is_not() {
     let model = Reader::listing(|_| Vec::new());
-    assert!(
-        !list::<Row>(&model, &print(&rows(3, 30, 50, 0.0)))
-            .await
-            .is_complete()
-    );
+    let refusing = Reader::new(|_, _| Ok("Sorry, no idea.".into()));
+    for count in [1, 3, 30] {
+        let table = print(&rows(3, count, 50, 0.0));
+        for model in [&model, &refusing] {
+            let listing = list::<Row>(model, &table).await;
+            assert_eq!(listing.completeness(), Completeness::Incomplete, "{count}");
+        }
+    }
     for text in ["Nothing was paid in March.", ""] {
         assert!(list::<Row>(&model, text).await.is_complete());
     }

@@ -138,11 +138,17 @@ impl Tally {
     }
 
     fn suspects(&self, outline: &Outline, run: &[usize]) -> Vec<usize> {
+        if self.expects_rows && self.shapes.is_empty() {
+            let lines = run.iter().copied();
+            return lines
+                .filter(|&it| outline.shape(it).is_table_row())
+                .collect();
+        }
         let shapes = || self.shapes.values().copied();
         let is_row = |line: &usize| {
             let shape = outline.shape(*line);
-            let is_wide = shapes().any(|row| row.is_table_row() && shape.is_as_wide_as(row));
-            shape.is_table_row() && (is_wide || (self.expects_rows && self.shapes.is_empty()))
+            shape.is_table_row()
+                && shapes().any(|row| row.is_table_row() && shape.is_as_wide_as(row))
         };
         let mut suspects = Vec::new();
         for table in run.chunk_by(|line, next| is_row(line) && is_row(next)) {
