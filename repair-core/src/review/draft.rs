@@ -1,9 +1,9 @@
 //! A person's edits and waivers, before they are a decision.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Error;
-use crate::issue::{Path, Segment, excerpt};
+use crate::issue::{Mend, MendKind, Path, Segment, excerpt};
 use crate::json::{Members, Ordered};
 
 /// An edit makes the objects on its way, and a record is written by recursion.
@@ -74,13 +74,27 @@ impl Draft {
 
     pub(super) fn applied_to(&self, mut record: Ordered) -> Result<Ordered, Error> {
         for (path, edit) in &self.edits {
-            edit.apply(&mut record, path).map_err(|why| {
-                let path = excerpt(&path.to_string());
-                Error::Request(format!("cannot edit {path}: {why}"))
-            })?;
+            edit.apply(&mut record, path)
+                .map_err(|why| refusal(path, why))?;
         }
         Ok(record)
     }
+
+    /// Refuses an edit that reading dropped, or a misspelt path would approve the old value.
+    pub(super) fn check_kept(&self, mends: &[Mend]) -> Result<(), Error> {
+        let dropped = mends.iter().filter(|it| it.kind() == MendKind::DroppedKey);
+        let dropped: HashSet<_> = dropped.map(Mend::path).collect();
+        let mut paths = self.edits.iter().map(|(path, _)| path);
+        match paths.find(|path| path.ancestry().any(|it| dropped.contains(it))) {
+            Some(path) => Err(refusal(path, "the type has no such field")),
+            None => Ok(()),
+        }
+    }
+}
+
+fn refusal(path: &Path, why: &str) -> Error {
+    let path = excerpt(&path.to_string());
+    Error::Request(format!("cannot edit {path}: {why}"))
 }
 
 impl Edit {

@@ -149,6 +149,7 @@ impl Rules {
         let before = self.record_of(letter, options);
         let edited = draft.applied_to(before.clone())?;
         let reading = self.contract.read(&edited.to_string(), options);
+        draft.check_kept(&reading.mends)?;
         let after = reading.json.as_deref().and_then(Ordered::parse);
         let after = after.unwrap_or(edited);
         let record = after.to_string();

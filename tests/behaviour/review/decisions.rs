@@ -114,6 +114,11 @@ async fn a_wrong_call_is_told_what_is_wrong() {
         (Draft::new().insert("lines.3", "{}"), "no such place"),
         (Draft::new().remove("lines.2"), "no such place"),
         (Draft::new().insert("shop", "{}"), "no row"),
+        (
+            Draft::new().set("totl", "1"),
+            "totl: the type has no such field",
+        ),
+        (Draft::new().set("lines.0.tax.rate", "1"), "no such field"),
         (Draft::new().set(deep, "1"), "no such place"),
     ] {
         assert_says(review.check("a", &draft).await.unwrap_err(), words);
