@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Setup, version_1};
 use crate::issue::{Code, Confidence, Issue, Issues, Path, printable};
 
+const UNSCORED: &str = "none, as when the model gives no log-probabilities";
+
 /// The lowest score that may pass, from [`Report::calibrate`](crate::evaluate::Report::calibrate).
 ///
 /// It holds for the model, schema, prompt and scoring that it was calibrated for, and knows them.
@@ -82,7 +84,7 @@ impl Gate {
         scores.retain(|(_, score)| !self.passes(*score));
         scores.sort_by(|(_, a), (_, b)| a.unwrap_or(-1.0).total_cmp(&b.unwrap_or(-1.0)));
         let doubt = |(path, score): (&Path, Option<f64>)| {
-            let has = score.map_or_else(|| "none".to_owned(), |score| score.to_string());
+            let has = score.map_or_else(|| UNSCORED.to_owned(), |score| score.to_string());
             let expected = format!("needs a score of {}, and has {has}", self.threshold);
             Issue::new(Code::LowConfidence, expected).at(path)
         };

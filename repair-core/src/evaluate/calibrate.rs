@@ -62,7 +62,8 @@ impl Report {
             tracing::warn!("{bias}");
         }
         let cuts = self.cuts(unit);
-        let labels = cuts.last().map_or(0, |cut| cut.wrong.total);
+        let all = cuts.last().map_or(Rate::new(0, 0), |cut| cut.wrong);
+        let labels = all.total;
         if labels == 0 && self.valid() > 0 && self.count(|row| row.score.is_some()) == 0 {
             return Err(Error::new(
                 "no record has a score: evaluate with `confidence(true)` on a model that gives \
@@ -77,7 +78,8 @@ impl Report {
         if labels < needed {
             return Err(Error::new(format!(
                 "too few labels: an error of at most {max_error} needs at least {needed} labelled \
-                 {unit} that are valid, scored and right, and there are {labels} in all"
+                 {unit} that are valid, scored and right, and there are {}",
+                labels - all.count
             ))
             .needing(needed));
         }

@@ -110,7 +110,8 @@ impl Extractor {
     /// Extracts a `T` from a document, which may be a string.
     ///
     /// A case is in the store before it is returned. The future is `Send` when `T` is, and can be
-    /// spawned. To return it from a closure that owns the document, pass the document by value.
+    /// spawned. In a closure that owns the extractor or the document, write
+    /// `async move { extractor.extract(document).await }`.
     pub fn extract<T: Extractable>(
         &self,
         document: impl Into<Document>,
