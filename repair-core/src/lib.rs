@@ -79,14 +79,7 @@ mod json;
 #[cfg(feature = "pdf")]
 mod open;
 
-mod syntax;
-
-#[cfg(feature = "miette")]
-mod diagnostic;
-
-mod spelling;
-
-mod source;
+mod document;
 
 mod grounding;
 
@@ -96,17 +89,12 @@ mod schema;
 #[allow(missing_docs, reason = "most of it is public only to the derive")]
 mod validate;
 
-#[cfg(feature = "extractor")]
-mod matching;
-
-mod feedback;
-
-mod dialect;
+mod prompt;
 
 mod repair;
 
 #[cfg(feature = "extractor")]
-mod confidence;
+mod learn;
 
 #[cfg(feature = "extractor")]
 pub mod provider;
@@ -123,36 +111,33 @@ mod extractor;
 pub mod evaluate;
 
 #[cfg(feature = "extractor")]
-mod learning;
-
-#[cfg(feature = "extractor")]
 pub mod review;
 
 #[cfg(all(doc, not(doctest)))]
 pub mod manual;
 
-#[cfg(feature = "extractor")]
-pub use confidence::Gate;
-#[cfg(feature = "miette")]
-pub use diagnostic::ReplyDiagnostic;
-pub use dialect::{Dialect, InvalidArguments, StrictSchema, Tool, UnsupportedSchema};
+pub use document::spelling::DateOrder;
 #[cfg(feature = "extractor")]
 pub use extractor::replay;
 #[cfg(feature = "extractor")]
 pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Extractor, Snapshot};
 #[cfg(feature = "extractor")]
 pub use extractor::{Completeness, ListEvent, Listed, Listing, Missed, Progress};
-pub use feedback::{DefaultFeedback, Example, Feedback};
+#[cfg(feature = "miette")]
+pub use issue::ReplyDiagnostic;
 pub use issue::{Class, Code, Confidence, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
+#[cfg(feature = "extractor")]
+pub use learn::confidence::Gate;
 pub use message::{Document, Locale, Markup, Mode, Part, Reply, Stop, Token, Turn, Usage};
 #[cfg(feature = "pdf")]
 pub use open::{OpenError, OpenErrorKind};
+pub use prompt::dialect::{Dialect, InvalidArguments, StrictSchema, Tool, UnsupportedSchema};
+pub use prompt::{DefaultFeedback, Example, Feedback};
 pub use repair::{
     Attempt, Case, Expects, Extracted, History, Outcome, Repair, Request, SecondReading, Settings,
     Status, Step, Transcript, Unchecked,
 };
 pub use schema::{JsonSchema, Schema, SchemaError};
-pub use spelling::DateOrder;
 #[cfg(feature = "schemars")]
 pub use validate::FromSchemars;
 pub use validate::{Cited, Extractable, Parsed, ReadOptions};

@@ -4,8 +4,8 @@ use super::row::{Ending, Purpose, Row};
 use super::statistics::RISK;
 use super::threshold::{self, Cut};
 use super::{Error, Rate, Report};
-use crate::confidence::{Gate, Unit};
-use crate::matching::Verdict;
+use crate::learn::confidence::{Gate, Unit};
+use crate::learn::matching::Verdict;
 use crate::message::Recorded;
 use crate::repair::Status;
 

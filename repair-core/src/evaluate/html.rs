@@ -4,8 +4,8 @@ use std::fmt::{self, Write};
 
 use super::table::Table;
 use super::{Report, plot};
-use crate::confidence::Unit;
 use crate::issue::printable;
+use crate::learn::confidence::Unit;
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en">

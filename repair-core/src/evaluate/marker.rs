@@ -9,7 +9,7 @@ use super::row::{Call, Ending, Mark, Purpose, Row};
 use super::{Error, Labelled, Options};
 use crate::extractor;
 use crate::issue::{Confidence, Issue, Path, excerpt, quoted};
-use crate::matching::{Flaw, Matcher, Shapes, Tree};
+use crate::learn::matching::{Flaw, Matcher, Shapes, Tree};
 use crate::message::{Document, Reply, Usage};
 use crate::repair::{Attempt, Status, Transcript};
 use crate::schema::Schema;

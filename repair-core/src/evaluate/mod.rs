@@ -41,4 +41,4 @@ pub use report::Report;
 pub use statistics::Rate;
 
 #[doc(no_inline)]
-pub use crate::confidence::Gate;
+pub use crate::learn::confidence::Gate;

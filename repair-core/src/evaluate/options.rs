@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Price;
-use crate::matching::Equality;
+use crate::learn::matching::Equality;
 
 /// How [`Extractor::evaluate_with`](crate::Extractor::evaluate_with) compares, prices and reports.
 #[derive(Clone, Default)]

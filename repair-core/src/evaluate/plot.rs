@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::statistics::real;
 use super::threshold::Cut;
-use crate::confidence::Unit;
+use crate::learn::confidence::Unit;
 
 const LEFT: f64 = 56.0;
 const TOP: f64 = 12.0;

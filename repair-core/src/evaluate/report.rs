@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::Drawn;
 use super::row::{Call, Ending, Purpose, Row};
 use super::statistics::real;
-use crate::confidence::{Setup, version_1};
 use crate::issue::excerpt;
+use crate::learn::confidence::{Setup, version_1};
 use crate::message::{Recorded, Usage};
 
 /// How an extractor did on labelled documents.

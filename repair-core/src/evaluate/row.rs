@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Drawn;
 use crate::issue::Path;
-use crate::matching::Verdict;
+use crate::learn::matching::Verdict;
 use crate::message::{Recorded, Usage};
 use crate::repair::Status;
 

@@ -8,7 +8,7 @@ use super::statistics::real;
 use super::table::{Table, cells};
 use super::{Rate, Report};
 use crate::issue::printable;
-use crate::matching::Verdict;
+use crate::learn::matching::Verdict;
 use crate::message::Usage;
 
 impl Report {

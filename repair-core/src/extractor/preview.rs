@@ -8,9 +8,9 @@ use super::snapshot::Log;
 use super::stream::{Element, Events, News};
 use crate::issue::{Class, Issue, Path, Segment, quoted};
 use crate::json::MOST_VALUES;
+use crate::json::syntax::{Partial, Progress};
 use crate::repair::{Expects, Request};
 use crate::schema::{Schema, Shape};
-use crate::syntax::{Partial, Progress};
 use crate::validate::{Contract, ReadOptions, read_piece};
 
 pub(super) struct Preview<'a> {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::stream::{Events, News};
 use super::{Error, ErrorKind, Extractor};
-use crate::confidence::{Gate, Scorer, Setup};
 use crate::issue::Confidence;
+use crate::learn::confidence::{Gate, Scorer, Setup};
 use crate::message::{Document, Usage, digest};
 use crate::provider::Model;
 use crate::repair::{Attempt, Case, Extracted, Outcome, Status, Transcript};

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::wanted::Printed;
-use crate::source::{Cell, Source, are_columns, is_code, overlap};
+use crate::document::source::{Cell, Source, are_columns, is_code, overlap};
 
 /// The most lines from one piece to the next, within a page.
 const MOST_LINES: usize = 4;

@@ -3,8 +3,8 @@
 use std::slice;
 
 use super::symbols::is_money;
-use crate::source::{Occurrence, Source, is_spaced_letter};
-use crate::spelling::signs_by_code;
+use crate::document::source::{Occurrence, Source, is_spaced_letter};
+use crate::document::spelling::signs_by_code;
 
 /// Where the document prints a sign for `code`, as `€` for `EUR`.
 ///

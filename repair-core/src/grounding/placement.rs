@@ -6,8 +6,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
+use crate::document::source::{Occurrence, Occurrences};
 use crate::issue::{Evidence, Path, Segment};
-use crate::source::{Occurrence, Occurrences};
 
 /// How many occurrences of its rarest value a record tries, and how many siblings a value heeds.
 const MOST_TRIED: usize = 16;

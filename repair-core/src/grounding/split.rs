@@ -1,4 +1,4 @@
-use crate::source::is_spaced_letter;
+use crate::document::source::is_spaced_letter;
 
 /// The words of a text, in lower case. In a script without spaces, each letter is one.
 pub(crate) fn words(text: &str) -> Vec<String> {

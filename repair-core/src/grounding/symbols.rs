@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::spelling::is_currency_sign;
+use crate::document::spelling::is_currency_sign;
 
 const LESS: u16 = 1;
 const LESS_OR_EQUAL: u16 = 1 << 1;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::currency;
 use super::walk::Walk;
 use super::wanted::Wanted;
+use crate::document::source::{GRAM, Occurrence, Occurrences, Plain, Source};
 use crate::message::Markup;
-use crate::source::{GRAM, Occurrence, Occurrences, Plain, Source};
 
 /// This many words are all tried as the start of a text. Of more, only those near its rarest gram.
 const FEW_STARTS: usize = 1024;

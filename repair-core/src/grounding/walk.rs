@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::column::Column;
 use super::wanted::{Printed, Wanted};
-use crate::source::{Source, is_superscript};
+use crate::document::source::{Source, is_superscript};
 
 /// A longer text is not followed down a column. This bounds the stack.
 const MOST_PIECES: usize = 256;

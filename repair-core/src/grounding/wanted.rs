@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::symbols::{Symbols, is_money};
-use crate::source::{Folded, Gap};
+use crate::document::source::{Folded, Gap};
 
 pub(super) struct Wanted<'a> {
     text: &'a str,

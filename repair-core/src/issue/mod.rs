@@ -2,6 +2,8 @@
 
 mod code;
 mod confidence;
+#[cfg(feature = "miette")]
+mod diagnostic;
 mod evidence;
 mod list;
 mod mend;
@@ -16,6 +18,8 @@ use serde::{Deserialize, Serialize};
 
 pub use code::{Class, Code};
 pub use confidence::Confidence;
+#[cfg(feature = "miette")]
+pub use diagnostic::ReplyDiagnostic;
 pub use evidence::Evidence;
 pub use list::Issues;
 pub use mend::{Mend, MendKind};

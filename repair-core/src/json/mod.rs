@@ -7,6 +7,7 @@ mod merge;
 mod number;
 mod ordered;
 mod paths;
+pub(crate) mod syntax;
 
 pub(crate) use comparable::Comparable;
 pub(crate) use members::Members;

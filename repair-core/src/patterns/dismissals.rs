@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::share;
-use crate::feedback::Example;
+use crate::prompt::Example;
 
 /// Reasons are free text, so only this many different ones are kept for a pattern.
 const REASONS_KEPT: usize = 100;

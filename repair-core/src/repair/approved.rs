@@ -2,8 +2,8 @@
 
 use super::Settings;
 use super::machine::Machine;
-use crate::feedback::{self, Example};
 use crate::message::Document;
+use crate::prompt::{self, Example};
 use crate::validate::Contract;
 
 /// Records that a person approved.
@@ -23,7 +23,7 @@ impl Machine {
         let had_one = self.example.take().is_some();
         if let (true, Some(opening)) = (had_one, self.request.turns.first_mut()) {
             let (document, schema) = (&self.request.document, &self.request.schema);
-            *opening = feedback::opening(document, schema, &self.judge.options, None);
+            *opening = prompt::opening(document, schema, &self.judge.options, None);
         }
         had_one
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::answer::Answer;
-use super::ledger::{Ledger, Objection};
+use super::guard::{Ledger, Objection};
 use super::patch::Patch;
 use crate::issue::{Code, Issue, Issues, Mend};
 use crate::json::Ordered;

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::budget::capped;
 use super::ending::Ending;
+use super::guard::Objection;
 use super::judge::{Judge, Verdict};
-use super::ledger::Objection;
 use super::patch::Patch;
 use super::{Attempt, Expects, History, Request, Settings, Status, Transcript};
-use crate::feedback::{self, Example, Order};
 use crate::issue::{Issues, printable};
 use crate::message::{Document, Reply, Stop, Turn};
+use crate::prompt::{self, Example, Order};
 use crate::validate::{Contract, ReadOptions};
 
 /// The loop for one document, whatever the record's type.
@@ -169,7 +169,7 @@ impl Machine {
             None if was_patch => (Expects::Record, Order::RecordAgain),
             None => (Expects::Record, Order::Record),
         };
-        let text = feedback::turn(issues, &order, schema, self.settings.feedback.as_deref());
+        let text = prompt::turn(issues, &order, schema, self.settings.feedback.as_deref());
         if self.settings.history == History::Latest && !was_patch {
             self.request.turns.truncate(1);
         }
@@ -187,7 +187,7 @@ pub(super) fn open(
     options: &ReadOptions,
     example: Option<&Example>,
 ) -> Request {
-    let turn = feedback::opening(transcript.document(), transcript.schema(), options, example);
+    let turn = prompt::opening(transcript.document(), transcript.schema(), options, example);
     transcript.0.turns.push(turn.clone());
     let budget = settings.token_budget.unwrap_or(u64::MAX);
     Request {

@@ -8,8 +8,8 @@ mod doubted;
 #[cfg(feature = "extractor")]
 mod driven;
 mod ending;
+mod guard;
 mod judge;
-mod ledger;
 mod machine;
 mod outcome;
 #[cfg(feature = "extractor")]

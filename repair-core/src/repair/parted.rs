@@ -6,10 +6,10 @@ use super::ending::Ending;
 use super::judge::Verdict;
 use super::machine::Machine;
 use super::{Case, Outcome, Status, Transcript};
-use crate::feedback::Question;
 use crate::issue::{Issue, Issues, Path};
 use crate::json::Ordered;
 use crate::message::{Reply, Stop};
+use crate::prompt::Question;
 use crate::validate::read_untyped;
 
 impl Transcript {

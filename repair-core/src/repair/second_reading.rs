@@ -1,12 +1,12 @@
 //! Settles a disputed repair by a new conversation on the document.
 
 use super::ending::Ending;
-use super::ledger::{Dispute, Objection, Side};
+use super::guard::{Dispute, Objection, Side};
 use super::machine::Machine;
 use super::{Expects, SecondReading, Status};
-use crate::feedback::{Question, second_opening};
 use crate::issue::{Code, Issue, Issues, Path};
 use crate::message::{Reply, Stop};
+use crate::prompt::{Question, second_opening};
 use crate::validate::read_untyped;
 
 impl Machine {

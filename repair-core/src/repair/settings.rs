@@ -2,9 +2,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::approved::Approved;
-use crate::feedback::{Example, Feedback, Task};
+use crate::document::spelling::DateOrder;
 use crate::message::Document;
-use crate::spelling::DateOrder;
+use crate::prompt::{Example, Feedback, Task};
 use crate::validate::ReadOptions;
 
 /// How a [`Repair`](crate::Repair) asks, reads and gives up. An extractor has the same methods.

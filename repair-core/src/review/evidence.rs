@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
+use crate::document::source::{Occurrences, Source};
 use crate::grounding::{Claim, place};
 use crate::issue::{Evidence, Path};
 use crate::json::Ordered;
 use crate::schema::{Format, Moment};
-use crate::source::{Occurrences, Source};
 
 /// The evidence of the `grounded` values, and for the others the likeliest occurrence.
 pub(super) fn of(record: &Ordered, source: &Source, grounded: Vec<Evidence>) -> Vec<Evidence> {

@@ -8,7 +8,7 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
 use super::Format;
-use crate::spelling::{self, DateOrder, Unreadable};
+use crate::document::spelling::{self, DateOrder, Unreadable};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Moment {

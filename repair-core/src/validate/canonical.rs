@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use crate::document::spelling::same_name;
 use crate::issue::{Path, Segment, quoted};
-use crate::spelling::same_name;
-use crate::syntax::{Json, Value};
+use crate::json::syntax::{Json, Value};
 
 /// Enough for any excerpt of a received value.
 const START_BYTES: usize = 400;

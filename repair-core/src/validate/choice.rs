@@ -6,7 +6,7 @@ use std::mem;
 use super::canonical;
 use super::sketch::{Fit, Sketch};
 use crate::issue::{Code, Issue, Mend, quoted};
-use crate::syntax::{Findings, Json, Member, Syntax, Tree, Value};
+use crate::json::syntax::{Findings, Json, Member, Syntax, Tree, Value};
 
 /// Most replies are read without the sketch, so it is looked up only on demand.
 pub(super) type LazySketch<'s> = &'s dyn Fn() -> &'s Sketch;

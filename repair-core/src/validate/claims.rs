@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::{Cell, Ref, RefCell};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::syntax::{Member, Members};
+use crate::json::syntax::{Member, Members};
 
 /// One object's keys, shared by its struct, the types flattened into that, and an enum's tag.
 #[derive(Clone)]

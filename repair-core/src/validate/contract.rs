@@ -10,8 +10,8 @@ use super::place::Place;
 use super::reader::Reader;
 use super::reply::{Reading, build, read_in_full};
 use super::wire::{Wire, schema_of};
+use crate::json::syntax::Json;
 use crate::schema::Schema;
-use crate::syntax::Json;
 
 /// A schema, and the way to read a reply against it.
 pub(crate) trait Contract: Send + Sync {

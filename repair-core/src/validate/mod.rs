@@ -71,12 +71,12 @@ pub mod private {
     pub use super::view::{Inspect, Opaque, Read, View, presence};
     pub use super::wire::{Codec, Wire};
     pub use crate::issue::Issues;
+    pub use crate::json::syntax::Json;
     pub use crate::json::{Arithmetic, Number};
     pub use crate::schema::{
         Check, Comparison, Constant, Expr, Family, Form, Format, Kind, Literal, Pattern, Rule,
         Shared, Style, Tagging, rules,
     };
-    pub use crate::syntax::Json;
 
     pub type Enum = super::record::Enum<'static>;
     pub type Field = super::record::Field<'static>;

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
+use crate::document::source::{Conventions, Source};
+use crate::document::spelling::{self, DateOrder};
 use crate::issue::Issue;
+use crate::json::syntax::Syntax;
 use crate::message::{Document, Locale};
-use crate::source::{Conventions, Source};
-use crate::spelling::{self, DateOrder};
-use crate::syntax::Syntax;
 
 /// How a reply is read.
 ///

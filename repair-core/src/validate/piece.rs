@@ -5,7 +5,7 @@ use super::contract::Contract;
 use super::options::ReadOptions;
 use super::reader::Reader;
 use crate::issue::Issues;
-use crate::syntax::Tree;
+use crate::json::syntax::Tree;
 
 /// The mended JSON and the issues of one bare value.
 pub(crate) fn read_piece(

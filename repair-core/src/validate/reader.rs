@@ -13,7 +13,7 @@ use super::place::Place;
 use super::view::{Read, Remains};
 use crate::grounding::Claim;
 use crate::issue::{Code, Issue, Issues, Mend, MendKind, quoted};
-use crate::syntax::{Json, Member, Syntax, Tree, Value};
+use crate::json::syntax::{Json, Member, Syntax, Tree, Value};
 
 /// Each untagged arm decodes a string anew, so strings within strings must end soon.
 const MAX_ENCODINGS: usize = 2;

@@ -11,7 +11,7 @@ use super::{canonical, choice};
 use crate::grounding::{self, Claim};
 use crate::issue::{Code, Evidence, Issue, Issues, Mend};
 use crate::json::Ordered;
-use crate::syntax::{Json, Tree, too_long};
+use crate::json::syntax::{Json, Tree, too_long};
 
 /// A value that passed every rule.
 #[derive(Clone, Debug, PartialEq)]

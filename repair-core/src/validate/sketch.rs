@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::sync::{PoisonError, RwLock};
 
 use super::wire::{Wire, schema_of};
+use crate::document::spelling::same_name;
+use crate::json::syntax::{Broken, Json, Members, Value};
 use crate::schema::{Node, Object, Property, Schema, Shape};
-use crate::spelling::same_name;
-use crate::syntax::{Broken, Json, Members, Value};
 
 /// How many lists deep a sketch goes. A recursive type would have no end of them.
 const LIST_DEPTH: usize = 3;

@@ -7,8 +7,8 @@ use super::record::Record;
 use super::view::{Inspect, View};
 use super::{canonical, check, rules};
 use crate::issue::Issues;
+use crate::json::syntax::Json;
 use crate::schema::Style;
-use crate::syntax::Json;
 
 /// Finding a node can take a pass over a list, so only so many issues of one function get theirs.
 const MAX_LOCATED: usize = 64;

@@ -6,9 +6,9 @@ use super::definitions::Definitions;
 use super::place::Place;
 use super::reader::Reader;
 use super::view::{Inspect, Read, Remains, View};
+use crate::json::syntax::Json;
 use crate::schema::declaration::Missing;
 use crate::schema::{Form, Kind, Schema};
-use crate::syntax::Json;
 
 pub type ReadFn<T> = fn(Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>;
 

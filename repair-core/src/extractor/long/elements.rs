@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::document::spelling::same_name;
 use crate::issue::{Code, Issue};
 use crate::json::Ordered;
+use crate::json::syntax::{Json, Value};
 use crate::schema::{Schema, Shape};
-use crate::spelling::same_name;
-use crate::syntax::{Json, Value};
 use crate::validate::{Contract, ReadOptions, Reading, untyped_answer};
 
 /// Asks for a list of items, and accepts any reply that can be taken apart.

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use crate::document::source::{Occurrence, Occurrences, Source};
 use crate::grounding::Claim;
 use crate::issue::Path;
 use crate::json::Ordered;
-use crate::source::{Occurrence, Occurrences, Source};
 
 pub(super) struct Entry {
     /// As compact JSON, with its mends made.

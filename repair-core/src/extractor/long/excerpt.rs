@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::outline::{Outline, Shape};
+use crate::document::outline::{Outline, Shape};
 use crate::issue::Evidence;
 use crate::message::{Document, Part};
 

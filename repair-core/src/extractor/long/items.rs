@@ -7,16 +7,16 @@ use super::Listed;
 use super::elements::{AnyList, elements, narrow};
 use super::entry::Entry;
 use super::excerpt::Excerpt;
-use super::outline::Cut;
 use super::parts::{Brief, Find, Harvest, Heard, Job};
 use super::place::{Place, Seat, place_all};
 use super::run::{Attempt, Run, Setback};
+use crate::document::outline::Cut;
 use crate::extractor::offload::offload;
 use crate::extractor::{Error, Extractor};
-use crate::feedback;
 use crate::issue::{Code, Issue, Path};
 use crate::json::Ordered;
 use crate::message::Reply;
+use crate::prompt;
 use crate::repair::{Case, Ending, Outcome, Settings, Status, Unchecked};
 use crate::validate::{Contract, ReadOptions, Reading};
 
@@ -48,7 +48,7 @@ impl Items {
         // A reply to a repair may be a list of the stretch's items, which a patch could not be told from.
         settings.patch_above = usize::MAX;
         let mut of_part = settings.clone();
-        (of_part.instructions).insert(0, feedback::parts::LIST.to_owned());
+        (of_part.instructions).insert(0, prompt::parts::LIST.to_owned());
         Self {
             brief: Brief {
                 contract: Arc::new(AnyList::of(item.schema())),

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::items::Items;
-use super::outline::Outline;
 use super::parts::{Job, Parts};
 use super::run::{Attempt, BYTES_PER_TOKEN, Run};
 use super::{Listed, Listing, Missed};
+use crate::document::outline::Outline;
 use crate::extractor::offload::offload;
 use crate::extractor::{Error, ErrorKind, Extractor, trace};
 use crate::message::Document;
@@ -58,7 +58,12 @@ impl List {
 
         let options = extractor.rereading(&document);
         let is_checked = brief.is_grounded && document.source().is_some();
-        let outline = Arc::new(offload(document.bytes(), || Outline::new(document)).await?);
+        let outline = Arc::new(
+            offload(document.bytes(), || {
+                crate::extractor::long::outline_of(document)
+            })
+            .await?,
+        );
         let size = part_size(&outline, schema, cap.min(room));
         let mut parts = Parts::new(job, &run, &outline, size, trace::extraction(&transcript));
         parts.tally.expects_rows = is_checked;

@@ -9,7 +9,6 @@ mod excerpt;
 mod items;
 mod list;
 mod listing;
-mod outline;
 mod parts;
 mod place;
 mod record;
@@ -148,4 +147,9 @@ impl Extractor {
         }
         Some(self.model.context_window().await? as usize)
     }
+}
+
+fn outline_of(document: Document) -> crate::document::outline::Outline {
+    let options = crate::validate::ReadOptions::new().for_document(&document);
+    crate::document::outline::Outline::new(document, options.indexed_source())
 }

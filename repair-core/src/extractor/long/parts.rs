@@ -11,10 +11,10 @@ use tracing::{Instrument, Span};
 
 use super::Progress;
 use super::excerpt::Excerpt;
-use super::outline::Outline;
 use super::place::Seat;
 use super::run::{Halt, Run, Setback, Untyped, attempt};
 use super::tally::Tally;
+use crate::document::outline::Outline;
 use crate::extractor::Error;
 use crate::issue::{Code, Issue};
 use crate::message::{Reply, Stop};

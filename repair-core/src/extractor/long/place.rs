@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::entry::Entry;
 use super::excerpt::{Excerpt, Role};
-use super::outline::Shape;
 use super::seating::{Anchored, Spot, anchor_all};
+use crate::document::outline::Shape;
+use crate::document::source::is_amount;
 use crate::grounding::words;
 use crate::issue::{Evidence, Path};
-use crate::source::is_amount;
 
 /// How many lines from its row an item's other values may stand.
 const REACH: usize = 12;

@@ -8,8 +8,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::entry::{Entry, Value};
 use super::excerpt::{Excerpt, Role};
+use crate::document::source::Occurrence;
 use crate::issue::Path;
-use crate::source::Occurrence;
 
 /// How many of its rarest values an entry tries as its anchor.
 const MOST_TRIED: usize = 3;

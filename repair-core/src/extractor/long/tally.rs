@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Missed;
-use super::outline::{Cut, Outline, Shape};
 use super::place::Seat;
+use crate::document::outline::{Cut, Outline, Shape};
 use crate::issue::Path;
 
 /// So many rows of a table in a run are suspect if they are as wide as those that gave items.

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::Client;
 use super::room::{Room, Sizes};
-use crate::dialect::{Purpose, StrictSchema, UnsupportedSchema};
 use crate::message::{Mode, Usage};
+use crate::prompt::dialect::{Purpose, StrictSchema, UnsupportedSchema};
 use crate::provider::wire::{CacheOptions, Hold, Protocol, Window};
 use crate::provider::{Fault, ModelError};
 use crate::repair::{Expects, Request};

@@ -14,10 +14,10 @@ use super::{
     Answer, Call, Endpoint, KeyHeader, Lookup, OnText, Progress, Protocol, Reader, Service, Window,
     base64, unreadable,
 };
-use crate::dialect::Dialect;
-use crate::feedback::tool;
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Usage};
+use crate::prompt::dialect::Dialect;
+use crate::prompt::tool;
 use crate::provider::ModelError;
 
 pub(super) const SERVICE: Service = Service {

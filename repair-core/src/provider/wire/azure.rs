@@ -2,8 +2,8 @@
 
 use super::service::Detour;
 use super::{KeyHeader, Service, openai};
-use crate::dialect::Dialect;
 use crate::message::Part;
+use crate::prompt::dialect::Dialect;
 
 pub(super) const SERVICE: Service = Service {
     name: "azure",

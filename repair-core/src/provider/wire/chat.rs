@@ -12,9 +12,9 @@ use super::conversation::{Message, only_text};
 use super::json::{Lax, append, extend, filled, update};
 use super::openai::Explicit;
 use super::{ALTERNATIVES, Answer, Call, Endpoint, OnText, Progress, Reader, data_url, unreadable};
-use crate::feedback::tool;
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Token, Usage};
+use crate::prompt::tool;
 use crate::provider::ModelError;
 
 pub(super) const NAME: &str = "chat completions";

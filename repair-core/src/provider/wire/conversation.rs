@@ -9,9 +9,9 @@ use serde_json::value::RawValue;
 
 use super::answer::{Answer, Echo, ToolCall};
 use super::json::parse;
-use crate::dialect;
-use crate::feedback::tool::NOT_ACCEPTED;
 use crate::message::{Part, Reply, Turn, Usage};
+use crate::prompt::dialect;
+use crate::prompt::tool::NOT_ACCEPTED;
 
 pub(in crate::provider) struct Conversation<'a> {
     pub(super) system: Cow<'a, str>,

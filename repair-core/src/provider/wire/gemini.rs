@@ -12,10 +12,10 @@ use super::{
     ALTERNATIVES, Answer, Call, Endpoint, KeyHeader, Lookup, OnText, Progress, Protocol, Reader,
     Service, Target, Window, base64, unreadable,
 };
-use crate::dialect::Dialect;
-use crate::feedback::tool;
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Token, Usage};
+use crate::prompt::dialect::Dialect;
+use crate::prompt::tool;
 use crate::provider::{Fault, ModelError};
 
 pub(super) const SERVICE: Service = Service {

@@ -18,9 +18,9 @@ use super::{
     Answer, Call, Endpoint, Framing, KeyHeader, Lookup, NeedsKey, OnText, Progress, Protocol,
     Reader, Service, Target, Window, base64, unreadable,
 };
-use crate::dialect::Dialect;
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Token, Turn, Usage};
+use crate::prompt::dialect::Dialect;
 use crate::provider::{Fault, ModelError};
 use crate::repair::Request;
 

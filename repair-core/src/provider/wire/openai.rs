@@ -10,7 +10,7 @@ use super::{
     CacheOptions, Call, Endpoint, KeyHeader, Lookup, NeedsKey, Protocol, Reader, Service, Target,
     Window,
 };
-use crate::dialect::Dialect;
+use crate::prompt::dialect::Dialect;
 use crate::provider::ModelError;
 
 /// Chat completions comes first, since it is all that most compatible servers have.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::chat::{self, CacheMark, Manner};
 use super::{Call, Endpoint, KeyHeader, Protocol, Reader, Service, Target, anthropic, openai};
-use crate::dialect::Dialect;
+use crate::prompt::dialect::Dialect;
 
 pub(super) const SERVICE: Service = Service {
     name: "openrouter",

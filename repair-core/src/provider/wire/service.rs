@@ -5,9 +5,9 @@ use std::time::Duration;
 use reqwest::Url;
 
 use super::{Endpoint, Protocol, anthropic, azure, gemini, ollama, openai, openrouter};
-use crate::dialect::Dialect;
 use crate::issue::excerpt;
 use crate::message::Usage;
+use crate::prompt::dialect::Dialect;
 use crate::provider::ModelError;
 use crate::repair::Request;
 

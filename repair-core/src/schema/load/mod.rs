@@ -23,7 +23,7 @@ use super::declaration::{Declaration, Form};
 use super::stored::MARK;
 use super::{Schema, limits};
 use crate::json::Ordered;
-use crate::syntax::{Syntax, Tree};
+use crate::json::syntax::{Syntax, Tree};
 
 const MAX_BYTES: usize = 1 << 20;
 /// A stored schema says the same in more words.

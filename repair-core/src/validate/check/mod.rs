@@ -13,8 +13,8 @@ use super::record::Record;
 use super::sum::Stop;
 use super::view::{Inspect, View};
 use crate::issue::{Code, Issue, Path};
+use crate::json::syntax::Json;
 use crate::schema::{Check, Shared, Style};
-use crate::syntax::Json;
 
 /// Runs the rules of a record that was just read, wholly or in part.
 pub(super) fn run_all_on(

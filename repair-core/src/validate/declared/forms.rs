@@ -7,11 +7,11 @@ use serde_json::Value as Any;
 
 use super::datum::Datum;
 use crate::issue::Code;
+use crate::json::syntax::{Json, Value};
 use crate::json::{Exact, Number};
 use crate::schema::declaration::{Body, Core, Type};
 use crate::schema::rules::Formatted;
 use crate::schema::{Form, Format, Rule};
-use crate::syntax::{Json, Value};
 use crate::validate::claims::Claims;
 use crate::validate::derived::{read_positions, read_unit};
 use crate::validate::place::Place;

@@ -21,8 +21,8 @@ use super::reply::{Parsed, Reading, read_reply};
 use super::sketch::Sketch;
 use super::view::{Read, Remains};
 use crate::issue::Issues;
+use crate::json::syntax::Json;
 use crate::schema::Schema;
-use crate::syntax::Json;
 
 impl Schema {
     /// Reads a reply, mending what has exactly one reading, and checks every rule.

@@ -8,8 +8,8 @@ use serde::{Deserializer, forward_to_deserialize_any};
 use serde_json::de::StrRead;
 
 use crate::issue::Code;
+use crate::json::syntax::{Json, Value};
 use crate::schema::Form;
-use crate::syntax::{Json, Value};
 use crate::validate::definitions::Definitions;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;

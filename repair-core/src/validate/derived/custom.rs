@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use crate::issue::{Issues, Path};
-use crate::syntax::Json;
+use crate::json::syntax::Json;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
 use crate::validate::verify::report_custom;

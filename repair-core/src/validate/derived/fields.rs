@@ -1,9 +1,9 @@
 //! Reads a struct's named fields, each on its own, so that a bad one hides none of the others.
 
 use super::keys::{only, settle_repeat};
+use crate::document::spelling::same_name;
 use crate::issue::{Code, MendKind, quoted};
-use crate::spelling::same_name;
-use crate::syntax::{Entry, Json, Member, Members, Value};
+use crate::json::syntax::{Entry, Json, Member, Members, Value};
 use crate::validate::check;
 use crate::validate::claims::Claims;
 use crate::validate::place::Place;

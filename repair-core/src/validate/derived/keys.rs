@@ -1,8 +1,8 @@
 //! Deals with the keys of an object that nobody took, or that stand twice.
 
+use crate::document::spelling::nearly_spells;
 use crate::issue::{Code, quoted};
-use crate::spelling::nearly_spells;
-use crate::syntax::{Member, Members};
+use crate::json::syntax::{Member, Members};
 use crate::validate::claims::Claims;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;

@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 
 use crate::issue::Code;
+use crate::json::syntax::{Items, Json, Value};
 use crate::schema::Rule;
 use crate::schema::rules::{Counts, Unit};
-use crate::syntax::{Items, Json, Value};
 use crate::validate::check;
 use crate::validate::place::Place;
 use crate::validate::reader::{A_LIST, Reader};

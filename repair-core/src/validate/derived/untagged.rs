@@ -1,7 +1,7 @@
 //! Chooses the arm of an untagged enum, by shape alone.
 
 use crate::issue::Issue;
-use crate::syntax::{Json, Value};
+use crate::json::syntax::{Json, Value};
 use crate::validate::claims::Claims;
 use crate::validate::place::Place;
 use crate::validate::reader::{EnumId, Reader, Tally};

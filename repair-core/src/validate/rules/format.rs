@@ -1,9 +1,9 @@
 //! Mends a printed date or time in a string that has a `format`.
 
 use crate::issue::MendKind;
+use crate::json::syntax::Json;
 use crate::schema::rules::Formatted;
 use crate::schema::{Format, Moment};
-use crate::syntax::Json;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
 

@@ -3,13 +3,13 @@
 use jiff::civil::Time;
 
 use super::format::moment_format;
+use crate::document::source::{Occurrences, Source};
 use crate::grounding::Claim;
 use crate::issue::Code;
 use crate::json::Number;
+use crate::json::syntax::{Json, Value};
 use crate::schema::rules::{Constraint, Grounded};
 use crate::schema::{Format, Moment, Rule};
-use crate::source::{Occurrences, Source};
-use crate::syntax::{Json, Value};
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
 use crate::validate::view::{Inspect, View};

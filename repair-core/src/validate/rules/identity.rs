@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::issue::{Code, quoted};
+use crate::json::syntax::{Json, Value};
 use crate::schema::rules::{Constraint, Subject, Unique};
-use crate::syntax::{Json, Value};
 use crate::validate::canonical;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;

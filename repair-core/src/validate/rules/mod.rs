@@ -12,9 +12,9 @@ use super::place::Place;
 use super::reader::Reader;
 use super::view::{Inspect, View};
 use crate::issue::{Code, Issue};
+use crate::json::syntax::Json;
 use crate::schema::Rule;
 use crate::schema::rules::{Ruling, Subject};
-use crate::syntax::Json;
 
 /// `json` is `None` for a value that did not come from a reply.
 #[inline]

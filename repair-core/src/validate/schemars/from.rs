@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::load::loaded;
 use crate::issue::Code;
+use crate::json::syntax::Json;
 use crate::schema::{Family, Form, Kind, Schema, SchemaError};
-use crate::syntax::Json;
 use crate::validate::declared::read_declared;
 use crate::validate::definitions::Definitions;
 use crate::validate::derived::{Missing, foreign};

@@ -3,9 +3,9 @@ use std::marker::PhantomData;
 use serde::{Deserialize, Serialize};
 
 use super::prelude::*;
+use crate::json::syntax::Members;
 use crate::schema::Style;
 use crate::schema::rules::{Grounded, Quotation};
-use crate::syntax::Members;
 use crate::validate::derived::{describe_record, read_named};
 use crate::validate::member::{Member, name_hash};
 use crate::validate::probe::Probe;

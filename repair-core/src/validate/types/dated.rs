@@ -1,8 +1,8 @@
 //! What the impls for each date library share.
 
 use super::prelude::*;
+use crate::document::spelling::Unreadable;
 use crate::schema::Moment;
-use crate::spelling::Unreadable;
 
 /// Implements `Wire` for a date type, from its conversions to and from a [`Moment`].
 #[cfg(any(feature = "chrono", feature = "jiff", feature = "time"))]

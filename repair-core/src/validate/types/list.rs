@@ -6,8 +6,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::prelude::*;
+use crate::json::syntax::Items;
 use crate::schema::rules::{Counts, Unit};
-use crate::syntax::Items;
 use crate::validate::reader::A_LIST;
 use crate::validate::view::Opaque;
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 
 use super::prelude::*;
-use crate::syntax::{Member, Members};
+use crate::json::syntax::{Member, Members};
 use crate::validate::reader::AN_OBJECT;
 
 macro_rules! map {

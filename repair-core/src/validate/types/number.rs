@@ -7,8 +7,8 @@ use std::str::FromStr;
 
 use super::digits::{Unfit, exact, short_float, short_natural};
 use super::prelude::*;
+use crate::document::spelling::{self, Unreadable};
 use crate::schema::rules::{Constraint, Range, Subject};
-use crate::spelling::{self, Unreadable};
 
 macro_rules! integers {
     ($make:path, $wide:ty: $($ty:ty)+) => {$(

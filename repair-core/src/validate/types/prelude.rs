@@ -2,8 +2,8 @@
 
 pub(super) use crate::issue::{Code, MendKind};
 pub(super) use crate::json::Number;
+pub(super) use crate::json::syntax::{Json, Value};
 pub(super) use crate::schema::{Family, Form, Format, Kind, Rule};
-pub(super) use crate::syntax::{Json, Value};
 pub(super) use crate::validate::definitions::Definitions;
 pub(super) use crate::validate::member::NoMembers;
 pub(super) use crate::validate::place::Place;

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use crate::document::outline::Shape;
 use crate::extractor::long::Missed;
-use crate::extractor::long::outline::{Outline, Shape};
 use crate::extractor::long::tally::Tally;
 use crate::issue::Path;
 use crate::repair::Extracted;
@@ -18,7 +18,7 @@ impl<T> Extracted<T> {
     ///
     /// It reads the document anew on each call. If that was read in parts, these were asked about again.
     pub fn missed(&self) -> Vec<Missed> {
-        let outline = Outline::new(self.transcript.document().clone());
+        let outline = crate::extractor::long::outline_of(self.transcript.document().clone());
         let mut tally = Tally::default();
         let mut lists = BTreeMap::<&Path, BTreeMap<&Path, Vec<usize>>>::new();
         for evidence in &self.evidence {

@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use tracing::Span;
 
-use super::outline::Outline;
 use super::parts::Parts;
 use super::run::{Attempt, BYTES_PER_TOKEN, Run, attempt};
+use crate::document::outline::Outline;
 use crate::extractor::offload::offload;
 use crate::extractor::stream::{Events, News};
 use crate::extractor::{Error, ErrorKind, Extractor};
@@ -156,7 +156,8 @@ impl Record {
         size: usize,
     ) -> Result<(Box<Machine>, Ending), Error> {
         let (run, whole) = (&self.run, document.clone());
-        let outline = Arc::new(offload(whole.bytes(), || Outline::new(whole)).await?);
+        let outline =
+            Arc::new(offload(whole.bytes(), || crate::extractor::long::outline_of(whole)).await?);
         let job = Pieces::new(&run.extractor.settings, &self.contract);
         let mut parts = Parts::new(job, run, &outline, size, Span::current());
         let mut finds = Vec::new();

@@ -12,10 +12,10 @@ use crate::extractor::long::parts::{Brief, Find, Harvest, Heard, Job};
 use crate::extractor::long::place::{Place, Seat, place_all};
 use crate::extractor::long::run::{Run, Setback};
 use crate::extractor::offload::offload;
-use crate::feedback;
 use crate::grounding::Claim;
 use crate::issue::{Code, Issue, Path, Segment};
 use crate::json::Ordered;
+use crate::prompt;
 use crate::repair::{Ending, Settings};
 use crate::schema::{Schema, Shape};
 use crate::validate::{Contract, ReadOptions};
@@ -62,7 +62,7 @@ struct Taken {
 impl Pieces {
     pub fn new(settings: &Settings, whole: &Arc<dyn Contract>) -> Self {
         let mut settings = settings.clone();
-        (settings.instructions).insert(0, feedback::parts::RECORD.to_owned());
+        (settings.instructions).insert(0, prompt::parts::RECORD.to_owned());
         Self(Brief {
             contract: Arc::new(Lenient::of(whole)),
             settings: Arc::new(settings),

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::merge::{agree, essence};
 use super::pieces::Given;
+use crate::document::outline::Outline;
 use crate::extractor::Error;
 use crate::extractor::long::excerpt::Excerpt;
-use crate::extractor::long::outline::Outline;
 use crate::extractor::long::run::Run;
-use crate::feedback::{Candidate, Question};
+use crate::prompt::{Candidate, Question};
 use crate::validate::Contract;
 
 /// More than this many disputes, or rivals in one, go to a person.

@@ -1,0 +1,76 @@
+//! The approved documents, and the choice of one.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::excerpt::example;
+use super::index::Index;
+use crate::evaluate::Labelled;
+use crate::message::{Document, Part};
+use crate::prompt::Example;
+use crate::repair::{Approved, Settings};
+use crate::validate::Contract;
+
+#[derive(Default)]
+pub(super) struct Archive {
+    index: Index,
+    /// By the index's numbers. `None` for an approval that was taken back.
+    entries: Vec<Option<Entry>>,
+}
+
+struct Entry {
+    document: Document,
+    record: String,
+}
+
+impl Archive {
+    /// Gives the number by which to [`remove`](Self::remove) it.
+    pub fn add(&mut self, labelled: &Labelled) -> usize {
+        let text = labelled.document.text().unwrap_or_default();
+        self.index.add(&text);
+        self.entries.push(Some(Entry {
+            // Only text is shown, so images need no room.
+            document: Document {
+                id: None,
+                parts: vec![Part::Text(text.into_owned())],
+                markup: labelled.document.markup,
+                locale: labelled.document.locale.clone(),
+            },
+            record: labelled.record.to_string(),
+        }));
+        self.entries.len() - 1
+    }
+
+    pub fn remove(&mut self, number: usize) {
+        self.entries[number] = None;
+    }
+}
+
+impl Approved for Archive {
+    fn example(
+        &self,
+        document: &Document,
+        contract: &dyn Contract,
+        settings: &Settings,
+    ) -> Option<Example> {
+        let text = document.text()?;
+        let own = settings.hides_own_label.then(|| letters(&text));
+        let is_copy = |entry: &Entry| {
+            own.is_some_and(|own| own == letters(&entry.document.text().unwrap_or_default()))
+        };
+        let similar = self.index.similar(&text, |it| self.entries[it].is_some());
+        let entries = similar.into_iter().flat_map(|it| &self.entries[it]);
+        entries
+            .filter(|entry| !is_copy(entry))
+            .find_map(|entry| example(&entry.document, &entry.record, contract, settings))
+    }
+}
+
+/// The same for a copy that was saved with other spacing, letter case or Unicode form.
+fn letters(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let letters = text.nfkc().filter(|letter| letter.is_alphanumeric());
+    (letters.flat_map(char::to_lowercase)).for_each(|letter| letter.hash(&mut hasher));
+    hasher.finish()
+}

@@ -1,0 +1,61 @@
+//! One spelling for each value, so that equal values are equal text.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::document::spelling::{self, DateOrder, Unreadable};
+use crate::schema::Format;
+
+/// Text without its letter case, its Unicode form and the width of its gaps.
+pub(super) fn text(text: &str) -> String {
+    let words: Vec<_> = text.split_whitespace().collect();
+    words.join(" ").to_lowercase().nfc().collect()
+}
+
+/// An integer keeps every digit, and a fraction the 15 that survive a float.
+pub(super) fn number(json: &str) -> String {
+    let (whole, fraction) = json.split_once('.').unwrap_or((json, ""));
+    let is_whole = fraction.bytes().all(|digit| digit == b'0');
+    if let (Ok(whole), true) = (whole.parse::<i128>(), is_whole) {
+        return whole.to_string();
+    }
+    let rounded = json
+        .parse()
+        .and_then(|it: f64| format!("{it:.14e}").parse());
+    rounded.map_or_else(|_| json.to_owned(), |it: f64| it.to_string())
+}
+
+/// A number as a document prints it, perhaps with its currency.
+pub(super) fn printed_number(printed: &str) -> Result<String, &'static str> {
+    let printed = printed.trim();
+    let bare = printed.trim_matches(char::is_alphabetic);
+    let is_money = (printed.split(bare)).all(|it| it.is_empty() || spelling::is_currency(it));
+    match spelling::number(if is_money { bare } else { printed }) {
+        Ok(json) => Ok(number(&json)),
+        Err(Unreadable::Ambiguous) => Err("could be two numbers: write it as a JSON number"),
+        Err(_) => Err("is not a number"),
+    }
+}
+
+/// `None` for a format that is no date or time.
+pub(super) fn moment(
+    printed: &str,
+    format: Format,
+    order: Option<DateOrder>,
+) -> Option<Result<String, &'static str>> {
+    let spelled = match format {
+        Format::Date => spelling::date(printed, order).map(|date| date.to_string()),
+        Format::LocalDateTime => spelling::date_time(printed, order).map(|(at, _)| at.to_string()),
+        Format::DateTime => spelling::date_time(printed, order).and_then(|(at, offset)| {
+            let instant = offset.and_then(|offset| offset.to_timestamp(at).ok());
+            instant.map(|it| it.to_string()).ok_or(Unreadable::Unknown)
+        }),
+        Format::Time | Format::LocalTime => Ok(spelling::time(printed).ok()?.to_string()),
+        _ => return None,
+    };
+    Some(spelled.map_err(|why| match (why, format) {
+        (Unreadable::Ambiguous, _) => "could be two days: write YYYY-MM-DD, or set `date_order`",
+        (_, Format::Date) => "is not a date",
+        (_, Format::DateTime) => "is not a date and time with an offset",
+        _ => "is not a date and time",
+    }))
+}
