@@ -12,7 +12,6 @@ use tracing::Span;
 
 use super::parts::Parts;
 use super::run::{Attempt, BYTES_PER_TOKEN, Run, attempt};
-use crate::document::outline::Outline;
 use crate::extractor::offload::offload;
 use crate::extractor::stream::{Events, News};
 use crate::extractor::{Error, ErrorKind, Extractor};
