@@ -4,7 +4,6 @@ mod batch;
 mod breaker;
 mod disputes;
 mod ergonomics;
-mod evaluation;
 mod faults;
 mod hooks;
 mod replay;
@@ -13,8 +12,8 @@ mod schemas;
 mod stream;
 mod trace;
 
-use repair_core::provider::{Fault, ModelError};
-use repair_core::{Extractable, Outcome};
+use repair_core::Extractable;
+use repair_tests::outcomes::{fault, status};
 
 #[derive(Debug, Extractable)]
 struct Crate {
@@ -25,11 +24,3 @@ struct Crate {
 const NOTE: &str = "crate 7 weighs 40 kg";
 const GOOD: &str = r#"{"kg":40}"#;
 const BAD: [&str; 3] = [r#"{"kg":0}"#, r#"{"kg":400}"#, r#"{"kg":4000}"#];
-
-fn fault(fault: Fault) -> ModelError {
-    ModelError::new(fault, "as scripted")
-}
-
-fn status<T>(outcome: &Outcome<T>) -> &'static str {
-    outcome.case().map_or("valid", |case| case.status.as_str())
-}

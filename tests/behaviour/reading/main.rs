@@ -8,6 +8,8 @@ mod files;
 mod limits;
 mod locate;
 mod mends;
+mod names;
+mod numbers;
 mod properties;
 mod schemas;
 mod support;

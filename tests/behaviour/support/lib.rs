@@ -4,6 +4,7 @@ pub mod cases;
 pub mod grounded;
 #[cfg(doctest)]
 mod manual;
+pub mod outcomes;
 pub mod repairs;
 pub mod server;
 pub mod statement;

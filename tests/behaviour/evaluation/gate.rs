@@ -2,11 +2,18 @@ use repair_core::dead_letter::Jsonl;
 use repair_core::evaluate::{Labelled, Report};
 use repair_core::provider::{Fault, Retries, Scripted};
 use repair_core::replay::Reextract;
-use repair_core::{Code, ErrorKind, Extractor, Gate, Outcome, Reply, Usage};
+use repair_core::{Code, ErrorKind, Extractable, Extractor, Gate, Outcome, Reply, Usage};
 use serde_json::json;
 
 use super::{Echo, Parcel, assert_has, parcel, parcels, printed, spoken};
-use crate::{Crate, fault, status};
+use crate::{fault, status};
+
+/// A type other than the one that the gates are made for.
+#[derive(Debug, Extractable)]
+struct Crate {
+    #[extract(range = 1..=99)]
+    kg: u32,
+}
 
 fn echo() -> Extractor {
     Extractor::new(Echo("test/scripted"))

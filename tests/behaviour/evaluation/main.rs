@@ -12,6 +12,7 @@ mod report;
 use repair_core::evaluate::{Labelled, Report};
 use repair_core::provider::{BoxFuture, Model, ModelError, Scripted};
 use repair_core::{Confidence, Extractable, Extractor, Outcome, Reply, Request, Token, Usage};
+use repair_tests::outcomes::{fault, status};
 use serde::Serialize;
 use serde_json::{Value, json};
 
