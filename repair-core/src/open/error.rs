@@ -1,6 +1,8 @@
 use std::path::Path;
 use std::{fmt, io};
 
+use repair_files::{FileError, FileErrorKind};
+
 use super::MAX_BYTES;
 use crate::issue::printable;
 
@@ -43,6 +45,19 @@ impl OpenError {
     #[expect(clippy::needless_pass_by_value, reason = "for `map_err`")]
     pub(super) fn io(cause: io::Error) -> Self {
         Self::new(OpenErrorKind::Io(cause.kind()), cause.to_string())
+    }
+
+    #[expect(clippy::needless_pass_by_value, reason = "for `map_err`")]
+    pub(super) fn of_reader(cause: FileError) -> Self {
+        let kind = match cause.kind() {
+            FileErrorKind::TooLarge => OpenErrorKind::TooLarge,
+            FileErrorKind::Unsupported => OpenErrorKind::Unsupported,
+            FileErrorKind::Encrypted => OpenErrorKind::Encrypted,
+            FileErrorKind::Broken => OpenErrorKind::Broken,
+            FileErrorKind::NoOcr => OpenErrorKind::NoText,
+            _ => OpenErrorKind::Io(io::ErrorKind::Other),
+        };
+        Self::new(kind, cause.to_string())
     }
 
     pub(super) fn too_large(what: &str) -> Self {

@@ -1,11 +1,12 @@
 //! Documents from files.
 
 mod error;
-mod pdf;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+
+use repair_files::FileOptions;
 
 pub use error::{OpenError, OpenErrorKind};
 
@@ -68,7 +69,7 @@ fn part(file: impl Read, is_named_pdf: bool) -> Result<Part, OpenError> {
         return Err(OpenError::too_large("it"));
     }
     if is_named_pdf || bytes.starts_with(b"%PDF-") {
-        return pdf::text(bytes).map(Part::Text);
+        return pdf_text(bytes).map(Part::Text);
     }
     // Text is tried first, since "GIFT CARD" begins as a GIF does.
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
@@ -79,7 +80,7 @@ fn part(file: impl Read, is_named_pdf: bool) -> Result<Part, OpenError> {
         return Ok(text.replace("\r\n", "\n").into());
     }
     match infer::get(&bytes).map(|kind| kind.mime_type()) {
-        Some("application/pdf") => pdf::text(bytes).map(Part::Text),
+        Some("application/pdf") => pdf_text(bytes).map(Part::Text),
         Some(kind @ ("image/png" | "image/jpeg" | "image/webp" | "image/gif")) => {
             Ok(Part::image(kind, bytes))
         }
@@ -88,5 +89,27 @@ fn part(file: impl Read, is_named_pdf: bool) -> Result<Part, OpenError> {
             "it is not a PDF, a PNG, JPEG, WebP or GIF image, \
              or text in UTF-8 or in UTF-16 with a byte order mark",
         )),
+    }
+}
+
+/// The text of each page, with a form feed between them.
+fn pdf_text(bytes: Vec<u8>) -> Result<String, OpenError> {
+    let file = repair_files::File::open(bytes, &FileOptions::new().name("file.pdf"));
+    let pages = file
+        .and_then(|file| file.pages())
+        .map_err(OpenError::of_reader)?;
+    let texts: Vec<_> = pages.iter().map(|page| page.text.as_str()).collect();
+    let text = texts.join("\x0c");
+    if text.len() > MAX_BYTES {
+        return Err(OpenError::too_large("the PDF's text"));
+    }
+    if text.trim().is_empty() {
+        let message = "the PDF has no text layer, as in a scan: \
+                       run OCR on it, or send the PDF itself to a model that reads scans";
+        return Err(OpenError::new(OpenErrorKind::NoText, message));
+    }
+    match pages.into_iter().flat_map(|page| page.unread).next() {
+        Some(unread) => Err(OpenError::of_reader(unread.cause)),
+        None => Ok(text),
     }
 }

@@ -1,7 +1,6 @@
 //! Takes down where a page draws its glyphs.
 
 use std::panic::resume_unwind;
-use std::time::Instant;
 
 use hayro_interpret::font::{Glyph, GlyphRun};
 use hayro_interpret::hayro_cmap::{BfString, WritingMode};
@@ -15,7 +14,8 @@ use hayro_interpret::{
 use unicode_normalization::UnicodeNormalization;
 
 use super::layout::{Run, reordered};
-use crate::open::{OpenError, OpenErrorKind};
+use crate::FileError;
+use crate::budget::Budget;
 
 /// Glyphs and clipped parts on one page. A page of a newspaper has about 30,000.
 const MAX_MARKS: usize = 100_000;
@@ -32,12 +32,12 @@ pub(super) struct Canvas {
     /// For each open span of marked content, its first glyph and the text that it stands for.
     spans: Vec<(usize, Option<String>)>,
     marks: usize,
-    deadline: Instant,
+    budget: Budget,
 }
 
 impl Canvas {
-    /// Unwinds with an [`OpenError`] past a limit, since nothing else stops the interpreter.
-    pub fn of<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, deadline: Instant) -> Self {
+    /// Unwinds with a [`FileError`] past a limit, since nothing else stops the interpreter.
+    pub fn of<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, budget: &Budget) -> Self {
         let (width, height) = page.render_dimensions();
         let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
         let mut canvas = Self {
@@ -47,7 +47,7 @@ impl Canvas {
             pictured_area: 0.0,
             spans: Vec::new(),
             marks: 0,
-            deadline,
+            budget: budget.clone(),
         };
         let upright = page.initial_transform(true).to_kurbo();
         let settings = InterpreterSettings::default();
@@ -65,10 +65,10 @@ impl Canvas {
         self.marks += marks;
         if self.marks > MAX_MARKS {
             let message = format!("a page of the PDF draws more than {MAX_MARKS} glyphs and parts");
-            resume_unwind(Box::new(OpenError::new(OpenErrorKind::TooLarge, message)));
+            resume_unwind(Box::new(FileError::too_large(message)));
         }
-        if Instant::now() > self.deadline {
-            resume_unwind(Box::new(super::too_slow()));
+        if let Err(error) = self.budget.check_time() {
+            resume_unwind(Box::new(error));
         }
     }
 

@@ -11,12 +11,10 @@ use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::hayro_syntax::{Filter, Pdf};
 
 use super::broken;
-use crate::open::{OpenError, OpenErrorKind};
+use crate::FileError;
+use crate::budget::Budget;
 
-/// What the compressed parts of a PDF may unpack to, pictures and attachments aside.
-const MAX_UNPACKED: u64 = 256 << 20;
-
-pub(super) fn check_ending(bytes: &[u8]) -> Result<(), OpenError> {
+pub(super) fn check_ending(bytes: &[u8]) -> Result<(), FileError> {
     // Some writers pad a file, or add a line after its end.
     let mut tail = bytes
         .windows(5)
@@ -29,11 +27,10 @@ pub(super) fn check_ending(bytes: &[u8]) -> Result<(), OpenError> {
     Err(broken("it is cut off before its end"))
 }
 
-pub(super) fn check(pdf: &Pdf) -> Result<(), OpenError> {
-    let mut room = MAX_UNPACKED;
+pub(super) fn check(pdf: &Pdf, budget: &Budget) -> Result<(), FileError> {
     let streams = pdf.objects().into_iter().filter_map(Object::into_stream);
     for stream in streams.filter(bears_on_text) {
-        check_packing(&stream, &mut room)?;
+        check_packing(&stream, budget)?;
     }
     let catalog = pdf.xref().get::<Dict<'_>>(pdf.xref().root_id());
     let declared = catalog.and_then(|it| it.get::<Dict<'_>>(PAGES)?.get::<usize>(COUNT));
@@ -53,23 +50,19 @@ fn bears_on_text(stream: &Stream<'_>) -> bool {
 }
 
 /// The parser neither limits what it unpacks nor minds a wrong checksum.
-fn check_packing(stream: &Stream<'_>, room: &mut u64) -> Result<(), OpenError> {
+fn check_packing(stream: &Stream<'_>, budget: &Budget) -> Result<(), FileError> {
     let (packed, filters) = (stream.raw_data(), stream.filters());
     let mut unpacked: Box<dyn Read> = Box::new(&*packed);
     for _ in filters.iter().take_while(|it| **it == Filter::FlateDecode) {
         unpacked = Box::new(ZlibDecoder::new(unpacked));
     }
-    let mut unpacked = unpacked.take(*room);
+    let mut unpacked = unpacked.take(budget.bytes_left() + 1);
     let copied = io::copy(&mut unpacked, &mut io::sink());
-    *room = unpacked.limit();
+    budget.spend(budget.bytes_left() + 1 - unpacked.limit())?;
     match copied {
         // Some writers leave the checksum out.
         Err(cause) if cause.kind() != io::ErrorKind::UnexpectedEof => {
             Err(broken("a compressed part of it is damaged"))
-        }
-        _ if *room == 0 => {
-            let message = format!("the PDF unpacks to more than {} MiB", MAX_UNPACKED >> 20);
-            Err(OpenError::new(OpenErrorKind::TooLarge, message))
         }
         _ => Ok(()),
     }

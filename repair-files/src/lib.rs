@@ -1,0 +1,31 @@
+//! Reads files as a person sees them. Bytes go in, and pages come out.
+//!
+//! A page's text is what the page shows. What it shows and could not be read is listed in
+//! [`Page::unread`], and never dropped in silence.
+//!
+//! ```no_run
+//! use repair_files::{File, FileOptions};
+//!
+//! let options = FileOptions::new().name("invoice.pdf").languages(["deu"]);
+//! let file = File::open(std::fs::read("invoice.pdf")?, &options)?;
+//! for page in file.pages()? {
+//!     println!("{}", page.text);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod budget;
+mod error;
+mod file;
+mod format;
+mod ocr;
+mod options;
+mod page;
+#[cfg(feature = "pdf")]
+mod pdf;
+
+pub use error::{FileError, FileErrorKind};
+pub use file::File;
+pub use ocr::{Ocr, OcrRequest, OcrWord};
+pub use options::{FileLimits, FileOptions};
+pub use page::{Bounds, Page, Picture, Unread, Word, WordOrigin};
