@@ -89,6 +89,8 @@ mod schema;
 #[allow(missing_docs, reason = "most of it is public only to the derive")]
 mod validate;
 
+mod dynamic;
+
 mod prompt;
 
 mod repair;
@@ -117,6 +119,9 @@ pub mod review;
 pub mod manual;
 
 pub use document::spelling::DateOrder;
+#[cfg(feature = "schemars")]
+pub use dynamic::FromSchemars;
+pub use dynamic::SchemaError;
 #[cfg(feature = "extractor")]
 pub use extractor::replay;
 #[cfg(feature = "extractor")]
@@ -137,9 +142,7 @@ pub use repair::{
     Attempt, Case, Expects, Extracted, History, Outcome, Repair, Request, SecondReading, Settings,
     Status, Step, Transcript, Unchecked,
 };
-pub use schema::{JsonSchema, Schema, SchemaError};
-#[cfg(feature = "schemars")]
-pub use validate::FromSchemars;
+pub use schema::{JsonSchema, Schema};
 pub use validate::{Cited, Extractable, Parsed, ReadOptions};
 
 pub use repair_derive::Extractable;

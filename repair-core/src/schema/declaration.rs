@@ -262,6 +262,15 @@ impl Enum {
 }
 
 impl Declaration {
+    /// Every struct and every variant.
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.types.iter().flat_map(|it| it.body.records())
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.records().flat_map(|record| &record.fields)
+    }
+
     /// Moves the types to the end of `types`, and gives the root as it is named there.
     #[cfg(feature = "schemars")]
     pub fn move_into(mut self, types: &mut Vec<Type>) -> Form {

@@ -29,7 +29,7 @@ pub enum Format {
 
 impl Format {
     /// Fingerprints hold these names, so they never change.
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Date => "date",
             Self::Time => "time",
@@ -47,7 +47,7 @@ impl Format {
     }
 
     /// The name, where JSON Schema knows it and means the same by it.
-    pub(super) fn standard_name(self) -> Option<&'static str> {
+    pub(crate) fn standard_name(self) -> Option<&'static str> {
         match self {
             Self::Date
             | Self::DateTime
@@ -71,7 +71,7 @@ impl Format {
     }
 
     /// What a check compares a value of the format as.
-    pub(super) fn family(self) -> Family {
+    pub(crate) fn family(self) -> Family {
         match self {
             Self::Date => Family::Date,
             Self::Time | Self::LocalTime => Family::Time,

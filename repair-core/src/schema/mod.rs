@@ -1,5 +1,6 @@
 //! A type's shape and rules as data, and its JSON Schema.
 
+mod borrowed;
 mod check;
 pub(crate) mod declaration;
 mod ecma;
@@ -8,24 +9,23 @@ mod format;
 mod json_schema;
 mod keywords;
 mod kind;
-mod limits;
 mod literal;
-mod load;
 mod lookup;
 mod lower;
 mod map_keys;
 mod moment;
 mod node;
-mod pattern;
+pub(crate) mod pattern;
+pub(crate) mod record;
 pub mod rules;
 mod shared;
 mod site;
-mod stored;
 mod walk;
 
 use std::panic::UnwindSafe;
 use std::sync::{Arc, LazyLock};
 
+use self::borrowed::BorrowedRecords;
 use self::declaration::Declaration;
 use crate::issue::printable;
 
@@ -36,7 +36,6 @@ pub use format::Format;
 pub use json_schema::JsonSchema;
 pub use kind::{Family, Kind};
 pub use literal::Literal;
-pub use load::SchemaError;
 pub use moment::Moment;
 pub use node::{Definition, Node, Object, Property, Shape};
 pub use pattern::Pattern;
@@ -44,7 +43,7 @@ pub use rules::Rule;
 pub use shared::Shared;
 pub(crate) use site::Site;
 
-type Declare = Box<dyn FnOnce() -> Declaration + Send + UnwindSafe>;
+type Declare = Box<dyn FnOnce() -> BorrowedRecords + Send + UnwindSafe>;
 
 /// The shape and rules of a record: those [of a type](Self::of), or of a
 /// [JSON Schema](Self::from_json_schema).
@@ -72,7 +71,7 @@ pub struct Schema {
     /// Every named type that the root reaches, itself included.
     pub(crate) definitions: Vec<Definition>,
     /// Made on demand, because that calls the functions which give a type's defaults.
-    declaration: Arc<LazyLock<Declaration, Declare>>,
+    declared: Arc<LazyLock<BorrowedRecords, Declare>>,
 }
 
 impl Schema {
@@ -84,37 +83,44 @@ impl Schema {
         declare: impl FnOnce() -> Declaration + Send + UnwindSafe + 'static,
     ) -> Self {
         let (root, definitions) = lower::lower(outline);
+        let declare = || BorrowedRecords::new(declare());
         Self {
             name,
             type_path,
             root,
             definitions,
-            declaration: Arc::new(LazyLock::new(Box::new(declare))),
+            declared: Arc::new(LazyLock::new(Box::new(declare))),
         }
     }
 
-    fn declared(name: String, type_path: String, declaration: Declaration) -> Self {
+    pub(crate) fn declared(name: String, type_path: String, declaration: Declaration) -> Self {
         Self::new(name, type_path, &declaration.clone(), || declaration)
     }
 
     #[cfg(feature = "extractor")]
     pub(crate) fn list_of(item: &Self) -> Self {
-        let of_item = Arc::clone(&item.declaration);
-        let declare = move || Declaration {
-            root: Form::List(Box::new(of_item.root.clone())),
-            types: of_item.types.clone(),
+        let of_item = Arc::clone(&item.declared);
+        let declare = move || {
+            let Declaration { root, types } = of_item.declaration().clone();
+            let root = Form::List(Box::new(root));
+            BorrowedRecords::new(Declaration { root, types })
         };
         Self {
             name: format!("Vec<{}>", item.name),
             type_path: format!("alloc::vec::Vec<{}>", item.type_path),
             root: Shape::List(Box::new(item.root.clone())).into(),
             definitions: item.definitions.clone(),
-            declaration: Arc::new(LazyLock::new(Box::new(declare))),
+            declared: Arc::new(LazyLock::new(Box::new(declare))),
         }
     }
 
     pub(crate) fn declaration(&self) -> &Declaration {
-        &self.declaration
+        self.declared.declaration()
+    }
+
+    /// For each type of the declaration, its struct or its variants as the readers take them.
+    pub(crate) fn records(&self) -> &[Vec<record::Record<'_>>] {
+        self.declared.of_each_type()
     }
 
     /// The type's name without its module, as in `Invoice` or `Vec<Item>`. That of a JSON Schema is

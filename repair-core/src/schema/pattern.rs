@@ -40,12 +40,12 @@ impl Pattern {
     }
 
     /// The pattern as it was declared.
-    pub(super) fn source(&self) -> &str {
+    pub(crate) fn source(&self) -> &str {
         &self.source
     }
 
     #[inline]
-    pub(super) fn is_match(&self, text: &str) -> bool {
+    pub(crate) fn is_match(&self, text: &str) -> bool {
         let compiled = self.compiled.get_or_init(|| Matcher::new(&self.ascii));
         compiled.as_ref().is_some_and(|regex| regex.is_match(text))
     }
@@ -108,7 +108,7 @@ impl Matcher {
 
 /// Compiles the patterns of one schema from outside, within the limits.
 #[derive(Default)]
-pub(super) struct Compiler {
+pub(crate) struct Compiler {
     known: HashMap<String, Vec<(Regex, bool)>>,
     bytes: usize,
 }

@@ -8,7 +8,7 @@ use crate::json::syntax::{Member, Members};
 
 /// One object's keys, shared by its struct, the types flattened into that, and an enum's tag.
 #[derive(Clone)]
-pub(super) struct Claims {
+pub(crate) struct Claims {
     keys: Vec<Cell<Claim>>,
     /// Optional fields that found no key.
     vacant: RefCell<Vec<Cow<'static, str>>>,
@@ -65,7 +65,7 @@ impl Claims {
             .map(|(member, _)| member)
     }
 
-    pub(super) fn count_free(&self) -> usize {
+    pub(crate) fn count_free(&self) -> usize {
         self.keys
             .iter()
             .filter(|claim| claim.get() == Claim::Free)

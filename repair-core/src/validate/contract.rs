@@ -4,7 +4,6 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::declared::{read_declared, reading};
 use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
@@ -78,31 +77,4 @@ pub(crate) fn contract_of<T: Wire>() -> Arc<dyn Contract> {
         })
     });
     Arc::clone(contract)
-}
-
-/// Its records are `serde_json::Value`s.
-struct Declared(Arc<Schema>);
-
-impl Contract for Declared {
-    fn schema(&self) -> &Arc<Schema> {
-        &self.0
-    }
-
-    fn read(&self, text: &str, options: &ReadOptions) -> Reading<()> {
-        reading(&self.0, text, options, true, drop)
-    }
-
-    fn build_any(&self, text: &str, options: &ReadOptions) -> Option<Box<dyn Any>> {
-        Some(reading(&self.0, text, &options.for_building(), false, Box::new).value?)
-    }
-
-    fn visit(&self, json: Json<'_>, reader: &mut Reader<'_>) {
-        drop(read_declared(&self.0, json, &Place::root(), reader));
-    }
-}
-
-impl Schema {
-    pub(crate) fn contract(&self) -> Arc<dyn Contract> {
-        Arc::new(Declared(Arc::new(self.clone())))
-    }
 }

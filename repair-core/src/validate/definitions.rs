@@ -58,7 +58,7 @@ impl Definitions {
 
     /// Takes a schema in as the description of `T`, which serde builds from what that admits.
     #[cfg(feature = "schemars")]
-    pub(super) fn adopt<T: 'static>(&mut self, schema: &Schema) -> Form {
+    pub(crate) fn adopt<T: 'static>(&mut self, schema: &Schema) -> Form {
         let adopted = || schema.declaration().clone().move_into(&mut self.types);
         let form = self.known.entry(TypeId::of::<T>()).or_insert_with(adopted);
         let name = without_modules(type_name::<T>());

@@ -88,7 +88,7 @@ impl Member {
 pub struct NoMembers(Member);
 
 impl NoMembers {
-    pub(super) const NONE: Self = Self(Member::NONE);
+    pub(crate) const NONE: Self = Self(Member::NONE);
     pub(super) const UNKNOWN: Self = Self(Member::UNKNOWN);
 
     pub const fn find(&self, _path: &[u64]) -> Member {

@@ -3,36 +3,34 @@
 //! No file here imports from one that imports from it; `.ci/imports` checks that.
 
 mod canonical;
-mod check;
+pub(crate) mod check;
 mod check_log;
 mod choice;
-mod claims;
+pub(crate) mod claims;
 mod constant;
 mod contract;
-mod declared;
-mod definitions;
-mod derived;
+pub(crate) mod definitions;
+pub(crate) mod derived;
 mod extractable;
-mod member;
+pub(crate) mod member;
 mod options;
 #[cfg(feature = "extractor")]
 mod piece;
-mod place;
+pub(crate) mod place;
 mod probe;
-mod reader;
-mod record;
-mod reply;
-mod rules;
-#[cfg(feature = "schemars")]
-mod schemars;
-mod sketch;
+pub(crate) mod reader;
+pub(crate) mod reply;
+pub(crate) mod rules;
+pub(crate) mod sketch;
 mod sum;
 mod terms;
-mod types;
+#[cfg(feature = "schemars")]
+pub(crate) mod to_schemars;
+pub(crate) mod types;
 mod verify;
-mod view;
-mod wire;
-mod written;
+pub(crate) mod view;
+pub(crate) mod wire;
+pub(crate) mod written;
 
 pub(crate) use check_log::{CheckRun, CheckVerdict};
 pub(crate) use contract::{Contract, contract_of};
@@ -44,8 +42,6 @@ pub use reply::Parsed;
 #[cfg(feature = "extractor")]
 pub(crate) use reply::untyped_answer;
 pub(crate) use reply::{Reading, read_untyped};
-#[cfg(feature = "schemars")]
-pub use schemars::FromSchemars;
 pub(crate) use terms::{Origin, Part, Term, terms};
 pub use types::Cited;
 
@@ -65,20 +61,20 @@ pub mod private {
     pub use super::place::Place;
     pub use super::probe::{Probe, StandIn, require};
     pub use super::reader::Reader;
-    pub use super::record::Role;
     #[cfg(feature = "schemars")]
-    pub use super::schemars::{schemars_name, to_schemars};
+    pub use super::to_schemars::{schemars_name, to_schemars};
     pub use super::view::{Inspect, Opaque, Read, View, presence};
     pub use super::wire::{Codec, Wire};
     pub use crate::issue::Issues;
     pub use crate::json::syntax::Json;
     pub use crate::json::{Arithmetic, Number};
+    pub use crate::schema::record::Role;
     pub use crate::schema::{
         Check, Comparison, Constant, Expr, Family, Form, Format, Kind, Literal, Pattern, Rule,
         Shared, Style, Tagging, rules,
     };
 
-    pub type Enum = super::record::Enum<'static>;
-    pub type Field = super::record::Field<'static>;
-    pub type Record = super::record::Record<'static>;
+    pub type Enum = crate::schema::record::Enum<'static>;
+    pub type Field = crate::schema::record::Field<'static>;
+    pub type Record = crate::schema::record::Record<'static>;
 }

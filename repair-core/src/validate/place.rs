@@ -17,7 +17,7 @@ pub struct Place<'a> {
     /// Whether some of the parent's rules may reach this value too.
     inherits: bool,
     /// Set where several types share the keys of one object.
-    pub(super) claims: Option<&'a Claims>,
+    pub(crate) claims: Option<&'a Claims>,
     path: OnceCell<Path>,
 }
 
@@ -34,7 +34,7 @@ enum Step<'a> {
 }
 
 impl<'a> Place<'a> {
-    pub(super) fn root() -> Self {
+    pub(crate) fn root() -> Self {
         Self {
             parent: None,
             step: Step::Same,
@@ -63,7 +63,7 @@ impl<'a> Place<'a> {
     }
 
     #[inline]
-    pub(super) fn key(&'a self, wire: &'a str, rules: &'a [Rule]) -> Self {
+    pub(crate) fn key(&'a self, wire: &'a str, rules: &'a [Rule]) -> Self {
         self.child(Step::Key(wire), rules, false)
     }
 
@@ -81,21 +81,21 @@ impl<'a> Place<'a> {
     }
 
     #[inline]
-    pub(super) fn element(&'a self, index: usize) -> Self {
+    pub(crate) fn element(&'a self, index: usize) -> Self {
         self.child(Step::Index(index), &[], self.has_rules())
     }
 
-    pub(super) fn map_key(&'a self, key: &'a str) -> Self {
+    pub(crate) fn map_key(&'a self, key: &'a str) -> Self {
         self.child(Step::MapKey(key), &[], false)
     }
 
-    pub(super) fn map_value(&'a self, key: &'a str) -> Self {
+    pub(crate) fn map_value(&'a self, key: &'a str) -> Self {
         self.child(Step::MapValue(key), &[], self.has_rules())
     }
 
     /// The inside of a newtype, which adds its own rules.
     #[inline]
-    pub(super) fn inside(&'a self, rules: &'a [Rule]) -> Self {
+    pub(crate) fn inside(&'a self, rules: &'a [Rule]) -> Self {
         Self {
             claims: self.claims,
             ..self.child(Step::Same, rules, self.has_rules())
@@ -103,7 +103,7 @@ impl<'a> Place<'a> {
     }
 
     /// The same field, reached by the rules of its record as well.
-    pub(super) fn inheriting(&self) -> Self {
+    pub(crate) fn inheriting(&self) -> Self {
         Self {
             inherits: self.parent.is_some_and(Place::has_rules),
             path: OnceCell::new(),

@@ -25,7 +25,7 @@ pub struct Reader<'s> {
     pub(super) edits: Vec<Edit>,
     /// `Some` when the caller wants to know how each check went.
     pub(super) checks: Option<CheckLog>,
-    pub(super) tally: Tally,
+    pub(crate) tally: Tally,
     pub(super) choices: Choices,
     issues: Vec<Issue>,
     /// A trial asks only whether the shape fits: it runs no rule and keeps nothing but the tally.
@@ -39,10 +39,10 @@ pub struct Reader<'s> {
 type Choices = BTreeMap<(usize, EnumId, Option<u64>), (usize, Tally)>;
 
 /// The type that an enum is read as, and for one of a schema its address there.
-pub(super) type EnumId = (TypeId, usize);
+pub(crate) type EnumId = (TypeId, usize);
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     pub faults: usize,
     /// How many of the faults are `absent`, and how many `conflict`.
     absences: usize,
@@ -83,7 +83,7 @@ impl Tally {
 }
 
 /// A point to which the reader can be taken back.
-pub(super) struct Mark {
+pub(crate) struct Mark {
     pub tally: Tally,
     pub edits: usize,
     issues: usize,
@@ -93,7 +93,7 @@ pub(super) struct Mark {
 }
 
 impl<'s> Reader<'s> {
-    pub(super) fn new(options: &'s ReadOptions) -> Self {
+    pub(crate) fn new(options: &'s ReadOptions) -> Self {
         Self {
             options,
             mends: Vec::new(),
@@ -131,19 +131,19 @@ impl<'s> Reader<'s> {
     }
 
     #[inline]
-    pub(super) fn may_mend(&self) -> bool {
+    pub(crate) fn may_mend(&self) -> bool {
         !self.options.strict
     }
 
     #[inline]
-    pub(super) fn runs_rules(&self) -> bool {
+    pub(crate) fn runs_rules(&self) -> bool {
         !self.in_trial
     }
 
     /// Counts a fault, and keeps its issue unless there are too many. `near` is the part of the
     /// reply to point to.
     #[cold]
-    pub(super) fn report<E: Into<Cow<'static, str>>>(
+    pub(crate) fn report<E: Into<Cow<'static, str>>>(
         &mut self,
         at: &Place<'_>,
         near: Option<Json<'_>>,
@@ -187,7 +187,7 @@ impl<'s> Reader<'s> {
 
     /// Reports that `json` is not what is `expected`.
     #[cold]
-    pub(super) fn refuse<E: Into<Cow<'static, str>>>(
+    pub(crate) fn refuse<E: Into<Cow<'static, str>>>(
         &mut self,
         json: Json<'_>,
         at: &Place<'_>,
@@ -201,7 +201,7 @@ impl<'s> Reader<'s> {
 
     /// Reports that `json` is of the wrong type altogether.
     #[cold]
-    pub(super) fn mismatch(
+    pub(crate) fn mismatch(
         &mut self,
         json: Json<'_>,
         at: &Place<'_>,
@@ -227,12 +227,12 @@ impl<'s> Reader<'s> {
     }
 
     #[cold]
-    pub(super) fn mend_to_null(&mut self, json: Json<'_>, at: &Place<'_>) {
+    pub(crate) fn mend_to_null(&mut self, json: Json<'_>, at: &Place<'_>) {
         self.mend(json, at, MendKind::Null, "null".to_owned());
     }
 
     /// Records that the Rust code which `code` names does not run on `json`.
-    pub(super) fn leave_unchecked(&mut self, code: &str, json: Json<'_>, at: &Place<'_>) {
+    pub(crate) fn leave_unchecked(&mut self, code: &str, json: Json<'_>, at: &Place<'_>) {
         if let (Some(log), false) = (&mut self.checks, self.in_trial || json.is_null()) {
             log.add_left_behind(code, at.path());
         }
@@ -275,7 +275,7 @@ impl<'s> Reader<'s> {
 
     /// Reads a list or object that came encoded in a string, and refuses anything else.
     #[cold]
-    pub(super) fn decode<T>(
+    pub(crate) fn decode<T>(
         &mut self,
         json: Json<'_>,
         at: &Place<'_>,
@@ -335,7 +335,7 @@ impl<'s> Reader<'s> {
     }
 
     /// Runs `read` for its tally alone.
-    pub(super) fn trial<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Tally) {
+    pub(crate) fn trial<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Tally) {
         let was_in_trial = mem::replace(&mut self.in_trial, true);
         let outer = mem::take(&mut self.tally);
         let value = read(self);
@@ -343,11 +343,11 @@ impl<'s> Reader<'s> {
         (value, mem::replace(&mut self.tally, outer))
     }
 
-    pub(super) fn fits<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> bool {
+    pub(crate) fn fits<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> bool {
         self.trial(read).1.faults == 0
     }
 
-    pub(super) fn mark(&self) -> Mark {
+    pub(crate) fn mark(&self) -> Mark {
         Mark {
             tally: self.tally,
             edits: self.edits.len(),
@@ -359,7 +359,7 @@ impl<'s> Reader<'s> {
     }
 
     /// Forgets all that happened since `mark`, and gives back the issues of that time.
-    pub(super) fn rewind(&mut self, mark: &Mark) -> Vec<Issue> {
+    pub(crate) fn rewind(&mut self, mark: &Mark) -> Vec<Issue> {
         self.tally = mark.tally;
         self.edits.truncate(mark.edits);
         self.mends.truncate(mark.mends);
@@ -371,5 +371,5 @@ impl<'s> Reader<'s> {
     }
 }
 
-pub(super) const AN_OBJECT: (char, &str) = ('{', "must be an object");
-pub(super) const A_LIST: (char, &str) = ('[', "must be a list");
+pub(crate) const AN_OBJECT: (char, &str) = ('{', "must be an object");
+pub(crate) const A_LIST: (char, &str) = ('[', "must be a list");

@@ -109,7 +109,7 @@ fn answer<'a>(
     choice::answer(text, options.syntax(), sketch, &mut reader.mends)
 }
 
-pub(super) fn read_reply<V>(
+pub(crate) fn read_reply<V>(
     text: &str,
     options: &ReadOptions,
     in_full: bool,
@@ -163,7 +163,7 @@ impl Reading<()> {
 
 impl<T> Reading<T> {
     #[inline]
-    pub(super) fn into_result(self) -> Result<Parsed<T>, Issues> {
+    pub(crate) fn into_result(self) -> Result<Parsed<T>, Issues> {
         match self.value {
             Some(value) if self.issues.is_empty() => Ok(Parsed {
                 value,

@@ -14,7 +14,7 @@ const LIST_DEPTH: usize = 3;
 
 /// The kinds of JSON that a value may be.
 #[derive(Default)]
-pub(super) struct Sketch {
+pub(crate) struct Sketch {
     scalars: Vec<Scalar>,
     records: Vec<Object>,
     /// A map, whose keys say nothing.
@@ -34,7 +34,7 @@ enum Scalar {
 
 /// How much a value looks like the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fit {
+pub(crate) enum Fit {
     /// It is another kind of JSON, or no key of it is known.
     None,
     /// It lacks required keys, and at least half of its own are unknown.

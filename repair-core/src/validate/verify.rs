@@ -3,12 +3,12 @@
 use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
-use super::record::Record;
 use super::view::{Inspect, View};
 use super::{canonical, check, rules};
 use crate::issue::Issues;
 use crate::json::syntax::Json;
 use crate::schema::Style;
+use crate::schema::record::Record;
 
 /// Finding a node can take a pass over a list, so only so many issues of one function get theirs.
 const MAX_LOCATED: usize = 64;

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use super::record::Record;
 use super::sum::{Stop, Sum};
 use crate::issue::Issues;
 use crate::json::Number;
+use crate::schema::record::Record;
 use crate::schema::rules::Subject;
 use crate::schema::{Moment, Step};
 
@@ -53,11 +53,11 @@ pub enum View<'a> {
 type Sequence<'a, T> = Box<dyn ExactSizeIterator<Item = T> + 'a>;
 
 impl<'a> View<'a> {
-    pub(super) fn list<T: Inspect + 'a>(items: impl ExactSizeIterator<Item = &'a T> + 'a) -> Self {
+    pub(crate) fn list<T: Inspect + 'a>(items: impl ExactSizeIterator<Item = &'a T> + 'a) -> Self {
         Self::List(Box::new(items.map(|item| item as &dyn Inspect)))
     }
 
-    pub(super) fn map<K: Inspect + 'a, V: Inspect + 'a>(
+    pub(crate) fn map<K: Inspect + 'a, V: Inspect + 'a>(
         entries: impl ExactSizeIterator<Item = (&'a K, &'a V)> + 'a,
     ) -> Self {
         Self::Map(Box::new(
@@ -112,7 +112,7 @@ impl<'a> View<'a> {
 pub struct Remains(Option<Box<dyn Inspect>>);
 
 impl Remains {
-    pub(super) const NOTHING: Self = Self(None);
+    pub(crate) const NOTHING: Self = Self(None);
 
     pub(super) fn of(parts: impl Inspect + 'static) -> Self {
         Self(Some(Box::new(parts)))

@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::record::{Record, Role};
 use super::view::{Inspect, View};
 use crate::json::Number;
+use crate::schema::record::{Record, Role};
 use crate::schema::{Style, Tagging};
 
 /// `None` where some part cannot be looked into.
@@ -30,7 +30,7 @@ pub(super) fn value(value: &dyn Inspect) -> Option<Value> {
 }
 
 /// A number that `Value` cannot hold with all its digits is a string.
-pub(super) fn number(number: Number) -> Value {
+pub(crate) fn number(number: Number) -> Value {
     let text = number.to_string();
     let held = match number {
         Number::Exact { .. } => (text.parse::<u64>().map(Value::from))
@@ -41,7 +41,7 @@ pub(super) fn number(number: Number) -> Value {
     held.unwrap_or(Value::String(text))
 }
 
-pub(super) fn key(key: Value) -> String {
+pub(crate) fn key(key: Value) -> String {
     match key {
         Value::String(text) => text,
         other => other.to_string(),
@@ -49,7 +49,7 @@ pub(super) fn key(key: Value) -> String {
 }
 
 /// A struct or a variant with these fields, of which `None` is left out.
-pub(super) fn record(record: &Record<'_>, fields: Vec<Option<Value>>) -> Value {
+pub(crate) fn record(record: &Record<'_>, fields: Vec<Option<Value>>) -> Value {
     let payload = match record.style {
         Style::Unit => Value::Null,
         Style::Newtype => fields.into_iter().flatten().next().unwrap_or_default(),

@@ -3,11 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use crate::issue::{excerpt, quoted};
 use crate::json::Amount;
-use crate::schema::stored::StoredConstant;
 use crate::schema::{Literal, Moment};
 
 #[derive(Clone, Debug)]
@@ -20,8 +17,7 @@ pub enum Scalar<'a> {
 }
 
 /// A side of a check that is no field.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(into = "StoredConstant", try_from = "StoredConstant")]
+#[derive(Clone, Debug)]
 pub enum Constant {
     Literal(Literal),
     /// A constant or an enum's variant, as the derive names it. A schema holds its `Value` instead.

@@ -15,15 +15,12 @@ mod range;
 mod regex;
 mod unique;
 
-use serde::{Deserialize, Serialize};
-
 pub use constraint::Fits;
 pub(crate) use constraint::{Constraint, Ruling, Subject, Unit};
 pub use length::Counts;
 
 use super::Site;
 use super::fingerprint::Digest;
-use super::stored::StoredRule;
 use crate::json::Ordered;
 
 macro_rules! rules {
@@ -36,8 +33,7 @@ macro_rules! rules {
             }
         )+
 
-        #[derive(Clone, Debug, Serialize, Deserialize)]
-        #[serde(into = "StoredRule", try_from = "StoredRule")]
+        #[derive(Clone, Debug)]
         #[repr(u8)] // A tag of its own is far quicker to test than one hidden in a bound.
         pub enum Rule {
             $($name($name),)+
@@ -50,7 +46,7 @@ macro_rules! rules {
                 match self { $(Self::$name(rule) => rule.test(subject),)+ }
             }
 
-            pub(super) fn needs(&self) -> Fits {
+            pub(crate) fn needs(&self) -> Fits {
                 match self { $(Self::$name(_) => $name::FITS,)+ }
             }
 

@@ -1,8 +1,8 @@
 //! Computes an expression over the fields of one record.
 
 use crate::json::{Amount, Arithmetic, Number};
+use crate::schema::record::Record;
 use crate::schema::{Check, Expr, Family, Format, Scalar, Step};
-use crate::validate::record::Record;
 use crate::validate::sum::{Stop, Sum};
 use crate::validate::view::{Inspect, View};
 

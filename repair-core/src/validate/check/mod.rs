@@ -9,15 +9,15 @@ use super::canonical;
 use super::check_log::CheckVerdict;
 use super::place::Place;
 use super::reader::Reader;
-use super::record::Record;
 use super::sum::Stop;
 use super::view::{Inspect, View};
 use crate::issue::{Code, Issue, Path};
 use crate::json::syntax::Json;
+use crate::schema::record::Record;
 use crate::schema::{Check, Shared, Style};
 
 /// Runs the rules of a record that was just read, wholly or in part.
-pub(super) fn run_all_on(
+pub(crate) fn run_all_on(
     read: &dyn Inspect,
     json: Json<'_>,
     at: &Place<'_>,

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use crate::json::{Amount, Arithmetic};
+use crate::schema::record::Role;
 use crate::schema::{Format, Moment, Scalar};
-use crate::validate::record::Role;
 use crate::validate::sum::Stop;
 use crate::validate::view::View;
 

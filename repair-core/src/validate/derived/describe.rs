@@ -1,9 +1,9 @@
 //! Describes derived types, from their statics and the codecs of their fields.
 
 use crate::schema::declaration::{self, Body, MAX_DEFAULT_BYTES, Missing};
+use crate::schema::record::{Enum, Field, Record, Role};
 use crate::schema::{Check, Expr};
 use crate::validate::definitions::Definitions;
-use crate::validate::record::{Enum, Field, Record, Role};
 use crate::validate::wire::Outlined;
 use crate::validate::written;
 

@@ -4,11 +4,11 @@ use super::keys::{only, settle_repeat};
 use crate::document::spelling::same_name;
 use crate::issue::{Code, MendKind, quoted};
 use crate::json::syntax::{Entry, Json, Member, Members, Value};
+use crate::schema::record::Record;
 use crate::validate::check;
 use crate::validate::claims::Claims;
 use crate::validate::place::Place;
 use crate::validate::reader::{AN_OBJECT, Reader};
-use crate::validate::record::Record;
 use crate::validate::verify::verify;
 use crate::validate::view::{Inspect, Read, Remains};
 use crate::validate::wire::{Codec, Way};
@@ -27,7 +27,7 @@ pub struct Fields<'a, 's, 'r> {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::validate) enum Slot<'a> {
+pub(crate) enum Slot<'a> {
     Empty,
     Filled(Entry<'a>),
     /// The key stands twice with different values.
@@ -111,7 +111,7 @@ impl Fields<'_, '_, 'static> {
 impl<'a, 's, 'r> Fields<'a, 's, 'r> {
     /// Matches the keys to `slots`, one for each field. `own_claims` is only room, and comes empty.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::validate) fn open(
+    pub(crate) fn open(
         record: &'r Record<'r>,
         json: Json<'a>,
         members: Members<'a>,
@@ -145,7 +145,7 @@ impl<'a, 's, 'r> Fields<'a, 's, 'r> {
 
     /// Deals with the keys that no field has asked for.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::validate) fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         if let Some(claims) = self.claims {
             self.match_loosely();
             if self.at.claims.is_none() {
@@ -154,14 +154,14 @@ impl<'a, 's, 'r> Fields<'a, 's, 'r> {
         }
     }
 
-    pub(in crate::validate) fn ignore_strays(&self) {
+    pub(crate) fn ignore_strays(&self) {
         self.claims
             .inspect(|claims| claims.ignores_strays.set(true));
     }
 
     /// `at` is the field's place.
     #[inline(never)]
-    pub(in crate::validate) fn read_with_care<T>(
+    pub(crate) fn read_with_care<T>(
         &mut self,
         index: usize,
         at: &Place<'_>,

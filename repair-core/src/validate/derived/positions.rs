@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 use crate::issue::Code;
 use crate::json::syntax::{Items, Json, Value};
 use crate::schema::Rule;
+use crate::schema::record::{Field, Record};
 use crate::schema::rules::{Counts, Unit};
 use crate::validate::check;
 use crate::validate::place::Place;
 use crate::validate::reader::{A_LIST, Reader};
-use crate::validate::record::{Field, Record};
 use crate::validate::verify::verify;
 use crate::validate::view::{Inspect, Read, Remains};
 use crate::validate::wire::{ReadFn, Way};
@@ -37,7 +37,7 @@ impl<'a> Positions<'a, '_> {
     }
 
     /// `None` if the list has ended.
-    pub(in crate::validate) fn read_by<T>(
+    pub(crate) fn read_by<T>(
         &mut self,
         index: usize,
         read: impl FnOnce(Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>,
@@ -51,7 +51,7 @@ impl<'a> Positions<'a, '_> {
     }
 }
 
-pub(in crate::validate) fn read_positions<T>(
+pub(crate) fn read_positions<T>(
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,

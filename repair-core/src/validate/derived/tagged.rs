@@ -9,11 +9,11 @@ use super::untagged;
 use crate::document::spelling::same_name;
 use crate::issue::{Code, MendKind, quoted};
 use crate::json::syntax::{Json, Member, Members, Tree, Value};
+use crate::schema::record::{Enum, Field};
 use crate::schema::{Style, Tagging};
 use crate::validate::claims::Claims;
 use crate::validate::place::Place;
 use crate::validate::reader::{AN_OBJECT, EnumId, Reader};
-use crate::validate::record::{Enum, Field};
 use crate::validate::view::{Read, Remains};
 
 /// Reads the fields of the variant with this index. For a unit variant it reads nothing.
@@ -31,7 +31,7 @@ pub fn read_enum<T: 'static>(
 }
 
 #[inline]
-pub(in crate::validate) fn read_variants<T>(
+pub(crate) fn read_variants<T>(
     id: EnumId,
     declared: &Enum<'_>,
     json: Json<'_>,
@@ -375,7 +375,7 @@ fn is_encoded(declared: &Enum<'_>, text: &str) -> bool {
     text.starts_with('{') && !is_all_units(declared) && find(declared, text, false).is_none()
 }
 
-pub(in crate::validate) fn one_of(declared: &Enum<'_>) -> String {
+pub(crate) fn one_of(declared: &Enum<'_>) -> String {
     let mut text = String::with_capacity(64);
     let mut lead = "must be one of ";
     for variant in &declared.variants[..declared.tagged] {

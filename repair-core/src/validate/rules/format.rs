@@ -9,12 +9,12 @@ use crate::validate::reader::Reader;
 
 /// The date or time format that the place asks of its string, if any.
 #[inline]
-pub(in crate::validate) fn moment_format(at: &Place<'_>) -> Option<Format> {
+pub(crate) fn moment_format(at: &Place<'_>) -> Option<Format> {
     at.find_rule(|rule| Formatted::of(rule).filter(|format| format.is_moment()))
 }
 
 /// `text` in ISO 8601, if it is a printed date or time with one reading.
-pub(in crate::validate) fn dated(
+pub(crate) fn dated(
     text: &str,
     format: Format,
     json: Json<'_>,

@@ -65,7 +65,7 @@ fn as_written(json: Json<'_>, reader: &Reader<'_>) -> Option<Moment> {
 }
 
 /// Grounds a value that a user's function built, and so was not grounded as it was read.
-pub(in crate::validate) fn ground_all(
+pub(crate) fn ground_all(
     value: &dyn Inspect,
     json: Json<'_>,
     at: &Place<'_>,

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use crate::issue::{Code, quoted};
 use crate::json::syntax::{Json, Value};
+use crate::schema::record::{CITED_VALUE, Role};
 use crate::schema::rules::{Constraint, Subject, Unique};
 use crate::validate::canonical;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
-use crate::validate::record::{CITED_VALUE, Role};
 use crate::validate::view::{Inspect, View};
 
-pub(in crate::validate) fn check_unique(
+pub(crate) fn check_unique(
     list: &dyn Inspect,
     json: Option<Json<'_>>,
     at: &Place<'_>,
@@ -38,7 +38,7 @@ pub(in crate::validate) fn check_unique(
     }
 }
 
-pub(in crate::validate) fn report_repeat(
+pub(crate) fn report_repeat(
     index: usize,
     node: Option<Json<'_>>,
     at: &Place<'_>,
@@ -57,7 +57,7 @@ pub(in crate::validate) fn report_repeat(
 }
 
 /// A map's key as it stands in a path.
-pub(in crate::validate) fn key_text(key: &dyn Inspect) -> String {
+pub(crate) fn key_text(key: &dyn Inspect) -> String {
     match key.view().plain() {
         View::Text(text) => text.into_owned(),
         View::Moment(moment) => moment.to_string(),

@@ -6,7 +6,8 @@ mod identity;
 
 pub(super) use format::{dated, moment_format};
 pub(super) use grounded::ground_all;
-pub(super) use identity::{check_unique, key_text, report_repeat};
+pub(crate) use identity::check_unique;
+pub(super) use identity::{key_text, report_repeat};
 
 use super::place::Place;
 use super::reader::Reader;
@@ -18,7 +19,7 @@ use crate::schema::rules::{Ruling, Subject};
 
 /// `json` is `None` for a value that did not come from a reply.
 #[inline]
-pub(super) fn apply(
+pub(crate) fn apply(
     value: &dyn Inspect,
     json: Option<Json<'_>>,
     at: &Place<'_>,
@@ -66,7 +67,7 @@ fn all_kept(rules: &[Rule], subject: Subject<'_>) -> bool {
 }
 
 /// [`apply`], even in a trial, where only the rules on the value itself count.
-pub(super) fn apply_each(
+pub(crate) fn apply_each(
     value: &dyn Inspect,
     json: Option<Json<'_>>,
     at: &Place<'_>,

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::prelude::*;
 use crate::json::syntax::Members;
 use crate::schema::Style;
+use crate::schema::record::{CITED_VALUE, Field, Record, Role};
 use crate::schema::rules::{Grounded, Quotation};
 use crate::validate::derived::{describe_record, read_named};
 use crate::validate::member::{Member, name_hash};
 use crate::validate::probe::Probe;
-use crate::validate::record::{CITED_VALUE, Field, Record, Role};
 use crate::validate::wire::Codec;
 
 /// A value that the document does not give verbatim, with the words that show it.

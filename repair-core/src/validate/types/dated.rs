@@ -28,7 +28,7 @@ macro_rules! dated {
 #[cfg(any(feature = "chrono", feature = "jiff", feature = "time"))]
 pub(super) use dated;
 
-pub(in crate::validate) fn read<T>(
+pub(crate) fn read<T>(
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,

@@ -13,7 +13,7 @@ leaf!(Decimal {
 });
 
 #[expect(clippy::cast_possible_truncation, reason = "a scale is at most 28")]
-pub(in crate::validate) const fn decimal_number(value: Decimal) -> Number {
+pub(crate) const fn decimal_number(value: Decimal) -> Number {
     Number::decimal(
         value.is_sign_negative(),
         value.mantissa().unsigned_abs(),

@@ -188,19 +188,14 @@ fn to_set<T, C: Default>(
     Ok(set)
 }
 
-pub(in crate::validate) fn report_length(
-    due: usize,
-    list: Json<'_>,
-    at: &Place<'_>,
-    reader: &mut Reader<'_>,
-) {
+pub(crate) fn report_length(due: usize, list: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) {
     reader.refuse(list, at, Code::Length, || {
         Counts::exactly(due).expectation(Unit::Item)
     });
 }
 
 /// Whether a rule reports the repeats of a set already.
-pub(in crate::validate) fn is_declared_unique(at: &Place<'_>) -> bool {
+pub(crate) fn is_declared_unique(at: &Place<'_>) -> bool {
     let found = at.find_rule(|rule| matches!(rule, Rule::Unique(_)).then_some(()));
     found.is_some()
 }

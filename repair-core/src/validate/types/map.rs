@@ -91,7 +91,7 @@ fn read_map<K: Wire, V: Wire, M: Default>(
 }
 
 /// The members that are this map's to read, each once, and whether its value is contested.
-pub(in crate::validate) fn distinct<'a>(
+pub(crate) fn distinct<'a>(
     members: Members<'a>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
@@ -124,7 +124,7 @@ pub(in crate::validate) fn distinct<'a>(
     distinct
 }
 
-pub(in crate::validate) fn report_duplicate(
+pub(crate) fn report_duplicate(
     member: Member<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,

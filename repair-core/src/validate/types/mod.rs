@@ -22,10 +22,10 @@ mod value;
 mod wrapper;
 
 pub use cited::Cited;
-pub(super) use dated::read as read_moment;
+pub(crate) use dated::read as read_moment;
 #[cfg(feature = "rust_decimal")]
 pub(super) use decimal::decimal_number;
-pub(super) use list::{is_declared_unique, report_length};
-pub(super) use map::{distinct, report_duplicate};
-pub(super) use number::{read_decimal, read_within};
-pub(super) use wrapper::spells_null;
+pub(crate) use list::{is_declared_unique, report_length};
+pub(crate) use map::{distinct, report_duplicate};
+pub(crate) use number::{read_decimal, read_within};
+pub(crate) use wrapper::spells_null;

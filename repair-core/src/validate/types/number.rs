@@ -70,7 +70,7 @@ fn read_integer<T: FromStr>(
 }
 
 /// Reads as an integer type with these limits does. With `by_value`, `1.0` needs no mend.
-pub(in crate::validate) fn read_within(
+pub(crate) fn read_within(
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
@@ -107,7 +107,7 @@ fn integer_part(number: Number) -> String {
 }
 
 /// A number exactly as it is written, if a `rust_decimal::Decimal` can hold it.
-pub(in crate::validate) fn read_decimal(
+pub(crate) fn read_decimal(
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,

@@ -39,7 +39,7 @@ impl<T: Wire> Wire for Option<T> {
 
 /// Whether this is `"null"`, or a `Cited` with a null for its value.
 #[inline]
-pub(in crate::validate) fn spells_null(json: Json<'_>, at: &Place<'_>, is_cited: bool) -> bool {
+pub(crate) fn spells_null(json: Json<'_>, at: &Place<'_>, is_cited: bool) -> bool {
     match json.value() {
         Value::Text(text) => text.eq_ignore_ascii_case("null"),
         Value::Object(members) => is_cited && at.claims.is_none() && has_null_value(members),

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::UNTITLED;
 use super::fault::{Loaded, refuse};
+use super::finish::{Later, check_examples};
 use super::parts::{OF_TYPE, Part, all, list, string, text};
 use super::scalars::literal;
-use super::settle::{Later, check_examples};
 use crate::json::Ordered;
 use crate::schema::Rule;
 use crate::schema::declaration::{Body, Enum, Field, Form, Missing, Record, Style, Type};

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::json::Number;
 use crate::schema::Moment;
-use crate::validate::record::Record;
+use crate::schema::record::Record;
 use crate::validate::view::{Inspect, Opaque, View};
 use crate::validate::written;
 

@@ -6,14 +6,15 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::declaration::{Declaration, Form, Type};
-use super::rules::{
+use super::limits;
+use crate::issue::printable;
+use crate::json::Number;
+use crate::schema::declaration::{Declaration, Form, Type};
+use crate::schema::rules::{
     Conflict, Counts, Each, Example, Formatted, Grounded, Hint, Length, MultipleOf, OneOf,
     Quotation, Range, Regex, Unique,
 };
-use super::{Constant, Format, Literal, Moment, Pattern, Rule, Scalar, Schema, Shared, limits};
-use crate::issue::printable;
-use crate::json::Number;
+use crate::schema::{Constant, Format, Literal, Moment, Pattern, Rule, Scalar, Schema, Shared};
 
 const VERSION: u64 = 1;
 /// The key and the value that tell a stored schema from a JSON Schema.
@@ -73,9 +74,29 @@ fn load(json: Value) -> Result<Schema, String> {
     Ok(Schema::declared(stored.name, stored.path, declaration))
 }
 
+/// Serializes a type as its stored form, like `#[serde(into, try_from)]` on the type.
+macro_rules! stored_as {
+    ($type:ty, $stored:ty) => {
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                <$stored>::from(self.clone()).serialize(serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                Self::try_from(<$stored>::deserialize(deserializer)?).map_err(D::Error::custom)
+            }
+        }
+    };
+}
+
+stored_as!(Rule, StoredRule);
+stored_as!(Constant, StoredConstant);
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub(super) enum StoredRule {
+enum StoredRule {
     Range(Bound<Number>, Bound<Number>),
     MultipleOf(Number),
     Length { min: usize, max: Option<usize> },
@@ -140,7 +161,7 @@ impl TryFrom<StoredRule> for Rule {
 /// A named constant keeps its kind, since it is displayed, and so fingerprinted, by that.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum StoredConstant {
+enum StoredConstant {
     Literal(Literal),
     Null,
     Bool(bool),

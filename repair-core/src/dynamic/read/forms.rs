@@ -10,13 +10,13 @@ use crate::issue::Code;
 use crate::json::syntax::{Json, Value};
 use crate::json::{Exact, Number};
 use crate::schema::declaration::{Body, Core, Type};
+use crate::schema::record::Record;
 use crate::schema::rules::Formatted;
 use crate::schema::{Form, Format, Rule};
 use crate::validate::claims::Claims;
 use crate::validate::derived::{read_positions, read_unit};
 use crate::validate::place::Place;
 use crate::validate::reader::{A_LIST, AN_OBJECT, Reader};
-use crate::validate::record::Record;
 use crate::validate::view::{Read, Remains};
 use crate::validate::wire::Wire;
 use crate::validate::{rules, types, written};
@@ -31,7 +31,7 @@ pub(super) type ReadNamed =
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'r> {
     pub types: &'r [Type],
-    pub records: &'r [&'r [Record<'r>]],
+    pub records: &'r [Vec<Record<'r>>],
     pub read_named: ReadNamed,
     /// Whether the form came from a JSON Schema.
     pub is_standard: bool,
@@ -81,7 +81,8 @@ impl<'r> Scope<'r> {
         self.count_in_trial(datum, json, at, reader);
     }
 
-    /// The arms of an `anyOf` may differ in their rules alone.
+    /// Runs the rules even while the arms of a union are tried, since the arms of an `anyOf` may
+    /// differ in their rules alone.
     fn count_in_trial(
         self,
         datum: &Datum<'_>,
@@ -199,9 +200,10 @@ impl<'r> Scope<'r> {
             return Datum::NULL;
         }
         let count_free = || at.claims.map(Claims::count_free);
-        let (mark, free_before) = (reader.mark(), count_free());
+        let mark = reader.mark();
+        let free_before = count_free();
         let datum = self.read(inner, json, at, reader);
-        // Flattened, it is `None` when none of its keys is there.
+        // A flattened `Option` is `None` when the object has none of its keys.
         if free_before.is_some() && !datum.is_built() && count_free() == free_before {
             reader.rewind(&mark);
             return Datum::NULL;
@@ -226,7 +228,8 @@ impl<'r> Scope<'r> {
         for (index, json) in items.enumerate() {
             elements.push(self.read(item, json, &at.element(index), reader));
         }
-        let (count, list) = (elements.len(), Datum::List(elements));
+        let count = elements.len();
+        let list = Datum::List(elements);
         self.apply(&list, json, at, reader);
         let list = list.assembled();
         match *form {
@@ -283,7 +286,9 @@ impl<'r> Scope<'r> {
             });
         };
         let members = types::distinct(members, at, reader);
-        let (mut entries, mut seen, mut repeats) = (Vec::new(), HashSet::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut seen = HashSet::new();
+        let mut repeats = Vec::new();
         for (member, is_contested) in members {
             let key = self.read(key, member.key, &at.map_key(member.name), reader);
             // Two spellings can be one key, as with two letter cases of a variant.

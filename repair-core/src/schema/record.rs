@@ -1,9 +1,10 @@
-//! A type as the readers know it: in statics that the derive writes, or lent by a schema.
+//! A type as the readers know it: in statics that the derive writes, or borrowed from a
+//! run-time schema.
 
-use crate::schema::{Check, Expr, Rule, Style, Tagging};
+use super::{Check, Expr, Rule, Style, Tagging};
 
 /// The position of `value` among the fields of a `Cited`.
-pub(super) const CITED_VALUE: usize = 1;
+pub(crate) const CITED_VALUE: usize = 1;
 
 /// A struct, or one variant of an enum.
 pub struct Record<'r> {
@@ -53,7 +54,7 @@ pub struct Enum<'r> {
 }
 
 impl<'r> Field<'r> {
-    pub(super) fn names(&self) -> impl Iterator<Item = &'r str> + use<'r> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'r str> + use<'r> {
         let names = std::iter::once(self.wire).chain(self.aliases.iter().copied());
         names.take(if self.flatten { 0 } else { usize::MAX })
     }
@@ -61,7 +62,7 @@ impl<'r> Field<'r> {
 
 impl<'r> Record<'r> {
     /// The key that holds a variant's fields, where they do not stand in its place.
-    pub(super) fn under(&self) -> Option<&'r str> {
+    pub(crate) fn under(&self) -> Option<&'r str> {
         match self.role {
             Role::Tagged(Tagging::External) => Some(self.name),
             Role::Tagged(Tagging::Adjacent { content, .. }) => Some(content),
@@ -70,16 +71,16 @@ impl<'r> Record<'r> {
     }
 
     /// Whether the field at `index` takes the rules that reach the record.
-    pub(super) fn hands_rules_to(&self, index: usize) -> bool {
+    pub(crate) fn hands_rules_to(&self, index: usize) -> bool {
         matches!(self.role, Role::Cited) && index == CITED_VALUE
     }
 
     #[inline]
-    pub(super) fn is_newtype_struct(&self) -> bool {
+    pub(crate) fn is_newtype_struct(&self) -> bool {
         self.style == Style::Newtype && matches!(self.role, Role::Struct)
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = &'r str> + use<'r> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'r str> + use<'r> {
         std::iter::once(self.name).chain(self.aliases.iter().copied())
     }
 }

@@ -5,24 +5,25 @@
 
 mod datum;
 mod forms;
-mod lent;
 mod named;
 
+use std::any::Any;
 use std::cell::OnceCell;
 use std::convert::identity;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use self::forms::Scope;
-use super::options::ReadOptions;
-use super::place::Place;
-use super::reader::Reader;
-use super::reply::{Parsed, Reading, read_reply};
-use super::sketch::Sketch;
-use super::view::{Read, Remains};
 use crate::issue::Issues;
 use crate::json::syntax::Json;
 use crate::schema::Schema;
+use crate::validate::place::Place;
+use crate::validate::reader::Reader;
+use crate::validate::reply::{Parsed, Reading, read_reply};
+use crate::validate::sketch::Sketch;
+use crate::validate::view::{Read, Remains};
+use crate::validate::{Contract, ReadOptions};
 
 impl Schema {
     /// Reads a reply, mending what has exactly one reading, and checks every rule.
@@ -33,7 +34,7 @@ impl Schema {
     }
 }
 
-pub(super) fn reading<V>(
+fn reading<V>(
     schema: &Schema,
     text: &str,
     options: &ReadOptions,
@@ -56,10 +57,33 @@ pub(super) fn read_declared(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
 ) -> Read<Value> {
-    let declaration = schema.declaration();
-    lent::with_records(&declaration.types, |records| {
-        let datum =
-            Scope::new(&declaration.types, records).read(&declaration.root, json, at, reader);
-        datum.to_json().ok_or(Remains::NOTHING)
-    })
+    let datum = Scope::new(schema).read(&schema.declaration().root, json, at, reader);
+    datum.to_json().ok_or(Remains::NOTHING)
+}
+
+/// The contract of a run-time schema, whose records are `serde_json::Value`s.
+struct RuntimeContract(Arc<Schema>);
+
+impl Contract for RuntimeContract {
+    fn schema(&self) -> &Arc<Schema> {
+        &self.0
+    }
+
+    fn read(&self, text: &str, options: &ReadOptions) -> Reading<()> {
+        reading(&self.0, text, options, true, drop)
+    }
+
+    fn build_any(&self, text: &str, options: &ReadOptions) -> Option<Box<dyn Any>> {
+        Some(reading(&self.0, text, &options.for_building(), false, Box::new).value?)
+    }
+
+    fn visit(&self, json: Json<'_>, reader: &mut Reader<'_>) {
+        drop(read_declared(&self.0, json, &Place::root(), reader));
+    }
+}
+
+impl Schema {
+    pub(crate) fn contract(&self) -> Arc<dyn Contract> {
+        Arc::new(RuntimeContract(Arc::new(self.clone())))
+    }
 }

@@ -1,3 +1,7 @@
+//! The feature `schemars`: reads a type by the JSON Schema that schemars writes for it.
+
+mod load;
+
 use std::any::type_name;
 use std::ops::{Deref, DerefMut};
 
@@ -5,11 +9,12 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::load::loaded;
+use self::load::loaded;
+use super::SchemaError;
+use super::read::read_declared;
 use crate::issue::Code;
 use crate::json::syntax::Json;
-use crate::schema::{Family, Form, Kind, Schema, SchemaError};
-use crate::validate::declared::read_declared;
+use crate::schema::{Family, Form, Kind, Schema};
 use crate::validate::definitions::Definitions;
 use crate::validate::derived::{Missing, foreign};
 use crate::validate::member::NoMembers;

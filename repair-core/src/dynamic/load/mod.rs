@@ -7,10 +7,10 @@ mod attribute;
 mod collections;
 mod expression;
 mod fault;
+mod finish;
 mod loader;
 mod parts;
 mod scalars;
-mod settle;
 mod tokens;
 mod unions;
 
@@ -19,11 +19,12 @@ use std::str::FromStr;
 pub use fault::SchemaError;
 
 use self::loader::Loader;
-use super::declaration::{Declaration, Form};
+use super::limits;
 use super::stored::MARK;
-use super::{Schema, limits};
 use crate::json::Ordered;
 use crate::json::syntax::{Syntax, Tree};
+use crate::schema::Schema;
+use crate::schema::declaration::{Declaration, Form};
 
 const MAX_BYTES: usize = 1 << 20;
 /// A stored schema says the same in more words.

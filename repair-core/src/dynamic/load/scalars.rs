@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 use super::fault::{Fault, Loaded, refuse};
+use super::finish::keeps;
 use super::loader::{Loader, Value, type_description};
 use super::parts::{Part, all, number, string};
-use super::settle::keeps;
 use crate::json::{Number, Ordered};
 use crate::schema::declaration::{Body, Enum, Form, Record, Style};
 use crate::schema::rules::{Counts, Formatted, Length, MultipleOf, OneOf, Range, Regex};

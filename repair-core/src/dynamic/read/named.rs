@@ -7,25 +7,31 @@ use super::datum::Datum;
 use super::forms::Scope;
 use crate::issue::Code;
 use crate::json::syntax::{Json, Tree, Value};
-use crate::schema::Style;
-use crate::schema::declaration::{self, Body, Missing, Type};
+use crate::schema::declaration::{self, Body, Missing};
+use crate::schema::record::{Enum, Record};
+use crate::schema::{Schema, Style};
+use crate::validate::ReadOptions;
 use crate::validate::check;
 use crate::validate::derived::{Fields, Slot, one_of, read_positions, read_unit, read_variants};
-use crate::validate::options::ReadOptions;
 use crate::validate::place::Place;
 use crate::validate::reader::{AN_OBJECT, Reader};
-use crate::validate::record::{Enum, Record};
 use crate::validate::view::{Inspect, Read};
 use crate::validate::wire::Way;
 
-/// A record as it is lent to the readers, and as it is declared.
-type Both<'r> = (&'r Record<'r>, &'r declaration::Record);
+/// One struct or variant, in the two forms that reading it needs.
+#[derive(Clone, Copy)]
+struct RecordPair<'r> {
+    /// As the readers of derived types take it.
+    record: &'r Record<'r>,
+    /// With the form and the default of each field.
+    declared: &'r declaration::Record,
+}
 
 impl<'r> Scope<'r> {
-    pub fn new(types: &'r [Type], records: &'r [&'r [Record<'r>]]) -> Self {
+    pub fn new(schema: &'r Schema) -> Self {
         Self {
-            types,
-            records,
+            types: &schema.declaration().types,
+            records: schema.records(),
             read_named: |scope, index, json, at, reader| scope.named(index, json, at, reader),
             is_standard: false,
             is_default: false,
@@ -40,10 +46,10 @@ impl<'r> Scope<'r> {
         at: &Place<'_>,
         reader: &mut Reader<'_>,
     ) -> Read<Datum<'r>> {
-        let records = self.records[index];
+        let records = &self.records[index];
         match &self.types[index].body {
             Body::Enum(declared) => {
-                // It takes twice the stack that a struct does.
+                // Reading an enum takes twice the stack that reading a struct does.
                 self.depth += 1;
                 self.enumeration(declared, records, json, at, reader)
             }
@@ -51,7 +57,8 @@ impl<'r> Scope<'r> {
                 if declared.style == Style::Unit {
                     read_unit(json, at, reader)?;
                 }
-                self.record((&records[0], declared), json, at, reader)
+                let record = &records[0];
+                self.record(RecordPair { record, declared }, json, at, reader)
             }
         }
     }
@@ -64,7 +71,7 @@ impl<'r> Scope<'r> {
         at: &Place<'_>,
         reader: &mut Reader<'_>,
     ) -> Read<Datum<'r>> {
-        let lent = Enum {
+        let borrowed = Enum {
             description: None,
             tagging: declared.tagging.map(String::as_str),
             variants,
@@ -76,19 +83,18 @@ impl<'r> Scope<'r> {
         }
         // serde also takes a name as `{"name": null}`.
         if self.is_standard && matches!(json.value(), Value::Object(_)) && declared.is_names() {
-            return Err(reader.mismatch(json, at, one_of(&lent)));
+            return Err(reader.mismatch(json, at, one_of(&borrowed)));
         }
         let read = |index: usize, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>| {
-            self.record(
-                (&variants[index], &declared.variants[index]),
-                json,
-                at,
-                reader,
-            )
+            let pair = RecordPair {
+                record: &variants[index],
+                declared: &declared.variants[index],
+            };
+            self.record(pair, json, at, reader)
         };
         let id = (TypeId::of::<Datum<'_>>(), ptr::from_ref(declared).addr());
         let faults_before = reader.tally.faults;
-        let datum = read_variants(id, &lent, json, at, reader, read)?;
+        let datum = read_variants(id, &borrowed, json, at, reader, read)?;
         if declared.exclusive && reader.runs_rules() && reader.tally.faults == faults_before {
             let tallies =
                 (0..variants.len()).map(|it| reader.trial(|reader| read(it, json, at, reader)).1);
@@ -102,15 +108,15 @@ impl<'r> Scope<'r> {
 
     fn record(
         self,
-        both: Both<'r>,
+        pair: RecordPair<'r>,
         json: Json<'_>,
         at: &Place<'_>,
         reader: &mut Reader<'_>,
     ) -> Read<Datum<'r>> {
-        let (record, declared) = both;
+        let RecordPair { record, declared } = pair;
         let datum = match record.style {
-            Style::Named => return self.object(both, json, at, reader),
-            Style::Tuple => self.positions(both, json, at, reader)?,
+            Style::Named => return self.object(pair, json, at, reader),
+            Style::Tuple => self.positions(pair, json, at, reader)?,
             Style::Newtype => {
                 let field = &declared.fields[0];
                 let inner = self.read(&field.form, json, &at.inside(&field.rules), reader);
@@ -126,7 +132,7 @@ impl<'r> Scope<'r> {
 
     fn positions(
         self,
-        (record, declared): Both<'r>,
+        RecordPair { record, declared }: RecordPair<'r>,
         json: Json<'_>,
         at: &Place<'_>,
         reader: &mut Reader<'_>,
@@ -134,27 +140,28 @@ impl<'r> Scope<'r> {
         let lengths = declared.shortest()..=declared.fields.len();
         read_positions(json, at, reader, lengths, record.fields, |positions| {
             let fields = declared.fields.iter().enumerate();
-            let fields =
-                fields.map(|(index, field)| positions.read(index, &self.way(field, false)));
+            let fields = fields
+                .map(|(index, field)| positions.read(index, &self.field_reader(field, false)));
             Ok(Datum::Record(record, fields.map(Result::unwrap_or_default).collect()).assembled())
         })
     }
 
     fn object(
         self,
-        both: Both<'r>,
+        pair: RecordPair<'r>,
         json: Json<'_>,
         at: &Place<'_>,
         reader: &mut Reader<'_>,
     ) -> Read<Datum<'r>> {
-        let (record, declared) = both;
+        let RecordPair { record, declared } = pair;
         let Value::Object(members) = json.value() else {
             return reader.decode(json, at, AN_OBJECT, &mut |json, reader| {
-                self.object(both, json, at, reader)
+                self.object(pair, json, at, reader)
             });
         };
         let ignores_strays = self.is_standard && !reader.may_mend();
-        let (mut slots, mut claims) = (vec![Slot::Empty; record.fields.len()], None);
+        let mut slots = vec![Slot::Empty; record.fields.len()];
+        let mut claims = None;
         let mut fields = Fields::open(record, json, members, &mut slots, &mut claims, at, reader);
         if ignores_strays {
             fields.ignore_strays();
@@ -167,11 +174,11 @@ impl<'r> Scope<'r> {
                 .enumerate()
                 .filter(|(_, it)| it.flatten == flatten)
             {
-                let way = self.way(field, record.hands_rules_to(index));
+                let field_reader = self.field_reader(field, record.hands_rules_to(index));
                 let read = if flatten {
-                    fields.read_flattened(index, &way)
+                    fields.read_flattened(index, &field_reader)
                 } else {
-                    fields.read_with_care(index, &at.key(&field.name, &field.rules), &way)
+                    fields.read_with_care(index, &at.key(&field.name, &field.rules), &field_reader)
                 };
                 values[index] = read.unwrap_or_default();
             }
@@ -184,8 +191,12 @@ impl<'r> Scope<'r> {
         Ok(datum)
     }
 
-    fn way(self, field: &'r declaration::Field, inherits: bool) -> FieldWay<'r> {
-        FieldWay {
+    fn field_reader(
+        self,
+        field: &'r declaration::Field,
+        inherits: bool,
+    ) -> DeclaredFieldReader<'r> {
+        DeclaredFieldReader {
             scope: self,
             field,
             inherits,
@@ -193,14 +204,14 @@ impl<'r> Scope<'r> {
     }
 }
 
-struct FieldWay<'r> {
+struct DeclaredFieldReader<'r> {
     scope: Scope<'r>,
     field: &'r declaration::Field,
     /// Whether the rules of its record reach it.
     inherits: bool,
 }
 
-impl<'r> Way<Datum<'r>> for FieldWay<'r> {
+impl<'r> Way<Datum<'r>> for DeclaredFieldReader<'r> {
     fn read(&self, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Datum<'r>> {
         let at = if self.inherits { &at.inheriting() } else { at };
         Ok(self.scope.read(&self.field.form, json, at, reader))
@@ -225,7 +236,7 @@ impl<'r> Way<Datum<'r>> for FieldWay<'r> {
     }
 }
 
-impl<'r> FieldWay<'r> {
+impl<'r> DeclaredFieldReader<'r> {
     /// In a JSON Schema a default is an annotation, so one that is not valid is none.
     fn read_default(&self, text: &str) -> Option<Datum<'r>> {
         let Self {
@@ -234,10 +245,8 @@ impl<'r> FieldWay<'r> {
         scope.is_default = true;
         let mut options = ReadOptions::new();
         options.strict = scope.is_standard;
-        let (tree, mut reader) = (
-            Tree::parse(text, options.syntax()).ok()?,
-            Reader::new(&options),
-        );
+        let tree = Tree::parse(text, options.syntax()).ok()?;
+        let mut reader = Reader::new(&options);
         let rules = if scope.is_standard {
             &field.rules[..]
         } else {

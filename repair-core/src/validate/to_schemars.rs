@@ -6,9 +6,12 @@ use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value};
 
-use super::load::OURS;
-use crate::validate::definitions::without_modules;
-use crate::validate::wire::{Wire, schema_of};
+use super::definitions::without_modules;
+use super::wire::{Wire, schema_of};
+
+/// A definition in the generator that `FromSchemars` uses. A type of ours puts its name there, since its
+/// checks, grounding and validators would be lost on the way through JSON Schema.
+pub(crate) const OURS: &str = "repair.ours";
 
 pub fn schemars_name<T: Wire>() -> Cow<'static, str> {
     let name = without_modules(T::type_path());

@@ -1,26 +1,26 @@
 //! What a declaration from outside must keep to, so that nothing which walks it panics or runs long.
 
-use super::Rule;
-use super::declaration::{
-    Body, Declaration, Field, Form, MAX_DEFAULT_BYTES, Missing, Record, Style, Tagging,
-};
-use super::pattern::Compiler;
-use super::rules::{Each, Regex};
 use crate::issue::excerpt;
 use crate::json::Number;
+use crate::schema::Rule;
+use crate::schema::declaration::{
+    Body, Declaration, Field, Form, MAX_DEFAULT_BYTES, Missing, Record, Style, Tagging,
+};
+use crate::schema::pattern::Compiler;
+use crate::schema::rules::{Each, Regex};
 
 /// Of types, and of the fields of one.
-const MOST_NAMES: usize = 2000;
+const MAX_NAMES: usize = 2000;
 const MAX_DEPTH: usize = 128;
 /// How many newtypes, unions and flattened types may stand for one value, each inside the last.
-const MOST_LAYERS: usize = 12;
+const MAX_LAYERS: usize = 12;
 /// Of the stored form with each reference written out, as a provider's schema has them.
 const MAX_WRITTEN_BYTES: usize = 16 << 20;
 
 pub(super) fn admit(declaration: &Declaration) -> Result<(), String> {
     let types = &declaration.types;
-    if types.len() > MOST_NAMES {
-        return Err(format!("it has more than {MOST_NAMES} types"));
+    if types.len() > MAX_NAMES {
+        return Err(format!("it has more than {MAX_NAMES} types"));
     }
     let is_astray = |form: &Form| matches!(form, Form::Named(index) if *index >= types.len());
     if forms(declaration).any(is_astray) {
@@ -40,7 +40,7 @@ pub(super) fn admit(declaration: &Declaration) -> Result<(), String> {
         written: 0,
     };
     walk.write(size(serde_json::to_string(&declaration.root)))?;
-    walk.form(&declaration.root, Spot::default()).map(drop)
+    walk.form(&declaration.root, Nesting::default()).map(drop)
 }
 
 pub(super) fn compile_patterns(declaration: &Declaration) -> Result<(), String> {
@@ -48,7 +48,8 @@ pub(super) fn compile_patterns(declaration: &Declaration) -> Result<(), String> 
         Form::Ruled { rules, .. } => &rules[..],
         _ => &[],
     });
-    let mut pending: Vec<_> = (fields(declaration).flat_map(|it| &it.rules).chain(inner)).collect();
+    let of_fields = declaration.fields().flat_map(|it| &it.rules);
+    let mut pending: Vec<_> = of_fields.chain(inner).collect();
     let mut compiler = Compiler::default();
     while let Some(rule) = pending.pop() {
         match rule {
@@ -60,13 +61,8 @@ pub(super) fn compile_patterns(declaration: &Declaration) -> Result<(), String> 
     Ok(())
 }
 
-fn fields(declaration: &Declaration) -> impl Iterator<Item = &Field> {
-    let records = declaration.types.iter().flat_map(|it| it.body.records());
-    records.flat_map(|record| &record.fields)
-}
-
 fn forms(declaration: &Declaration) -> impl Iterator<Item = &Form> {
-    let outermost = fields(declaration).map(|field| &field.form);
+    let outermost = declaration.fields().map(|field| &field.form);
     outermost.chain([&declaration.root]).flat_map(Form::all)
 }
 
@@ -94,8 +90,8 @@ fn check(body: &Body) -> Result<(), String> {
         return Err("is damaged".to_owned());
     }
     for record in body.records() {
-        if record.fields.len() > MOST_NAMES {
-            return Err(format!("has more than {MOST_NAMES} fields"));
+        if record.fields.len() > MAX_NAMES {
+            return Err(format!("has more than {MAX_NAMES} fields"));
         }
         let is_long = |field: &Field| matches!(&field.missing, Missing::Default(json) if json.len() > MAX_DEFAULT_BYTES);
         if record.fields.iter().any(is_long) {
@@ -117,7 +113,7 @@ struct Walk<'d> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Spot {
+struct Nesting {
     depth: usize,
     /// How many of the last open types stand for this same value.
     layers: usize,
@@ -125,7 +121,7 @@ struct Spot {
     is_merged: bool,
 }
 
-impl Spot {
+impl Nesting {
     fn inside(self) -> Self {
         Self {
             depth: self.depth,
@@ -147,61 +143,66 @@ impl Walk<'_> {
     }
 
     /// Gives the number of arms that the form has as a union.
-    fn form(&mut self, form: &Form, mut spot: Spot) -> Result<usize, String> {
-        spot.depth += 1;
-        if spot.depth > MAX_DEPTH {
+    fn form(&mut self, form: &Form, mut nesting: Nesting) -> Result<usize, String> {
+        nesting.depth += 1;
+        if nesting.depth > MAX_DEPTH {
             return Err("it nests too deeply".to_owned());
         }
         match form {
-            Form::Named(index) => self.named(*index, spot),
-            Form::Optional(inner) => Ok(self.form(inner, spot)?.saturating_add(1)),
+            Form::Named(index) => self.named(*index, nesting),
+            Form::Optional(inner) => Ok(self.form(inner, nesting)?.saturating_add(1)),
             Form::Ruled { form, .. } | Form::Coded(_, form) | Form::Standard(form) => {
-                self.form(form, spot)
+                self.form(form, nesting)
             }
             _ => {
                 for child in form.children() {
-                    self.form(child, spot.inside())?;
+                    self.form(child, nesting.inside())?;
                 }
                 Ok(1)
             }
         }
     }
 
-    fn named(&mut self, index: usize, mut spot: Spot) -> Result<usize, String> {
+    fn named(&mut self, index: usize, mut nesting: Nesting) -> Result<usize, String> {
         let declared = &self.declaration.types[index];
         let name = || excerpt(&declared.name);
-        if self.open[self.open.len() - spot.layers..].contains(&index) {
+        if self.open[self.open.len() - nesting.layers..].contains(&index) {
             return Err(format!("{} is defined as itself", name()));
         }
-        let goes_by_name = !spot.is_merged && !matches!(declared.body, Body::Cited(_));
+        let goes_by_name = !nesting.is_merged && !matches!(declared.body, Body::Cited(_));
         if goes_by_name && self.open.contains(&index) {
             return Ok(1);
         }
-        spot.layers += 1;
-        if spot.layers > MOST_LAYERS {
+        nesting.layers += 1;
+        if nesting.layers > MAX_LAYERS {
             return Err(format!("{} lies inside too many unions", name()));
         }
         self.write(self.sizes[index])?;
         self.open.push(index);
         let mut arms = 0_usize;
         for (position, record) in declared.body.records().iter().enumerate() {
-            let spot = match &declared.body {
+            let nesting = match &declared.body {
                 Body::Enum(it) if position < it.tagged => match it.tagging {
-                    Tagging::Internal { .. } => Spot {
+                    Tagging::Internal { .. } => Nesting {
                         is_merged: true,
-                        ..spot
+                        ..nesting
                     },
-                    _ => spot.inside(),
+                    _ => nesting.inside(),
                 },
-                _ => spot,
+                _ => nesting,
             };
-            arms = arms.saturating_add(self.record(record, spot, self.sizes[index])?);
+            arms = arms.saturating_add(self.record(record, nesting, self.sizes[index])?);
         }
         self.open.pop();
         Ok(arms)
     }
 
-    fn record(&mut self, record: &Record, spot: Spot, own_size: usize) -> Result<usize, String> {
+    fn record(
+        &mut self,
+        record: &Record,
+        nesting: Nesting,
+        own_size: usize,
+    ) -> Result<usize, String> {
         let before = self.written;
         let mut arms = match record.style {
             Style::Tuple => record.fields.len() - record.shortest() + 1,
@@ -209,14 +210,20 @@ impl Walk<'_> {
         };
         for field in &record.fields {
             if field.flatten || record.style == Style::Newtype {
-                let is_merged = spot.is_merged || field.flatten;
-                arms = arms.saturating_mul(self.form(&field.form, Spot { is_merged, ..spot })?);
+                let is_merged = nesting.is_merged || field.flatten;
+                arms = arms.saturating_mul(self.form(
+                    &field.form,
+                    Nesting {
+                        is_merged,
+                        ..nesting
+                    },
+                )?);
             } else {
-                self.form(&field.form, spot.inside())?;
+                self.form(&field.form, nesting.inside())?;
             }
         }
         // Each arm repeats the fields that all of them share.
-        if record.style != Style::Newtype || spot.is_merged {
+        if record.style != Style::Newtype || nesting.is_merged {
             let each = self.written - before + own_size;
             self.write(each.saturating_mul(arms.saturating_sub(1)))?;
         }

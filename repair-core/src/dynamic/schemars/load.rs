@@ -7,16 +7,14 @@ use std::sync::{Arc, PoisonError, RwLock};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
+use crate::dynamic::SchemaError;
 use crate::json::Ordered;
-use crate::schema::{Schema, SchemaError};
+use crate::schema::Schema;
+use crate::validate::to_schemars::OURS;
 
 type Loaded = Arc<Result<Schema, SchemaError>>;
 
 static KNOWN: RwLock<BTreeMap<TypeId, Loaded>> = RwLock::new(BTreeMap::new());
-
-/// A definition in the generator that we load with. A type of ours puts its name there, since its
-/// checks, grounding and validators would be lost on the way through JSON Schema.
-pub(super) const OURS: &str = "repair.ours";
 
 pub(super) fn loaded<T: JsonSchema + 'static>() -> Loaded {
     let id = TypeId::of::<T>();
