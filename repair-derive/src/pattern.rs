@@ -110,7 +110,7 @@ impl Format {
         let body = match self {
             Self::Date => DATE.to_owned(),
             Self::Time => format!("{TIME}{OFFSET}?"),
-            Self::DateTime => format!("{DATE}[Tt]{TIME}{OFFSET}"),
+            Self::DateTime => format!("{DATE}[Tt]{TIME}{OFFSET}?"),
             Self::Email => {
                 format!(r"{MAILBOX_WORD}(\.{MAILBOX_WORD})*@({DOMAIN_LABEL}\.)+{DOMAIN_LABEL}")
             }

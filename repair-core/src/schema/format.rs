@@ -11,7 +11,7 @@ pub enum Format {
     Date,
     /// `HH:MM:SS`, with an optional fraction and offset.
     Time,
-    /// RFC 3339, so with an offset.
+    /// RFC 3339. A date type needs the offset, and a string with this `format` may leave it out.
     DateTime,
     /// A time of day with no offset, which JSON Schema has no name for.
     LocalTime,

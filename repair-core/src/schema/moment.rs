@@ -22,9 +22,11 @@ impl Moment {
     /// Reads the one form of ISO 8601 that `format` stands for, which needs no mend.
     pub(crate) fn from_iso(text: &str, format: Format) -> Option<Self> {
         if let Format::Time | Format::LocalTime = format {
-            let whole = format!("2000-01-01T{text}");
-            let zoned = Self::from_iso(&whole, Format::DateTime).filter(|_| format == Format::Time);
-            return match zoned.or_else(|| Self::from_iso(&whole, Format::LocalDateTime))? {
+            let with_date = match format {
+                Format::Time => Format::DateTime,
+                _ => Format::LocalDateTime,
+            };
+            return match Self::on_any_day(text, with_date)? {
                 Self::Local(local) | Self::Instant(local, _) => Some(Self::Time(local.time())),
                 _ => None,
             };
@@ -61,10 +63,17 @@ impl Moment {
         let local = pieces.time().map(|time| pieces.date().to_datetime(time));
         match (format, local, pieces.to_numeric_offset()) {
             (Format::Date, None, None) => Some(Self::Date(pieces.date())),
-            (Format::LocalDateTime, Some(local), None) => Some(Self::Local(local)),
+            (Format::LocalDateTime | Format::DateTime, Some(local), None) => {
+                Some(Self::Local(local))
+            }
             (Format::DateTime, Some(local), Some(offset)) => Some(Self::Instant(local, offset)),
             _ => None,
         }
+    }
+
+    /// Reads a time of day in ISO 8601 as a date and time, which keeps its offset.
+    pub(crate) fn on_any_day(time: &str, format: Format) -> Option<Self> {
+        Self::from_iso(&format!("2000-01-01T{time}"), format)
     }
 
     /// Reads a printed spelling. An offset is neither made up nor thrown away.
@@ -77,7 +86,7 @@ impl Moment {
             Format::Date => spelling::date(text, order).map(Self::Date),
             Format::Time | Format::LocalTime => spelling::time(text).map(Self::Time),
             _ => match (format, spelling::date_time(text, order)?) {
-                (Format::LocalDateTime, (local, None)) => Ok(Self::Local(local)),
+                (_, (local, None)) => Ok(Self::Local(local)),
                 (Format::DateTime, (local, Some(offset))) => Ok(Self::Instant(local, offset)),
                 _ => Err(Unreadable::Unknown),
             },

@@ -51,7 +51,7 @@ rule!(uri: (format = "uri") String, pass [r#""https://example.com/a%20b?q=1""#],
 rule!(uuid: (format = "uuid") String, pass [r#""123e4567-e89b-12d3-a456-426614174000""#], "value format" [r#""123e4567""#]);
 rule!(date: (format = "date") String, pass [r#""2024-02-29""#, r#""27/06/2018""#], "value format" [r#""2023-02-29""#, r#""03/04/2018""#, r#""soon""#]);
 rule!(time: (format = "time") String, pass [r#""23:59:59""#, r#""08:00:00Z""#, r#""8:01 PM""#], "value format" [r#""24:00:01""#]);
-rule!(date_time: (format = "date-time") String, pass [r#""2024-01-31T09:30:00+01:00""#], "value format" [r#""2024-01-31T09:30:00""#, r#""2024-01-31""#]);
+rule!(date_time: (format = "date-time") String, pass [r#""2024-01-31T09:30:00+01:00""#, r#""2024-01-31T09:30:00""#], "value format" [r#""2024-01-31T09:30:00+01""#, r#""2024-01-31""#]);
 rule!(one_of_strings: (one_of("kg", "lb")) String, pass [r#""lb""#], "value enum_violation" [r#""g""#]);
 rule!(one_of_numbers: (one_of(7, 19.5, LIMIT)) f64, pass ["7.0", 19.5, 500], "value enum_violation" [8]);
 rule!(unique_numbers: (unique) Vec<Decimal>, pass ["[1, 10]"], "value not_unique" ["[1, 2, 1.00]"]);

@@ -222,8 +222,9 @@ fn an_offset_is_neither_made_up_nor_guessed() {
             "{text}"
         );
     }
+    let local = read("instant", "27/06/2018 20:01", None);
+    assert_eq!(local.as_deref(), Some("2018-06-27T20:01:00"));
     for text in [
-        "27/06/2018 20:01",
         "27/06/2018 20:01 CST",
         "2018-06-27",
         "2016-12-31T23:59:60Z",
@@ -290,10 +291,10 @@ fn a_time_is_grounded_too() {
 fn both_halves_of_a_date_and_time_are_grounded() {
     let source = "Paid 27/06/2018 8:01 PM";
     let find = |instant| find("instant", instant, source, None);
-    assert_eq!(find("2018-06-27T20:01:00Z"), Some("27/06/2018"));
-    assert_eq!(find("2018-06-27T00:00:00Z"), Some("27/06/2018"));
-    assert_eq!(find("2018-06-27T08:01:00Z"), None);
-    assert_eq!(find("2018-06-28T20:01:00Z"), None);
+    assert_eq!(find("2018-06-27T20:01:00"), Some("27/06/2018"));
+    assert_eq!(find("2018-06-27T00:00:00"), Some("27/06/2018"));
+    assert_eq!(find("2018-06-27T08:01:00"), None);
+    assert_eq!(find("2018-06-28T20:01:00"), None);
 }
 
 #[test]
@@ -314,4 +315,37 @@ fn time_types_are_grounded_as_the_reply_wrote_them() {
     assert!(is_found("22:30:00", "27 June 2018 23:00 -08:00"));
     assert!(!is_found("10:30:00", "2018-06-27T23:00:00-08:00"));
     assert!(!is_found("22:30:00", "2018-06-26T23:00:00-08:00"));
+}
+
+#[test]
+fn an_offset_is_grounded_only_where_the_document_gives_it() {
+    let offsets = ["", "Z", "+01:00", "-05:00", "-11:00"];
+    for (source, given) in [
+        ("4 March 2026 10:15", ""),
+        ("4 March 2026 10:15\nZ 5.00, EST. 1990, PST 0.35", ""),
+        ("4 March 2026 10:15 Z report", ""),
+        ("4 March 2026 10:15-11:00", ""),
+        ("4 March 2026 10:15, printed at 18:00 UTC", ""),
+        ("2026-03-04T10:15:00Z", "Z"),
+        ("2026-03-04T10:15:00-05:00", "-05:00"),
+        ("Wed, 4 Mar 2026 10:15:00 +0100", "+01:00"),
+        ("4 March 2026, 10:15 AM EST", "-05:00"),
+        ("4 March 2026, 10:15 (GMT+1)", "+01:00"),
+        ("4 March 2026, 10:15-11:00 CET", "+01:00"),
+        ("All times are UTC.\n4 March 2026 10:15", "Z"),
+        ("Departure (CET)\n4 March 2026 10:15", "+01:00"),
+        ("All times UTC, but for 4 March 2026 10:15 CET", "+01:00"),
+    ] {
+        for offset in offsets {
+            let is_grounded = offset.is_empty() || offset == given;
+            for (key, value) in [("instant", "2026-03-04T10:15:00"), ("time", "10:15:00")] {
+                let found = find(key, &format!("{value}{offset}"), source, None);
+                assert_eq!(found.is_some(), is_grounded, "{value}{offset} in {source}");
+            }
+        }
+    }
+    assert_eq!(
+        find("instant", "2026-03-04T00:00:00Z", "4 March 2026", None),
+        None
+    );
 }

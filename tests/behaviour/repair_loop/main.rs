@@ -5,6 +5,7 @@ mod guard;
 mod layouts;
 mod losses;
 mod nested;
+mod offsets;
 mod patches;
 mod prompt;
 mod second_reading;

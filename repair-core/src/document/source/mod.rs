@@ -134,8 +134,9 @@ impl Source {
     }
 
     pub(crate) fn find_time(&self, time: Time) -> Occurrences {
-        let times = self.times.get_or_init(|| times::index(self.plain().body()));
-        self.answer(Question::Time(time), || self.occurrences(times.get(&time)))
+        self.answer(Question::Time(time), || {
+            self.occurrences(self.times().places(time))
+        })
     }
 
     /// The days that the document prints, in order, unless a date in it is in doubt.

@@ -11,6 +11,7 @@ mod name;
 mod number;
 mod scale;
 mod yearless;
+mod zone;
 
 pub(crate) use clock::time_starting;
 pub(crate) use currency::{is_currency, is_currency_sign, is_local_currency, signs_by_code};
@@ -22,6 +23,7 @@ pub(crate) use name::{nearly_spells, same_name};
 pub(crate) use number::{is_group_mark, number, with_decimal_mark};
 pub(crate) use scale::scale_word;
 pub(crate) use yearless::{Yearless, day_starting, end_in_month, joiner, month_starting};
+pub(crate) use zone::zone_starting;
 
 /// Why a text was not read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -46,7 +46,10 @@ pub(super) fn moment(
         Format::Date => spelling::date(printed, order).map(|date| date.to_string()),
         Format::LocalDateTime => spelling::date_time(printed, order).map(|(at, _)| at.to_string()),
         Format::DateTime => spelling::date_time(printed, order).and_then(|(at, offset)| {
-            let instant = offset.and_then(|offset| offset.to_timestamp(at).ok());
+            let Some(offset) = offset else {
+                return Ok(at.to_string());
+            };
+            let instant = offset.to_timestamp(at).ok();
             instant.map(|it| it.to_string()).ok_or(Unreadable::Unknown)
         }),
         Format::Time | Format::LocalTime => Ok(spelling::time(printed).ok()?.to_string()),
@@ -55,7 +58,6 @@ pub(super) fn moment(
     Some(spelled.map_err(|why| match (why, format) {
         (Unreadable::Ambiguous, _) => "could be two days: write YYYY-MM-DD, or set `date_order`",
         (_, Format::Date) => "is not a date",
-        (_, Format::DateTime) => "is not a date and time with an offset",
         _ => "is not a date and time",
     }))
 }

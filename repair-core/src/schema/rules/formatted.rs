@@ -36,7 +36,14 @@ impl Constraint for Formatted {
     }
 
     fn expectation(&self, _: Subject<'_>) -> String {
-        self.0.expectation().to_owned()
+        let expectation = match self.0 {
+            Format::DateTime => {
+                "must be a date and time as YYYY-MM-DDTHH:MM:SS, with Z or ±HH:MM only if the \
+                 document gives the offset"
+            }
+            format => format.expectation(),
+        };
+        expectation.to_owned()
     }
 
     fn note(&self, _: Site<'_>) -> Option<String> {
@@ -69,7 +76,7 @@ impl Formatted {
             let bodies = [
                 (Format::Date, DATE.to_owned()),
                 (Format::Time, format!("{TIME}{OFFSET}?")),
-                (Format::DateTime, format!("{DATE}[Tt]{TIME}{OFFSET}")),
+                (Format::DateTime, format!("{DATE}[Tt]{TIME}{OFFSET}?")),
                 (Format::Email, email),
                 (Format::Uri, URI.to_owned()),
                 (Format::Uuid, UUID.to_owned()),

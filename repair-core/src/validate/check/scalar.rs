@@ -41,7 +41,12 @@ impl<'a> Scalar<'a> {
             (Self::Text(a), Self::Text(b)) => Ok(a.cmp(&b)),
             (Self::Moment(a), Self::Moment(b)) => a.compare(b).ok_or(Stop::Incomputable),
             (Self::Moment(a), b @ Self::Text(_)) => {
-                Self::Moment(a).compare(b.spelling(a.format())?, tolerance)
+                // Text with an offset is read too, so that comparing it is a fault and is not skipped.
+                let format = match a.format() {
+                    Format::LocalDateTime => Format::DateTime,
+                    format => format,
+                };
+                Self::Moment(a).compare(b.spelling(format)?, tolerance)
             }
             (a @ Self::Text(_), b @ Self::Moment(_)) => {
                 b.compare(a, tolerance).map(Ordering::reverse)

@@ -3,6 +3,7 @@
 use jiff::civil::Time;
 
 use super::format::moment_format;
+use super::offset::ground_offset;
 use crate::document::source::{Occurrences, Source};
 use crate::grounding::Claim;
 use crate::issue::Code;
@@ -49,10 +50,15 @@ pub(super) fn ground(
         reader.refuse(json, at, Code::Ungrounded, || {
             Grounded(abs).expectation(view.subject())
         });
-    } else {
-        let path = at.path();
-        reader.evidence.push(Claim { path, occurrences });
+        return;
     }
+    if let View::Moment(written) = spelled
+        && !ground_offset(view, *written, json, at, reader)
+    {
+        return;
+    }
+    let path = at.path();
+    reader.evidence.push(Claim { path, occurrences });
 }
 
 /// An instant under the offset that the reply gave it. A UTC type has moved its hour, or its day.

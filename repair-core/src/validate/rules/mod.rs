@@ -3,11 +3,13 @@
 mod format;
 mod grounded;
 mod identity;
+mod offset;
 
 pub(super) use format::{dated, moment_format};
 pub(super) use grounded::ground_all;
 pub(crate) use identity::check_unique;
 pub(super) use identity::{key_text, report_repeat};
+pub(super) use offset::report_missing_offset;
 
 use super::place::Place;
 use super::reader::Reader;

@@ -44,6 +44,9 @@ pub(crate) fn read<T>(
             .inspect(|moment| reader.mend(json, at, MendKind::Date, format!("\"{moment}\""))),
         None => Err(Unreadable::Unknown),
     };
+    if let (Format::DateTime, Ok(Moment::Local(local))) = (format, moment) {
+        return Err(rules::report_missing_offset(local.time(), json, at, reader));
+    }
     moment
         .ok()
         .and_then(convert)
