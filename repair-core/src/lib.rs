@@ -93,6 +93,14 @@ mod dynamic;
 
 mod prompt;
 
+#[cfg_attr(
+    not(feature = "extractor"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "the driver uses more of the loop than `Repair` does"
+    )
+)]
 mod repair;
 
 #[cfg(feature = "extractor")]
@@ -107,7 +115,16 @@ pub mod dead_letter;
 pub mod patterns;
 
 #[cfg(feature = "extractor")]
+mod driver;
+
+#[cfg(feature = "extractor")]
+mod chunked;
+
+#[cfg(feature = "extractor")]
 mod extractor;
+
+#[cfg(feature = "extractor")]
+pub mod replay;
 
 #[cfg(feature = "extractor")]
 pub mod evaluate;
@@ -118,16 +135,16 @@ pub mod review;
 #[cfg(all(doc, not(doctest)))]
 pub mod manual;
 
+#[cfg(feature = "extractor")]
+pub use chunked::{Completeness, ListEvent, Listed, Listing, Missed};
 pub use document::spelling::DateOrder;
+#[cfg(feature = "extractor")]
+pub use driver::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Progress, Snapshot};
 #[cfg(feature = "schemars")]
 pub use dynamic::FromSchemars;
 pub use dynamic::SchemaError;
 #[cfg(feature = "extractor")]
-pub use extractor::replay;
-#[cfg(feature = "extractor")]
-pub use extractor::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Extractor, Snapshot};
-#[cfg(feature = "extractor")]
-pub use extractor::{Completeness, ListEvent, Listed, Listing, Missed, Progress};
+pub use extractor::Extractor;
 #[cfg(feature = "miette")]
 pub use issue::ReplyDiagnostic;
 pub use issue::{Class, Code, Confidence, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};

@@ -159,12 +159,11 @@ impl<T> From<&Case<T>> for Letter {
 
 impl Letter {
     /// The letter of a valid record that was drawn for review.
-    pub(crate) fn sample(transcript: &Transcript, record: String) -> Self {
+    pub(crate) fn sample(transcript: &Transcript) -> Self {
         Self {
             last_error: "The record is valid, and was drawn at random.".to_owned(),
             // A release that knows no samples would replay the last one, and hand its record over again.
             answers: Vec::new(),
-            record: Some(record),
             ..Self::of(transcript, Status::Sampled)
         }
     }
@@ -175,6 +174,7 @@ impl Letter {
 
     fn of(transcript: &Transcript, status: Status) -> Self {
         let attempts = transcript.attempts();
+        let last_reply = transcript.replies().last();
         let history = transcript.turns().iter().map(|turn| Message {
             role: turn.role().to_owned(),
             content: turn.text().into_owned(),
@@ -194,7 +194,7 @@ impl Letter {
             document: transcript.document().clone(),
             schema: SchemaId::of(transcript.schema()),
             origin: Some(Origin::of(transcript.schema())),
-            model: attempts.last().and_then(|last| last.reply.model.clone()),
+            model: last_reply.and_then(|reply| reply.model.clone()),
             usage: transcript.usage(),
             answers: attempts.iter().map(Answer::of).collect(),
             second_readings: transcript.second_readings().iter().map(stored).collect(),

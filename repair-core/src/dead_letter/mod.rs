@@ -27,6 +27,7 @@ mod link;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod redacted;
+pub(crate) mod replayed;
 mod spooled;
 #[cfg(feature = "sqs")]
 mod sqs;
@@ -45,6 +46,7 @@ pub(crate) use letter::{Origin, new_id, now};
 #[cfg(feature = "postgres")]
 pub use postgres::Postgres;
 pub use redacted::Redacted;
+pub(crate) use replayed::Replayed;
 pub use spooled::{Drained, Spooled};
 #[cfg(feature = "sqs")]
 pub use sqs::Sqs;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::row::{Call, Ending, Mark, Purpose, Row};
 use super::{Error, Labelled, Options};
-use crate::extractor;
+use crate::driver;
 use crate::issue::{Confidence, Issue, Path, excerpt, quoted};
 use crate::learn::matching::{Flaw, Matcher, Shapes, Tree};
 use crate::message::{Document, Reply, Usage};
@@ -92,7 +92,7 @@ impl Marker<'_> {
     pub fn row(
         &self,
         labelled: &Labelled,
-        result: &Result<Ended, extractor::Error>,
+        result: &Result<Ended, driver::Error>,
         time: Duration,
     ) -> Row {
         let (ending, reason) = match result {
@@ -113,7 +113,7 @@ impl Marker<'_> {
         let mut row = Row {
             id: labelled.id.clone(),
             drawn: labelled.drawn,
-            attempts: transcript.map_or(0, |it| it.attempts().len()),
+            attempts: transcript.map_or(0, attempts),
             score: confidence.lowest(),
             marks: self.marks(&label, record, confidence),
             false_alarm: Vec::new(),
@@ -168,11 +168,18 @@ impl Marker<'_> {
             .chain([transcript])
             .flat_map(Transcript::attempts);
         let answers = attempts.filter_map(|attempt| {
-            let answer = (self.read)(attempt.whole_record()?, &self.reading)?;
+            let answer = (self.read)(attempt.record.as_deref()?, &self.reading)?;
             Some((attempt, self.standing(label, &answer)))
         });
         let answers: Vec<_> = answers.collect();
         let Some((first, at_first)) = answers.first() else {
+            // A record that was merged from parts is no attempt, and is judged only once.
+            if let Ending::Case(status) = row.ending
+                && !row.marks.is_empty()
+                && !self.standing(label, record).has_fault
+            {
+                row.false_alarm = vec![status.as_str().to_owned()];
+            }
             return;
         };
         let or_else = |rules: Vec<_>, other: &str| {
@@ -216,7 +223,11 @@ impl Marker<'_> {
             Some(first) if transcript.is_stronger() => (first, Some(transcript)),
             stronger => (transcript, stronger),
         };
-        let mut calls: Vec<_> = replies(first).map(|it| self.call(it)).collect();
+        let conversations = first.parts().iter().chain([first]);
+        let mut calls: Vec<_> = conversations
+            .flat_map(replies)
+            .map(|it| self.call(it))
+            .collect();
         let cascade = stronger.into_iter().flat_map(replies);
         calls.extend(cascade.map(|(_, _, reply)| self.call((Purpose::Cascade, Vec::new(), reply))));
 
@@ -272,6 +283,12 @@ struct Standing {
     /// By their paths in the label.
     right: HashSet<Path>,
     has_fault: bool,
+}
+
+/// A record that was merged from parts counts as one attempt.
+fn attempts(transcript: &Transcript) -> usize {
+    let is_merged = !transcript.parts().is_empty();
+    transcript.attempts().len().max(is_merged.into())
 }
 
 fn replies(transcript: &Transcript) -> impl Iterator<Item = (Purpose, Vec<String>, &Reply)> {

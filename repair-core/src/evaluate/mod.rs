@@ -14,10 +14,7 @@
 
 mod calibrate;
 mod comparison;
-mod error;
 mod html;
-mod labelled;
-mod labels_file;
 mod marker;
 mod options;
 mod plot;
@@ -30,11 +27,9 @@ mod summary;
 mod table;
 mod threshold;
 
+pub use crate::learn::labels::{Drawn, Error, Labelled};
 pub use calibrate::Coverage;
 pub use comparison::Comparison;
-pub use error::Error;
-pub use labelled::{Drawn, Labelled};
-pub(crate) use labels_file::LabelsFile;
 pub use options::Options;
 pub use price::Price;
 pub use report::Report;

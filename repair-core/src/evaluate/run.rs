@@ -14,7 +14,8 @@ use serde_json::Value;
 use super::marker::{Ended, Marker};
 use super::row::Row;
 use super::{Error, Labelled, Options, Report};
-use crate::extractor::{self, ErrorKind, Extractor};
+use crate::driver::{self, ErrorKind};
+use crate::extractor::Extractor;
 use crate::message::Document;
 use crate::repair::Outcome;
 use crate::schema::Schema;
@@ -32,7 +33,7 @@ impl Extractor {
         concurrency: usize,
     ) -> impl Future<Output = Result<Report, Error>> + 'static {
         run::<T>(
-            self.apart(),
+            self.without_side_effects(),
             contract_of::<T>(),
             owned(labelled),
             concurrency,
@@ -48,7 +49,7 @@ impl Extractor {
         options: Options,
     ) -> impl Future<Output = Result<Report, Error>> + 'static {
         run::<T>(
-            self.apart(),
+            self.without_side_effects(),
             contract_of::<T>(),
             owned(labelled),
             concurrency,
@@ -65,7 +66,7 @@ impl Extractor {
         options: Options,
     ) -> impl Future<Output = Result<Report, Error>> + 'static {
         run::<Value>(
-            self.apart(),
+            self.without_side_effects(),
             schema.contract(),
             owned(labelled),
             concurrency,
@@ -87,12 +88,13 @@ async fn run<T: Extractable + Serialize>(
 ) -> Result<Report, Error> {
     extractor.settings_mut().hides_own_label = true;
     let schema = contract.schema();
-    let setup = extractor.setup(schema);
-    let checked = extractor.check_gates(schema);
+    let (driver, scoring) = (&extractor.driver, &extractor.scoring);
+    let setup = scoring.setup(driver, schema);
+    let checked = scoring.check_gates(driver, schema);
     checked.map_err(|error| Error::new(error.to_string()))?;
     let marker = Marker {
         schema,
-        reading: extractor.rereading(&Document::default()),
+        reading: driver.settings.build_options_for(&Document::default()),
         read: &|text, options| read::<T>(&*contract, text, options),
         options: &options,
         model: &setup.model,
@@ -132,7 +134,7 @@ async fn row<T: Extractable + Serialize>(
     let started = Instant::now();
     let work = async {
         let result = extractor
-            .extract_by::<T>(Arc::clone(contract), labelled.document.clone())
+            .extract_as::<T>(Arc::clone(contract), labelled.document.clone(), None)
             .await
             .and_then(ended);
         marker.row(labelled, &result, started.elapsed())
@@ -147,18 +149,18 @@ async fn row<T: Extractable + Serialize>(
             },
         );
     let row = caught.await.unwrap_or_else(|| {
-        let panicked = Err(extractor::Error::new(ErrorKind::Task, "it panicked"));
+        let panicked = Err(driver::Error::new(ErrorKind::Task, "it panicked"));
         marker.row(labelled, &panicked, started.elapsed())
     });
     (position, row)
 }
 
-fn ended<T: Serialize>(outcome: Outcome<T>) -> Result<Ended, extractor::Error> {
+fn ended<T: Serialize>(outcome: Outcome<T>) -> Result<Ended, driver::Error> {
     Ok(match outcome.into_result() {
         Ok(done) => Ended {
             record: json(&done.value).map_err(|error| {
                 let message = format!("the record cannot be written as JSON: {error}");
-                extractor::Error::new(ErrorKind::Task, message)
+                driver::Error::new(ErrorKind::Task, message)
                     .with_transcript(done.transcript.clone())
             })?,
             case: None,

@@ -1,3 +1,5 @@
+//! Many documents, a bounded number at a time.
+
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
@@ -7,7 +9,8 @@ use futures_util::{Stream, StreamExt};
 use tokio::task::{JoinError, JoinHandle};
 use tracing::Instrument;
 
-use super::{Error, ErrorKind, Extractor};
+use super::Extractor;
+use crate::driver::{Error, ErrorKind};
 use crate::message::Document;
 use crate::repair::Outcome;
 use crate::schema::Schema;
@@ -20,7 +23,7 @@ impl Extractor {
     /// A document is taken only when a result has been, so a slow consumer slows the source. Each
     /// runs as a tokio task, and its error or panic stops no other. Dropping the stream cancels
     /// those under way; to finish them instead, end `documents`. To pause while the breaker is
-    /// open, and not fail each document, set [`Breaker::wait`](super::Breaker::wait).
+    /// open, and not fail each document, set [`Breaker::wait`](crate::Breaker::wait).
     ///
     /// ```
     /// use futures_util::{StreamExt, stream};
@@ -107,9 +110,8 @@ impl<S, T: Extractable + Send> Batch<S, T> {
             .id
             .get_or_insert_with(|| self.taken.to_string())
             .clone();
-        let extraction = self
-            .extractor
-            .extract_by(Arc::clone(&self.contract), document);
+        let contract = Arc::clone(&self.contract);
+        let extraction = self.extractor.extract_as(contract, document, None);
         let handle = tokio::spawn(extraction.in_current_span());
         self.tasks.push(Task { id, handle });
         self.taken += 1;

@@ -1,314 +1,263 @@
-//! What follows the loop: scores, the gate and the cascade.
+//! What follows the loop: a score for each value, the gate, and the cascade to a stronger model.
 
 use std::sync::Arc;
 
-use super::stream::{Events, News};
-use super::{Error, ErrorKind, Extractor};
+use super::read::read;
+use crate::driver::{Driver, Error, ErrorKind, Events, UntypedEvent};
 use crate::issue::Confidence;
 use crate::learn::confidence::{Gate, Scorer, Setup};
-use crate::message::{Document, Usage, digest};
+use crate::message::{Usage, digest};
 use crate::provider::Model;
-use crate::repair::{Attempt, Case, Extracted, Outcome, Status, Transcript};
+use crate::repair::{Conclusion, Failure, Status, Transcript};
 use crate::schema::Schema;
-use crate::validate::{Contract, Extractable, ReadOptions};
 
+/// How records are scored, and which of them pass.
 #[derive(Clone, Default)]
-pub(super) struct Scoring {
-    /// The models that are asked for an answer of their own.
-    others: Vec<Arc<dyn Model>>,
-    /// How many more answers the extractor's model is asked for.
-    samples: u32,
+pub(crate) struct Scoring {
+    /// The other models that are asked for an answer, to see whether they agree.
+    pub others: Vec<Arc<dyn Model>>,
+    /// How many more answers the driver's own model is asked for.
+    pub samples: u32,
     pub gate: Option<Arc<Gate>>,
-    stronger: Option<Arc<dyn Model>>,
-    stronger_gate: Option<Arc<Gate>>,
+    pub cascade: Option<Cascade>,
 }
 
-impl Extractor {
-    /// Asks for log-probabilities, and scores each value by its least likely token. A model that
-    /// has none gives no score: use [`agreement`](Self::agreement) or [`samples`](Self::samples).
-    #[must_use]
-    pub fn confidence(mut self, is_on: bool) -> Self {
-        self.settings_mut().log_probabilities = is_on;
-        self
+/// A stronger model for the documents whose record does not pass the gate.
+#[derive(Clone)]
+pub(crate) struct Cascade {
+    pub model: Arc<dyn Model>,
+    pub gate: Option<Arc<Gate>>,
+}
+
+impl Scoring {
+    pub fn is_on(&self, driver: &Driver) -> bool {
+        driver.settings.log_probabilities || self.gate.is_some() || self.voters(driver).count() > 0
     }
 
-    /// Asks one more model, once for each valid record, and scores each value by the share of
-    /// answers that give it.
-    #[must_use]
-    pub fn agreement(mut self, model: impl Model + 'static) -> Self {
-        self.scoring.others.push(Arc::new(model));
-        self
-    }
-
-    /// As [`agreement`](Self::agreement), with this many more answers of the extractor's own model.
-    /// At temperature 0 they all agree, and say nothing.
-    #[must_use]
-    pub fn samples(mut self, answers: u32) -> Self {
-        self.scoring.samples = answers;
-        self
-    }
-
-    /// Escalates, as `low_confidence`, each record that does not pass the gate.
-    ///
-    /// It turns [`confidence`](Self::confidence) on if the gate was calibrated with it. If the model,
-    /// schema, prompt or scoring is not the gate's, an extraction is the error [`ErrorKind::Gate`].
-    #[must_use]
-    pub fn gate(mut self, gate: Gate) -> Self {
-        self.settings_mut().log_probabilities |= gate.setup.log_probabilities;
-        self.scoring.gate = Some(Arc::new(gate));
-        self
-    }
-
-    /// Has a stronger model extract anew what the [gate](Self::gate) does not pass.
-    ///
-    /// Its record is valid if it passes the rules, and its own gate if you give one. Otherwise the
-    /// first record is escalated.
-    #[must_use]
-    pub fn cascade(mut self, model: impl Model + 'static, gate: impl Into<Option<Gate>>) -> Self {
-        self.scoring.stronger = Some(Arc::new(model));
-        self.scoring.stronger_gate = gate.into().map(Arc::new);
-        self
-    }
-
-    /// This extractor without its store and breaker, for work that is not production.
-    pub(crate) fn apart(&self) -> Self {
-        Self {
-            store: None,
-            circuit: None,
-            ..self.clone()
-        }
-    }
-
-    /// How to read a reply for its values alone, which needs no source and no validator.
-    pub(crate) fn rereading(&self, document: &Document) -> ReadOptions {
-        self.settings.read_options_for(document).for_building()
-    }
-
-    pub(crate) fn setup(&self, schema: &Schema) -> Setup {
+    /// All that a gate's error bound depends on.
+    pub fn setup(&self, driver: &Driver, schema: &Schema) -> Setup {
+        let settings = &driver.settings;
         // A recording stands for the model that it recorded.
         let name = |model: &Arc<dyn Model>| model.name().trim_start_matches("replay/").to_owned();
-        // Which ones are shown changes with each approval, so only whether any are can be held.
-        let examples = (self.settings.approved.as_ref()).map_or("", |_| " with approved examples");
+        let mut prompt = digest([settings.task().extraction(schema)]);
+        // The examples change with each approval, so a gate can know only whether there are any.
+        if settings.approved.is_some() {
+            prompt += " with approved examples";
+        }
         Setup {
-            model: name(&self.model),
-            last_attempt: self.last_attempt.as_ref().map(name),
+            model: name(&driver.models.first),
+            last_attempt: driver.models.last_attempt.as_ref().map(name),
             schema: schema.name().to_owned(),
             fingerprint: schema.fingerprint(),
-            prompt: digest([self.settings.task().extraction(schema)]) + examples,
-            log_probabilities: self.settings.log_probabilities,
-            agreement: self.sampled().map(name).collect(),
+            prompt,
+            log_probabilities: settings.log_probabilities,
+            agreement: self.voters(driver).map(name).collect(),
         }
     }
 
-    /// A gate's bound says nothing about another model, schema or prompt.
-    pub(crate) fn check_gates(&self, schema: &Schema) -> Result<(), Error> {
-        let Some(gate) = &self.scoring.gate else {
-            return match self.scoring.stronger {
-                Some(_) => Err(Error::new(
-                    ErrorKind::Gate,
-                    "a cascade needs one, and there is none",
-                )),
+    /// Refuses a gate that was made for another model, schema or prompt, since its bound would not hold.
+    pub fn check_gates(&self, driver: &Driver, schema: &Schema) -> Result<(), Error> {
+        let Some(gate) = &self.gate else {
+            let message = "a cascade needs one, and there is none";
+            return match self.cascade {
+                Some(_) => Err(Error::new(ErrorKind::Gate, message)),
                 None => Ok(()),
             };
         };
-        let changes = gate.setup.changes(&self.setup(schema));
+        let changes = gate.setup.changes(&self.setup(driver, schema));
         if !changes.is_empty() {
             let message = format!("{}; calibrate it again", changes.join("; "));
             return Err(Error::new(ErrorKind::Gate, message));
         }
-        self.stronger().map_or(Ok(()), |it| it.check_gates(schema))
+        match self.stronger(driver) {
+            Some((driver, scoring)) => scoring.check_gates(&driver, schema),
+            None => Ok(()),
+        }
     }
 
-    pub(super) async fn gated<T: Extractable>(
+    /// Scores the record and puts it to the gate. What does not pass goes to any stronger model.
+    pub async fn apply(
         &self,
-        contract: &Arc<dyn Contract>,
-        outcome: Outcome<T>,
+        driver: &Driver,
+        conclusion: Conclusion,
         events: Option<&Events>,
-    ) -> Outcome<T> {
-        let is_scoring = self.settings.log_probabilities || self.sampled().next().is_some();
-        if !is_scoring && self.scoring.gate.is_none() {
-            return outcome;
-        }
-        // Boxed, so that an extraction without scores does not carry all this state.
-        Box::pin(self.cascaded(contract, outcome, events)).await
-    }
-
-    async fn cascaded<T: Extractable>(
-        &self,
-        contract: &Arc<dyn Contract>,
-        outcome: Outcome<T>,
-        events: Option<&Events>,
-    ) -> Outcome<T> {
-        let (mut doubted, stronger) = match (self.scored(contract, outcome).await, self.stronger())
+    ) -> Conclusion {
+        let conclusion = self.score_and_gate(driver, conclusion).await;
+        let status = conclusion.failure.as_ref().map(|failure| failure.status);
+        if status == Some(Status::LowConfidence)
+            && let Some((driver, scoring)) = self.stronger(driver)
         {
-            (Outcome::Escalated(case), Some(stronger)) if case.status == Status::LowConfidence => {
-                (case, stronger)
-            }
-            (outcome, _) => return outcome,
-        };
-        let Some(stronger) = stronger.with_budget_after(&doubted.transcript) else {
-            doubted.reason += "; no tokens were left for the stronger model";
-            return doubted.into();
-        };
-        let restart = || events.inspect(|events| events.send(News::Restarted));
-        restart();
-        let document = doubted.transcript.document().clone();
-        let anew = async {
-            let machine = stronger.start(Arc::clone(contract), document).await?;
-            let outcome = stronger.converse(machine, events).await?;
-            Ok::<_, Error>(stronger.scored(contract, outcome).await.into_result())
-        };
-        let (why, transcript) = match anew.await {
-            Ok(Ok(mut done)) => {
-                done.transcript.follow(doubted.transcript);
-                return Outcome::Valid(done);
-            }
-            Ok(Err(case)) => (case.to_string(), Some(case.transcript)),
-            Err(error) => (error.to_string(), error.transcript().cloned()),
-        };
-        restart();
-        doubted.reason = format!("{}; then {}: {why}", doubted.reason, stronger.model.name());
-        doubted.transcript.attach(transcript);
-        doubted.into()
-    }
-
-    async fn scored<T: Extractable>(
-        &self,
-        contract: &Arc<dyn Contract>,
-        outcome: Outcome<T>,
-    ) -> Outcome<T> {
-        let mut done = match outcome.into_result() {
-            Ok(done) => done,
-            Err(mut case) => {
-                if let Some(record) = case.transcript.record() {
-                    case.confidence = self.score(&**contract, record, &case.transcript);
-                }
-                return (*case).into();
-            }
-        };
-        let failure = self.ask_others(contract, &mut done.transcript).await;
-        let last = done
-            .transcript
-            .attempts()
-            .last()
-            .and_then(Attempt::whole_record);
-        let options = self.rereading(done.transcript.document());
-        let record = last.and_then(|text| contract.read(text, &options).json);
-        let record = record.unwrap_or_default();
-        done.confidence = self.score(&**contract, &record, &done.transcript);
-        self.through_gate(done, record, failure)
-    }
-
-    fn through_gate<T>(
-        &self,
-        done: Extracted<T>,
-        record: String,
-        failure: Option<String>,
-    ) -> Outcome<T> {
-        let Some(gate) = &self.scoring.gate else {
-            return Outcome::Valid(done);
-        };
-        let fallback = self.fallback.as_deref().map(Model::name).filter(|&name| {
-            let mut replies = done.transcript.attempts().iter().map(|it| &it.reply);
-            name != self.model.name() && replies.any(|it| it.model.as_deref() == Some(name))
-        });
-        let (doubts, why) = match fallback {
-            Some(name) => (
-                gate.doubts(&Confidence::default()),
-                Some(format!("the gate is not for the fallback {name}")),
-            ),
-            None => (gate.doubts(&done.confidence), failure),
-        };
-        if doubts.is_empty() {
-            return Outcome::Valid(done);
+            return scoring.extract_anew(driver, conclusion, events).await;
         }
-        let mut case = Case::doubted(done, record, doubts);
-        if let Some(why) = why {
-            case.reason = format!("{why}; {}", case.reason);
-        }
-        case.into()
+        conclusion
     }
 
-    /// Puts the first request to the others. Gives why an answer is lacking, if one is.
-    async fn ask_others(
-        &self,
-        contract: &Arc<dyn Contract>,
-        transcript: &mut Transcript,
-    ) -> Option<String> {
-        self.sampled().next()?;
-        let mut request = match self
-            .start(Arc::clone(contract), transcript.document().clone())
-            .await
-        {
-            Ok(machine) => machine.request,
+    async fn score_and_gate(&self, driver: &Driver, mut conclusion: Conclusion) -> Conclusion {
+        let is_valid = conclusion.failure.is_none();
+        let mut lacking_vote = None;
+        if is_valid {
+            lacking_vote = self.ask_voters(driver, &mut conclusion).await;
+        }
+        conclusion.confidence = self.score(driver, &conclusion);
+        if is_valid && let Some(gate) = &self.gate {
+            conclusion.failure = doubts(gate, driver, &conclusion, lacking_vote);
+        }
+        conclusion
+    }
+
+    fn score(&self, driver: &Driver, conclusion: &Conclusion) -> Confidence {
+        let scorer = Scorer {
+            transcript: &conclusion.transcript,
+            options: &conclusion.options.for_building(),
+            contract: &*conclusion.contract,
+            uses_tokens: driver.settings.log_probabilities,
+            samples: self.voters(driver).count().try_into().unwrap_or(u32::MAX),
+        };
+        let record = conclusion.record.as_ref();
+        let record = record.and_then(|record| serde_json::from_str(&record.json).ok());
+        record.map(|it| scorer.score(&it)).unwrap_or_default()
+    }
+
+    /// The model of each further answer, by whose agreement the record is scored.
+    fn voters<'a>(&'a self, driver: &'a Driver) -> impl Iterator<Item = &'a Arc<dyn Model>> {
+        let own = std::iter::repeat_n(&driver.models.first, self.samples as usize);
+        self.others.iter().chain(own)
+    }
+
+    /// Sends the first request to each voter. Gives why an answer is lacking, if one is.
+    async fn ask_voters(&self, driver: &Driver, conclusion: &mut Conclusion) -> Option<String> {
+        self.voters(driver).next()?;
+        let transcript = &mut conclusion.transcript;
+        let document = transcript.document().clone();
+        let mut request = match driver.start(&conclusion.contract, document).await {
+            Ok(machine) => machine.request().clone(),
             Err(error) => return Some(error.to_string()),
         };
         request.log_probabilities = false;
-        let mut failure = None;
-        for model in self.sampled() {
-            let first = transcript.attempts().first()?.reply.usage;
-            let needed = (transcript.usage() + first).total();
-            if self
-                .settings
-                .token_budget
-                .is_some_and(|budget| needed > budget)
-            {
+        let mut why_lacking = None;
+        for model in self.voters(driver) {
+            if !affords_another_answer(driver, transcript) {
                 return Some("no tokens were left for another answer".to_owned());
             }
             request.sample += 1;
             let mut lost = Usage::default();
-            let result = self.call(&**model, &request, None, &mut lost).await;
-            let reply = result.inspect_err(|error| {
-                tracing::warn!(model = model.name(), %error, "no answer to agree with");
-                failure = Some(format!("{} gave no answer: {error}", model.name()));
-            });
-            transcript.add_sample(reply.ok(), lost);
+            match driver
+                .models
+                .call(&**model, &request, None, &mut lost)
+                .await
+            {
+                Ok(reply) => transcript.add_sample(reply),
+                Err(error) => {
+                    tracing::warn!(model = model.name(), %error, "no answer to agree with");
+                    why_lacking = Some(format!("{} gave no answer: {error}", model.name()));
+                }
+            }
+            transcript.add_lost(lost);
         }
-        failure
+        why_lacking
     }
 
-    fn score(&self, contract: &dyn Contract, record: &str, transcript: &Transcript) -> Confidence {
-        let scorer = Scorer {
-            uses_tokens: self.settings.log_probabilities,
-            samples: self.sampled().count().try_into().unwrap_or(u32::MAX),
-            options: &self.rereading(transcript.document()),
-            contract,
-            transcript,
+    /// The driver and the scoring of the cascade, which pays only for the scores that its gate needs.
+    fn stronger(&self, weaker: &Driver) -> Option<(Driver, Self)> {
+        let Cascade { model, gate } = self.cascade.clone()?;
+        let setup = gate.as_ref().map(|gate| &gate.setup);
+
+        let mut driver = weaker.without_side_effects();
+        driver.models.first = model;
+        driver.models.fallback = None;
+        driver.models.last_attempt = None;
+        let settings = Arc::make_mut(&mut driver.settings);
+        settings.has_last_attempt_model = false;
+        settings.log_probabilities = setup.is_some_and(|setup| setup.log_probabilities);
+
+        let mut scoring = Self::default();
+        if setup.is_some_and(|setup| !setup.agreement.is_empty()) {
+            scoring.others.clone_from(&self.others);
+            scoring.samples = self.samples;
+        }
+        scoring.gate = gate;
+        Some((driver, scoring))
+    }
+
+    /// Has the stronger model read the document. Unless its record passes, `doubted` stays the result.
+    async fn extract_anew(
+        &self,
+        mut driver: Driver,
+        mut doubted: Conclusion,
+        events: Option<&Events>,
+    ) -> Conclusion {
+        if !affords_another_answer(&driver, &doubted.transcript) {
+            add_to_reason(&mut doubted, "no tokens were left for the stronger model");
+            return doubted;
+        }
+        let settings = Arc::make_mut(&mut driver.settings);
+        settings.token_budget = settings.token_budget.after(doubted.transcript.usage());
+
+        let restart_stream = || events.inspect(|events| events.send(UntypedEvent::Restarted));
+        restart_stream();
+        let anew = async {
+            let document = doubted.transcript.document().clone();
+            let machine = driver.start(&doubted.contract, document).await?;
+            let conclusion = read(&driver, machine, events).await?;
+            Ok::<_, Error>(self.score_and_gate(&driver, conclusion).await)
         };
-        let record = serde_json::from_str(record);
-        record.map(|it| scorer.score(&it)).unwrap_or_default()
+        let (why, transcript) = match anew.await {
+            Ok(mut stronger) => {
+                let Some(Failure { status, reason, .. }) = stronger.failure else {
+                    stronger.transcript.set_weaker(doubted.transcript);
+                    return stronger;
+                };
+                (format!("{status}: {reason}"), Some(stronger.transcript))
+            }
+            Err(error) => (error.to_string(), error.transcript().cloned()),
+        };
+        restart_stream();
+        let model = driver.models.first.name();
+        add_to_reason(&mut doubted, &format!("then {model}: {why}"));
+        doubted.transcript.set_stronger(transcript);
+        doubted
     }
+}
 
-    fn sampled(&self) -> impl Iterator<Item = &Arc<dyn Model>> {
-        let own = std::iter::repeat_n(&self.model, self.scoring.samples as usize);
-        self.scoring.others.iter().chain(own)
-    }
-
-    /// The cascade's extractor, which pays for agreement only if its gate needs it.
-    fn stronger(&self) -> Option<Self> {
-        let (model, gate) = (
-            self.scoring.stronger.clone()?,
-            self.scoring.stronger_gate.clone(),
-        );
-        let mut stronger = self.apart();
-        (stronger.model, stronger.fallback, stronger.last_attempt) = (model, None, None);
-        if gate.as_ref().is_none_or(|it| it.setup.agreement.is_empty()) {
-            stronger.scoring = Scoring::default();
+/// Why the gate does not pass a valid record, or `None` if it does.
+fn doubts(
+    gate: &Gate,
+    driver: &Driver,
+    conclusion: &Conclusion,
+    lacking_vote: Option<String>,
+) -> Option<Failure> {
+    let (issues, cause) = match answering_fallback(driver, &conclusion.transcript) {
+        Some(name) => {
+            let cause = format!("the gate is not for the fallback {name}");
+            (gate.doubts(&Confidence::default()), Some(cause))
         }
-        let settings = stronger.settings_mut();
-        settings.has_second_opinion = false;
-        settings.log_probabilities = gate.as_ref().is_some_and(|it| it.setup.log_probabilities);
-        (stronger.scoring.gate, stronger.scoring.stronger) = (gate, None);
-        Some(stronger)
+        None => (gate.doubts(&conclusion.confidence), lacking_vote),
+    };
+    if issues.is_empty() {
+        return None;
     }
+    let mut failure = Failure::new(Status::LowConfidence, issues);
+    if let Some(cause) = cause {
+        failure.reason = format!("{cause}; {}", failure.reason);
+    }
+    Some(failure)
+}
 
-    /// `None` if the document's budget does not leave as much as its first call took.
-    fn with_budget_after(mut self, transcript: &Transcript) -> Option<Self> {
-        if let Some(budget) = &mut self.settings_mut().token_budget {
-            let needed = transcript.attempts().first()?.reply.usage.total();
-            let left = budget.checked_sub(transcript.usage().total());
-            *budget = left.filter(|&left| left >= needed)?;
-        }
-        Some(self)
+/// The name of the fallback model, if it gave any of the replies.
+fn answering_fallback<'a>(driver: &'a Driver, transcript: &Transcript) -> Option<&'a str> {
+    let name = driver.models.fallback.as_ref()?.name();
+    let mut replies = transcript.replies();
+    let has_answered = replies.any(|reply| reply.model.as_deref() == Some(name));
+    (has_answered && name != driver.models.first.name()).then_some(name)
+}
+
+fn affords_another_answer(driver: &Driver, transcript: &Transcript) -> bool {
+    let left = driver.settings.token_budget.after(transcript.usage());
+    !left.is_spent() && left.covers(transcript.first_attempt_tokens())
+}
+
+fn add_to_reason(conclusion: &mut Conclusion, more: &str) {
+    if let Some(failure) = &mut conclusion.failure {
+        failure.reason = format!("{}; {more}", failure.reason);
     }
 }

@@ -1,5 +1,6 @@
 //! What approved records teach: examples for the prompt, scores for each value, and the gate.
 
 pub(crate) mod confidence;
-mod examples;
+pub(crate) mod examples;
+pub(crate) mod labels;
 pub(crate) mod matching;

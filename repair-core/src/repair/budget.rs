@@ -1,56 +1,45 @@
-//! How many tokens the next reply may have.
+//! How many tokens may still be spent.
 
-use super::machine::Machine;
 use crate::message::Usage;
 
-/// With three attempts, doubling would seldom get far enough.
-const CAP_GROWTH: u32 = 4;
+/// A limit on input and output tokens together. Repairs, second readings, parts, samples and
+/// cascades all draw on the one budget of their document.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TokenBudget(Option<u64>);
 
-impl Machine {
-    /// False if the cap is at its ceiling.
-    pub(super) fn raise_cap(&mut self) -> bool {
-        let cap = self.request.max_tokens;
-        let raised = (cap.saturating_mul(CAP_GROWTH)).min(self.settings.max_tokens_ceiling);
-        self.request.max_tokens = raised.max(cap);
-        raised > cap
+impl TokenBudget {
+    /// Token counts come from a server, so even the largest must not use this up.
+    pub const UNLIMITED: Self = Self(None);
+
+    pub fn of(tokens: u64) -> Self {
+        Self(Some(tokens))
     }
 
-    /// Caps a repair to what the budget leaves, taking its input to be the conversation so far.
-    pub(super) fn fit_repair(&mut self) -> bool {
-        let last = self.transcript.attempts().last();
-        let input = last
-            .map(|last| last.reply.usage)
-            .as_ref()
-            .map_or(0, Usage::total);
-        self.fit(input, u64::MAX)
+    /// What is left once `spent` is paid.
+    pub fn after(self, spent: Usage) -> Self {
+        Self(self.0.map(|tokens| tokens.saturating_sub(spent.total())))
     }
 
-    /// Caps a second reading to what both budgets leave, taking its input to be the first one's.
-    pub(super) fn fit_second_reading(&mut self) -> bool {
-        let first = self.transcript.attempts().get(self.earlier);
-        let input = first.map_or(0, |first| first.reply.usage.input_tokens);
-        self.fit(input, self.settings.second_reading_budget)
+    /// The smaller of two budgets.
+    pub fn min(self, other: Self) -> Self {
+        Self(self.0.into_iter().chain(other.0).min())
     }
 
-    /// False if nothing is left for a reply after this `input`.
-    fn fit(&mut self, input: u64, own_budget: u64) -> bool {
-        let spent = self.transcript.usage().total();
-        let left = self
-            .settings
-            .token_budget
-            .map_or(u64::MAX, |all| all.saturating_sub(spent));
-        let left = left.min(own_budget);
-        // The counts come from a server, and with no budget even the largest must not stop the loop.
-        let left = if left == u64::MAX {
-            left
-        } else {
-            left.saturating_sub(input)
+    pub fn covers(self, tokens: u64) -> bool {
+        self.0.is_none_or(|left| left >= tokens)
+    }
+
+    pub fn is_spent(self) -> bool {
+        self.0 == Some(0)
+    }
+
+    /// Lowers `max_tokens` to what is left for a reply after `input_tokens`. `None` if nothing is.
+    pub fn cap_reply(self, max_tokens: u32, input_tokens: u64) -> Option<u32> {
+        let Some(tokens) = self.0 else {
+            return Some(max_tokens);
         };
-        self.request.max_tokens = capped(self.request.max_tokens, left);
-        left > 0
+        let left = tokens.saturating_sub(input_tokens);
+        let left = u32::try_from(left).unwrap_or(u32::MAX);
+        (left > 0).then(|| max_tokens.min(left))
     }
-}
-
-pub(super) fn capped(cap: u32, tokens_left: u64) -> u32 {
-    u32::try_from(tokens_left).map_or(cap, |left| cap.min(left.max(1)))
 }

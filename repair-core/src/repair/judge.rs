@@ -1,11 +1,11 @@
-//! Reads each reply in the light of those before it.
+//! Reads each reply as a record, and finds what is wrong with it in the light of the earlier ones.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::answer::Answer;
-use super::guard::{Ledger, Objection};
+use super::guard::{Guard, Objection};
 use super::patch::Patch;
+use super::record::Record;
 use crate::issue::{Code, Issue, Issues, Mend};
 use crate::json::Ordered;
 use crate::message::{Reply, Stop};
@@ -14,25 +14,31 @@ use crate::validate::{Contract, ReadOptions, read_untyped};
 pub(super) struct Judge {
     pub contract: Arc<dyn Contract>,
     pub options: ReadOptions,
-    pub ledger: Ledger,
+    pub guard: Guard,
 }
 
-/// What is wrong with one reply.
+/// What is wrong with one reply or record.
 #[derive(Default)]
-pub(crate) struct Verdict {
-    pub(super) reply: Reply,
-    pub(super) issues: Issues,
+pub(super) struct Judgement {
+    /// Whether it could be read, and so is now the judge's [`record`](Judge::record).
+    pub is_read: bool,
+    pub issues: Issues,
     /// The issues to ask the model about.
-    pub(super) fixable: Issues,
-    /// The ungrounded values that the model was told of, and gave again.
-    pub(super) insisted: Issues,
-    /// Why a repair with nothing left to fix is still not accepted.
-    pub(super) objection: Option<Objection>,
-    pub(super) mends: Vec<Mend>,
-    /// Whether the reply is now the latest answer.
-    pub(super) is_read: bool,
+    pub fixable: Issues,
+    /// The issues on ungrounded values that the model was told of, and gave again.
+    pub insisted: Issues,
+    /// Why the guard does not accept a repair that has nothing left to fix.
+    pub objection: Option<Objection>,
+    pub mends: Vec<Mend>,
     /// False when only the whole record can set things right.
-    pub(super) allows_patch: bool,
+    pub allows_patch: bool,
+}
+
+impl Judgement {
+    /// Whether there is a record, and no rule has anything against it.
+    pub fn is_clean(&self) -> bool {
+        self.is_read && self.issues.is_empty()
+    }
 }
 
 impl Judge {
@@ -40,132 +46,154 @@ impl Judge {
         Self {
             contract,
             options,
-            ledger: Ledger::new(is_guarded),
+            guard: Guard::new(is_guarded),
         }
     }
 
-    /// The last answer that could be read, valid or not.
-    pub fn answer(&self) -> Option<&Answer> {
-        self.ledger.latest()
-    }
-
-    pub fn into_answer(self) -> Option<Answer> {
-        self.ledger.into_latest()
+    /// The last record that could be read, valid or not.
+    pub fn record(&self) -> Option<&Record> {
+        self.guard.latest()
     }
 
     /// Judges a reply, which answers `patch` if one was asked for.
-    pub fn read(&mut self, reply: Reply, patch: Option<&Patch>) -> Verdict {
-        let cut_off = |why| Err(Issue::new(Code::Truncated, why).into());
-        let verdict = match (&reply.stop, patch) {
+    pub fn judge_reply(&mut self, reply: &Reply, patch: Option<&Patch>) -> Judgement {
+        let cut_off = |why| Issues::from(Issue::new(Code::Truncated, why));
+        match (&reply.stop, patch) {
             // Even JSON that looks complete may have been about to go on.
-            (Stop::TokenCap, _) => cut_off("the reply reached the token cap"),
-            (Stop::ContextFull, _) => cut_off("the reply filled the context window"),
-            (Stop::Refused(_), _) => Err(Issues::new()),
-            (Stop::Finished, Some(patch)) => self.read_patch(&reply.text, patch),
-            (Stop::Finished, None) => self.read_text(&reply.text).map(|answer| {
-                let mends = answer.mends.clone();
-                self.weigh(answer, mends)
-            }),
-        };
-        let verdict = verdict.unwrap_or_else(|issues| Verdict {
-            issues: issues
-                .iter()
-                .cloned()
-                .chain(self.ledger.standing())
-                .collect(),
-            fixable: issues,
-            ..Verdict::default()
-        });
-        Verdict { reply, ..verdict }
-    }
-
-    /// Adds the issues of validators that saw the answer.
-    #[cfg(feature = "extractor")]
-    pub fn overrule(&mut self, verdict: &mut Verdict, issues: Issues) {
-        if !issues.is_empty() {
-            verdict.issues = self.ledger.overrule(issues);
-            verdict.fixable = retryable(&verdict.issues).cloned().collect();
-            // The next answer is held against the same earlier ones.
-            verdict.objection.take_if(|_| !verdict.fixable.is_empty());
+            (Stop::TokenCap, _) => self.unread(cut_off("the reply reached the token cap")),
+            (Stop::ContextFull, _) => self.unread(cut_off("the reply filled the context window")),
+            (Stop::Refused(_), _) => self.unread(Issues::new()),
+            (Stop::Finished, None) => self.judge_text(&reply.text),
+            (Stop::Finished, Some(patch)) => {
+                let judged = self.judge_patch(&reply.text, patch);
+                judged.unwrap_or_else(|issues| self.unread(issues))
+            }
         }
     }
 
-    /// Takes back what the objection is against, so that a person gets the earlier values. Gives
-    /// all that is wrong with that record.
+    /// Judges the text of a whole record.
+    pub fn judge_text(&mut self, text: &str) -> Judgement {
+        match self.read_text(text) {
+            Ok(record) => {
+                let mends = record.mends.clone();
+                self.judge_record(record, mends)
+            }
+            Err(issues) => self.unread(issues),
+        }
+    }
+
+    /// Adds what the user's validators found in a clean record.
+    pub fn add_validator_issues(&mut self, judgement: &mut Judgement, issues: Issues) {
+        if issues.is_empty() {
+            return;
+        }
+        judgement.issues = self.guard.add_validator_issues(issues);
+        judgement.fixable = retryable(&judgement.issues).cloned().collect();
+        // The next record will be compared with the same earlier ones, so the objection can wait.
+        if !judgement.fixable.is_empty() {
+            judgement.objection = None;
+        }
+    }
+
+    /// Undoes the changes that the guard objects to, so that a person gets the earlier values.
+    /// Gives all that is wrong with the restored record.
     pub fn restore(&mut self, objection: Objection) -> Issues {
-        let restored = self.ledger.restored(&objection);
+        let restored = self.guard.restored(&objection);
         let mut issues = match self.read_tree(&restored) {
-            Ok(answer) => self.ledger.take_back(answer, &objection),
+            Ok(record) => self.guard.add_restored(record, &objection),
             Err(issues) => issues,
         };
         issues.extend(objection.issues);
         issues
     }
 
-    /// The same when the loop gives up. The model was at fault, so the source gets no issue.
-    pub fn salvage(&mut self) -> Option<Issues> {
-        let mut objection = self.ledger.review(self.options.indexed_source(), false).1?;
+    /// [Restores](Self::restore) the earlier values when the loop gives up, if the guard objects to
+    /// the last record. The model was at fault, so no issue blames the document.
+    pub fn restore_on_failure(&mut self) -> Option<Issues> {
+        let comparison = self.guard.compare(self.options.indexed_source(), false);
+        let mut objection = comparison.objection?;
         objection.issues = retryable(&objection.issues).cloned().collect();
         Some(self.restore(objection)).filter(|issues| !issues.is_empty())
     }
 
-    pub fn read_text(&self, text: &str) -> Result<Answer, Issues> {
-        Answer::new(text, self.contract.read(text, &self.options))
-    }
+    fn judge_patch(&mut self, text: &str, patch: &Patch) -> Result<Judgement, Issues> {
+        let (values, syntax_mends) = read_untyped(text, &self.options)?;
+        let before = self.record().ok_or_else(Issues::new)?;
+        let (merged, conflicts) = patch.merge(before.tree(), &values, self.contract.schema());
+        let mut record = self.read_tree(&merged.record)?;
+        record.issues.extend(conflicts);
+        record.mends.extend(syntax_mends);
+        record.mends.extend(merged.dropped);
+        let mends_of_reply = record.mends.clone();
 
-    fn read_tree(&self, record: &Ordered) -> Result<Answer, Issues> {
-        // The spans would point into a text that is no reply.
-        let spanless = |issues: Issues| issues.into_iter().map(|one| one.with_span(None)).collect();
-        let mut answer = self.read_text(&record.to_string()).map_err(spanless)?;
-        answer.issues = spanless(answer.issues);
-        Ok(answer)
-    }
-
-    fn read_patch(&mut self, text: &str, patch: &Patch) -> Result<Verdict, Issues> {
-        let (values, mends) = read_untyped(text, &self.options)?;
-        let before = self.answer().ok_or_else(Issues::new)?;
-        let (merged, flags) = patch.merge(before.tree(), &values, self.contract.schema());
-        let mut answer = self.read_tree(&merged.record)?;
-        answer.issues.extend(flags);
-        answer.mends.extend(mends.into_iter().chain(merged.dropped));
-
-        let own = answer.mends.clone();
         let changed: HashSet<_> = merged.changed.iter().collect();
         let still_applies = |mend: &&Mend| !mend.path().ancestry().any(|at| changed.contains(at));
-        (answer.mends).splice(..0, before.mends.iter().filter(still_applies).cloned());
-        let mut verdict = self.weigh(answer, own);
-        verdict.allows_patch &= !changed.is_empty();
-        Ok(verdict)
+        let earlier_mends = before.mends.iter().filter(still_applies).cloned();
+        record.mends.splice(..0, earlier_mends);
+
+        let mut judgement = self.judge_record(record, mends_of_reply);
+        judgement.allows_patch &= !changed.is_empty();
+        Ok(judgement)
     }
 
-    fn weigh(&mut self, answer: Answer, mends: Vec<Mend>) -> Verdict {
-        let issues = self.ledger.enter(answer);
-        let (insisted, fixable) = self.ledger.part_insisted(retryable(&issues));
-        let mut verdict = Verdict {
+    fn judge_record(&mut self, record: Record, mends: Vec<Mend>) -> Judgement {
+        let issues = self.guard.add(record);
+        let (insisted, fixable) = self.guard.partition_insisted(retryable(&issues));
+        let mut judgement = Judgement {
+            is_read: true,
             issues,
             fixable,
             insisted,
+            objection: None,
             mends,
-            is_read: true,
             allows_patch: true,
-            ..Verdict::default()
         };
-        if !verdict.fixable.is_empty() {
-            return verdict;
+        if judgement.fixable.is_empty() {
+            self.compare_with_earlier(&mut judgement);
         }
+        judgement
+    }
+
+    /// Has the guard look at a record that has nothing left to fix.
+    fn compare_with_earlier(&self, judgement: &mut Judgement) {
         // A case that goes to a person anyway is not worth another call.
+        let may_ask_again = judgement.issues.is_empty();
         let source = self.options.indexed_source();
-        let (lost, objection) = self.ledger.review(source, verdict.issues.is_empty());
-        let refusal = objection.as_ref().filter(|it| it.disputes.is_empty());
-        verdict
-            .issues
-            .extend(refusal.iter().flat_map(|it| it.issues.iter().cloned()));
-        if verdict.issues.is_empty() && !lost.is_empty() {
-            (verdict.issues, verdict.fixable, verdict.allows_patch) = (lost.clone(), lost, false);
-        } else {
-            verdict.objection = objection;
+        let comparison = self.guard.compare(source, may_ask_again);
+        if let Some(objection) = &comparison.objection
+            && objection.disputes.is_empty()
+        {
+            judgement.issues.extend(objection.issues.iter().cloned());
         }
-        verdict
+        if judgement.issues.is_empty() && !comparison.lost.is_empty() {
+            judgement.issues = comparison.lost.clone();
+            judgement.fixable = comparison.lost;
+            judgement.allows_patch = false;
+        } else {
+            judgement.objection = comparison.objection;
+        }
+    }
+
+    /// The judgement on a reply that holds no record.
+    fn unread(&self, issues: Issues) -> Judgement {
+        let unresolved = self.guard.unresolved();
+        Judgement {
+            issues: issues.iter().cloned().chain(unresolved).collect(),
+            fixable: issues,
+            ..Judgement::default()
+        }
+    }
+
+    fn read_text(&self, text: &str) -> Result<Record, Issues> {
+        Record::new(text, self.contract.read(text, &self.options))
+    }
+
+    fn read_tree(&self, tree: &Ordered) -> Result<Record, Issues> {
+        // The spans would point into a text that is no reply.
+        let spanless = |issues: Issues| issues.into_iter().map(|one| one.with_span(None)).collect();
+        let mut record = self.read_text(&tree.to_string()).map_err(spanless)?;
+        record.issues = spanless(record.issues);
+        Ok(record)
     }
 }
 

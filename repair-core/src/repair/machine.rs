@@ -1,206 +1,504 @@
-//! What follows a reply: the next request, or the end.
+//! The repair loop for one document.
+//!
+//! Whoever runs it looks at [`Machine::need`], gets what is needed, and hands that to
+//! [`Machine::step`], until nothing more is needed. The machine does no I/O and has no clock, so a
+//! reply may come at once or a day later. The functions below follow a reply from its arrival to
+//! the next request or the end.
 
+use std::mem;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::budget::capped;
-use super::ending::Ending;
-use super::guard::Objection;
-use super::judge::{Judge, Verdict};
+use super::conclusion::{Conclusion, Failure};
+use super::conversation::Conversation;
+use super::guard::{Dispute, Objection, Side};
+use super::input::{Abort, Call, Input, Need, NoReply};
+use super::judge::{Judge, Judgement};
 use super::patch::Patch;
-use super::{Attempt, Expects, History, Request, Settings, Status, Transcript};
-use crate::issue::{Issues, printable};
-use crate::message::{Document, Reply, Stop, Turn};
-use crate::prompt::{self, Example, Order};
+use super::second_reading::{self, SecondAnswer};
+use super::{Attempt, Case, Request, Settings, Status, Transcript};
+use crate::issue::{Code, Confidence, Issue, Issues, printable};
+use crate::message::{Document, Reply, Stop};
 use crate::validate::{Contract, ReadOptions};
 
-/// The loop for one document, whatever the record's type.
+/// The state of the loop, whatever the record's type.
 pub(crate) struct Machine {
-    pub(super) settings: Arc<Settings>,
-    pub(crate) transcript: Transcript,
-    pub(crate) request: Request,
-    pub(super) judge: Judge,
-    /// The approved record that the conversation opens with.
-    pub(super) example: Option<Example>,
-    /// The patch that the request asks for.
-    pub(super) patch: Option<Patch>,
-    /// The objection that the request asks a second reading to settle.
-    pub(super) dispute: Option<Objection>,
-    /// How many attempts came before this conversation, which supplied source starts anew.
-    pub(super) earlier: usize,
-    pub(super) attempts_left: u32,
+    settings: Arc<Settings>,
+    transcript: Transcript,
+    conversation: Conversation,
+    judge: Judge,
+    state: State,
+    /// How many replies of the model have been judged. Stored replies do not count.
+    live_replies: usize,
+}
+
+enum State {
+    /// The model is asked for the record, or for a repair of it.
+    Asking,
+    /// The record keeps its declared rules, and the user's validators have yet to see it.
+    Validating(Box<Judged>),
+    /// The guard disputes a repair, and a second reading is asked to settle that.
+    SecondReading(Objection),
+    /// The loop has ended: with a valid record, or with this failure.
+    Ended(Option<Failure>),
+    /// The loop could not go on without a reply that it did not get.
+    Interrupted(Failure),
+}
+
+struct Judged {
+    subject: Subject,
+    judgement: Judgement,
+}
+
+/// What was judged. Only a live reply can be repaired.
+enum Subject {
+    LiveReply(Reply),
+    StoredReply(Reply),
+    Record,
 }
 
 impl Machine {
-    pub(crate) fn new(
+    /// A machine that needs the first reply. It is boxed, as it moves between threads and futures.
+    pub fn new(
         contract: Arc<dyn Contract>,
         document: Document,
         settings: Arc<Settings>,
     ) -> Box<Self> {
-        let schema = Arc::clone(contract.schema());
-        let system = settings.task().extraction(&schema);
         let options = settings.read_options_for(&document);
         let approved = settings.approved.as_ref();
         let example = approved.and_then(|it| it.example(&document, &*contract, &settings));
-        let mut transcript = Transcript::new(schema, document, system);
+        let mut transcript = Transcript::new(contract.schema(), document, &settings);
         Box::new(Self {
-            request: open(&mut transcript, &settings, &options, example.as_ref()),
+            conversation: Conversation::open(&mut transcript, &settings, &options, example),
             judge: Judge::new(contract, options, settings.is_guarded),
-            example,
-            patch: None,
-            dispute: None,
-            earlier: 0,
-            attempts_left: settings.max_attempts,
+            state: State::Asking,
+            live_replies: 0,
             transcript,
             settings,
         })
     }
 
-    pub(super) fn reply(&mut self, reply: Reply) -> Option<Ending> {
-        if self.request.expects == Expects::SecondReading {
-            return Some(self.settle(Some(reply)));
+    /// What must be given to [`step`](Self::step) next.
+    pub fn need(&self) -> Need<'_> {
+        match (&self.state, self.judge.record()) {
+            (State::Asking | State::SecondReading(_), _) => Need::Reply,
+            (State::Validating(_), Some(record)) => Need::Validation(record),
+            _ => Need::Nothing,
         }
-        let verdict = self.judge(reply);
-        self.advance(verdict)
     }
 
-    pub(crate) fn judge(&mut self, reply: Reply) -> Verdict {
-        self.judge.read(reply, self.patch.as_ref())
+    /// Moves the loop on. Nothing else changes its state.
+    pub fn step(&mut self, input: Input) {
+        let state = mem::replace(&mut self.state, State::Asking);
+        self.state = match input {
+            Input::Call(call) => self.after_call(state, call),
+            Input::StoredReply(reply) => {
+                let judgement = self.judge.judge_reply(&reply, None);
+                self.after_rules(Subject::StoredReply(reply), judgement)
+            }
+            Input::Record(text) => {
+                let judgement = self.judge.judge_text(&text);
+                self.after_rules(Subject::Record, judgement)
+            }
+            Input::Validation(issues) => self.after_validators(state, issues),
+            Input::Source(more) => self.add_source(state, more),
+            Input::Restart => {
+                self.transcript.clear();
+                self.open_conversation();
+                State::Asking
+            }
+            Input::Abort(abort, issues) => State::Ended(Some(self.abort(state, abort, issues))),
+        };
     }
 
-    /// Records the reply, and prepares the next request unless the loop ends here.
-    pub(crate) fn advance(&mut self, mut verdict: Verdict) -> Option<Ending> {
-        let (stop, allows_patch) = (verdict.reply.stop.clone(), verdict.allows_patch);
-        let (issues, objection) = (verdict.issues.clone(), verdict.objection.take());
-        let is_stalled = self.repeats(&verdict.reply);
-        let is_settled = verdict.is_read && verdict.fixable.is_empty();
-        let mut fixable = std::mem::take(&mut verdict.fixable);
-        let insisted = std::mem::take(&mut verdict.insisted);
-        self.record_attempt(verdict);
+    // From a call to a judgement.
+
+    fn after_call(&mut self, state: State, call: Call) -> State {
+        self.transcript.add_lost(call.lost);
+        if let State::SecondReading(objection) = state {
+            return self.after_second_reading(objection, call.result.ok());
+        }
+        match call.result {
+            Ok(reply) => {
+                let patch = self.conversation.patch.as_ref();
+                let judgement = self.judge.judge_reply(&reply, patch);
+                self.after_rules(Subject::LiveReply(reply), judgement)
+            }
+            Err(cause) => self.without_reply(cause),
+        }
+    }
+
+    fn without_reply(&mut self, cause: NoReply) -> State {
+        let abort = match cause {
+            NoReply::Overflow(_) if self.conversation.drop_example(&self.judge.options) => {
+                return State::Asking;
+            }
+            NoReply::Overflow(abort) | NoReply::Failed(abort) => abort,
+            NoReply::Unusable(reply, issue) => {
+                let abort = Abort::unusable(&issue);
+                let judgement = Judgement {
+                    issues: issue.into(),
+                    ..Judgement::default()
+                };
+                self.add_attempt(*reply, &judgement);
+                abort
+            }
+        };
+        State::Interrupted(self.abort(State::Asking, abort, Issues::new()))
+    }
+
+    /// The user's validators see only a record that keeps its declared rules.
+    fn after_rules(&mut self, subject: Subject, judgement: Judgement) -> State {
+        let judged = Judged { subject, judgement };
+        if judged.judgement.is_clean() {
+            State::Validating(Box::new(judged))
+        } else {
+            self.decide(judged)
+        }
+    }
+
+    fn after_validators(&mut self, state: State, issues: Issues) -> State {
+        let State::Validating(mut judged) = state else {
+            return state;
+        };
+        self.judge
+            .add_validator_issues(&mut judged.judgement, issues);
+        self.decide(*judged)
+    }
+
+    // From a judgement to the next request, or the end.
+
+    fn decide(&mut self, Judged { subject, judgement }: Judged) -> State {
+        match subject {
+            Subject::LiveReply(reply) => self.repair_or_end(reply, judgement),
+            Subject::StoredReply(reply) => {
+                self.add_attempt(reply, &judgement);
+                State::Ended(failure_without_repair(judgement))
+            }
+            Subject::Record => State::Ended(failure_without_repair(judgement)),
+        }
+    }
+
+    fn repair_or_end(&mut self, reply: Reply, mut judgement: Judgement) -> State {
+        let stop = reply.stop.clone();
+        let is_stalled = self.conversation.has_seen(&reply, &self.transcript);
+        self.add_attempt(reply, &judgement);
+        self.live_replies += 1;
 
         if let Stop::Refused(reason) = &stop {
             let reason = printable(reason).into_owned();
-            return Some(self.give_up(Status::Refused, reason, self.last_issues()));
+            return self.give_up(Status::Refused, reason, self.issues_before_refusal());
         }
-        let has_second_opinion = self.settings.has_second_opinion && self.attempts_left > 0;
-        match objection {
-            Some(objection) => return self.weigh(objection, &issues),
-            // Another model may yet find what this one stands by.
-            None if is_settled && has_second_opinion && !insisted.is_empty() => {
-                (fixable, self.attempts_left) = (insisted, 1);
-            }
-            None if is_settled => return Some(Ending::triage(issues, Status::Unverified)),
-            None if is_stalled && has_second_opinion => self.attempts_left = 1,
-            None if is_stalled => {
-                return Some(self.give_up(Status::Stalled, fixable.summary(), issues));
-            }
-            None => {}
+        if let Some(objection) = judgement.objection.take() {
+            return self.after_objection(objection, &judgement.issues);
         }
-        let (status, reason) = self.ask_again(&stop, &fixable, allows_patch).err()?;
-        Some(self.give_up(status, reason, issues))
+        // A stronger model for the last attempt may yet get further than this one.
+        let can_switch_model =
+            self.settings.has_last_attempt_model && self.conversation.attempts_left > 0;
+        if judgement.is_read && judgement.fixable.is_empty() {
+            if !can_switch_model || judgement.insisted.is_empty() {
+                return State::Ended(Failure::unfixable(judgement.issues, Status::Unverified));
+            }
+            judgement.fixable = mem::take(&mut judgement.insisted);
+            self.conversation.attempts_left = 1;
+        } else if is_stalled {
+            if !can_switch_model {
+                let reason = judgement.fixable.summary();
+                return self.give_up(Status::Stalled, reason, judgement.issues);
+            }
+            self.conversation.attempts_left = 1;
+        }
+        self.ask_again(&stop, judgement)
     }
 
-    fn give_up(&mut self, status: Status, reason: String, issues: Issues) -> Ending {
-        Ending::failed(status, reason, self.judge.salvage().unwrap_or(issues))
-    }
-
-    fn ask_again(
-        &mut self,
-        stop: &Stop,
-        fixable: &Issues,
-        allows_patch: bool,
-    ) -> Result<(), (Status, String)> {
-        let summary = fixable.summary();
-        if self.attempts_left == 0 {
-            return Err((Status::CircuitBreakerTripped, summary));
+    fn ask_again(&mut self, stop: &Stop, judgement: Judgement) -> State {
+        let summary = judgement.fixable.summary();
+        if self.conversation.attempts_left == 0 {
+            return self.give_up(Status::CircuitBreakerTripped, summary, judgement.issues);
         }
-        match stop {
-            Stop::TokenCap if self.raise_cap() => {}
-            Stop::ContextFull if self.drop_example() => {}
-            Stop::TokenCap | Stop::ContextFull => return Err((Status::BudgetSpent, summary)),
-            _ => self.give_feedback(fixable, allows_patch),
+        // A reply that was cut off gets no feedback: the same request is sent with more room.
+        let conversation = &mut self.conversation;
+        let can_go_on = match stop {
+            Stop::TokenCap => conversation.raise_max_tokens(self.settings.max_tokens_ceiling),
+            Stop::ContextFull => conversation.drop_example(&self.judge.options),
+            _ => {
+                let patchable = self.judge.record().filter(|_| judgement.allows_patch);
+                let transcript = &mut self.transcript;
+                conversation.add_feedback(
+                    &judgement.fixable,
+                    patchable,
+                    transcript,
+                    &self.settings,
+                );
+                true
+            }
+        };
+        if !can_go_on {
+            return self.give_up(Status::BudgetSpent, summary, judgement.issues);
         }
-        if !self.fit_repair() {
+        let Some(max_tokens) = self.affordable_max_tokens() else {
             let spent = self.transcript.usage().total();
             let reason = format!("{spent} tokens spent, and still {summary}");
-            return Err((Status::BudgetSpent, reason));
+            return self.give_up(Status::BudgetSpent, reason, judgement.issues);
+        };
+        let request = &mut self.conversation.request;
+        request.max_tokens = max_tokens;
+        request.attempt = self.transcript.next_attempt_number();
+        request.is_last = self.conversation.attempts_left == 1;
+        State::Asking
+    }
+
+    /// What the budget leaves for the next reply, whose input is about the size of the last call.
+    fn affordable_max_tokens(&self) -> Option<u32> {
+        let last = self.transcript.attempts().last();
+        let input_tokens = last.map_or(0, |last| last.reply.usage.total());
+        let left = self.settings.token_budget.after(self.transcript.usage());
+        left.cap_reply(self.conversation.request.max_tokens, input_tokens)
+    }
+
+    fn add_attempt(&mut self, reply: Reply, judgement: &Judgement) {
+        let record = self.judge.record().filter(|_| judgement.is_read);
+        let patch = self.conversation.patch.as_ref();
+        self.transcript.add_attempt(Attempt {
+            number: self.transcript.next_attempt_number(),
+            reply,
+            patched: patch.map(Patch::paths).unwrap_or_default().to_vec(),
+            merged: patch.and(record).map(|record| record.json.to_string()),
+            issues: judgement.issues.clone(),
+            mends: judgement.mends.clone(),
+            record: record.map(|record| Arc::clone(&record.json)),
+        });
+        self.conversation.attempts_left = self.conversation.attempts_left.saturating_sub(1);
+    }
+
+    // A repair that the guard objects to.
+
+    /// Asks for a second reading if one could make the record valid, and else escalates.
+    fn after_objection(&mut self, objection: Objection, issues: &Issues) -> State {
+        if !objection.can_be_settled() || !issues.is_empty() {
+            return self.escalate(objection);
         }
-        self.request.attempt += 1;
-        self.request.is_last = self.attempts_left == 1;
-        Ok(())
+        let questions: Vec<_> = objection.disputes.iter().map(Dispute::question).collect();
+        // It shows the same document as the first attempt, so its input is about as large.
+        let first = self.conversation.attempts(&self.transcript).first();
+        let input_tokens = first.map_or(0, |first| first.reply.usage.input_tokens);
+        let max_tokens = self.request().max_tokens.max(self.settings.max_tokens);
+        let request = second_reading::ask(
+            &questions,
+            &mut self.transcript,
+            &self.settings,
+            max_tokens,
+            input_tokens,
+        );
+        let Some(request) = request else {
+            return self.escalate(objection);
+        };
+        self.conversation.request = request;
+        State::SecondReading(objection)
     }
 
-    /// A reply that was cut off says nothing about a stall, since the cap has grown.
-    fn repeats(&self, reply: &Reply) -> bool {
-        let earlier = &self.transcript.attempts()[self.earlier..];
-        let is_same = |other: &Reply| other.stop == Stop::Finished && other.text == reply.text;
-        reply.stop == Stop::Finished && earlier.iter().any(|attempt| is_same(&attempt.reply))
+    /// A second reading that cannot be had, or that takes no side, leaves the case to a person.
+    fn after_second_reading(&mut self, mut objection: Objection, reply: Option<Reply>) -> State {
+        let Judge {
+            contract, options, ..
+        } = &self.judge;
+        let answer = SecondAnswer::receive(reply, &mut self.transcript, &**contract, options);
+        match answer.and_then(|answer| objection.side_of(&|path| answer.at(path))) {
+            Some(Side::Repair) => return State::Ended(None),
+            // The values that broke the rule were read twice, so the document itself breaks it.
+            Some(Side::Earlier) if self.judge.guard.follows_failed_check(&objection) => {
+                let conflict = |issue: Issue| {
+                    let text = format!("{}, against a second reading", issue.expected());
+                    Issue::new(Code::Conflict, text).at(issue.path())
+                };
+                objection.issues = objection.issues.into_iter().map(conflict).collect();
+            }
+            Some(Side::Earlier) | None => {}
+        }
+        self.escalate(objection)
     }
 
-    /// The issues of the last reply that was not a refusal.
-    fn last_issues(&self) -> Issues {
+    /// Ends with the values from before the repair, for a person to decide.
+    fn escalate(&mut self, objection: Objection) -> State {
+        let status = if objection.disputes.is_empty() {
+            Status::Unverified
+        } else {
+            self.transcript.add_to_last_attempt(&objection.issues);
+            Status::DisputedRepair
+        };
+        State::Ended(Failure::unfixable(self.judge.restore(objection), status))
+    }
+
+    // Other ways to end, and to start again.
+
+    fn give_up(&mut self, status: Status, reason: String, issues: Issues) -> State {
+        State::Ended(Some(Failure {
+            status,
+            reason,
+            issues: self.judge.restore_on_failure().unwrap_or(issues),
+        }))
+    }
+
+    fn issues_before_refusal(&self) -> Issues {
         let mut attempts = self.transcript.attempts().iter();
         let judged = attempts.rfind(|attempt| !matches!(attempt.reply.stop, Stop::Refused(_)));
         judged.map(|last| last.issues.clone()).unwrap_or_default()
     }
 
-    pub(super) fn record_attempt(&mut self, verdict: Verdict) {
-        let merged = (self.judge.answer()).filter(|_| verdict.is_read && self.patch.is_some());
-        let entries = &mut *self.transcript.0;
-        entries.turns.push(Turn::Assistant(verdict.reply.clone()));
-        entries.attempts.push(Attempt {
-            number: self.request.attempt,
-            patched: self.patch.iter().flat_map(Patch::paths).cloned().collect(),
-            merged: merged.map(|answer| answer.json.clone()),
-            issues: verdict.issues,
-            mends: verdict.mends,
-            reply: verdict.reply,
-        });
-        self.attempts_left = self.attempts_left.saturating_sub(1);
+    fn abort(&mut self, state: State, abort: Abort, more_issues: Issues) -> Failure {
+        let mut issues = match state {
+            State::Ended(Some(failure)) => failure.issues,
+            State::Validating(judged) => {
+                self.live_replies += usize::from(matches!(judged.subject, Subject::LiveReply(_)));
+                if let Subject::LiveReply(reply) | Subject::StoredReply(reply) = judged.subject {
+                    self.add_attempt(reply, &judged.judgement);
+                }
+                Issues::new()
+            }
+            _ => {
+                let latest = self.judge.record().map(|record| record.issues.clone());
+                self.judge
+                    .restore_on_failure()
+                    .or(latest)
+                    .unwrap_or_default()
+            }
+        };
+        let is_known = |new: &Issue| {
+            let mut known = issues.iter();
+            known.any(|old| old.code() == new.code() && old.path().starts_with(new.path()))
+        };
+        let new_issues: Vec<_> = more_issues.into_iter().filter(|it| !is_known(it)).collect();
+        issues.extend(new_issues);
+        let reason = format!("{}; {}", abort.reason, issues.summary());
+        Failure {
+            status: abort.status,
+            reason: reason.trim_matches([';', ' ']).to_owned(),
+            issues,
+        }
     }
 
-    fn give_feedback(&mut self, issues: &Issues, allows_patch: bool) {
-        let (schema, was_patch) = (&self.request.schema, self.patch.is_some());
-        let answer = self.judge.answer().filter(|_| allows_patch);
-        let answer = answer.filter(|answer| answer.json.len() > self.settings.patch_above);
-        self.patch = answer.and_then(|answer| Patch::plan(answer, issues, schema));
-
-        let (expects, order) = match self.patch.as_ref().zip(answer) {
-            Some((patch, answer)) => (Expects::Patch, Order::Patch(patch.paths(), answer.tree())),
-            None if was_patch => (Expects::Record, Order::RecordAgain),
-            None => (Expects::Record, Order::Record),
-        };
-        let text = prompt::turn(issues, &order, schema, self.settings.feedback.as_deref());
-        if self.settings.history == History::Latest && !was_patch {
-            self.request.turns.truncate(1);
+    fn add_source(&mut self, state: State, more: Document) -> State {
+        if self.affordable_max_tokens().is_none() {
+            return state;
         }
-        let turns = &mut self.transcript.0.turns;
-        turns.push(Turn::Feedback(text));
-        (self.request.turns).extend_from_slice(&turns[turns.len() - 2..]);
-        self.request.expects = expects;
+        self.transcript.add_source(more);
+        self.judge.options = self.settings.read_options_for(self.transcript.document());
+        self.open_conversation();
+        if let Some(max_tokens) = self.affordable_max_tokens() {
+            self.conversation.request.max_tokens = max_tokens;
+        }
+        State::Asking
+    }
+
+    fn open_conversation(&mut self) {
+        self.judge.guard.close_conversation();
+        let example = self.conversation.example.take();
+        let options = &self.judge.options;
+        self.conversation =
+            Conversation::open(&mut self.transcript, &self.settings, options, example);
     }
 }
 
-/// Starts a conversation on the transcript's document.
-pub(super) fn open(
-    transcript: &mut Transcript,
-    settings: &Settings,
-    options: &ReadOptions,
-    example: Option<&Example>,
-) -> Request {
-    let turn = prompt::opening(transcript.document(), transcript.schema(), options, example);
-    transcript.0.turns.push(turn.clone());
-    let budget = settings.token_budget.unwrap_or(u64::MAX);
-    Request {
-        system: transcript.system().to_owned(),
-        turns: vec![turn],
-        document: transcript.document().clone(),
-        schema: Arc::clone(&transcript.0.schema),
-        expects: Expects::Record,
-        max_tokens: capped(settings.max_tokens, budget),
-        attempt: (transcript.attempts().last()).map_or(1, |last| last.number + 1),
-        is_last: settings.max_attempts == 1,
-        log_probabilities: settings.log_probabilities,
-        #[cfg(feature = "extractor")]
-        sample: 0,
+/// How a record ends that the model cannot be asked about. `None` if it is valid.
+fn failure_without_repair(judgement: Judgement) -> Option<Failure> {
+    if !judgement.is_read || !judgement.fixable.is_empty() {
+        return Some(Failure {
+            status: Status::CircuitBreakerTripped,
+            reason: judgement.fixable.summary(),
+            issues: judgement.issues,
+        });
+    }
+    match judgement.objection {
+        Some(objection) => Some(Failure::new(Status::DisputedRepair, objection.issues)),
+        None => Failure::unfixable(judgement.issues, Status::Unverified),
+    }
+}
+
+/// What can be seen from outside.
+impl Machine {
+    /// For a conversation on an excerpt: notes which bytes of the whole document it is about.
+    pub fn about_stretch(mut self: Box<Self>, stretch: Range<usize>) -> Box<Self> {
+        self.transcript.set_stretch(stretch);
+        self
+    }
+
+    /// For a document that was read in parts: notes the conversations on them.
+    pub fn after_parts(mut self: Box<Self>, parts: Vec<Transcript>) -> Box<Self> {
+        self.transcript.add_parts(parts);
+        self
+    }
+
+    pub fn request(&self) -> &Request {
+        &self.conversation.request
+    }
+
+    pub fn transcript(&self) -> &Transcript {
+        &self.transcript
+    }
+
+    pub fn contract(&self) -> &Arc<dyn Contract> {
+        &self.judge.contract
+    }
+
+    pub fn read_options(&self) -> &ReadOptions {
+        &self.judge.options
+    }
+
+    pub fn live_replies(&self) -> usize {
+        self.live_replies
+    }
+
+    /// The size of the document and the latest record, with which the work of a step grows.
+    pub fn bytes(&self) -> usize {
+        let record_bytes = self.judge.record().map_or(0, |record| record.json.len());
+        self.transcript.document().bytes() + record_bytes
+    }
+
+    /// Why the loop ended without a valid record, if it did.
+    pub fn failure(&self) -> Option<&Failure> {
+        match &self.state {
+            State::Ended(failure) => failure.as_ref(),
+            State::Interrupted(failure) => Some(failure),
+            _ => None,
+        }
+    }
+
+    /// Whether the loop ended because a call gave no reply.
+    pub fn is_interrupted(&self) -> bool {
+        matches!(self.state, State::Interrupted(_))
+    }
+
+    /// A copy of the case that the loop ended in, for a hook to look at.
+    pub fn case(&self) -> Option<Case> {
+        let failure = self.failure()?.clone();
+        let mut transcript = self.transcript.clone();
+        transcript.set_record(self.judge.record());
+        Some(failure.into_case(None, transcript))
+    }
+
+    pub fn into_transcript(self) -> Transcript {
+        self.transcript
+    }
+
+    /// The result of the loop. One that has not ended gives no valid record.
+    pub fn conclude(mut self) -> Conclusion {
+        let failure = match mem::replace(&mut self.state, State::Asking) {
+            State::Ended(failure) => failure,
+            State::Interrupted(failure) => Some(failure),
+            state => {
+                let abort = Abort::new(Status::CircuitBreakerTripped, "the loop was stopped");
+                Some(self.abort(state, abort, Issues::new()))
+            }
+        };
+        let record = self.judge.guard.into_latest();
+        self.transcript.set_record(record.as_ref());
+        Conclusion {
+            failure,
+            record,
+            confidence: Confidence::default(),
+            transcript: self.transcript,
+            contract: self.judge.contract,
+            options: self.judge.options,
+        }
     }
 }

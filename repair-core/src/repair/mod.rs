@@ -1,32 +1,35 @@
-//! The loop as a state machine with no I/O: a reply goes in, a request or the outcome comes out.
+//! The repair loop as a state machine with no I/O. Start with `machine`.
+//!
+//! The `machine` keeps a `conversation` with the model. The `judge` reads each reply as a `record`,
+//! and the `guard` compares it with the earlier ones. The loop ends in a `conclusion`, from which
+//! the typed `outcome` is built.
 
-mod answer;
 mod approved;
 mod budget;
-#[cfg(feature = "extractor")]
-mod doubted;
-#[cfg(feature = "extractor")]
-mod driven;
-mod ending;
+mod conclusion;
+mod conversation;
 mod guard;
+mod input;
 mod judge;
 mod machine;
 mod outcome;
-#[cfg(feature = "extractor")]
-mod parted;
 mod patch;
+mod record;
 mod request;
-mod second_reading;
+pub(crate) mod second_reading;
 mod settings;
 mod transcript;
 mod typed;
 
+pub(crate) use approved::Approved;
+pub(crate) use budget::TokenBudget;
+pub(crate) use conclusion::{Conclusion, Failure};
+pub(crate) use input::{Abort, Call, Input, Need, NoReply};
+pub(crate) use machine::Machine;
 pub use outcome::{Case, Extracted, Outcome, Status, Unchecked};
+pub(crate) use record::Record;
 pub use request::{Expects, Request};
+pub(crate) use settings::setting_methods;
 pub use settings::{History, Settings};
 pub use transcript::{Attempt, SecondReading, Transcript};
 pub use typed::{Repair, Step};
-#[cfg(feature = "extractor")]
-pub(crate) use {
-    approved::Approved, ending::Ending, judge::Verdict, machine::Machine, settings::setting_methods,
-};

@@ -158,7 +158,6 @@ impl<T> Outcome<T> {
 
 impl<T> Case<T> {
     /// The case with its record as JSON, for code that serves every type.
-    #[cfg(feature = "extractor")]
     pub(crate) fn untyped(&self) -> Case {
         Case {
             status: self.status,
@@ -168,6 +167,19 @@ impl<T> Case<T> {
             json: self.json.clone(),
             confidence: self.confidence.clone(),
             transcript: self.transcript.clone(),
+        }
+    }
+
+    /// The case with what `build` makes of its value.
+    pub(crate) fn map<U>(self, build: impl FnOnce(T) -> Option<U>) -> Case<U> {
+        Case {
+            status: self.status,
+            reason: self.reason,
+            issues: self.issues,
+            value: self.value.and_then(build),
+            json: self.json,
+            confidence: self.confidence,
+            transcript: self.transcript,
         }
     }
 }

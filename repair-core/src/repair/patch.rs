@@ -2,23 +2,23 @@
 
 use std::collections::HashSet;
 
-use super::answer::Answer;
+use super::record::Record;
 use crate::issue::{Class, Code, Issue, Issues, Path};
 use crate::json::{Merged, Ordered, is_too_wide};
 use crate::schema::{Role, Schema};
 use crate::validate::CheckVerdict;
 
 /// With more paths than this, the feedback no longer names each one.
-const MOST_PATHS: usize = 20;
+const MAX_PATHS: usize = 20;
 
 /// A request for new values, which can change nothing outside its paths.
 pub(super) struct Patch(Vec<Path>);
 
 impl Patch {
     /// A patch for these fixable issues, or `None` if they call for the whole record.
-    pub fn plan(answer: &Answer, issues: &Issues, schema: &Schema) -> Option<Self> {
-        if issues.len() > MOST_PATHS
-            || is_too_wide(&answer.json)
+    pub fn plan(record: &Record, issues: &Issues, schema: &Schema) -> Option<Self> {
+        if issues.len() > MAX_PATHS
+            || is_too_wide(&record.json)
             || issues.iter().any(|one| one.class() == Class::Syntax)
         {
             return None;
@@ -33,13 +33,13 @@ impl Patch {
             if path.is_root() {
                 return None;
             } else if issue.code() != Code::CrossField {
-                let old = answer.tree().at(path);
+                let old = record.tree().at(path);
                 rewritten += old.map_or(0, |old| old.to_string().len());
             }
             paths.push(path.clone());
         }
-        paths.extend(operands(answer, issues));
-        for check in answer.checks_that(CheckVerdict::Failed).take(MOST_PATHS) {
+        paths.extend(operands(record, issues));
+        for check in record.checks_that(CheckVerdict::Failed).take(MAX_PATHS) {
             paths.extend(check.record.ancestry().flat_map(|at| schema.ways_out(at)));
         }
         let all: HashSet<_> = paths.iter().cloned().collect();
@@ -48,7 +48,7 @@ impl Patch {
             !path.ancestry().skip(1).any(|above| all.contains(above)) && seen.insert(path.clone())
         });
         let can_be_named = |path: &Path| !path.is_root() && Path::from(path.to_string()) == *path;
-        (rewritten <= answer.json.len() / 2 && paths.iter().all(can_be_named))
+        (rewritten <= record.json.len() / 2 && paths.iter().all(can_be_named))
             .then_some(Self(paths))
     }
 
@@ -73,7 +73,7 @@ impl Patch {
 fn raised_flags(reply: &Ordered, schema: &Schema) -> Vec<Path> {
     let mut flags = Vec::new();
     reply.for_each_scalar(Path::root(), &mut |path, value| {
-        if *value == Ordered::Bool(true) && flags.len() < MOST_PATHS {
+        if *value == Ordered::Bool(true) && flags.len() < MAX_PATHS {
             // Dotted keys become steps.
             let path = Path::from(path.to_string());
             flags.extend(schema.is_conflict_flag(&path).then_some(path));
@@ -84,16 +84,16 @@ fn raised_flags(reply: &Ordered, schema: &Schema) -> Vec<Path> {
 
 /// The fault behind a failed check may lie in any operand of its record's checks. A list is left
 /// out if an issue points into it already.
-fn operands(answer: &Answer, issues: &Issues) -> Vec<Path> {
-    let failed = answer.checks_that(CheckVerdict::Failed);
+fn operands(record: &Record, issues: &Issues) -> Vec<Path> {
+    let failed = record.checks_that(CheckVerdict::Failed);
     let failed: HashSet<_> = failed.map(|check| &check.record).collect();
     let mut paths = Vec::new();
-    for check in (answer.checks.iter()).filter(|check| failed.contains(&check.record)) {
+    for check in (record.checks.iter()).filter(|check| failed.contains(&check.record)) {
         for operand in check.operands.iter() {
             let mut path = check.record.clone();
             for key in &operand.keys {
                 // A list or a map that a sum fans out from is opened whole.
-                let value = answer.tree().at(&path);
+                let value = record.tree().at(&path);
                 let is_plain =
                     operand.role != Role::Sum && matches!(value, Some(Ordered::Object(_)));
                 if is_plain || path == check.record || value.is_some_and(|it| it.get(key).is_some())

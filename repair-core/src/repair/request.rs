@@ -28,7 +28,6 @@ pub struct Request {
     /// Whether the reply should have its [`tokens`](crate::Reply::tokens). A model may give none.
     pub log_probabilities: bool,
     /// Which of the answers that are asked for agreement this is, from 1. Otherwise 0.
-    #[cfg(feature = "extractor")]
     pub(crate) sample: u32,
 }
 

@@ -1,89 +1,90 @@
-//! Settles a disputed repair by a new conversation on the document.
+//! A second reading: a new conversation that asks which of two values the document means.
+//!
+//! It settles a repair that the guard disputes, and parts of a long document that disagree.
 
-use super::ending::Ending;
-use super::guard::{Dispute, Objection, Side};
-use super::machine::Machine;
-use super::{Expects, SecondReading, Status};
-use crate::issue::{Code, Issue, Issues, Path};
+use std::sync::Arc;
+
+use super::record::Record;
+use super::{Expects, Request, SecondReading, Settings, Transcript};
+use crate::issue::Path;
+use crate::json::Ordered;
 use crate::message::{Reply, Stop};
 use crate::prompt::{Question, second_opening};
-use crate::validate::read_untyped;
+use crate::validate::{Contract, ReadOptions, read_untyped};
 
-impl Machine {
-    /// Asks for a second reading if one could make the record valid, and else ends the loop.
-    pub(super) fn weigh(&mut self, objection: Objection, issues: &Issues) -> Option<Ending> {
-        self.request.max_tokens = self.request.max_tokens.max(self.settings.max_tokens);
-        if !objection.can_be_settled() || !issues.is_empty() || !self.fit_second_reading() {
-            return Some(self.escalate(objection));
+/// The request for a second reading of the transcript's document, which is noted in the transcript.
+///
+/// `None` if the budgets leave no room for a reply after `input_tokens`.
+pub(crate) fn ask(
+    questions: &[&Question],
+    transcript: &mut Transcript,
+    settings: &Settings,
+    max_tokens: u32,
+    input_tokens: u64,
+) -> Option<Request> {
+    let left = settings.token_budget.after(transcript.usage());
+    let budget = left.min(settings.second_reading_budget);
+    let max_tokens = budget.cap_reply(max_tokens, input_tokens)?;
+
+    let (turn, question) = second_opening(transcript.document(), transcript.schema(), questions);
+    transcript.add_second_reading(SecondReading {
+        paths: questions.iter().map(|one| one.path.clone()).collect(),
+        question,
+        reply: None,
+    });
+    Some(Request {
+        system: settings.task().second_reading(),
+        turns: vec![turn],
+        document: transcript.document().clone(),
+        schema: Arc::clone(transcript.shared_schema()),
+        expects: Expects::SecondReading,
+        max_tokens,
+        attempt: 1,
+        is_last: false,
+        log_probabilities: false,
+        sample: 0,
+    })
+}
+
+/// The values that a second reading gave. The model may answer with dotted keys or a whole record.
+pub(crate) struct SecondAnswer {
+    as_written: Ordered,
+    /// Has its mends made, and lacks any dotted keys.
+    as_record: Option<Record>,
+}
+
+impl SecondAnswer {
+    /// Notes the reply in the transcript, and reads it. `None` if there is none that can be read.
+    pub fn receive(
+        reply: Option<Reply>,
+        transcript: &mut Transcript,
+        contract: &dyn Contract,
+        options: &ReadOptions,
+    ) -> Option<Self> {
+        let reply = reply?;
+        let answer = Self::read(&reply, contract, options);
+        transcript.answer_second_reading(reply);
+        answer
+    }
+
+    fn read(reply: &Reply, contract: &dyn Contract, options: &ReadOptions) -> Option<Self> {
+        if reply.stop != Stop::Finished {
+            return None;
         }
-        let questions: Vec<_> = objection.disputes.iter().map(Dispute::question).collect();
-        self.ask_second_reading(&questions);
-        self.dispute = Some(objection);
-        None
+        let (as_written, _) = read_untyped(&reply.text, options).ok()?;
+        let as_record = Record::new(&reply.text, contract.read(&reply.text, options)).ok();
+        Some(Self {
+            as_written,
+            as_record,
+        })
     }
 
-    pub(super) fn ask_second_reading(&mut self, questions: &[&Question]) {
-        let transcript = &mut *self.transcript.0;
-        let (turn, question) = second_opening(&transcript.document, &transcript.schema, questions);
-        transcript.second_readings.push(SecondReading {
-            paths: questions.iter().map(|one| one.path.clone()).collect(),
-            question,
-            reply: None,
-        });
-        let request = &mut self.request;
-        request.system = self.settings.task().second_reading();
-        (request.turns, request.log_probabilities) = (vec![turn], false);
-        (request.expects, request.attempt, request.is_last) = (Expects::SecondReading, 1, false);
-    }
-
-    /// Ends the loop on the second reading's reply, or on the lack of one.
-    pub(crate) fn settle(&mut self, reply: Option<Reply>) -> Ending {
-        let mut objection = self.dispute.take().expect("a second reading was asked for");
-        let side = reply
-            .as_ref()
-            .and_then(|reply| self.side_of(reply, &objection));
-        if let Some(asked) = self.transcript.0.second_readings.last_mut() {
-            asked.reply = reply;
-        }
-        match side {
-            Some(Side::Repair) => return Ending::Valid,
-            // The values that failed the check were read twice, so they are the document's.
-            Some(Side::Earlier) if self.judge.ledger.follows_failed_check(&objection) => {
-                let upheld = |issue: Issue| {
-                    let text = format!("{}, against a second reading", issue.expected());
-                    Issue::new(Code::Conflict, text).at(issue.path())
-                };
-                objection.issues = objection.issues.into_iter().map(upheld).collect();
-            }
-            _ => {}
-        }
-        self.escalate(objection)
-    }
-
-    fn escalate(&mut self, objection: Objection) -> Ending {
-        let doubt = if objection.disputes.is_empty() {
-            Status::Unverified
-        } else {
-            if let Some(repair) = self.transcript.0.attempts.last_mut() {
-                repair.issues.extend(objection.issues.iter().cloned());
-            }
-            Status::DisputedRepair
-        };
-        Ending::triage(self.judge.restore(objection), doubt)
-    }
-
-    /// The side that the reply takes on every dispute.
-    fn side_of(&self, reply: &Reply, objection: &Objection) -> Option<Side> {
-        let text = Some(&reply.text).filter(|_| reply.stop == Stop::Finished)?;
-        let (patch, _) = read_untyped(text, &self.judge.options).ok()?;
-        // Read as a record, it has its mends made and its dotted keys dropped.
-        let record = self.judge.read_text(text).ok();
-        let given = |path: &Path| {
-            let mended = record.as_ref().and_then(|record| record.tree().at(path));
-            mended.or_else(|| patch.offered(&path.segments().collect::<Vec<_>>()))
-        };
-        let mut sides = objection.disputes.iter().map(|one| one.side(&given));
-        let side = sides.next()??;
-        sides.all(|other| other == Some(side)).then_some(side)
+    pub fn at(&self, path: &Path) -> Option<&Ordered> {
+        let record = self.as_record.as_ref();
+        let mended = record.and_then(|record| record.tree().at(path));
+        mended.or_else(|| {
+            let segments: Vec<_> = path.segments().collect();
+            self.as_written.offered(&segments)
+        })
     }
 }

@@ -2,6 +2,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::approved::Approved;
+use super::budget::TokenBudget;
 use crate::document::spelling::DateOrder;
 use crate::message::Document;
 use crate::prompt::{Example, Feedback, Task};
@@ -20,22 +21,21 @@ pub struct Settings {
     pub(crate) max_attempts: u32,
     pub(crate) max_tokens: u32,
     pub(crate) max_tokens_ceiling: u32,
-    pub(crate) token_budget: Option<u64>,
-    pub(crate) second_reading_budget: u64,
+    pub(crate) token_budget: TokenBudget,
+    pub(crate) second_reading_budget: TokenBudget,
     pub(crate) is_guarded: bool,
     pub(crate) history: History,
     pub(crate) patch_above: usize,
     pub(crate) instructions: Vec<String>,
     pub(crate) examples: Vec<Example>,
     pub(crate) approved: Option<Arc<dyn Approved>>,
-    /// In an evaluation, no copy of a document is its example.
-    #[cfg(feature = "extractor")]
+    /// Set in an evaluation, where a document must not be shown its own label as the example.
     pub(crate) hides_own_label: bool,
     pub(crate) feedback: Option<Arc<dyn Feedback>>,
     pub(crate) date_order: Option<DateOrder>,
     pub(crate) read: ReadOptions,
     /// Another model makes the last attempt, so a stall skips ahead to it.
-    pub(crate) has_second_opinion: bool,
+    pub(crate) has_last_attempt_model: bool,
     pub(crate) log_probabilities: bool,
 }
 
@@ -81,7 +81,7 @@ macro_rules! setting_methods {
         /// fits into what is left, and its reply is capped to the rest.
         #[must_use]
         pub fn token_budget(mut self, tokens: u64) -> Self {
-            self.settings_mut().token_budget = Some(tokens);
+            self.settings_mut().token_budget = $crate::repair::TokenBudget::of(tokens);
             self
         }
 
@@ -91,7 +91,7 @@ macro_rules! setting_methods {
         /// With 0 there is no second reading, and each disputed repair goes to a person.
         #[must_use]
         pub fn second_reading_budget(mut self, tokens: u64) -> Self {
-            self.settings_mut().second_reading_budget = tokens;
+            self.settings_mut().second_reading_budget = $crate::repair::TokenBudget::of(tokens);
             self
         }
 
@@ -157,7 +157,6 @@ macro_rules! setting_methods {
     };
 }
 
-#[cfg(feature = "extractor")]
 pub(crate) use setting_methods;
 
 impl Settings {
@@ -167,20 +166,19 @@ impl Settings {
             max_attempts: 3,
             max_tokens: 4096,
             max_tokens_ceiling: 32_000,
-            token_budget: None,
-            second_reading_budget: u64::MAX,
+            token_budget: TokenBudget::UNLIMITED,
+            second_reading_budget: TokenBudget::UNLIMITED,
             is_guarded: true,
             history: History::Whole,
             patch_above: 2000,
             instructions: Vec::new(),
             examples: Vec::new(),
             approved: None,
-            #[cfg(feature = "extractor")]
             hides_own_label: false,
             feedback: None,
             date_order: None,
             read: ReadOptions::new(),
-            has_second_opinion: false,
+            has_last_attempt_model: false,
             log_probabilities: false,
         }
     }
@@ -204,6 +202,11 @@ impl Settings {
         let mut options = self.read.clone();
         options.date_order = self.date_order;
         options.for_document(document)
+    }
+
+    /// How to read a record of this document for its values alone: no grounding, no validators.
+    pub(crate) fn build_options_for(&self, document: &Document) -> ReadOptions {
+        self.read_options_for(document).for_building()
     }
 }
 

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Settings;
+use super::record::Record;
 use crate::issue::{Issues, Mend, Path};
 use crate::message::{Document, Reply, Turn, Usage};
 use crate::schema::Schema;
@@ -19,27 +21,26 @@ use crate::schema::Schema;
 /// }
 /// ```
 #[derive(Clone, Debug)]
-pub struct Transcript(pub(super) Box<Entries>);
+pub struct Transcript(Box<Entries>);
 
 #[derive(Clone, Debug)]
-pub(super) struct Entries {
-    pub schema: Arc<Schema>,
-    pub document: Document,
-    pub system: String,
-    pub turns: Vec<Turn>,
-    pub attempts: Vec<Attempt>,
-    pub second_readings: Vec<SecondReading>,
-    pub samples: Vec<Reply>,
-    pub cascade: Option<Transcript>,
-    pub parts: Vec<Transcript>,
-    pub stretch: Option<Range<usize>>,
-    /// Whether this conversation came after `cascade`.
-    #[cfg(feature = "extractor")]
-    pub is_stronger: bool,
-    /// What calls that gave no reply were billed.
-    pub lost: Usage,
-    /// The text of [`Case::json`](super::Case::json), which keeps key order and every digit.
-    pub record: Option<String>,
+struct Entries {
+    schema: Arc<Schema>,
+    document: Document,
+    system: String,
+    turns: Vec<Turn>,
+    attempts: Vec<Attempt>,
+    second_readings: Vec<SecondReading>,
+    samples: Vec<Reply>,
+    cascade: Option<Transcript>,
+    /// Whether this is the stronger model's conversation, which came after `cascade`.
+    is_stronger: bool,
+    parts: Vec<Transcript>,
+    stretch: Option<Range<usize>>,
+    /// The tokens that were billed for calls that gave no reply.
+    lost: Usage,
+    /// The record that the loop ended with. As text, it keeps key order and every digit.
+    record: Option<Arc<str>>,
 }
 
 /// One reply of the model, and what was made of it.
@@ -58,6 +59,8 @@ pub struct Attempt {
     pub issues: Issues,
     /// What was changed in it without asking the model.
     pub mends: Vec<Mend>,
+    /// The whole record that it gave, as JSON with its mends made.
+    pub(crate) record: Option<Arc<str>>,
 }
 
 /// A new conversation on the document, about the values that a repair put in dispute.
@@ -73,25 +76,6 @@ pub struct SecondReading {
 }
 
 impl Transcript {
-    pub(crate) fn new(schema: Arc<Schema>, document: Document, system: String) -> Self {
-        Self(Box::new(Entries {
-            turns: Vec::new(),
-            attempts: Vec::new(),
-            second_readings: Vec::new(),
-            samples: Vec::new(),
-            cascade: None,
-            parts: Vec::new(),
-            stretch: None,
-            #[cfg(feature = "extractor")]
-            is_stronger: false,
-            lost: Usage::default(),
-            record: None,
-            schema,
-            document,
-            system,
-        }))
-    }
-
     /// The schema that the record was asked for in.
     pub fn schema(&self) -> &Schema {
         &self.0.schema
@@ -151,11 +135,6 @@ impl Transcript {
         self.0.stretch.clone()
     }
 
-    #[cfg(feature = "extractor")]
-    pub(crate) fn record(&self) -> Option<&str> {
-        self.0.record.as_deref()
-    }
-
     /// The tokens of every call for this document, failed ones that were billed included.
     pub fn usage(&self) -> Usage {
         let attempts = self.attempts().iter().map(|attempt| &attempt.reply);
@@ -164,5 +143,128 @@ impl Transcript {
         let others = self.cascade().into_iter().chain(self.parts());
         let others = self.0.lost + others.map(Self::usage).sum();
         replies.fold(others, |sum, reply| sum + reply.usage)
+    }
+}
+
+/// What the library itself looks up.
+impl Transcript {
+    pub(super) fn shared_schema(&self) -> &Arc<Schema> {
+        &self.0.schema
+    }
+
+    pub(super) fn next_attempt_number(&self) -> u32 {
+        self.attempts().last().map_or(1, |last| last.number + 1)
+    }
+
+    pub(crate) fn record(&self) -> Option<&str> {
+        self.0.record.as_deref()
+    }
+
+    pub(crate) fn is_stronger(&self) -> bool {
+        self.0.is_stronger
+    }
+
+    /// The replies that the record was made from: those to its parts, and then its own attempts.
+    pub(crate) fn replies(&self) -> impl Iterator<Item = &Reply> {
+        let conversations = self.parts().iter().chain([self]);
+        let attempts = conversations.flat_map(Self::attempts);
+        attempts.map(|attempt| &attempt.reply)
+    }
+
+    /// The tokens of the first attempt, which is about what one more answer would cost.
+    pub(crate) fn first_attempt_tokens(&self) -> u64 {
+        let first = self.attempts().first();
+        first.map_or(0, |first| first.reply.usage.total())
+    }
+}
+
+/// How a transcript is written.
+impl Transcript {
+    pub(crate) fn new(schema: &Arc<Schema>, document: Document, settings: &Settings) -> Self {
+        Self(Box::new(Entries {
+            schema: Arc::clone(schema),
+            document,
+            system: settings.task().extraction(schema),
+            turns: Vec::new(),
+            attempts: Vec::new(),
+            second_readings: Vec::new(),
+            samples: Vec::new(),
+            cascade: None,
+            is_stronger: false,
+            parts: Vec::new(),
+            stretch: None,
+            lost: Usage::default(),
+            record: None,
+        }))
+    }
+
+    pub(super) fn add_turn(&mut self, turn: Turn) {
+        self.0.turns.push(turn);
+    }
+
+    pub(super) fn add_attempt(&mut self, attempt: Attempt) {
+        self.add_turn(Turn::Assistant(attempt.reply.clone()));
+        self.0.attempts.push(attempt);
+    }
+
+    pub(super) fn add_to_last_attempt(&mut self, issues: &Issues) {
+        if let Some(last) = self.0.attempts.last_mut() {
+            last.issues.extend(issues.iter().cloned());
+        }
+    }
+
+    pub(super) fn add_second_reading(&mut self, asked: SecondReading) {
+        self.0.second_readings.push(asked);
+    }
+
+    pub(super) fn answer_second_reading(&mut self, reply: Reply) {
+        if let Some(asked) = self.0.second_readings.last_mut() {
+            asked.reply = Some(reply);
+        }
+    }
+
+    pub(super) fn add_source(&mut self, more: Document) {
+        self.0.document.parts.extend(more.parts);
+    }
+
+    pub(super) fn set_record(&mut self, record: Option<&Record>) {
+        self.0.record = record.map(|record| Arc::clone(&record.json));
+    }
+
+    pub(crate) fn add_lost(&mut self, usage: Usage) {
+        self.0.lost += usage;
+    }
+
+    pub(crate) fn add_sample(&mut self, reply: Reply) {
+        self.0.samples.push(reply);
+    }
+
+    pub(crate) fn set_stretch(&mut self, stretch: Range<usize>) {
+        self.0.stretch = Some(stretch);
+    }
+
+    pub(crate) fn add_parts(&mut self, parts: Vec<Self>) {
+        let start = |part: &Self| part.stretch().map(|stretch| stretch.start);
+        self.0.parts.extend(parts);
+        self.0.parts.sort_by_key(start);
+    }
+
+    /// Makes this the stronger model's conversation, which follows the `weaker` model's.
+    pub(crate) fn set_weaker(&mut self, weaker: Self) {
+        self.0.cascade = Some(weaker);
+        self.0.is_stronger = true;
+    }
+
+    /// Keeps the conversation in which a stronger model did no better.
+    pub(crate) fn set_stronger(&mut self, stronger: Option<Self>) {
+        self.0.cascade = stronger;
+    }
+
+    /// Forgets what was said and spent, and keeps the task.
+    pub(super) fn clear(&mut self) {
+        self.0.turns.clear();
+        self.0.attempts.clear();
+        self.0.second_readings.clear();
+        self.0.lost = Usage::default();
     }
 }

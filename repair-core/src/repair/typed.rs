@@ -1,12 +1,13 @@
-//! The loop's public face, which alone knows the record's type.
+//! The loop for users who bring their own client: the machine, with the record's type.
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::ending::Ending;
+use super::input::{Input, Need};
 use super::machine::Machine;
 use super::{Outcome, Request, Settings, Transcript};
+use crate::issue::Issues;
 use crate::message::{Document, Reply};
 use crate::schema::Schema;
 use crate::validate::{Extractable, contract_of};
@@ -74,21 +75,27 @@ impl<T: Extractable> Repair<T> {
 
     /// What to send to the model. After a fault in transport, send it again.
     pub fn request(&self) -> &Request {
-        &self.0.machine.request
+        self.0.machine.request()
     }
 
     /// What was said and spent so far.
     pub fn transcript(&self) -> &Transcript {
-        &self.0.machine.transcript
+        self.0.machine.transcript()
     }
 
     /// Takes the model's reply to the request: a [`Reply`] with its stop reason and usage, or text.
     ///
     /// If a [second reading](crate::Expects::SecondReading) cannot be had, give an empty text.
     pub fn reply(mut self, reply: impl Into<Reply>) -> Step<T> {
-        match self.0.machine.reply(reply.into()) {
-            None => Step::Ask(self),
-            Some(ending) => Step::Done(self.0.machine.finish(ending)),
+        let machine = &mut self.0.machine;
+        machine.step(Input::Call(reply.into().into()));
+        // Only an extractor has validators besides those that the type declares.
+        if let Need::Validation(_) = machine.need() {
+            machine.step(Input::Validation(Issues::new()));
+        }
+        match machine.need() {
+            Need::Nothing => Step::Done(self.0.machine.conclude().into_outcome()),
+            Need::Reply | Need::Validation(_) => Step::Ask(self),
         }
     }
 }
@@ -105,23 +112,11 @@ impl Repair<serde_json::Value> {
     }
 }
 
-impl Machine {
-    /// The latest answer as a `T`, where one can be built.
-    pub(crate) fn record<T: Extractable>(&self) -> Option<T> {
-        (self.judge.contract).build(self.judge.answer()?.text(), &self.judge.options)
-    }
-
-    pub(crate) fn finish<T: Extractable>(self, ending: Ending) -> Outcome<T> {
-        let record = self.record();
-        self.outcome(ending, record)
-    }
-}
-
 impl<T> fmt::Debug for Repair<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Repair")
-            .field("schema", &self.0.machine.request.schema.name())
-            .field("attempt", &self.0.machine.request.attempt)
+            .field("schema", &self.0.machine.request().schema.name())
+            .field("attempt", &self.0.machine.request().attempt)
             .finish_non_exhaustive()
     }
 }

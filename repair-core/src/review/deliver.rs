@@ -16,8 +16,8 @@ use super::journal::{Stage, Standing};
 use super::{Decision, Error, Review, label};
 use crate::dead_letter::file::Locked;
 use crate::dead_letter::{Letter, unblock};
-use crate::extractor::replay::Unsettled;
 use crate::repair::Status;
+use crate::replay::Unsettled;
 
 /// Held for a whole delivery, since not every store keeps a second pass from a letter.
 const LOCK: &str = "delivery.lock";

@@ -102,11 +102,11 @@ impl<T: Extractable> Review<T> {
     /// Judges records with this extractor's date order, limits and validators. No model is called.
     #[must_use]
     pub fn rules_of(mut self, extractor: &Extractor) -> Self {
-        let (extractor, contract) = (extractor.clone(), Arc::clone(&self.desk.rules.contract));
-        self.desk.rules.settings = extractor.shared_settings();
+        let hooks = extractor.driver.hooks.clone();
+        let contract = Arc::clone(&self.desk.rules.contract);
+        self.desk.rules.settings = Arc::clone(&extractor.driver.settings);
         self.desk.rules.validators = Some(Arc::new(move |record, options| {
-            let validation = extractor.validate(&contract.build::<T>(record, options)?);
-            Some(Box::pin(validation))
+            Box::pin(hooks.validate(&*contract, record, options))
         }));
         self
     }

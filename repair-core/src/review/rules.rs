@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::change::{self, Change, Rows};
 use super::{Decision, Draft, Error, evidence, words};
 use crate::dead_letter::Letter;
-use crate::extractor;
+use crate::driver;
 use crate::issue::{Class, Evidence, Issue, Issues};
 use crate::json::Ordered;
 use crate::message::{Document, digest};
@@ -13,9 +13,9 @@ use crate::provider::BoxFuture;
 use crate::repair::Settings;
 use crate::validate::{Contract, ReadOptions};
 
-type Validation = BoxFuture<'static, Result<Issues, extractor::Error>>;
+type Validation = BoxFuture<'static, Result<Issues, driver::Error>>;
 /// Gives `None` for a record that cannot be built.
-type Validators = dyn Fn(&str, &ReadOptions) -> Option<Validation> + Send + Sync;
+type Validators = dyn Fn(&str, &ReadOptions) -> Validation + Send + Sync;
 
 /// A letter's record under a [`Draft`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,7 +85,7 @@ impl Rules {
         let mut checked = self.aside(declared).await??;
         let validators = self.validators.as_ref();
         let validation = (validators.filter(|_| checked.can_be_approved()))
-            .and_then(|validate| validate(&checked.record, &building));
+            .map(|validate| validate(&checked.record, &building));
         if let Some(validation) = validation {
             let issues = validation.await.map_err(|it| Error::Validator(it.into()))?;
             let problems = issues.iter().map(|issue| Problem::of(issue, true, draft));

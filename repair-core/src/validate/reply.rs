@@ -33,14 +33,12 @@ pub(crate) struct Reading<T> {
     pub mends: Vec<Mend>,
     pub evidence: Vec<Evidence>,
     /// Every occurrence of each value that has evidence. Empty unless it was read in full.
-    #[cfg_attr(
-        not(feature = "extractor"),
-        expect(dead_code, reason = "parts need it")
-    )]
     pub claims: Vec<Claim>,
     /// The answer as compact JSON with its mends made. `None` after a reply-level issue.
     pub json: Option<String>,
     pub checks: Vec<CheckRun>,
+    /// For a list whose items are judged one by one, the text of each item.
+    pub items: Vec<String>,
 }
 
 pub(super) fn read<T: Wire>(text: &str, options: &ReadOptions) -> Result<Parsed<T>, Issues> {
@@ -142,6 +140,7 @@ pub(crate) fn read_reply<V>(
         },
         evidence: grounding::place(reader.evidence),
         checks: reader.checks.map_or_else(Vec::new, |log| log.runs),
+        items: Vec::new(),
     }
 }
 
@@ -157,6 +156,7 @@ impl Reading<()> {
             claims: Vec::new(),
             json: Some(json),
             checks: Vec::new(),
+            items: Vec::new(),
         }
     }
 }
@@ -183,6 +183,7 @@ impl<T> Reading<T> {
             claims: Vec::new(),
             json: None,
             checks: Vec::new(),
+            items: Vec::new(),
         }
     }
 }

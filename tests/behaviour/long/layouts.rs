@@ -1,6 +1,7 @@
 //! Headings, headers and rows as documents print them.
 
 use std::fmt::Write;
+use std::sync::{Arc, Mutex};
 
 use repair_core::{Extractable, Listing};
 use repair_tests::statement::{Reader, Row, rows};
@@ -181,18 +182,26 @@ async fn a_caption_travels_with_its_tables_header_and_no_further() {
             _ = writeln!(text, "\n{top}");
             (0..700).for_each(|row| _ = writeln!(text, "R{table}x{row:04}    {}", row % 90));
         }
-        let model = Reader::listing(|text| {
+        let last_parts = Arc::new(Mutex::new(Vec::new()));
+        let seen = Arc::clone(&last_parts);
+        let model = Reader::listing(move |text| {
             let mut is_in_millions = false;
             let rows = text.lines().filter_map(|line| {
                 is_in_millions = (is_in_millions || line.contains("millions")) && line != "Staff";
                 let region = line.get(..7).filter(|it| it.contains('x'))?;
                 Some(json!({"region": region, "is_in_millions": is_in_millions}))
             });
-            assert!(!text.contains("R1x0699") || !text.contains("millions"));
+            if text.contains("R1x0699") {
+                seen.lock().unwrap().push(text.to_owned());
+            }
             rows.collect()
         });
         let listing = list::<Sales>(&model, &text).await;
         assert!(listing.is_complete() && listing.items.len() == 1400);
+        let [last_part] = &last_parts.lock().unwrap()[..] else {
+            panic!("the last row is not in exactly one part");
+        };
+        assert!(!last_part.contains("millions"), "{last_part}");
         let is_right = |it: &Sales| it.is_in_millions == it.region.starts_with("R0");
         assert!(
             listing.items.iter().all(|item| is_right(&item.value)),

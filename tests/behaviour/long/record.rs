@@ -84,7 +84,7 @@ async fn lines_are_joined_and_checked_as_one_list() {
     let parts = done.transcript.parts().iter();
     let answered = parts.filter(|part| !part.attempts().is_empty()).count();
     assert_eq!(done.transcript.usage().total(), 11 * answered as u64);
-    assert!(model.calls() < 25, "{}", model.calls());
+    assert_eq!(model.calls(), 19);
 
     let outcome = extractor(&model)
         .extract::<Bill>(bill(&rows, 1.0))

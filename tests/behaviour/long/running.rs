@@ -74,7 +74,7 @@ async fn a_long_list_comes_back_whole_from_a_small_window_and_a_model_that_stops
     let letter = Letter::from_json(std::fs::read_to_string(path).unwrap()).unwrap();
     assert_eq!(letter.schema.name, "Row");
     assert_eq!(read(&letter.document.text().unwrap()), [json!(bad)]);
-    assert!(server.calls() < 50, "{}", server.calls());
+    assert_eq!(server.calls(), 38);
 }
 
 #[tokio::test]
@@ -90,7 +90,7 @@ async fn a_reply_that_is_cut_off_has_its_part_split() {
         let rows = rows(2, 600, 50, 0.0);
         let listing = list::<Row>(&model, &print(&rows)).await;
         assert!(listing.is_complete() && values(&listing) == rows);
-        assert!(model.calls() < 45, "{}", model.calls());
+        assert_eq!(model.calls(), 25);
     }
 }
 
@@ -123,10 +123,10 @@ async fn a_known_window_wastes_no_call() {
 #[tokio::test]
 async fn a_model_that_never_answers_is_an_error_after_few_calls() {
     let text = print(&rows(4, 5000, 50, 0.0));
-    for (cause, most) in [
+    for (cause, calls) in [
         (Fault::Authentication, 1),
         (Fault::Unavailable, 8),
-        (Fault::ContextOverflow, 80),
+        (Fault::ContextOverflow, 28),
     ] {
         let model = Reader::new(move |_, _| Err(fault(cause)));
         let error = extractor(&model)
@@ -135,7 +135,7 @@ async fn a_model_that_never_answers_is_an_error_after_few_calls() {
             .unwrap_err();
         assert_eq!(error.model_error().unwrap().fault(), cause);
         assert_eq!(error.transcript().unwrap().source().unwrap(), text);
-        assert!(model.calls() <= most, "{cause:?}: {}", model.calls());
+        assert_eq!(model.calls(), calls, "{cause:?}");
     }
     let small = extractor(&Reader::listing(read)).max_document_bytes(1000);
     let error = small.extract_all::<Row>(&text).await.unwrap_err();
@@ -213,14 +213,16 @@ async fn items_stream_in_order_before_the_end_with_progress() {
     let extractor =
         extractor(&model).on_progress(move |_, it| log.lock().unwrap().push((it.read, it.total)));
     let (mut events, mut items) = (extractor.stream_all::<Row>(&text), Vec::new());
+    let mut calls_at_first_item = None;
     let listing = loop {
         match events.next().await.unwrap().unwrap() {
             ListEvent::Item(item) => items.push(item.value),
             ListEvent::Done(listing) => break listing,
             _ => {}
         }
-        assert!(items.len() > 1 || model.calls() == 1);
+        calls_at_first_item.get_or_insert(model.calls());
     };
+    assert_eq!(calls_at_first_item, Some(1));
     assert!(events.next().await.is_none() && listing.is_complete() && items == rows);
     let seen = seen.lock().unwrap();
     assert!(seen.len() == model.calls() && seen.is_sorted());

@@ -54,7 +54,8 @@ impl Scorer<'_> {
         }
         let mut scores = Scores::new();
         for (attempt, tokens) in attempts.iter().zip(&tokens) {
-            let Some(answer) = attempt.whole_record().and_then(|it| self.read(it)) else {
+            let record_json = attempt.record.as_deref();
+            let Some(answer) = record_json.and_then(|it| serde_json::from_str(it).ok()) else {
                 continue;
             };
             let answer = self.tree(&answer);

@@ -6,14 +6,14 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::excerpt::example;
 use super::index::Index;
-use crate::evaluate::Labelled;
+use crate::learn::labels::Labelled;
 use crate::message::{Document, Part};
 use crate::prompt::Example;
 use crate::repair::{Approved, Settings};
 use crate::validate::Contract;
 
 #[derive(Default)]
-pub(super) struct Archive {
+pub(crate) struct Archive {
     index: Index,
     /// By the index's numbers. `None` for an approval that was taken back.
     entries: Vec<Option<Entry>>,

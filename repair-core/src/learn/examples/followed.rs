@@ -9,13 +9,13 @@ use std::time::SystemTime;
 use std::{fs, mem};
 
 use super::archive::Archive;
-use crate::evaluate::{Error, Labelled, LabelsFile};
+use crate::learn::labels::{Error, Labelled, LabelsFile};
 use crate::message::Document;
 use crate::prompt::Example;
 use crate::repair::{Approved, Settings};
 use crate::validate::Contract;
 
-pub(super) struct Followed {
+pub(crate) struct Followed {
     path: PathBuf,
     archive: RwLock<Archive>,
     seen: Mutex<Seen>,

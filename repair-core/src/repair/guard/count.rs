@@ -9,7 +9,7 @@ use super::findings::Findings;
 use super::occurrences::Occurrences;
 use super::tally::{Finding, Tally};
 use crate::issue::{Code, Issue, excerpt};
-use crate::repair::answer::Answer;
+use crate::repair::record::Record;
 use crate::validate::{CheckRun, CheckVerdict};
 
 impl Findings {
@@ -20,7 +20,7 @@ impl Findings {
         found: Option<&'a Occurrences<'a>>,
     ) {
         let mut tally = found.map(|found| Tally::new(before, after, found));
-        let has_failed = before.answer.has_failed();
+        let has_failed = before.answer.has_failed_check();
         let turned_off = turned_off(before.answer, after.answer);
         let mut must_run = turned_off.is_some_and(|check| check.verdict != CheckVerdict::Null);
         let mut is_blanked = false;
@@ -64,7 +64,7 @@ impl Findings {
 
 /// A check that failed, and that the repair keeps from running: its later run, or the failed one if
 /// its record has gone. A conflict flag may turn a check off.
-fn turned_off<'a>(before: &'a Answer, after: &'a Answer) -> Option<&'a CheckRun> {
+fn turned_off<'a>(before: &'a Record, after: &'a Record) -> Option<&'a CheckRun> {
     let name = |check: &CheckRun| (check.record.column(), check.text.clone());
     let is_off = |run: &&CheckRun| matches!(run.verdict, CheckVerdict::Null | CheckVerdict::Waived);
     // How many more of each failed check's runs are off than were.
@@ -80,7 +80,7 @@ fn turned_off<'a>(before: &'a Answer, after: &'a Answer) -> Option<&'a CheckRun>
     let mut off = after.checks.iter().filter(is_off);
     off.find(|check| more.get(&name(check)).is_some_and(|more| *more > 0))
         .or_else(|| failed.find(|check| !later.contains(&name(check))))
-        .filter(|_| !after.is_flagged())
+        .filter(|_| !after.has_conflict_flag())
 }
 
 fn refusal(new: &Entry<'_>, why: &str) -> Issue {

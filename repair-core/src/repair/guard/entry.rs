@@ -5,11 +5,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::issue::{Code, Path};
 use crate::json::{Comparable, Ordered};
-use crate::repair::answer::Answer;
+use crate::repair::record::Record;
 use crate::validate::{Origin, Part, Term, terms};
 
 pub(super) struct Sheet<'a> {
-    pub answer: &'a Answer,
+    pub answer: &'a Record,
     pub entries: Vec<Entry<'a>>,
     faulty: HashSet<&'a Path>,
     /// A user's function may be about any value that it sees, not only the one that it names.
@@ -40,7 +40,7 @@ pub(super) enum Grounding {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn of(answer: &'a Answer) -> Self {
+    pub fn of(answer: &'a Record) -> Self {
         let mut groundings = HashMap::new();
         for evidence in &answer.evidence {
             let grounding =
@@ -78,7 +78,7 @@ impl<'a> Sheet<'a> {
             if !matches!(code, Code::Ungrounded | Code::CrossField | Code::NotUnique) {
                 faulty.insert(path);
             }
-            if answer.is_overruled {
+            if answer.has_validator_issues {
                 doubted.extend(path.ancestry().last());
             } else if code == Code::Custom {
                 doubted.insert(path.parent());

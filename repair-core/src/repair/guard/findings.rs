@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::dispute::Dispute;
+use super::dispute::{Dispute, Side};
 use crate::issue::{Issue, Issues, Path};
 use crate::json::Ordered;
 
@@ -64,6 +64,13 @@ impl Findings {
 impl Objection {
     pub fn can_be_settled(&self) -> bool {
         (1..=MOST_ISSUES).contains(&self.disputes.len())
+    }
+
+    /// The side that a second reading takes on every dispute. `given` is its value at a path.
+    pub fn side_of<'a>(&self, given: &impl Fn(&Path) -> Option<&'a Ordered>) -> Option<Side> {
+        let mut sides = self.disputes.iter().map(|dispute| dispute.side(given));
+        let side = sides.next()??;
+        sides.all(|other| other == Some(side)).then_some(side)
     }
 
     /// A refusal outweighs a dispute, and one second reading must settle the disputes with both answers.

@@ -13,7 +13,7 @@ use crate::grounding::{Cuts, words};
 use crate::issue::{Code, Issue, Path, excerpt};
 use crate::json::{Comparable, Ordered};
 use crate::prompt;
-use crate::repair::answer::Answer;
+use crate::repair::record::Record;
 use crate::validate::CheckVerdict;
 
 impl Findings {
@@ -26,7 +26,7 @@ impl Findings {
         let open = open_to_removal(before.answer);
         let unique: HashSet<_> = before.answer.paths_of(Code::NotUnique).collect();
         // After a failed check, its values are the guard's to judge.
-        let has_failed = before.answer.has_failed();
+        let has_failed = before.answer.has_failed_check();
         for change in changes {
             let mut left = HashMap::<_, usize>::new();
             for entry in &change.after {
@@ -98,7 +98,7 @@ fn text(json: &Ordered) -> Option<&str> {
 }
 
 /// Where the model was given a reason to remove values.
-fn open_to_removal(answer: &Answer) -> HashSet<Path> {
+fn open_to_removal(answer: &Record) -> HashSet<Path> {
     let is_own = |issue: &&Issue| !matches!(issue.code(), Code::NotUnique | Code::CrossField);
     let faulty = answer.issues.iter().filter(is_own).map(Issue::path);
     let mut open: HashSet<_> = faulty

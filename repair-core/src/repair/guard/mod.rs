@@ -23,20 +23,28 @@ use findings::{Findings, MOST_ISSUES};
 use occurrences::Occurrences;
 use standing::Standing;
 
-use super::answer::Answer;
+use super::record::Record;
 use crate::document::source::Source;
 use crate::issue::{Code, Issue, Issues, Path};
 use crate::json::Ordered;
 
-pub(super) struct Ledger {
-    answers: Vec<Answer>,
+pub(super) struct Guard {
+    answers: Vec<Record>,
     /// Where the answers of this conversation start.
     opened: usize,
     standing: Standing,
     is_guarded: bool,
 }
 
-impl Ledger {
+/// What the guard has against the latest record.
+#[derive(Default)]
+pub(super) struct GuardReport {
+    /// Values that were found and are gone, which the model is asked for again.
+    pub lost: Issues,
+    pub objection: Option<Objection>,
+}
+
+impl Guard {
     pub fn new(is_guarded: bool) -> Self {
         Self {
             answers: Vec::new(),
@@ -46,47 +54,48 @@ impl Ledger {
         }
     }
 
-    pub fn latest(&self) -> Option<&Answer> {
+    pub fn latest(&self) -> Option<&Record> {
         self.answers.last()
     }
 
-    pub fn into_latest(mut self) -> Option<Answer> {
+    pub fn into_latest(mut self) -> Option<Record> {
         self.answers.pop()
     }
 
     /// Adds an answer. Gives its issues, with the earlier ones that still stand.
-    pub fn enter(&mut self, answer: Answer) -> Issues {
+    pub fn add(&mut self, answer: Record) -> Issues {
         let issues = self.standing.carry(&answer);
         self.answers.push(answer);
         issues
     }
 
     /// The `absent` and `conflict` issues that no later answer has lifted.
-    pub fn standing(&self) -> impl Iterator<Item = Issue> {
+    pub fn unresolved(&self) -> impl Iterator<Item = Issue> {
         self.standing.issues()
     }
 
     /// Gives the latest answer the issues of validators.
-    #[cfg(feature = "extractor")]
-    pub fn overrule(&mut self, issues: Issues) -> Issues {
+    pub fn add_validator_issues(&mut self, issues: Issues) -> Issues {
         let Some(mut answer) = self.answers.pop() else {
             return issues;
         };
-        (answer.issues, answer.is_overruled) = (issues, true);
-        self.enter(answer)
+        (answer.issues, answer.has_validator_issues) = (issues, true);
+        self.add(answer)
     }
 
     /// A new conversation is under no pressure from old feedback, but still wants to pass the checks.
-    #[cfg(feature = "extractor")]
     pub fn close_conversation(&mut self) {
         self.opened = self.answers.len();
         self.standing = Standing::default();
     }
 
     /// Parts the issues about ungrounded values that an earlier answer had too from the others.
-    pub fn part_insisted<'a>(&self, issues: impl Iterator<Item = &'a Issue>) -> (Issues, Issues) {
+    pub fn partition_insisted<'a>(
+        &self,
+        issues: impl Iterator<Item = &'a Issue>,
+    ) -> (Issues, Issues) {
         let value =
-            |answer: &Answer, at: &Path| Some((at.column(), answer.tree().at(at)?.to_string()));
+            |answer: &Record, at: &Path| Some((at.column(), answer.tree().at(at)?.to_string()));
         let mut told = HashSet::new();
         for answer in self.answers[self.opened..].iter().rev().skip(1) {
             told.extend(
@@ -105,15 +114,16 @@ impl Ledger {
 
     /// Holds the latest answer against each earlier one. Gives any objection, and apart from it
     /// the found values that were lost, if the model may be asked for them again.
-    pub fn review(&self, source: Option<&Source>, may_ask: bool) -> (Issues, Option<Objection>) {
+    pub fn compare(&self, source: Option<&Source>, may_ask: bool) -> GuardReport {
         let (mut lost, mut objections, mut after) = (Vec::new(), Vec::new(), None);
         let Some((latest, earlier)) = self.answers.split_last() else {
-            return (Issues::new(), None);
+            return GuardReport::default();
         };
         for (position, answer) in earlier.iter().enumerate() {
             let is_recent = position >= self.opened;
-            let is_counted =
-                self.is_guarded && !answer.checks.is_empty() && (is_recent || answer.has_failed());
+            let is_counted = self.is_guarded
+                && !answer.checks.is_empty()
+                && (is_recent || answer.has_failed_check());
             let is_grounded = answer.paths_of(Code::Ungrounded).count() + answer.evidence.len() > 0;
             if !(is_counted || (is_recent && is_grounded)) {
                 continue;
@@ -135,18 +145,21 @@ impl Ledger {
             }
             objections.extend(findings.into_objection(position));
         }
-        (lost.into(), objections.into_iter().reduce(Objection::with))
+        GuardReport {
+            lost: lost.into(),
+            objection: objections.into_iter().reduce(Objection::with),
+        }
     }
 
     /// Whether the answer that the objection holds up had failed a check.
     pub fn follows_failed_check(&self, objection: &Objection) -> bool {
-        self.answers[objection.earlier].has_failed()
+        self.answers[objection.earlier].has_failed_check()
     }
 
     /// The latest answer, with the earlier values wherever the objection lies.
     pub fn restored(&self, objection: &Objection) -> Ordered {
         let earlier = self.answers[objection.earlier].tree();
-        let mut record = self.latest().map_or(earlier, Answer::tree).clone();
+        let mut record = self.latest().map_or(earlier, Record::tree).clone();
         for (path, whole) in &objection.whole_texts {
             record.put(path, whole.clone());
         }
@@ -167,9 +180,9 @@ impl Ledger {
     }
 
     /// Adds the restored answer. What the repair said of the restored paths goes with the repair.
-    pub fn take_back(&mut self, restored: Answer, objection: &Objection) -> Issues {
+    pub fn add_restored(&mut self, restored: Record, objection: &Objection) -> Issues {
         let is_restored = |path: &Path| path.ancestry().any(|at| objection.paths.contains(at));
         (self.standing).forget(|issue| issue.code() == Code::Absent && is_restored(issue.path()));
-        self.enter(restored)
+        self.add(restored)
     }
 }

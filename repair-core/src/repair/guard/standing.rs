@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::issue::{Evidence, Issue, Issues, Path};
 use crate::json::Ordered;
-use crate::repair::answer::Answer;
+use crate::repair::record::Record;
 
 /// Each issue, with the length of every list on its way. In a shorter list, the path may name
 /// another element.
@@ -14,7 +14,7 @@ pub(super) struct Standing(Vec<(Issue, Vec<usize>)>);
 
 impl Standing {
     /// Adds the earlier issues that still stand to those of this answer, and keeps the new ones.
-    pub fn carry(&mut self, answer: &Answer) -> Issues {
+    pub fn carry(&mut self, answer: &Record) -> Issues {
         if !self.0.is_empty() {
             let found = answer.evidence.iter().filter(|one| one.is_verified());
             let found = found.map(Evidence::path).collect();
@@ -56,7 +56,7 @@ impl Standing {
 }
 
 /// Whether there are values at the path now, and each is `grounded` and was found.
-fn is_lifted(path: &Path, before: &[usize], answer: &Answer, found: &HashSet<&Path>) -> bool {
+fn is_lifted(path: &Path, before: &[usize], answer: &Record, found: &HashSet<&Path>) -> bool {
     let mut are_found = None;
     if let Some(value) = answer.tree().at(path) {
         value.for_each_scalar(path.clone(), &mut |at, _| {
@@ -67,7 +67,7 @@ fn is_lifted(path: &Path, before: &[usize], answer: &Answer, found: &HashSet<&Pa
     are_found == Some(true) && lists.all(|(now, before)| now >= *before)
 }
 
-fn lengths(answer: &Answer, path: &Path) -> Vec<usize> {
+fn lengths(answer: &Record, path: &Path) -> Vec<usize> {
     let length = |at: &Path| match answer.tree().at(at)? {
         Ordered::List(items) => Some(items.len()),
         _ => None,

@@ -67,7 +67,7 @@ impl<'a> Tally<'a> {
             named: named.into_iter().map(Entry::line).collect(),
             doubled: doubled.into_iter().map(Entry::line).collect(),
             unbacked: unbacked.map(Entry::line).collect(),
-            is_pressed: before.answer.has_failed()
+            is_pressed: before.answer.has_failed_check()
                 || (is_unread && before.entries.iter().any(is_term)),
             prints_numbers: prints(true),
             prints_texts: prints(false),

@@ -1,0 +1,105 @@
+//! What a long list gives.
+
+use std::ops::Range;
+
+use crate::driver::Error;
+use crate::issue::{Evidence, Mend};
+use crate::repair::{Case, Transcript, Unchecked};
+
+/// The items of a document, and all that did not become one.
+///
+/// ```no_run
+/// # #[derive(Debug, repair_core::Extractable)] struct Payment { amount: f64 }
+/// # async fn run(extractor: repair_core::Extractor, statement: &str) -> Result<(), repair_core::Error> {
+/// let listing = extractor.extract_all::<Payment>(statement).await?;
+/// let total: f64 = listing.items.iter().map(|item| item.value.amount).sum();
+/// if !listing.is_complete() {
+///     eprintln!("{total} may lack rows: see `failed` and `missed`");
+/// }
+/// # Ok(()) }
+/// ```
+#[derive(Debug)]
+#[non_exhaustive]
+#[must_use = "a listing may be incomplete"]
+pub struct Listing<T> {
+    /// The valid items, in the document's order.
+    pub items: Vec<Listed<T>>,
+    /// The items that could not be repaired, and the parts that got no readable reply. The document
+    /// of each is its own [stretch](Transcript::stretch).
+    pub failed: Vec<Case<T>>,
+    /// The stretches that were not read, or that look like rows and gave no item.
+    pub missed: Vec<Missed>,
+    /// The calls that failed. Each left a stretch unread or an item unrepaired.
+    pub errors: Vec<Error>,
+    /// The whole document and its usage, with the conversations as its [parts](Transcript::parts).
+    pub transcript: Transcript,
+    pub(super) is_checked: bool,
+}
+
+/// A valid item of a [`Listing`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Listed<T> {
+    /// The item.
+    pub value: T,
+    /// The bytes of its lines in the whole document, if its values show where it stands.
+    pub span: Option<Range<usize>>,
+    /// Where each `grounded` value stands in the whole document.
+    pub evidence: Vec<Evidence>,
+    /// What was changed in it without asking the model.
+    pub mends: Vec<Mend>,
+    /// The checks that did not run, because a value in them is null, or because they are Rust code
+    /// that a schema [left behind](crate::Schema::left_behind).
+    pub unchecked: Vec<Unchecked>,
+}
+
+/// A stretch of a document that may hold items, and gave none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Missed {
+    /// Its bytes in the whole document.
+    pub span: Range<usize>,
+    /// Why, in one line for a person.
+    pub reason: String,
+}
+
+/// Whether a [`Listing`] has every item of its document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Completeness {
+    /// Nothing failed, and every line that looks like a row gave an item.
+    Complete,
+    /// An item or a part failed, or a stretch was missed.
+    Incomplete,
+    /// Nothing failed, but a skipped row would not show: the items have no `grounded` value that
+    /// places them, or the document has no source text.
+    Unknown,
+}
+
+/// What [`Extractor::stream_all`](crate::Extractor::stream_all) gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum ListEvent<T> {
+    /// A valid item, which is final.
+    Item(Listed<T>),
+    /// The last event. Its listing has all but the items.
+    Done(Listing<T>),
+}
+
+impl<T> Listing<T> {
+    /// Whether no item is lacking, or that cannot be told.
+    pub fn completeness(&self) -> Completeness {
+        if !self.failed.is_empty() || !self.missed.is_empty() {
+            Completeness::Incomplete
+        } else if self.is_checked {
+            Completeness::Complete
+        } else {
+            Completeness::Unknown
+        }
+    }
+
+    /// Whether it is known to be [complete](Completeness::Complete).
+    pub fn is_complete(&self) -> bool {
+        self.completeness() == Completeness::Complete
+    }
+}

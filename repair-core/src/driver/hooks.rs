@@ -1,0 +1,98 @@
+//! The user's own code in the loop: validators, the missing source and observers.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use futures_util::future::try_join_all;
+
+use super::error::Cause;
+use super::{Error, ErrorKind, trace};
+use crate::issue::Issues;
+use crate::message::{Document, Usage};
+use crate::provider::BoxFuture;
+use crate::repair::{Attempt, Case, Machine, Status, Transcript};
+use crate::validate::{Contract, ReadOptions};
+
+type HookFuture<T> = BoxFuture<'static, Result<T, Cause>>;
+/// Gives `None` for a record of another type.
+type Validator = dyn Fn(&dyn Any) -> Option<HookFuture<Issues>> + Send + Sync;
+type SourceSupplier = dyn Fn(&Case) -> HookFuture<Option<Document>> + Send + Sync;
+type AttemptObserver = dyn Fn(&Document, &Attempt) + Send + Sync;
+type ProgressObserver = dyn Fn(&Document, &Progress) + Send + Sync;
+
+#[derive(Clone, Default)]
+pub(crate) struct Hooks {
+    pub validators: Vec<Arc<Validator>>,
+    pub missing_source: Option<Arc<SourceSupplier>>,
+    pub on_attempt: Vec<Arc<AttemptObserver>>,
+    pub on_progress: Vec<Arc<ProgressObserver>>,
+}
+
+/// How far a document that is read in parts has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The bytes of source text that are done. What looks missed may yet be asked about again.
+    pub read: usize,
+    /// The bytes of the whole source text.
+    pub total: usize,
+    /// The tokens spent so far.
+    pub usage: Usage,
+}
+
+impl Hooks {
+    /// The issues that every validator of the record's type finds, so that one feedback names all.
+    ///
+    /// The typed value is gone before the first wait, so the future is `Send` whatever that type is.
+    pub fn validate(
+        &self,
+        contract: &dyn Contract,
+        record: &str,
+        options: &ReadOptions,
+    ) -> impl Future<Output = Result<Issues, Error>> + use<> {
+        let mut running = Vec::new();
+        if !self.validators.is_empty()
+            && let Some(value) = contract.build_any(record, options)
+        {
+            let validators = self.validators.iter();
+            running.extend(validators.filter_map(|validate| validate(&*value)));
+        }
+        async move {
+            match try_join_all(running).await {
+                Ok(issues) => Ok(issues.into_iter().flatten().collect()),
+                Err(cause) => Err(Error::new(ErrorKind::Validator, cause)),
+            }
+        }
+    }
+
+    /// More of the document, if the loop ended because that lacks a value and the user has more.
+    pub async fn more_source(&self, machine: &Machine) -> Result<Option<Document>, Error> {
+        let status = machine.failure().map(|failure| failure.status);
+        if status == Some(Status::InformationAbsent)
+            && let Some(fetch) = &self.missing_source
+            && let Some(case) = machine.case()
+        {
+            let more = fetch(&case).await;
+            return more
+                .map_err(|cause| Error::new(ErrorKind::MissingSource, cause).with_case(case));
+        }
+        Ok(None)
+    }
+
+    /// Reports the transcript's last attempt.
+    pub(super) fn report_attempt(&self, transcript: &Transcript) {
+        let Some(attempt) = transcript.attempts().last() else {
+            return;
+        };
+        trace::attempt(attempt);
+        for observe in &self.on_attempt {
+            observe(transcript.document(), attempt);
+        }
+    }
+
+    pub fn report_progress(&self, document: &Document, progress: &Progress) {
+        for observe in &self.on_progress {
+            observe(document, progress);
+        }
+    }
+}

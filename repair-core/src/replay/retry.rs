@@ -1,0 +1,125 @@
+//! What becomes of one letter.
+
+use super::{Reextract, Replay};
+use crate::dead_letter::{Answer, Letter};
+use crate::driver::{Error, ErrorKind, LiveCaller};
+use crate::issue::Class;
+use crate::message::{Reply, Usage};
+use crate::provider::Fault;
+use crate::repair::{Extracted, Input, Machine, Outcome, Status};
+use crate::validate::Extractable;
+
+pub(super) enum Retried<T> {
+    Reread(Extracted<T>),
+    Extracted(Extracted<T>),
+    Left(String),
+}
+
+impl<T: Extractable> Replay<'_, T> {
+    pub(super) async fn retry(
+        &self,
+        letter: &Letter,
+        usage: &mut Usage,
+    ) -> Result<Retried<T>, Error> {
+        let left = |why| Ok(Retried::Left(format!("{why}: {}", letter.last_error)));
+        if let Some(path) = self.other_type(letter) {
+            let why =
+                format!("it is a letter of {path}; if that is this type, name it with `schema`");
+            return Ok(Retried::Left(why));
+        }
+        // Otherwise "[redacted]" could be handed over as a valid name.
+        if letter.redacted {
+            return left("it is redacted, so it needs a person");
+        }
+        let driver = &self.extractor.driver;
+        let mut machine = match driver.start(&self.contract, letter.document.clone()).await {
+            Err(error) if error.kind() == ErrorKind::DocumentTooLarge => {
+                return Ok(Retried::Left(error.to_string()));
+            }
+            started => started?,
+        };
+        // The last reply decides, but the guard compares it, and any new one, with all of them.
+        let mut is_valid = false;
+        let answers = letter.answers.iter();
+        for reply in answers.filter_map(|answer| stored_reply(answer, letter)) {
+            machine = driver.step(machine, Input::StoredReply(reply)).await?;
+            machine = LiveCaller::new(driver, None).run(machine).await?;
+            is_valid = machine.failure().is_none();
+        }
+        // A letter keeps no scores, so its replies can pass no gate.
+        let needs_scores =
+            letter.status == Status::LowConfidence || self.extractor.scoring.gate.is_some();
+        if is_valid && !needs_scores {
+            return Ok(match machine.conclude().into_outcome().into_result() {
+                Ok(done) => Retried::Reread(done),
+                Err(case) => Retried::Left(case.to_string()),
+            });
+        }
+        match self.extracts {
+            Reextract::Never if is_valid => return left("only a new extraction can pass a gate"),
+            Reextract::Never => return left("its last reply is still not valid"),
+            Reextract::Quarantined if blames_the_source(letter) => {
+                return left("it needs a person");
+            }
+            Reextract::Quarantined | Reextract::All => {}
+        }
+        match self.extract_again(machine).await {
+            Ok(outcome) => {
+                *usage += outcome.transcript().usage();
+                let failed = |case| Retried::Left(format!("it failed again as {case}"));
+                Ok(outcome
+                    .into_result()
+                    .map_or_else(failed, Retried::Extracted))
+            }
+            Err(error) => {
+                *usage += error.usage();
+                // One such letter would otherwise stop every replay at the same place.
+                if is_caused_by_document(&error) {
+                    Ok(Retried::Left(error.to_string()))
+                } else {
+                    Err(error)
+                }
+            }
+        }
+    }
+
+    /// Asks the model anew, and writes no second letter. An open breaker refuses this, but is not
+    /// told the result: that known failures fail again says nothing about new documents.
+    async fn extract_again(&self, machine: Box<Machine>) -> Result<Outcome<T>, Error> {
+        let driver = &self.extractor.driver;
+        if let Some(circuit) = &driver.models.circuit {
+            circuit.check()?;
+        }
+        let machine = driver.step(machine, Input::Restart).await?;
+        let extractor = self.extractor.without_side_effects();
+        extractor.finish(machine, None).await
+    }
+}
+
+fn stored_reply(answer: &Answer, letter: &Letter) -> Option<Reply> {
+    Some(Reply {
+        stop: answer.stop.clone(),
+        mode: answer.mode,
+        model: letter.model.clone(),
+        ..Reply::new(answer.whole_record()?)
+    })
+}
+
+/// Whether the document lacks a value or contradicts itself. A quarantined letter can say so too,
+/// when the attempts ran out over another issue.
+fn blames_the_source(letter: &Letter) -> bool {
+    let mut classes = letter.issues.iter().map(crate::Issue::class);
+    letter.status.is_escalation() || classes.any(|class| class == Class::AbsentFromSource)
+}
+
+/// The request was refused, or the model answered it and the answer was of no use.
+fn is_caused_by_document(error: &Error) -> bool {
+    let is_unusable_answer = error
+        .model_error()
+        .is_some_and(|error| match error.fault() {
+            Fault::Interrupted => error.usage().total() > 0,
+            Fault::InvalidResponse => !error.is_passing(),
+            _ => false,
+        });
+    is_unusable_answer || error.is_caused_by_request()
+}
