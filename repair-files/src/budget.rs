@@ -31,7 +31,6 @@ impl Budget {
     }
 
     /// The budget of a file inside this one.
-    #[expect(dead_code)]
     pub fn nested(&self) -> Result<Self, FileError> {
         let limit = self.limits.nesting;
         if self.depth >= limit {

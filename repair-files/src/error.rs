@@ -37,6 +37,11 @@ impl FileError {
         self.kind
     }
 
+    #[cfg(feature = "files")]
+    pub(crate) fn broken(cause: &str) -> Self {
+        Self::new(FileErrorKind::Broken, format!("it is broken: {cause}"))
+    }
+
     pub(crate) fn too_large(message: impl Into<String>) -> Self {
         Self::new(FileErrorKind::TooLarge, message)
     }

@@ -15,17 +15,29 @@
 //! ```
 
 mod budget;
+#[cfg(feature = "files")]
+mod compound;
+mod embedded;
 mod error;
 mod file;
+#[cfg(feature = "files")]
+mod flow;
 mod format;
+#[cfg(feature = "files")]
+mod mail;
 mod ocr;
+#[cfg(feature = "files")]
+mod office;
 mod options;
 mod page;
 #[cfg(feature = "pdf")]
 mod pdf;
+mod style;
+mod text;
 
 pub use error::{FileError, FileErrorKind};
 pub use file::File;
+pub use format::FileFormat;
 pub use ocr::{Ocr, OcrRequest, OcrWord};
 pub use options::{FileLimits, FileOptions};
 pub use page::{Bounds, Page, Picture, Unread, Word, WordOrigin};
