@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::events::{Element, Events, UntypedEvent};
 use super::snapshot::Log;
 use crate::issue::{Class, Issue, Path, Segment, quoted};
-use crate::json::MOST_VALUES;
+use crate::json::MAX_VALUES;
 use crate::json::syntax::{Partial, Progress};
 use crate::repair::{Expects, Machine, Request};
 use crate::schema::{Schema, Shape};
@@ -45,7 +45,7 @@ impl<'a> Preview<'a> {
         while !text.is_empty()
             && self.request.expects == Expects::Record
             && self.partial.text().len() <= self.options.max_bytes
-            && self.values < MOST_VALUES
+            && self.values < MAX_VALUES
         {
             let piece;
             (piece, text) = text.split_at(text.ceil_char_boundary(PIECE_BYTES));

@@ -9,7 +9,7 @@ use super::wanted::Printed;
 use crate::document::source::{Cell, Source, are_columns, is_code, overlap};
 
 /// The most lines from one piece to the next, within a page.
-const MOST_LINES: usize = 4;
+const MAX_LINES: usize = 4;
 
 /// The most bytes of amounts and codes that are skipped at the end of a row without wide gaps.
 const LONGEST_TAIL: usize = 96;
@@ -46,7 +46,7 @@ impl<'a> Column<'a> {
             // Columns counted in cells and in characters have only the first in common.
             let is_alike =
                 row.is_ruled == from.is_ruled || cell.columns.start == 0 || row.is_margin();
-            if lines > MOST_LINES || row.page > from.page + 1 || !is_alike {
+            if lines > MAX_LINES || row.page > from.page + 1 || !is_alike {
                 break;
             }
             let cells = layout.cells_of(row);

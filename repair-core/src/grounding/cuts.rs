@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::split::words;
 
 /// How many texts that start with the same word are tried as what is left of a longer one.
-const MOST_TRIED: usize = 16;
+const MAX_TRIED: usize = 16;
 
 /// Texts as words, by their first.
 pub(crate) struct Cuts(HashMap<String, Vec<(usize, Vec<String>)>>);
@@ -31,7 +31,7 @@ impl Cuts {
         let mut starts = whole.iter().filter(|word| seen.insert(*word));
         starts.find_map(|word| {
             let texts = self.0.get_mut(word)?;
-            let mut tried = texts.iter().take(MOST_TRIED).enumerate();
+            let mut tried = texts.iter().take(MAX_TRIED).enumerate();
             let (position, removed) =
                 tried.find_map(|(at, (_, part))| Some((at, left_out(&whole, part)?)))?;
             Some((texts.swap_remove(position).0, removed))

@@ -7,6 +7,7 @@ mod placement;
 mod split;
 mod symbols;
 mod text;
+mod value;
 mod walk;
 mod wanted;
 

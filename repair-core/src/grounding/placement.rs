@@ -10,7 +10,7 @@ use crate::document::source::{Occurrence, Occurrences};
 use crate::issue::{Evidence, Path, Segment};
 
 /// How many occurrences of its rarest value a record tries, and how many siblings a value heeds.
-const MOST_TRIED: usize = 16;
+const MAX_TRIED: usize = 16;
 
 /// A grounded value, with its occurrences if there was a source to look in.
 #[derive(Clone)]
@@ -97,13 +97,10 @@ impl<'a> Placing<'a> {
             all.partition_point(|one| one.start < from),
             self.free(rarest),
         );
-        let tried = free
-            .range(next..)
-            .chain(free.range(..next))
-            .take(MOST_TRIED);
+        let tried = free.range(next..).chain(free.range(..next)).take(MAX_TRIED);
         let tried: Vec<_> = tried.copied().collect();
         let spread = |number: &usize| -> usize {
-            let others = others.iter().take(MOST_TRIED);
+            let others = others.iter().take(MAX_TRIED);
             others
                 .map(|&other| self.nearest(other, &all[*number]).0.0)
                 .sum()
@@ -112,7 +109,7 @@ impl<'a> Placing<'a> {
         self.free(rarest).remove(&chosen[rarest]);
         let mut placed = vec![&all[chosen[rarest]]];
         for &claim in others {
-            let siblings = placed.iter().rev().take(MOST_TRIED);
+            let siblings = placed.iter().rev().take(MAX_TRIED);
             let nearest = siblings.map(|sibling| self.nearest(claim, sibling)).min();
             chosen[claim] = nearest.map_or(0, |(_, number)| number);
             self.free(claim).remove(&chosen[claim]);

@@ -12,12 +12,12 @@ use crate::message::Markup;
 const FEW_STARTS: usize = 1024;
 
 /// The most letters of other columns that such a search allows for before the gram.
-const MOST_SKIPPED: usize = 1024;
+const MAX_SKIPPED: usize = 1024;
 
 impl Source {
     /// Whole words, regardless of case, spacing, punctuation and Unicode form, along a row or down a column.
     pub(crate) fn find_text(&self, value: &str) -> Occurrences {
-        self.answer_text(value, || {
+        self.cached_text(value, || {
             let plain = Plain::new(value.into(), Some(Markup::Plain));
             let mut found = search(self, plain.body());
             if found.is_empty() {
@@ -110,7 +110,7 @@ fn by_rare_grams(
         for latest in places.filter_map(|at| at.checked_sub(offset)) {
             untried = &untried[..untried.partition_point(|&word| folded.start_of(word) <= latest)];
             while let [earlier @ .., word] = untried
-                && folded.start_of(*word) + MOST_SKIPPED >= latest
+                && folded.start_of(*word) + MAX_SKIPPED >= latest
             {
                 (untried, work) = (earlier, work + 1);
                 if let Some(one) = from(word) {

@@ -7,7 +7,7 @@ use super::wanted::{Printed, Wanted};
 use crate::document::source::{Source, is_superscript};
 
 /// A longer text is not followed down a column. This bounds the stack.
-const MOST_PIECES: usize = 256;
+const MAX_PIECES: usize = 256;
 
 /// What one search may spend on turns: this much at once, and a little more for each start.
 const FIRST_TURNS: usize = 1 << 16;
@@ -58,7 +58,7 @@ impl<'a> Walk<'a> {
         let shared = ahead.iter().zip(rest).take_while(|(a, b)| a == b).count();
         let words = (first + 1..=folded.words.len())
             .take_while(|&end| folded.start_of(end) - start <= shared);
-        let Some(longest) = words.last().filter(|_| self.runs.len() < MOST_PIECES) else {
+        let Some(longest) = words.last().filter(|_| self.runs.len() < MAX_PIECES) else {
             return false;
         };
         for end in (first + 1..=longest).rev() {

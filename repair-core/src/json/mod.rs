@@ -1,6 +1,6 @@
 //! The one owned JSON value, with look-up by key and by path.
 
-mod comparable;
+mod compare;
 mod members;
 mod merge;
 #[allow(missing_docs, reason = "it is public only to the derive")]
@@ -9,7 +9,7 @@ mod ordered;
 mod paths;
 pub(crate) mod syntax;
 
-pub(crate) use comparable::Comparable;
+pub(crate) use compare::{Comparable, is_decimal};
 pub(crate) use members::Members;
 pub(crate) use merge::Merged;
 pub(crate) use number::Exact;
@@ -17,10 +17,10 @@ pub use number::{Amount, Arithmetic, Number};
 pub(crate) use ordered::Ordered;
 
 /// A tree takes tens to hundreds of bytes for each value, so none is made of a reply with more
-/// values than this, unless the ledger needs it. No model can write so many.
-pub(crate) const MOST_VALUES: usize = 250_000;
+/// values than this, unless the repair guard needs it. No model can write so many.
+pub(crate) const MAX_VALUES: usize = 250_000;
 
-/// Whether this JSON may have more than [`MOST_VALUES`].
+/// Whether this JSON may have more than [`MAX_VALUES`].
 pub(crate) fn is_too_wide(json: &str) -> bool {
-    json.matches(',').nth(MOST_VALUES).is_some()
+    json.matches(',').nth(MAX_VALUES).is_some()
 }

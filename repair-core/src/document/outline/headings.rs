@@ -3,17 +3,14 @@
 //! Such a line is short, has no sum of money and is unlike its neighbours. It holds until the next
 //! one in its style. A wrong guess costs only tokens, as an item counts in the part that owns its row.
 
-use std::collections::HashMap;
-
-use super::lines::{Draft, Gap};
+use super::lines::Draft;
 use super::shape::{label, words};
-use crate::document::source::{is_amount, is_figure};
+use crate::document::source::{LineBreak, is_amount, is_figure};
 
-const MOST_BYTES: usize = 200;
-const MOST_HELD: usize = 12;
+const MAX_BYTES: usize = 200;
+const MAX_HELD: usize = 12;
 /// How many lines may say what the whole document is.
 const OPENING: usize = 12;
-const PAGE: [&str; 6] = ["page", "seite", "página", "pagina", "sida", "strona"];
 const SCALES: [&str; 5] = ["thousand", "million", "billion", "'000", "000s"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +36,6 @@ enum Style<'a> {
 pub(super) fn find(lines: &mut [Draft<'_>]) -> Vec<(usize, Vec<usize>)> {
     let (mut held, mut found) = (Vec::<(usize, Style<'_>)>::new(), Vec::new());
     let (mut header, mut block, mut is_opening) = (None, 0, true);
-    mark_pages(lines);
     for at in 0..lines.len() {
         if lines[at].shape.is_heading() {
             continue;
@@ -75,34 +71,15 @@ pub(super) fn find(lines: &mut [Draft<'_>]) -> Vec<(usize, Vec<usize>)> {
             _ => old != style,
         });
         held.push((at, style));
-        if held.len() > MOST_HELD {
+        if held.len() > MAX_HELD {
             let is_slight =
                 |(_, old): &(_, _)| matches!(old, Style::Opened(_) | Style::Plain { .. });
-            let slight = held[..MOST_HELD].iter().position(is_slight);
-            held.remove(slight.unwrap_or(MOST_HELD / 2));
+            let slight = held[..MAX_HELD].iter().position(is_slight);
+            held.remove(slight.unwrap_or(MAX_HELD / 2));
         }
         found.push((at, held.iter().map(|(line, _)| *line).collect()));
     }
     found
-}
-
-/// Marks the lines that number pages, and as margins those that stand by such a line more than once.
-fn mark_pages(lines: &mut [Draft<'_>]) {
-    let mut beside = HashMap::<&str, Vec<usize>>::new();
-    for at in 0..lines.len() {
-        if numbers_page(&lines[at]) {
-            lines[at].shape.mark_heading();
-            for near in (at.saturating_sub(1)..lines.len().min(at + 2)).filter(|near| *near != at) {
-                beside
-                    .entry(lines[near].text.trim())
-                    .or_default()
-                    .push(near);
-            }
-        }
-    }
-    for at in beside.into_values().filter(|all| all.len() > 1).flatten() {
-        lines[at].is_margin = true;
-    }
 }
 
 fn style<'a>(lines: &[Draft<'a>], at: usize, header: Option<&str>) -> Option<Style<'a>> {
@@ -111,7 +88,7 @@ fn style<'a>(lines: &[Draft<'a>], at: usize, header: Option<&str>) -> Option<Sty
         return Some(Style::Level(level));
     } else if header == Some(text) || is_header(lines, at, header.is_none()) {
         return Some(Style::Header(text));
-    } else if text.len() > MOST_BYTES || has_money(text) || is_among_its_like(lines, at) {
+    } else if text.len() > MAX_BYTES || has_money(text) || is_among_its_like(lines, at) {
         return None;
     }
     let lowercase = text.to_lowercase();
@@ -131,7 +108,7 @@ fn style<'a>(lines: &[Draft<'a>], at: usize, header: Option<&str>) -> Option<Sty
     } else {
         Some(Style::Plain {
             is_upper: is_upper(text),
-            is_apart: line.gap > Gap::Line,
+            is_apart: line.gap > LineBreak::Line,
         })
     }
 }
@@ -139,7 +116,7 @@ fn style<'a>(lines: &[Draft<'a>], at: usize, header: Option<&str>) -> Option<Sty
 /// Whether a line of the opening is about the whole document, and not the first of many headings.
 fn is_title(lines: &[Draft<'_>], at: usize, style: Style<'_>) -> bool {
     let has_year = words(lines[at].text).any(is_year);
-    let opens_section = at > 0 && lines[at].gap > Gap::Line && is_row(lines, at + 1);
+    let opens_section = at > 0 && lines[at].gap > LineBreak::Line && is_row(lines, at + 1);
     match style {
         Style::Plain { .. } => has_year || !opens_section,
         Style::Caption => has_year,
@@ -152,12 +129,12 @@ fn is_title(lines: &[Draft<'_>], at: usize, style: Style<'_>) -> bool {
 fn is_sure(lines: &[Draft<'_>], at: usize, style: Style<'_>) -> bool {
     let (line, text) = (&lines[at], lines[at].text.trim());
     let gap = |below: usize| lines.get(at + below).map(|line| line.gap);
-    let is_alone = gap(1) > Some(Gap::Line) && gap(2) == Some(Gap::Line);
+    let is_alone = gap(1) > Some(LineBreak::Line) && gap(2) == Some(LineBreak::Line);
     let is_louder = is_upper(text) && lines.get(at + 1).is_some_and(|it| !is_upper(it.text));
     let is_marked = text.ends_with(':') || text.starts_with("==") || is_underlined(line);
     matches!(style, Style::Level(_) | Style::Header(_))
         || (!line.shape.is_table_row()
-            && (is_marked || (line.gap > Gap::Line && (is_alone || is_louder))))
+            && (is_marked || (line.gap > LineBreak::Line && (is_alone || is_louder))))
 }
 
 fn level(line: &Draft<'_>) -> Option<usize> {
@@ -179,7 +156,7 @@ fn is_header(lines: &[Draft<'_>], at: usize, is_first: bool) -> bool {
     let is_rule = |rest: &str| rest.contains("--") && rest.contains('|');
     if line.raw.lines().skip(1).any(is_rule) || line.raw.contains("</th><th") {
         return true;
-    } else if line.gap <= Gap::Line && is_row(lines, at.wrapping_sub(1)) {
+    } else if line.gap <= LineBreak::Line && is_row(lines, at.wrapping_sub(1)) {
         return false;
     }
     let below = || lines[at + 1..].iter().take(3);
@@ -212,7 +189,7 @@ fn is_among_its_like(lines: &[Draft<'_>], at: usize) -> bool {
         return above || below;
     }
     let is_in_run = (above && (before || below)) || (below && after);
-    is_in_run && line.gap <= Gap::Line && !line.text.ends_with(':')
+    is_in_run && line.gap <= LineBreak::Line && !line.text.ends_with(':')
 }
 
 /// Whether it is the rest of the sentence or the row above.
@@ -220,10 +197,10 @@ fn goes_on(lines: &[Draft<'_>], at: usize) -> bool {
     let indent = |line: &Draft<'_>| line.text.len() - line.text.trim_start().len();
     let line = &lines[at];
     lines[..at].last().is_some_and(|above| match line.gap {
-        Gap::None => true,
-        Gap::Line if above.shape.is_table_row() => indent(line) > indent(above),
-        Gap::Line => !above.shape.is_terse() && !above.text.ends_with(['.', ':']),
-        Gap::Paragraph | Gap::Page => false,
+        LineBreak::None => true,
+        LineBreak::Line if above.shape.is_table_row() => indent(line) > indent(above),
+        LineBreak::Line => !above.shape.is_terse() && !above.text.ends_with(['.', ':']),
+        LineBreak::Paragraph | LineBreak::Page => false,
     })
 }
 
@@ -243,16 +220,6 @@ fn opening(text: &str) -> Option<&str> {
 fn marks(text: &str) -> &str {
     let text = text.trim_start();
     text[..text.find(char::is_alphanumeric).unwrap_or(0)].trim_end()
-}
-
-fn numbers_page(line: &Draft<'_>) -> bool {
-    let names_page = |word: &&str| PAGE.contains(&&*word.to_lowercase());
-    let is_short = line.cells <= 2 && words(line.text).nth(6).is_none();
-    is_short && !has_money(line.text) && {
-        let mut rest = words(line.text).skip_while(|word| !names_page(word));
-        let is_named = rest.nth(1).is_some_and(is_figure);
-        is_named && !words(line.text).next().is_some_and(is_figure)
-    }
 }
 
 /// `4.2` more likely numbers a section.
@@ -275,7 +242,7 @@ fn is_row(lines: &[Draft<'_>], at: usize) -> bool {
 
 fn is_underlined(line: &Draft<'_>) -> bool {
     let under = line.raw.lines().nth(1).unwrap_or_default().trim();
-    line.gap > Gap::Line && (under.starts_with("===") || under.starts_with("---"))
+    line.gap > LineBreak::Line && (under.starts_with("===") || under.starts_with("---"))
 }
 
 fn is_upper(text: &str) -> bool {

@@ -8,9 +8,8 @@ use std::ops::Range;
 
 pub(crate) use shape::Shape;
 
-use super::source::Source;
+use super::source::{LineBreak, Source};
 use crate::message::Document;
-use lines::Gap;
 
 pub(crate) struct Outline {
     pub document: Document,
@@ -55,13 +54,13 @@ impl Outline {
         for draft in drafts {
             let above = lines.last().map(|line| line.shape).unwrap_or_default();
             let cut = match draft.gap {
-                Gap::None => Cut::Sentences,
-                Gap::Page => Cut::Pages,
+                LineBreak::None => Cut::Sentences,
+                LineBreak::Page => Cut::Pages,
                 _ if above.is_heading() => Cut::HeadingFromText,
                 _ if draft.shape.is_heading() => Cut::Sections,
-                Gap::Paragraph => Cut::Paragraphs,
-                Gap::Line if draft.opens_item => Cut::Items,
-                Gap::Line => Cut::Lines,
+                LineBreak::Paragraph => Cut::Paragraphs,
+                LineBreak::Line if draft.opens_item => Cut::Items,
+                LineBreak::Line => Cut::Lines,
             };
             let is_between_rows = above.is_table_row() && draft.shape.is_table_row();
             lines.push(Line {

@@ -15,8 +15,8 @@ const TERSE: u8 = 1 << 5;
 const BULLET: u8 = 1 << 6;
 const HEADING: u8 = 1 << 7;
 
-const MOST_TERSE_WORDS: usize = 12;
-const MOST_LABEL_BYTES: usize = 32;
+const MAX_TERSE_WORDS: usize = 12;
+const MAX_LABEL_BYTES: usize = 32;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Shape {
@@ -30,7 +30,7 @@ impl Shape {
     pub(super) fn of(text: &str, cells: usize) -> Self {
         let count = words(text).count();
         let figures = words(text).filter(|word| is_figure(word)).count();
-        let has_amount = count < 2 * MOST_TERSE_WORDS && words(text).any(is_amount);
+        let has_amount = count < 2 * MAX_TERSE_WORDS && words(text).any(is_amount);
         let is_tabular = cells > 1 || has_amount;
         let is_word = |word: &str| word.chars().filter(|c| c.is_alphabetic()).count() > 1;
         let mark = text.split_whitespace().next();
@@ -40,7 +40,7 @@ impl Shape {
             (TWO_FIGURES, figures > 1),
             (OPENING_FIGURE, words(text).next().is_some_and(is_figure)),
             (TABULAR, is_tabular),
-            (TERSE, is_tabular || count <= MOST_TERSE_WORDS),
+            (TERSE, is_tabular || count <= MAX_TERSE_WORDS),
             (BULLET, matches!(mark, Some("-" | "*" | "•"))),
         ];
         let label = label(text).map(|label| {
@@ -120,5 +120,5 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
 /// The few words before a colon that open a line.
 pub(super) fn label(text: &str) -> Option<&str> {
     let (label, _) = text.trim_start().split_once(':')?;
-    (label.len() <= MOST_LABEL_BYTES && !is_figure(label)).then_some(label)
+    (label.len() <= MAX_LABEL_BYTES && !is_figure(label)).then_some(label)
 }

@@ -10,7 +10,7 @@ use super::layout::{Cell, Content, Layout, Row, overlap};
 use crate::document::spelling::{PrintedDate, Yearless};
 
 /// A wider table is told by its first columns.
-const MOST_AMOUNTS: usize = 32;
+const MAX_AMOUNTS: usize = 32;
 
 /// A row that begins further right is part of a block beside something else.
 const WIDEST_INDENT: usize = 12;
@@ -32,7 +32,7 @@ pub(super) fn mark(text: &str, layout: &mut Layout) {
         amounts.extend(
             cells
                 .filter_map(|cell| amount(text, layout, row, cell))
-                .take(MOST_AMOUNTS),
+                .take(MAX_AMOUNTS),
         );
         let is_taken = |(kind, columns): &(Kind, Range<usize>)| {
             (item.iter()).any(|(other, above)| kind == other && overlap(columns, above))
@@ -46,7 +46,7 @@ pub(super) fn mark(text: &str, layout: &mut Layout) {
             layout.rows[number].content = Content::Amounts;
         }
         item.append(&mut amounts);
-        item.truncate(MOST_AMOUNTS);
+        item.truncate(MAX_AMOUNTS);
     }
 }
 

@@ -28,11 +28,17 @@ pub(crate) enum Content {
     Amounts,
     /// Part of a page's header or footer.
     Margin,
+    /// The part of a margin that numbers the page.
+    PageNumber,
 }
 
 impl Row {
     pub(crate) fn is_margin(&self) -> bool {
-        self.content == Content::Margin
+        matches!(self.content, Content::Margin | Content::PageNumber)
+    }
+
+    pub(crate) fn numbers_page(&self) -> bool {
+        self.content == Content::PageNumber
     }
 
     pub(crate) fn has_amounts(&self) -> bool {

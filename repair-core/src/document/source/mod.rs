@@ -8,6 +8,7 @@ mod fold;
 mod glyphs;
 mod items;
 mod layout;
+mod lines;
 #[cfg(feature = "markup")]
 mod markup;
 mod numbers;
@@ -41,12 +42,13 @@ pub(crate) use figures::{are_columns, is_code};
 pub(crate) use figures::{is_amount, is_figure};
 pub(crate) use fold::{Folded, Gap, is_spaced_letter, is_superscript};
 pub(crate) use layout::{Cell, Layout, overlap};
+pub(crate) use lines::{LineBreak, TextLine};
 pub(crate) use occurrence::{Occurrence, Occurrences};
 pub(crate) use plain::Plain;
 pub(crate) use words::{GRAM, Words};
 
-/// Answers are forgotten at this many, since one source may be asked about replies without end.
-const MOST_ANSWERS: usize = 1 << 20;
+/// The cache is emptied at this size, since one source may be searched for any number of replies.
+const MAX_CACHED: usize = 1 << 20;
 
 /// What the user has said about a document.
 #[derive(Clone, Copy, Default)]
@@ -67,15 +69,16 @@ pub(crate) struct Source {
     breaks: OnceLock<occurrence::Breaks>,
     words: OnceLock<Words>,
     layout: OnceLock<Layout>,
+    lines: OnceLock<Vec<TextLine>>,
     dates: OnceLock<Dates>,
     times: OnceLock<Times>,
     numbers: OnceLock<Numbers>,
     /// A value that a thousand rows share is looked up once.
-    answers: Mutex<HashMap<Question, Occurrences>>,
+    cache: Mutex<HashMap<Lookup, Occurrences>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Question {
+enum Lookup {
     Text(String),
     Number(Exact),
     Date(Date),
@@ -122,21 +125,19 @@ impl Source {
             .get_or_init(|| numbers::index(self.plain().body(), self.dates(), mark));
         match numbers.get(&number) {
             None => Occurrences::default(),
-            spans => self.answer(Question::Number(number), || self.occurrences(spans)),
+            spans => self.cached(Lookup::Number(number), || self.occurrences(spans)),
         }
     }
 
     /// A date in any usual spelling. Where nothing settles the order, `03/04/2018` spells two days.
     pub(crate) fn find_date(&self, date: Date) -> Occurrences {
-        self.answer(Question::Date(date), || {
+        self.cached(Lookup::Date(date), || {
             self.occurrences(self.dates().days.get(&date))
         })
     }
 
     pub(crate) fn find_time(&self, time: Time) -> Occurrences {
-        self.answer(Question::Time(time), || {
-            self.occurrences(self.times().places(time))
-        })
+        self.cached(Lookup::Time(time), || self.occurrences(self.times().places(time)))
     }
 
     /// The days that the document prints, in order, unless a date in it is in doubt.
@@ -145,12 +146,12 @@ impl Source {
     }
 
     /// What `search` finds for the text `value`, or found the last time.
-    pub(crate) fn answer_text(
+    pub(crate) fn cached_text(
         &self,
         value: &str,
         search: impl FnOnce() -> Vec<Occurrence>,
     ) -> Occurrences {
-        self.answer(Question::Text(value.to_owned()), search)
+        self.cached(Lookup::Text(value.to_owned()), search)
     }
 
     pub(crate) fn plain(&self) -> &Plain {
@@ -189,17 +190,17 @@ impl Source {
             .get_or_init(|| Dates::new(self.plain().body(), date_order, locale))
     }
 
-    fn answer(&self, question: Question, search: impl FnOnce() -> Vec<Occurrence>) -> Occurrences {
-        let answers = || self.answers.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = answers().get(&question) {
+    fn cached(&self, lookup: Lookup, search: impl FnOnce() -> Vec<Occurrence>) -> Occurrences {
+        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = cache().get(&lookup) {
             return Arc::clone(known);
         }
-        let found = occurrence::apart(search());
-        let mut answers = answers();
-        if answers.len() >= MOST_ANSWERS {
-            answers.clear();
+        let found = occurrence::without_overlaps(search());
+        let mut cache = cache();
+        if cache.len() >= MAX_CACHED {
+            cache.clear();
         }
-        answers.insert(question, Arc::clone(&found));
+        cache.insert(lookup, Arc::clone(&found));
         found
     }
 }

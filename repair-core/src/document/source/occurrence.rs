@@ -58,7 +58,7 @@ impl Occurrence {
 }
 
 /// In order, without each occurrence that overlaps the one before it.
-pub(super) fn apart(mut found: Vec<Occurrence>) -> Occurrences {
+pub(super) fn without_overlaps(mut found: Vec<Occurrence>) -> Occurrences {
     found.sort_by_key(|one| one.start);
     found.dedup_by(|one, kept| one.overlaps(kept));
     found.into()

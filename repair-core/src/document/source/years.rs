@@ -8,7 +8,7 @@ use super::numeral::numerals;
 use crate::document::spelling::{DateOrder, Yearless};
 
 /// A day further than this from a full date is not taken to share its year.
-const MOST_DAYS_IN_YEAR: i64 = 300;
+const MAX_DAYS_IN_YEAR: i64 = 300;
 
 /// What the document prints with a year, by its place in the text.
 #[derive(Default)]
@@ -73,7 +73,7 @@ impl Years {
                 .flat_map(move |year| date.days_in(year, order))
                 .filter(move |&day| {
                     let reach = if day.year() == anchor.year() {
-                        MOST_DAYS_IN_YEAR
+                        MAX_DAYS_IN_YEAR
                     } else {
                         365 / 2
                     };

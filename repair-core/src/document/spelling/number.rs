@@ -10,7 +10,7 @@ pub(crate) fn number(text: &str) -> Result<String, Unreadable> {
     if is_json_number(text) {
         return Ok(text.to_owned());
     }
-    let (sign, digits) = undress(text).ok_or(Unreadable::Unknown)?;
+    let (sign, digits) = strip_currency(text).ok_or(Unreadable::Unknown)?;
     // A leading zero marks a code or another base more often than an amount.
     if matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]) {
         return Err(Unreadable::Unknown);
@@ -25,7 +25,7 @@ fn is_json_number(text: &str) -> bool {
 }
 
 /// Takes off one sign and one currency sign, leaving `-` or nothing, and the digits with their marks.
-fn undress(text: &str) -> Option<(&'static str, &str)> {
+fn strip_currency(text: &str) -> Option<(&'static str, &str)> {
     let mut start = text.find(|c: char| c.is_ascii_digit())?;
     let end = text.rfind(|c: char| c.is_ascii_digit())? + 1;
     if let Some(before) = text[..start].strip_suffix('.')

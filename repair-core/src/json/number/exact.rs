@@ -46,6 +46,10 @@ impl Exact {
         (self.zeros() <= MAX_ZEROS).then_some(self)
     }
 
+    pub fn is_integer(&self) -> bool {
+        self.exponent >= 0
+    }
+
     /// How many places lie between the last digit and the point.
     fn places(&self) -> usize {
         usize::try_from(self.exponent.unsigned_abs()).unwrap_or(usize::MAX)

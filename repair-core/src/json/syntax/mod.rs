@@ -1,7 +1,6 @@
 //! Reply text to trees: locate, parse, mend. Nothing here knows a schema.
 
 mod broken;
-mod compare;
 mod fault;
 mod json;
 mod lenient;

@@ -122,13 +122,13 @@ impl<'a> Tree<'a> {
     pub(super) fn empty(text: &'a str, syntax: Syntax) -> Result<Self, Issue> {
         // Compact records have a node for every six bytes or so.
         const BYTES_PER_NODE: usize = 5;
-        const MOST_RESERVED: usize = 1 << 18;
+        const MAX_RESERVED: usize = 1 << 18;
 
         if text.len() > MAX_BYTES {
             return Err(super::fault::too_long(MAX_BYTES));
         }
         let mut nodes = SPARE_TAPE.try_with(Cell::take).unwrap_or_default();
-        nodes.reserve((text.len() / BYTES_PER_NODE + 1).min(MOST_RESERVED));
+        nodes.reserve((text.len() / BYTES_PER_NODE + 1).min(MAX_RESERVED));
         Ok(Self {
             text,
             syntax,
@@ -156,9 +156,9 @@ thread_local! {
 
 impl Drop for Tree<'_> {
     fn drop(&mut self) {
-        const MOST_KEPT: usize = 1 << 12;
+        const MAX_KEPT: usize = 1 << 12;
 
-        if self.nodes.capacity() <= MOST_KEPT {
+        if self.nodes.capacity() <= MAX_KEPT {
             self.nodes.clear();
             _ = SPARE_TAPE.try_with(|spare| spare.set(mem::take(&mut self.nodes)));
         }

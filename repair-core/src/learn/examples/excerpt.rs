@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use crate::document::source::{Occurrences, Source};
 use crate::issue::{Evidence, Path};
 use crate::json::Ordered;
 use crate::message::{Document, Markup, Part};
@@ -46,7 +45,7 @@ pub(super) fn example(
 
     let mut spans: Vec<_> = evidence.iter().filter_map(Evidence::span).collect();
     record.for_each_scalar(Path::root(), &mut |_, value| {
-        let found = occurrences(value, source);
+        let found = source.find_value(value);
         spans.extend(
             found
                 .iter()
@@ -67,18 +66,6 @@ pub(super) fn example(
 
 fn size(text: &str) -> usize {
     text.split_whitespace().map(str::len).sum()
-}
-
-/// Where a value is printed, be its field `grounded` or not.
-fn occurrences(value: &Ordered, source: &Source) -> Occurrences {
-    match value {
-        Ordered::Number(number) => source.find_number(number),
-        Ordered::Text(text) => match text.parse() {
-            Ok(date) => source.find_date(date),
-            Err(_) => source.find_text(text),
-        },
-        _ => Occurrences::default(),
-    }
 }
 
 /// The lines that the spans touch.

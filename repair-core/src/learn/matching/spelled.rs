@@ -1,28 +1,8 @@
-//! One spelling for each value, so that equal values are equal text.
-
-use unicode_normalization::UnicodeNormalization;
+//! Reads the numbers, dates and times of a label, which may be spelled as the document prints them.
 
 use crate::document::spelling::{self, DateOrder, Unreadable};
+use crate::json::Comparable;
 use crate::schema::Format;
-
-/// Text without its letter case, its Unicode form and the width of its gaps.
-pub(super) fn text(text: &str) -> String {
-    let words: Vec<_> = text.split_whitespace().collect();
-    words.join(" ").to_lowercase().nfc().collect()
-}
-
-/// An integer keeps every digit, and a fraction the 15 that survive a float.
-pub(super) fn number(json: &str) -> String {
-    let (whole, fraction) = json.split_once('.').unwrap_or((json, ""));
-    let is_whole = fraction.bytes().all(|digit| digit == b'0');
-    if let (Ok(whole), true) = (whole.parse::<i128>(), is_whole) {
-        return whole.to_string();
-    }
-    let rounded = json
-        .parse()
-        .and_then(|it: f64| format!("{it:.14e}").parse());
-    rounded.map_or_else(|_| json.to_owned(), |it: f64| it.to_string())
-}
 
 /// A number as a document prints it, perhaps with its currency.
 pub(super) fn printed_number(printed: &str) -> Result<String, &'static str> {
@@ -30,7 +10,7 @@ pub(super) fn printed_number(printed: &str) -> Result<String, &'static str> {
     let bare = printed.trim_matches(char::is_alphabetic);
     let is_money = (printed.split(bare)).all(|it| it.is_empty() || spelling::is_currency(it));
     match spelling::number(if is_money { bare } else { printed }) {
-        Ok(json) => Ok(number(&json)),
+        Ok(json) => Ok(Comparable::number(&json).to_string()),
         Err(Unreadable::Ambiguous) => Err("could be two numbers: write it as a JSON number"),
         Err(_) => Err("is not a number"),
     }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{Shapes, spelled};
 use crate::document::spelling::DateOrder;
 use crate::issue::Path;
+use crate::json::Comparable;
 use crate::schema::Schema;
 
 /// A value with its place. Two trees are equal if their values are.
@@ -110,7 +111,9 @@ impl Builder {
             Value::String(text) if text.trim().is_empty() => Form::Nothing,
             Value::Array(items) if items.is_empty() => Form::Nothing,
             Value::Bool(value) => Form::Leaf(value.to_string()),
-            Value::Number(number) => Form::Leaf(spelled::number(&number.to_string())),
+            Value::Number(number) => {
+                Form::Leaf(Comparable::number(&number.to_string()).to_string())
+            }
             Value::String(text) => Form::Leaf(self.leaf(text, shapes, &own_column)),
             Value::Array(items) if shapes.is_tuple() => {
                 let fields = items.iter().enumerate().map(|(index, item)| {
@@ -164,6 +167,6 @@ impl Builder {
             }),
             None => {}
         }
-        spelled::text(text)
+        Comparable::text(text).to_string()
     }
 }

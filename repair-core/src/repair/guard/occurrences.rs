@@ -98,12 +98,6 @@ impl<'a> Occurrences<'a> {
     }
 
     fn all(&self, value: &Comparable) -> source::Occurrences {
-        match value {
-            Comparable::Number(number) => self.source.find_number(&number.to_string()),
-            Comparable::Text(text) => match text.parse() {
-                Ok(date) => self.source.find_date(date),
-                Err(_) => self.source.find_text(text),
-            },
-        }
+        self.source.find_value(&value.into())
     }
 }
