@@ -1,9 +1,12 @@
-//! Finds a text in a source, and gives each value of a record an occurrence of its own.
+//! Finds values in a source, places each row of a list on its own lines, and tells which lines no
+//! row accounts for.
 
+mod claim;
 mod column;
 mod currency;
 mod cuts;
 mod placement;
+pub(crate) mod rows;
 mod split;
 mod symbols;
 mod text;
@@ -11,6 +14,7 @@ mod value;
 mod walk;
 mod wanted;
 
+pub(crate) use claim::{Claim, ValueKind};
 pub(crate) use cuts::Cuts;
-pub(crate) use placement::{Claim, place};
+pub(crate) use placement::Placement;
 pub(crate) use split::words;

@@ -1,164 +1,132 @@
-//! Chooses, of the occurrences of each value, the one that its evidence points to.
-//!
-//! Records are placed one by one, those inside lists first. The rarest value of a record takes the
-//! free occurrence around which the others lie closest, and each of those the nearest free one.
+//! Chooses, of the occurrences of each value of a record, the one that its evidence points to.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
-use crate::document::source::{Occurrence, Occurrences};
-use crate::issue::{Evidence, Path, Segment};
+use super::claim::Claim;
+use super::rows::{self, RowFault, Table};
+use crate::document::source::{Occurrence, Source};
+use crate::issue::{Evidence, Path};
 
-/// How many occurrences of its rarest value a record tries, and how many siblings a value heeds.
+/// How many occurrences of a value outside lists are tried, and how many other values it heeds.
 const MAX_TRIED: usize = 16;
 
-/// A grounded value, with its occurrences if there was a source to look in.
-#[derive(Clone)]
-pub(crate) struct Claim {
-    pub(crate) path: Path,
-    pub(crate) occurrences: Option<Occurrences>,
+/// Where the values of a record stand.
+#[derive(Default)]
+pub(crate) struct Placement {
+    /// For each claim, in their order.
+    pub evidence: Vec<Evidence>,
+    /// The rows of each list. Lists that differ only in an index, as `accounts.0.rows` and
+    /// `accounts.1.rows` do, are one table.
+    pub tables: Vec<Table>,
+    pub faults: Vec<RowFault>,
 }
 
-/// The evidence for each claim, in their order.
-pub(crate) fn place(claims: Vec<Claim>) -> Vec<Evidence> {
-    if claims.is_empty() {
-        return Vec::new();
+impl Placement {
+    /// Aligns the rows of each list, inner lists first, and then places the values outside lists.
+    pub fn new(source: Option<&Source>, claims: &[Claim]) -> Self {
+        let mut placement = Self::default();
+        if claims.is_empty() {
+            return placement;
+        }
+        let mut chosen = vec![0; claims.len()];
+        if let Some(source) = source {
+            let (lists, outside) = group_by_list(claims);
+            let mut taken = HashSet::new();
+            for list in lists {
+                let alignment = rows::align(source, claims, &list, &taken);
+                for (claim, occurrence) in alignment.chosen {
+                    chosen[claim] = occurrence;
+                    taken.insert(claims[claim].found()[occurrence].start);
+                }
+                placement.faults.extend(alignment.faults);
+                placement.tables.push(alignment.table);
+            }
+            place_together(claims, outside, &mut taken, &mut chosen);
+        }
+        let evidence = claims.iter().zip(chosen);
+        placement.evidence = evidence.map(|(claim, one)| claim.evidence(one)).collect();
+        placement
     }
-    let mut chosen = vec![0; claims.len()];
-    if claims.iter().any(|claim| found(claim).len() > 1) {
-        let mut placing = Placing {
-            claims: &claims,
-            free: HashMap::new(),
-        };
-        let mut last = (0, 0);
-        for (depth, record) in records(&claims) {
-            let from = if depth == last.0 { last.1 } else { 0 };
-            last = (depth, placing.place(record, from, &mut chosen));
+}
+
+/// The indexes of the claims that were found: those of each list, and those outside all lists.
+fn group_by_list(claims: &[Claim]) -> (Vec<Vec<usize>>, Vec<usize>) {
+    let mut lists = HashMap::<Path, Vec<usize>>::new();
+    let mut outside = Vec::new();
+    for (index, claim) in claims.iter().enumerate() {
+        match claim.path.element() {
+            _ if claim.found().is_empty() => {}
+            Some(row) => lists.entry(row.column()).or_default().push(index),
+            None => outside.push(index),
         }
     }
-    let evidence = claims.into_iter().zip(chosen).map(|(claim, chosen)| {
-        match claim.occurrences.as_ref().and_then(|all| all.get(chosen)) {
-            Some(one) => Evidence::at(
-                claim.path,
-                one.start..one.end,
-                one.pieces.to_vec(),
-                one.page,
-            ),
-            None => Evidence::unverified(claim.path),
-        }
-    });
-    evidence.collect()
+    let mut lists: Vec<_> = lists.into_iter().collect();
+    lists.sort_by_key(|(path, list)| (Reverse(path.segments().len()), list[0]));
+    (lists.into_iter().map(|(_, list)| list).collect(), outside)
 }
 
-fn found(claim: &Claim) -> &[Occurrence] {
-    claim.occurrences.as_deref().unwrap_or_default()
+/// The rarest value takes the free occurrence around which the others lie closest, and each of
+/// those then takes the free one that is nearest to a value already placed.
+fn place_together(
+    claims: &[Claim],
+    mut indexes: Vec<usize>,
+    taken: &mut HashSet<usize>,
+    chosen: &mut [usize],
+) {
+    indexes.sort_by_key(|&index| claims[index].found().len());
+    let Some((&rarest, others)) = indexes.split_first() else {
+        return;
+    };
+    let spread = |one: &Occurrence| -> usize {
+        let others = others.iter().take(MAX_TRIED);
+        let nearest = others.filter_map(|&other| nearest(claims[other].found(), one, taken));
+        nearest.map(|(distance, _)| distance.lines).sum()
+    };
+    let all = claims[rarest].found();
+    let free = (0..all.len()).filter(|&index| !taken.contains(&all[index].start));
+    let best = free
+        .take(MAX_TRIED)
+        .min_by_key(|&index| spread(&all[index]));
+    chosen[rarest] = best.unwrap_or(0);
+
+    let mut placed = vec![&all[chosen[rarest]]];
+    taken.insert(placed[0].start);
+    for &index in others {
+        let all = claims[index].found();
+        let siblings = placed.iter().rev().take(MAX_TRIED);
+        let best = siblings
+            .filter_map(|sibling| nearest(all, sibling, taken))
+            .min();
+        chosen[index] = best.map_or(0, |(_, occurrence)| occurrence);
+        taken.insert(all[chosen[index]].start);
+        placed.push(&all[chosen[index]]);
+    }
 }
 
-/// The claims under each innermost element of a list, with the number of lists around it.
-fn records(claims: &[Claim]) -> Vec<(usize, Vec<usize>)> {
-    let is_index = |segment: &Segment<'_>| matches!(segment, Segment::Index(_));
-    let (mut records, mut numbers) = (Vec::new(), HashMap::new());
-    for (number, claim) in claims
-        .iter()
-        .enumerate()
-        .filter(|(_, claim)| !found(claim).is_empty())
-    {
-        let mut element: Vec<_> = claim.path.segments().collect();
-        element.truncate(
-            element
-                .iter()
-                .rposition(is_index)
-                .map_or(0, |last| last + 1),
-        );
-        let depth = element.iter().filter(|segment| is_index(segment)).count();
-        let record = *numbers.entry(element).or_insert_with(|| {
-            records.push((depth, Vec::new()));
-            records.len() - 1
-        });
-        records[record].1.push(number);
-    }
-    records.sort_by_key(|(depth, _)| Reverse(*depth));
-    records
+/// Orders occurrences from the likeliest to the least likely.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Distance {
+    is_taken: bool,
+    lines: usize,
+    /// Of two that are as near, the later is likelier, since amounts follow their names.
+    is_before: bool,
+    bytes: usize,
 }
 
-struct Placing<'a> {
-    claims: &'a [Claim],
-    /// The occurrences that no value has taken. A value is known by its first and their count.
-    free: HashMap<(usize, usize, usize), BTreeSet<usize>>,
-}
-
-impl<'a> Placing<'a> {
-    /// Places a record, from the byte `from` on if it can, and gives the byte where it stands.
-    fn place(&mut self, mut record: Vec<usize>, from: usize, chosen: &mut [usize]) -> usize {
-        record.sort_by_key(|&claim| self.all(claim).len());
-        let (rarest, others) = (record[0], &record[1..]);
-        let all = self.all(rarest);
-        let (next, free) = (
-            all.partition_point(|one| one.start < from),
-            self.free(rarest),
-        );
-        let tried = free.range(next..).chain(free.range(..next)).take(MAX_TRIED);
-        let tried: Vec<_> = tried.copied().collect();
-        let spread = |number: &usize| -> usize {
-            let others = others.iter().take(MAX_TRIED);
-            others
-                .map(|&other| self.nearest(other, &all[*number]).0.0)
-                .sum()
-        };
-        chosen[rarest] = tried.into_iter().min_by_key(spread).unwrap_or(0);
-        self.free(rarest).remove(&chosen[rarest]);
-        let mut placed = vec![&all[chosen[rarest]]];
-        for &claim in others {
-            let siblings = placed.iter().rev().take(MAX_TRIED);
-            let nearest = siblings.map(|sibling| self.nearest(claim, sibling)).min();
-            chosen[claim] = nearest.map_or(0, |(_, number)| number);
-            self.free(claim).remove(&chosen[claim]);
-            placed.push(&self.all(claim)[chosen[claim]]);
-        }
-        placed[0].start
-    }
-
-    /// The free occurrence nearest to `sibling`, or the nearest of all if none is free.
-    ///
-    /// Distance is in lines. Of two as near, the later wins, since a row's amounts follow its name.
-    fn nearest(&mut self, claim: usize, sibling: &Occurrence) -> ((usize, bool, usize), usize) {
-        let all = self.all(claim);
-        let (next, free) = (
-            all.partition_point(|one| one.start < sibling.start),
-            self.free(claim),
-        );
-        let around = if free.is_empty() {
-            [
-                next.checked_sub(1),
-                Some(next).filter(|&next| next < all.len()),
-            ]
-        } else {
-            [
-                free.range(..next).next_back().copied(),
-                free.range(next..).next().copied(),
-            ]
-        };
-        let distance = |one: &Occurrence| {
-            (
-                one.line.abs_diff(sibling.line),
-                one.start < sibling.start,
-                one.start.abs_diff(sibling.start),
-            )
-        };
-        let around = around.into_iter().flatten();
-        around
-            .map(|number| (distance(&all[number]), number))
-            .min()
-            .unwrap_or_default()
-    }
-
-    fn all(&self, claim: usize) -> &'a [Occurrence] {
-        found(&self.claims[claim])
-    }
-
-    fn free(&mut self, claim: usize) -> &mut BTreeSet<usize> {
-        let all = self.all(claim);
-        let free = self.free.entry((all[0].start, all[0].end, all.len()));
-        free.or_insert_with(|| (0..all.len()).collect())
-    }
+/// The likeliest of the occurrences around `sibling`, by its index.
+fn nearest(
+    all: &[Occurrence],
+    sibling: &Occurrence,
+    taken: &HashSet<usize>,
+) -> Option<(Distance, usize)> {
+    let next = all.partition_point(|one| one.start < sibling.start);
+    let around = next.saturating_sub(MAX_TRIED)..all.len().min(next + MAX_TRIED);
+    let distance = |one: &Occurrence| Distance {
+        is_taken: taken.contains(&one.start),
+        lines: one.line.abs_diff(sibling.line),
+        is_before: one.start < sibling.start,
+        bytes: one.start.abs_diff(sibling.start),
+    };
+    around.map(|index| (distance(&all[index]), index)).min()
 }

@@ -54,10 +54,10 @@ mod tests {
 
     #[test]
     fn a_string_is_found_by_what_it_holds() {
-        let text = "Invoice 20240131 of 31 Jan 2024, 8:05 PM. Agent 007 owes 1,240.50 for 7 days.";
+        let text = "Invoice 20240229 of 31 Jan 2024, 8:05 PM. Agent 007 owes 1,240.50 for 7 days.";
         let source = Source::new(text.into(), Conventions::default());
         for (value, printed) in [
-            ("20240131", "20240131"),
+            ("20240229", "20240229"),
             ("2024-01-31", "31 Jan 2024"),
             ("2024-01-31T20:05:00Z", "31 Jan 2024"),
             ("20:05:00", "8:05 PM"),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::document::source::Source;
-use crate::grounding::{Claim, place};
+use crate::grounding::{Claim, Placement};
 use crate::issue::{Evidence, Path};
 use crate::json::Ordered;
 
@@ -12,12 +12,11 @@ pub(super) fn of(record: &Ordered, source: &Source, grounded: Vec<Evidence>) -> 
     let mut claims = Vec::new();
     // The grounded values are placed again, since they tell a row's other values which row it is.
     record.for_each_scalar(Path::root(), &mut |path, value| {
-        let occurrences = Some(source.find_value(value));
-        claims.push(Claim { path, occurrences });
+        claims.push(Claim::hint(path, value, source));
     });
     let grounded = grounded.into_iter().map(|one| (one.path().clone(), one));
     let mut grounded: HashMap<_, _> = grounded.collect();
-    let placed = place(claims).into_iter();
+    let placed = Placement::new(Some(source), &claims).evidence.into_iter();
     let evidence = placed.map(|one| grounded.remove(one.path()).unwrap_or(one));
     evidence.filter(Evidence::is_verified).collect()
 }

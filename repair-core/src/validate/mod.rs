@@ -20,6 +20,7 @@ pub(crate) mod place;
 mod probe;
 pub(crate) mod reader;
 pub(crate) mod reply;
+mod rows;
 pub(crate) mod rules;
 pub(crate) mod sketch;
 mod sum;

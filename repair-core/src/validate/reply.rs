@@ -7,8 +7,8 @@ use super::place::Place;
 use super::reader::Reader;
 use super::sketch::Sketch;
 use super::wire::Wire;
-use super::{canonical, choice};
-use crate::grounding::{self, Claim};
+use super::{canonical, choice, rows};
+use crate::grounding::Claim;
 use crate::issue::{Code, Evidence, Issue, Issues, Mend};
 use crate::json::Ordered;
 use crate::json::syntax::{Json, Tree, too_long};
@@ -32,7 +32,7 @@ pub(crate) struct Reading<T> {
     pub issues: Issues,
     pub mends: Vec<Mend>,
     pub evidence: Vec<Evidence>,
-    /// Every occurrence of each value that has evidence. Empty unless it was read in full.
+    /// Every occurrence of each value that has evidence.
     pub claims: Vec<Claim>,
     /// The answer as compact JSON with its mends made. `None` after a reply-level issue.
     pub json: Option<String>,
@@ -121,6 +121,7 @@ pub(crate) fn read_reply<V>(
     };
     reader.checks = in_full.then(CheckLog::default);
     let value = read(tree.root(), &mut reader);
+    let evidence = rows::place(tree.root(), &mut reader);
     let issues = reader.take_issues();
     let is_unknown_key = |issue: &Issue| issue.code() == Code::UnknownField;
     if (reader.tally.dropped_keys > 0 || issues.iter().any(is_unknown_key))
@@ -133,12 +134,8 @@ pub(crate) fn read_reply<V>(
         issues,
         json: in_full.then(|| canonical::write(tree.root(), &reader.edits)),
         mends: reader.mends,
-        claims: if in_full {
-            reader.evidence.clone()
-        } else {
-            Vec::new()
-        },
-        evidence: grounding::place(reader.evidence),
+        claims: reader.evidence,
+        evidence,
         checks: reader.checks.map_or_else(Vec::new, |log| log.runs),
         items: Vec::new(),
     }

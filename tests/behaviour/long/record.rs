@@ -152,7 +152,10 @@ async fn an_amount_that_only_another_part_prints_is_not_valid() {
     let outcome = extractor.extract::<Vec<Row>>(print(&rows)).await.unwrap();
     assert_eq!(
         codes(&outcome),
-        (Status::Unverified, vec![("10".into(), Code::Ungrounded)])
+        (
+            Status::Unverified,
+            vec![("10.amount".into(), Code::Ungrounded)]
+        )
     );
 }
 

@@ -8,6 +8,7 @@ mod fold;
 mod glyphs;
 mod items;
 mod layout;
+mod lexemes;
 mod lines;
 #[cfg(feature = "markup")]
 mod markup;
@@ -42,6 +43,7 @@ pub(crate) use figures::{are_columns, is_code};
 pub(crate) use figures::{is_amount, is_figure};
 pub(crate) use fold::{Folded, Gap, is_spaced_letter, is_superscript};
 pub(crate) use layout::{Cell, Layout, overlap};
+pub(crate) use lexemes::{Lexeme, LexemeKind};
 pub(crate) use lines::{LineBreak, TextLine};
 pub(crate) use occurrence::{Occurrence, Occurrences};
 pub(crate) use plain::Plain;
@@ -70,6 +72,7 @@ pub(crate) struct Source {
     words: OnceLock<Words>,
     layout: OnceLock<Layout>,
     lines: OnceLock<Vec<TextLine>>,
+    lexemes: OnceLock<lexemes::Lexemes>,
     dates: OnceLock<Dates>,
     times: OnceLock<Times>,
     numbers: OnceLock<Numbers>,
@@ -81,6 +84,8 @@ pub(crate) struct Source {
 enum Lookup {
     Text(String),
     Number(Exact),
+    Magnitude(Exact),
+    Signed(Exact),
     Date(Date),
     Time(Time),
 }
@@ -119,14 +124,43 @@ impl Source {
         let Some(number) = Exact::parse(json_number) else {
             return Occurrences::default();
         };
-        let mark = self.conventions.locale.map(spelling::decimal_mark);
-        let numbers = self
-            .numbers
-            .get_or_init(|| numbers::index(self.plain().body(), self.dates(), mark));
-        match numbers.get(&number) {
+        match self.numbers().get(&number) {
             None => Occurrences::default(),
             spans => self.cached(Lookup::Number(number), || self.occurrences(spans)),
         }
+    }
+
+    /// A number with its own sign or the opposite one.
+    pub(crate) fn find_magnitude(&self, json_number: &str) -> Occurrences {
+        let Some(number) = Exact::parse(json_number.trim_start_matches('-')) else {
+            return Occurrences::default();
+        };
+        self.cached(Lookup::Magnitude(number.clone()), || {
+            let mut found = self.occurrences(self.numbers().get(&number));
+            found.extend(self.occurrences(self.numbers().get(&-number)));
+            found
+        })
+    }
+
+    /// A number with its own sign, or with none. A marker or a column may then give the sign.
+    #[allow(dead_code, reason = "`grounded(signed)` is not read yet")]
+    pub(crate) fn find_signed(&self, json_number: &str) -> Occurrences {
+        let Some(number) = Exact::parse(json_number) else {
+            return Occurrences::default();
+        };
+        let is_zero = number == Exact::default();
+        let is_opposite = |one: &Occurrence| {
+            let lexeme = self.lexeme_in(&(one.start..one.end));
+            let is_negative = lexeme.and_then(|lexeme| self.is_printed_negative(lexeme));
+            !is_zero && is_negative.is_some_and(|it| it != json_number.starts_with('-'))
+        };
+        self.cached(Lookup::Signed(number), || {
+            let all = self.find_magnitude(json_number);
+            all.iter()
+                .filter(|one| !is_opposite(one))
+                .cloned()
+                .collect()
+        })
     }
 
     /// A date in any usual spelling. Where nothing settles the order, `03/04/2018` spells two days.
@@ -137,7 +171,9 @@ impl Source {
     }
 
     pub(crate) fn find_time(&self, time: Time) -> Occurrences {
-        self.cached(Lookup::Time(time), || self.occurrences(self.times().places(time)))
+        self.cached(Lookup::Time(time), || {
+            self.occurrences(self.times().places(time))
+        })
     }
 
     /// The days that the document prints, in order, unless a date in it is in doubt.
@@ -180,6 +216,12 @@ impl Source {
         spans
             .filter_map(|span| self.occurrence(std::slice::from_ref(span)))
             .collect()
+    }
+
+    fn numbers(&self) -> &Numbers {
+        let mark = self.conventions.locale.map(spelling::decimal_mark);
+        self.numbers
+            .get_or_init(|| numbers::index(self.plain().body(), self.dates(), mark))
     }
 
     fn dates(&self) -> &Dates {

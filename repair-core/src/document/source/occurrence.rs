@@ -46,12 +46,13 @@ impl Occurrence {
         }
     }
 
-    fn overlaps(&self, other: &Self) -> bool {
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
         self.spans()
             .any(|ours| other.spans().any(|theirs| overlap(&ours, &theirs)))
     }
 
-    fn spans(&self) -> impl Iterator<Item = Range<usize>> {
+    /// The bytes of each piece.
+    pub(crate) fn spans(&self) -> impl Iterator<Item = Range<usize>> {
         let whole = self.pieces.is_empty().then_some(self.start..self.end);
         self.pieces.iter().cloned().chain(whole)
     }

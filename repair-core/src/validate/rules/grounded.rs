@@ -5,7 +5,7 @@ use jiff::civil::Time;
 use super::format::moment_format;
 use super::offset::ground_offset;
 use crate::document::source::{Occurrences, Source};
-use crate::grounding::Claim;
+use crate::grounding::{Claim, ValueKind};
 use crate::issue::Code;
 use crate::json::Number;
 use crate::json::syntax::{Json, Value};
@@ -36,29 +36,35 @@ pub(super) fn ground(
         }
         _ => view,
     };
-    let occurrences =
-        reader
-            .options
-            .indexed_source()
-            .map(|source| match (find(source, spelled), spelled) {
-                (found, View::Number(number)) if abs && found.is_empty() => {
-                    find(source, &View::Number(-*number))
-                }
-                (found, _) => found,
-            });
+    let path = at.path();
+    let source = reader.options.indexed_source();
+    let occurrences = source.map(|source| match spelled {
+        // In a row, its place tells which of two amounts with opposite signs is meant.
+        View::Number(number) if abs => Some(find(source, spelled))
+            .filter(|found| !found.is_empty() && path.element().is_none())
+            .unwrap_or_else(|| source.find_magnitude(&digits(*number))),
+        _ => find(source, spelled),
+    });
     if occurrences.as_ref().is_some_and(|found| found.is_empty()) {
         reader.refuse(json, at, Code::Ungrounded, || {
             Grounded(abs).expectation(view.subject())
         });
         return;
     }
-    if let View::Moment(written) = spelled
-        && !ground_offset(view, *written, json, at, reader)
-    {
-        return;
-    }
-    let path = at.path();
-    reader.evidence.push(Claim { path, occurrences });
+    let kind = match spelled {
+        View::Moment(written) if !ground_offset(view, *written, json, at, reader) => return,
+        View::Moment(_) => ValueKind::Date,
+        View::Number(number) => ValueKind::Number {
+            value: number.to_f64(),
+            is_signed: false,
+        },
+        _ => ValueKind::Text,
+    };
+    reader.evidence.push(Claim {
+        path,
+        kind,
+        occurrences,
+    });
 }
 
 /// An instant under the offset that the reply gave it. A UTC type has moved its hour, or its day.
@@ -95,10 +101,7 @@ pub(crate) fn ground_all(
 fn find(source: &Source, view: &View<'_>) -> Occurrences {
     match view {
         View::Text(text) => source.find_text(text),
-        // Unlike `Number`'s own form, a float's has no exponent.
-        View::Number(Number::Double(value)) => source.find_number(&value.to_string()),
-        View::Number(Number::Single(value)) => source.find_number(&value.to_string()),
-        View::Number(number) => source.find_number(&number.to_string()),
+        View::Number(number) => source.find_number(&digits(*number)),
         View::Moment(Moment::Time(time)) => source.find_time(*time),
         // Midnight is how a date with no printed time is given.
         View::Moment(Moment::Local(local) | Moment::Instant(local, _))
@@ -111,5 +114,14 @@ fn find(source: &Source, view: &View<'_>) -> Occurrences {
             .map(|date| source.find_date(date))
             .unwrap_or_default(),
         _ => Occurrences::default(),
+    }
+}
+
+/// Unlike `Number`'s own form, a float's has no exponent.
+fn digits(number: Number) -> String {
+    match number {
+        Number::Double(value) => value.to_string(),
+        Number::Single(value) => value.to_string(),
+        number => number.to_string(),
     }
 }
