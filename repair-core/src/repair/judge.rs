@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::guard::{Guard, Objection};
 use super::patch::Patch;
 use super::record::Record;
-use crate::issue::{Code, Issue, Issues, Mend};
+use crate::issue::{Code, Issue, Issues, Mend, Path};
 use crate::json::Ordered;
 use crate::message::{Reply, Stop};
 use crate::validate::{Contract, ReadOptions, read_untyped};
@@ -138,7 +138,7 @@ impl Judge {
 
     fn judge_record(&mut self, record: Record, mends: Vec<Mend>) -> Judgement {
         let issues = self.guard.add(record);
-        let (insisted, fixable) = self.guard.partition_insisted(retryable(&issues));
+        let (insisted, fixable) = self.guard.partition_insisted(self.fixable(&issues));
         let mut judgement = Judgement {
             is_read: true,
             issues,
@@ -152,6 +152,21 @@ impl Judge {
             self.compare_with_earlier(&mut judgement);
         }
         judgement
+    }
+
+    /// The issues that a repair could honestly fix. A failed check is none, if the model has raised
+    /// the conflict flag of a struct that holds it: the document itself is then said to be wrong.
+    fn fixable<'a>(&self, issues: &'a Issues) -> impl Iterator<Item = &'a Issue> + use<'a> {
+        let schema = self.contract.schema();
+        let conflicts = issues.iter().filter(|it| it.code() == Code::Conflict);
+        let flags = conflicts
+            .map(Issue::path)
+            .filter(|at| schema.is_conflict_flag(at));
+        let flagged: HashSet<_> = flags.map(Path::parent).collect();
+        retryable(issues).filter(move |issue| {
+            let mut above = issue.path().ancestry();
+            issue.code() != Code::CrossField || !above.any(|at| flagged.contains(at))
+        })
     }
 
     /// Has the guard look at a record that has nothing left to fix.

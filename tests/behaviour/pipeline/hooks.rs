@@ -20,7 +20,8 @@ fn weighed(model: &Scripted, code: Code) -> Extractor {
 
 #[tokio::test]
 async fn a_validators_issues_are_feedback() {
-    let model = Scripted::new([BAD[0], r#"{"kg":7}"#, GOOD]);
+    // The note prints both 7 and 40, so a second reading must confirm the repair.
+    let model = Scripted::new([BAD[0], r#"{"kg":7}"#, GOOD, GOOD]);
     let outcome = weighed(&model, Code::Custom)
         .extract::<Crate>(NOTE)
         .await

@@ -6,6 +6,7 @@ mod layouts;
 mod losses;
 mod nested;
 mod offsets;
+mod other_rules;
 mod patches;
 mod prompt;
 mod second_reading;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::Source;
 use super::cardinals::cardinals;
 use super::dates::Dates;
 use super::fold::is_spaced_letter;
@@ -13,6 +14,14 @@ use crate::document::spelling::{is_currency_sign, is_local_currency};
 use crate::json::Exact;
 
 pub(super) type Numbers = HashMap<Exact, Vec<Range<usize>>>;
+
+impl Source {
+    /// Each number that is printed, in no order, with its places in the plain text.
+    pub(crate) fn printed_numbers(&self) -> impl Iterator<Item = (&Exact, &[Range<usize>])> {
+        let numbers = self.numbers().iter();
+        numbers.map(|(number, spans)| (number, spans.as_slice()))
+    }
+}
 
 /// The places of each number in `text`. Of a date, only the year is one.
 pub(super) fn index(text: &str, dates: &Dates, decimal_mark: Option<char>) -> Numbers {

@@ -1,79 +1,118 @@
-//! What a repair did to each column, whatever it did to the order of the elements.
+//! What a repair did to each column, whatever it did to the order of the rows.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use super::entry::{Entry, Sheet};
+use super::leaves::{Leaf, Leaves};
+use super::occurrences::PrintedValues;
+use crate::document::source::Source;
 
-#[derive(Default)]
-pub(super) struct Change<'a> {
-    /// Every value of the column, before and after.
-    pub before: Vec<&'a Entry<'a>>,
-    pub after: Vec<&'a Entry<'a>>,
-    pub gone: Vec<&'a Entry<'a>>,
-    pub new: Vec<&'a Entry<'a>>,
+/// An earlier record, a later one, and how they differ.
+pub(super) struct Revision<'a> {
+    pub before: &'a Leaves<'a>,
+    pub after: &'a Leaves<'a>,
+    /// The columns that differ.
+    pub changes: Vec<ColumnChange<'a>>,
+    /// `None` if the document has no text.
+    pub printed: Option<PrintedValues<'a>>,
 }
 
-/// A value and the one that took its place. Either may be lacking.
-pub(super) type Pair<'a> = (Option<&'a Entry<'a>>, Option<&'a Entry<'a>>);
+/// One field in both records. In a list, the same field of every row is one column.
+#[derive(Default)]
+pub(super) struct ColumnChange<'a> {
+    pub before: Vec<&'a Leaf<'a>>,
+    pub after: Vec<&'a Leaf<'a>>,
+    /// The values that only `before` has.
+    pub gone: Vec<&'a Leaf<'a>>,
+    /// The values that only `after` has.
+    pub new: Vec<&'a Leaf<'a>>,
+}
 
-impl<'a> Change<'a> {
-    /// The columns that differ.
-    pub fn between(before: &'a Sheet<'a>, after: &'a Sheet<'a>) -> Vec<Self> {
-        let (mut changes, mut positions) = (Vec::<Self>::new(), HashMap::new());
-        let sides = [(before, true), (after, false)];
-        for (sheet, is_before) in sides {
-            for entry in &sheet.entries {
-                let position = *positions.entry(&entry.column).or_insert_with(|| {
-                    changes.push(Self::default());
+/// A value and the one that took its place. An added value has no `old`, and a dropped one no `new`.
+#[derive(Clone, Copy)]
+pub(super) struct Replacement<'a> {
+    pub old: Option<&'a Leaf<'a>>,
+    pub new: Option<&'a Leaf<'a>>,
+}
+
+impl<'a> Revision<'a> {
+    pub fn new(before: &'a Leaves<'a>, after: &'a Leaves<'a>, source: Option<&'a Source>) -> Self {
+        let mut changes = Vec::<ColumnChange<'_>>::new();
+        let mut positions = HashMap::new();
+        for (record, is_before) in [(before, true), (after, false)] {
+            for leaf in &record.all {
+                let position = *positions.entry(&leaf.column).or_insert_with(|| {
+                    changes.push(ColumnChange::default());
                     changes.len() - 1
                 });
-                let Self { before, after, .. } = &mut changes[position];
-                if is_before { before } else { after }.push(entry);
+                if is_before {
+                    changes[position].before.push(leaf);
+                } else {
+                    changes[position].after.push(leaf);
+                }
             }
         }
         changes.retain_mut(|change| {
-            (change.gone, change.new) = (change.before.clone(), change.after.clone());
-            // Whole elements come first, so that of two equal amounts the right one is new.
-            change.cancel(|entry| (&entry.path, &entry.value, entry.element));
-            change.cancel(|entry| (&entry.value, entry.element));
-            change.cancel(|entry| &entry.value);
+            change.find_differences();
             !change.gone.is_empty() || !change.new.is_empty()
         });
-        changes
+        Self {
+            before,
+            after,
+            changes,
+            printed: source.map(|source| PrintedValues::new(source, before)),
+        }
     }
+}
 
+impl<'a> ColumnChange<'a> {
     /// Pairs the values in order if as many came as went, and otherwise by their paths.
-    pub fn pairs(&self) -> Vec<Pair<'a>> {
-        let gone = self.gone.iter().copied();
+    pub fn replacements(&self) -> Vec<Replacement<'a>> {
+        let pair = |old, new| Replacement { old, new };
         if self.gone.len() == self.new.len() {
-            return gone
-                .map(Some)
-                .zip(self.new.iter().copied().map(Some))
+            let in_order = self.gone.iter().zip(&self.new);
+            return in_order
+                .map(|(old, new)| pair(Some(*old), Some(*new)))
                 .collect();
         }
-        let mut left: HashMap<_, _> = self.new.iter().map(|new| (&new.path, *new)).collect();
-        let mut pairs: Vec<_> = gone
-            .map(|old| (Some(old), left.remove(&old.path)))
-            .collect();
-        let added = self.new.iter().filter(|new| left.contains_key(&new.path));
-        pairs.extend(added.map(|new| (None, Some(*new))));
+        let mut unpaired: HashMap<_, _> = self.new.iter().map(|new| (&new.path, *new)).collect();
+        let mut pairs = Vec::new();
+        for old in &self.gone {
+            pairs.push(pair(Some(*old), unpaired.remove(&old.path)));
+        }
+        for new in self
+            .new
+            .iter()
+            .filter(|new| unpaired.contains_key(&new.path))
+        {
+            pairs.push(pair(None, Some(*new)));
+        }
         pairs
     }
 
-    /// Takes out the values that are both gone and new, by this likeness.
-    fn cancel<K: Hash + Eq>(&mut self, likeness: impl Fn(&'a Entry<'a>) -> K) {
-        let mut waiting: HashMap<_, Vec<usize>> = HashMap::new();
+    fn find_differences(&mut self) {
+        self.gone.clone_from(&self.before);
+        self.new.clone_from(&self.after);
+        // Whole rows are matched first, so that of two equal amounts the right one counts as new.
+        self.remove_matches(|leaf| (&leaf.path, &leaf.value, leaf.row_hash));
+        self.remove_matches(|leaf| (&leaf.value, leaf.row_hash));
+        self.remove_matches(|leaf| &leaf.value);
+    }
+
+    /// Removes each pair of a gone and a new value that have the same key.
+    fn remove_matches<K: Hash + Eq>(&mut self, key: impl Fn(&'a Leaf<'a>) -> K) {
+        let mut unmatched: HashMap<_, Vec<usize>> = HashMap::new();
         for (position, old) in self.gone.iter().enumerate().rev() {
-            waiting.entry(likeness(old)).or_default().push(position);
+            unmatched.entry(key(old)).or_default().push(position);
         }
-        let mut kept = HashSet::new();
+        let mut matched = HashSet::new();
         self.new.retain(|new| {
-            let twin = waiting.get_mut(&likeness(new)).and_then(Vec::pop);
-            kept.extend(twin);
-            twin.is_none()
+            let position = unmatched.get_mut(&key(new)).and_then(Vec::pop);
+            matched.extend(position);
+            position.is_none()
         });
-        let mut positions = 0..;
-        (self.gone).retain(|_| positions.next().is_some_and(|at| !kept.contains(&at)));
+        let gone = self.gone.iter().enumerate();
+        let left = gone.filter(|(position, _)| !matched.contains(position));
+        self.gone = left.map(|(_, old)| *old).collect();
     }
 }

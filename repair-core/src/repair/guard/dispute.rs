@@ -3,20 +3,22 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::change::{Change, Pair};
-use super::entry::{Entry, Sheet};
-use super::findings::MOST_ISSUES;
-use super::occurrences::Occurrences;
+use super::change::{ColumnChange, Replacement, Revision};
+use super::leaves::{Leaf, Leaves};
+use super::objection::MAX_ISSUES;
 use crate::issue::{Code, Issue, Path, excerpt};
 use crate::json::{Comparable, Ordered};
 use crate::prompt::{Candidate, Question};
 
+/// How many of a row's other texts are named, to say which row is meant.
+const MAX_LABELS: usize = 3;
+
 pub(in crate::repair) struct Dispute {
     question: Question,
-    /// What the earlier answer and the repair have there.
-    values: [Option<Ordered>; 2],
-    /// The same for the whole column.
-    columns: Arc<[Column; 2]>,
+    earlier: Option<Ordered>,
+    repair: Option<Ordered>,
+    /// The whole column in both records, for a second reading that writes the list anew.
+    columns: Arc<Columns>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,46 +27,85 @@ pub(in crate::repair) enum Side {
     Repair,
 }
 
+struct Columns {
+    earlier: ValueCounts,
+    repair: ValueCounts,
+}
+
 /// How often each value stands in a column.
-type Column = HashMap<Comparable, usize>;
+type ValueCounts = HashMap<Comparable, usize>;
 
 impl Dispute {
     /// The disputes of one column, or enough to show that they are too many to settle.
-    pub(super) fn all(
-        pairs: &[Pair<'_>],
-        change: &Change<'_>,
-        sheets: [&Sheet<'_>; 2],
-        found: Option<&Occurrences<'_>>,
+    pub(super) fn of_column(
+        replacements: &[Replacement<'_>],
+        change: &ColumnChange<'_>,
+        revision: &Revision<'_>,
     ) -> Vec<Self> {
-        let sides = [&change.before, &change.after];
-        let columns = Arc::new(sides.map(|side| column(side.iter().map(|entry| entry.json))));
-        let dispute = |&(old, new): &Pair<'_>| {
-            let entries = [old, new];
-            let candidate = |side: usize| {
-                let entry = entries[side]?;
-                let above = sides[side].iter().take_while(|one| one.path != entry.path);
-                let nth = above.filter(|one| one.value == entry.value).count();
-                Some(Candidate {
-                    value: entry.json.clone(),
-                    row: found.and_then(|found| found.row(entry, nth)),
-                })
+        if replacements.is_empty() {
+            return Vec::new();
+        }
+        let columns = Arc::new(Columns {
+            earlier: count(change.before.iter().map(|leaf| leaf.json)),
+            repair: count(change.after.iter().map(|leaf| leaf.json)),
+        });
+        let candidate = |leaf: &Leaf<'_>, column: &[&Leaf<'_>]| {
+            let above = column.iter().take_while(|other| other.path != leaf.path);
+            let nth = above.filter(|other| other.value == leaf.value).count();
+            Candidate {
+                value: leaf.json.clone(),
+                row: revision.printed.as_ref().and_then(|it| it.line(leaf, nth)),
+            }
+        };
+        let dispute = |&Replacement { old, new }: &Replacement<'_>| {
+            let (path, record) = match old {
+                Some(old) => (&old.path, revision.before),
+                None => (&new?.path, revision.after),
             };
-            let entry = old.or(new)?;
+            let earlier = old.map(|old| candidate(old, &change.before));
+            let repair = new.map(|new| candidate(new, &change.after));
             Some(Self {
                 question: Question {
-                    path: entry.path.clone(),
-                    labels: labels(entry, sheets[usize::from(old.is_none())]),
-                    candidates: (0..2).filter_map(candidate).collect(),
+                    path: path.clone(),
+                    labels: labels(path, record),
+                    candidates: earlier.into_iter().chain(repair).collect(),
                 },
-                values: entries.map(|entry| Some(entry?.json.clone())),
+                earlier: old.map(|old| old.json.clone()),
+                repair: new.map(|new| new.json.clone()),
                 columns: Arc::clone(&columns),
             })
         };
-        pairs
-            .iter()
-            .take(MOST_ISSUES + 1)
-            .filter_map(dispute)
-            .collect()
+        let replacements = replacements.iter().take(MAX_ISSUES + 1);
+        replacements.filter_map(dispute).collect()
+    }
+
+    /// The dispute on whatever the two records have at `path`, which need be no number or text.
+    pub(super) fn at(path: &Path, revision: &Revision<'_>) -> Self {
+        let (before, after) = (revision.before.record.tree(), revision.after.record.tree());
+        let value = |tree: &Ordered| tree.at(path).filter(|it| **it != Ordered::Null).cloned();
+        let column = |tree: &Ordered| {
+            let list = tree.at(path.outside_lists());
+            list.map(|list| count_in_list(list, path))
+                .unwrap_or_default()
+        };
+        let (earlier, repair) = (value(before), value(after));
+        let candidates = earlier.iter().chain(&repair).map(|value| Candidate {
+            value: value.clone(),
+            row: None,
+        });
+        Self {
+            question: Question {
+                path: path.clone(),
+                labels: labels(path, revision.before),
+                candidates: candidates.collect(),
+            },
+            earlier,
+            repair,
+            columns: Arc::new(Columns {
+                earlier: column(before),
+                repair: column(after),
+            }),
+        }
     }
 
     pub fn question(&self) -> &Question {
@@ -76,41 +117,36 @@ impl Dispute {
     }
 
     pub(super) fn issue(&self) -> Issue {
-        let [old, new] =
-            (self.values.each_ref()).map(|one| Some(excerpt(&one.as_ref()?.to_string())));
-        let (text, path) = match (old, new) {
-            (Some(old), Some(new)) => (format!("changed {old} to {new}"), &self.question.path),
-            (Some(old), None) => (format!("dropped {old}"), &self.question.path),
+        let shown = |value: &Ordered| excerpt(&value.to_string());
+        let path = &self.question.path;
+        let earlier = self.earlier.as_ref().map(shown);
+        let (deed, path) = match (earlier, self.repair.as_ref().map(shown)) {
+            (Some(old), Some(new)) => (format!("changed {old} to {new}"), path),
+            (Some(old), None) => (format!("dropped {old}"), path),
             (None, new) => (
                 format!("added {}", new.unwrap_or_default()),
-                self.question.path.outside_lists(),
+                path.outside_lists(),
             ),
         };
-        Issue::new(Code::Disputed, format!("a repair {text}")).at(path)
+        Issue::new(Code::Disputed, format!("a repair {deed}")).at(path)
     }
 
-    /// The side of a reading that has `given` values at paths, if it takes one.
+    /// The side of a reading whose value at a path is `given`, if it takes one.
     pub fn side<'a>(&self, given: &impl Fn(&Path) -> Option<&'a Ordered>) -> Option<Side> {
         let path = &self.question.path;
         let list = path.element().and_then(|_| given(path.outside_lists()));
         let (is_earlier, is_repair) = match list {
             // Positions mean nothing in a list that was written anew.
             Some(list @ (Ordered::List(_) | Ordered::Null)) => {
-                let (name, mut values) = (path.column(), Vec::new());
-                list.for_each_scalar(path.outside_lists().clone(), &mut |at, value| {
-                    values.extend((at.column() == name).then_some(value));
-                });
-                let (read, [earlier, repair]) = (column(values.into_iter()), &*self.columns);
+                let read = count_in_list(list, path);
                 let mut sides = self.sides().into_iter().flatten();
-                (
-                    sides.all(|one| read.get(&one) == earlier.get(&one)),
-                    read == *repair,
-                )
+                let is_earlier = sides.all(|it| read.get(&it) == self.columns.earlier.get(&it));
+                (is_earlier, read == self.columns.repair)
             }
             _ => {
-                let read = given(path)
-                    .filter(|one| **one == Ordered::Null || Comparable::of(one).is_some());
-                let (read, [earlier, repair]) = (something(read?), self.sides());
+                let read = given(path).filter(|it| !matches!(it, Ordered::List(_)))?;
+                let read = meaning(read);
+                let [earlier, repair] = self.sides();
                 (read == earlier, read == repair)
             }
         };
@@ -122,36 +158,58 @@ impl Dispute {
     }
 
     fn sides(&self) -> [Option<Comparable>; 2] {
-        (self.values.each_ref()).map(|value| something(value.as_ref()?))
+        [&self.earlier, &self.repair].map(|value| meaning(value.as_ref()?))
     }
 }
 
-/// A reader gives 0 or null alike for an amount that the document lacks.
-fn something(json: &Ordered) -> Option<Comparable> {
-    Comparable::of(json).filter(|value| !value.is("0"))
+/// A value in a form that is equal for equal values. `None` for 0 and null alike, since a reader
+/// gives either for an amount that the document lacks.
+fn meaning(json: &Ordered) -> Option<Comparable> {
+    match json {
+        Ordered::Null => None,
+        Ordered::Bool(_) => Some(Comparable::text(&json.to_string())),
+        Ordered::Number(_) | Ordered::Text(_) => Comparable::of(json).filter(|it| !it.is("0")),
+        Ordered::List(_) | Ordered::Object(_) => {
+            let mut members = Vec::new();
+            json.for_each_scalar(Path::root(), &mut |path, value| {
+                members.extend(meaning(value).map(|value| format!("{path}={value}")));
+            });
+            members.sort();
+            Some(Comparable::text(&members.join("\n")))
+        }
+    }
 }
 
-fn column<'a>(values: impl Iterator<Item = &'a Ordered>) -> Column {
-    let mut counts = Column::new();
-    for value in values.filter_map(something) {
+fn count<'a>(values: impl Iterator<Item = &'a Ordered>) -> ValueCounts {
+    let mut counts = ValueCounts::new();
+    for value in values.filter_map(meaning) {
         *counts.entry(value).or_default() += 1;
     }
     counts
 }
 
-/// The first other texts of the entry's list element.
-fn labels(entry: &Entry<'_>, sheet: &Sheet<'_>) -> Vec<String> {
-    const MOST: usize = 3;
-    let element = entry
-        .path
-        .element()
-        .and_then(|at| Some((at, sheet.answer.tree().at(at)?)));
-    let members = element
-        .into_iter()
-        .flat_map(|(at, element)| element.children(at));
-    let texts = members.filter_map(|(path, member)| match member {
-        Ordered::Text(text) if path != entry.path => Some(text.clone()),
+/// Counts the values in the column of `path`. `list` is the outermost list on the way to it.
+fn count_in_list(list: &Ordered, path: &Path) -> ValueCounts {
+    let column = path.column();
+    let mut values = Vec::new();
+    list.for_each_scalar(path.outside_lists().clone(), &mut |at, value| {
+        if at.column() == column {
+            values.push(value);
+        }
+    });
+    count(values.into_iter())
+}
+
+/// The first other texts in the row of the value at `path`.
+fn labels(path: &Path, record: &Leaves<'_>) -> Vec<String> {
+    let Some(row_path) = path.element() else {
+        return Vec::new();
+    };
+    let row = record.record.tree().at(row_path);
+    let members = row.into_iter().flat_map(|row| row.children(row_path));
+    let texts = members.filter_map(|(at, member)| match member {
+        Ordered::Text(text) if at != *path => Some(text.clone()),
         _ => None,
     });
-    texts.take(MOST).collect()
+    texts.take(MAX_LABELS).collect()
 }

@@ -1,39 +1,44 @@
-//! Every answer on a document, and what a later one may do to the earlier ones.
+//! The guard: keeps every record of a document, and compares a repair with those before it.
 //!
-//! The cheapest way to be rid of an issue is to spoil a value that was read correctly. So an answer
-//! with nothing left to fix is held against each answer before it.
+//! The cheapest way for a model to be rid of an issue is to spoil a value that it had read
+//! correctly. So a record with nothing left to fix is not yet valid. What it changed is held against
+//! the document: in `checks` for the values of a `check`, in `rules` for those that any other rule
+//! objected to, and in `loss` and `dropped_rows` for what is gone. Each change is accepted, refused,
+//! or put to a second reading as a `dispute`.
 
 mod change;
-mod count;
+mod checks;
+mod conditions;
+mod counting;
 mod dispute;
-mod entry;
-mod findings;
+mod dropped_rows;
+mod leaves;
 mod loss;
+mod objection;
 mod occurrences;
+mod rules;
 mod standing;
-mod tally;
 
 use std::collections::HashSet;
 
-use change::Change;
-pub(super) use dispute::{Dispute, Side};
-use entry::Sheet;
-pub(super) use findings::Objection;
-use findings::{Findings, MOST_ISSUES};
-use occurrences::Occurrences;
-use standing::Standing;
-
+use self::change::Revision;
+pub(super) use self::dispute::{Dispute, Side};
+use self::leaves::Leaves;
+pub(super) use self::objection::Objection;
+use self::objection::{Charges, MAX_ISSUES};
+use self::standing::Standing;
 use super::record::Record;
 use crate::document::source::Source;
-use crate::issue::{Code, Issue, Issues, Path};
+use crate::issue::{Class, Code, Issue, Issues, Path};
 use crate::json::Ordered;
 
 pub(super) struct Guard {
-    answers: Vec<Record>,
-    /// Where the answers of this conversation start.
-    opened: usize,
-    standing: Standing,
-    is_guarded: bool,
+    records: Vec<Record>,
+    /// The position of the present conversation's first record.
+    conversation_start: usize,
+    unresolved: Standing,
+    /// False under `guard(false)`, where only what a repair loses is looked at.
+    judges_changes: bool,
 }
 
 /// What the guard has against the latest record.
@@ -45,144 +50,155 @@ pub(super) struct GuardReport {
 }
 
 impl Guard {
-    pub fn new(is_guarded: bool) -> Self {
+    pub fn new(judges_changes: bool) -> Self {
         Self {
-            answers: Vec::new(),
-            opened: 0,
-            standing: Standing::default(),
-            is_guarded,
+            records: Vec::new(),
+            conversation_start: 0,
+            unresolved: Standing::default(),
+            judges_changes,
         }
     }
 
     pub fn latest(&self) -> Option<&Record> {
-        self.answers.last()
+        self.records.last()
     }
 
     pub fn into_latest(mut self) -> Option<Record> {
-        self.answers.pop()
+        self.records.pop()
     }
 
-    /// Adds an answer. Gives its issues, with the earlier ones that still stand.
-    pub fn add(&mut self, answer: Record) -> Issues {
-        let issues = self.standing.carry(&answer);
-        self.answers.push(answer);
+    /// Adds a record. Gives its issues, with the earlier ones that are still unresolved.
+    pub fn add(&mut self, record: Record) -> Issues {
+        let issues = self.unresolved.carry(&record);
+        self.records.push(record);
         issues
     }
 
-    /// The `absent` and `conflict` issues that no later answer has lifted.
+    /// The `absent` and `conflict` issues that no later record has resolved.
     pub fn unresolved(&self) -> impl Iterator<Item = Issue> {
-        self.standing.issues()
+        self.unresolved.issues()
     }
 
-    /// Gives the latest answer the issues of validators.
+    /// Gives the latest record the issues that the extractor's validators found in it.
     pub fn add_validator_issues(&mut self, issues: Issues) -> Issues {
-        let Some(mut answer) = self.answers.pop() else {
+        let Some(mut record) = self.records.pop() else {
             return issues;
         };
-        (answer.issues, answer.has_validator_issues) = (issues, true);
-        self.add(answer)
+        record.issues = issues;
+        record.has_validator_issues = true;
+        self.add(record)
     }
 
-    /// A new conversation is under no pressure from old feedback, but still wants to pass the checks.
+    /// A new conversation has seen no feedback, so it loses nothing that the old one found. It is
+    /// still told the rules, and may still bend a value to keep them.
     pub fn close_conversation(&mut self) {
-        self.opened = self.answers.len();
-        self.standing = Standing::default();
+        self.conversation_start = self.records.len();
+        self.unresolved = Standing::default();
     }
 
-    /// Parts the issues about ungrounded values that an earlier answer had too from the others.
+    /// Splits issues into those on an ungrounded value that the model has given before, and the rest.
     pub fn partition_insisted<'a>(
         &self,
         issues: impl Iterator<Item = &'a Issue>,
     ) -> (Issues, Issues) {
-        let value =
-            |answer: &Record, at: &Path| Some((at.column(), answer.tree().at(at)?.to_string()));
-        let mut told = HashSet::new();
-        for answer in self.answers[self.opened..].iter().rev().skip(1) {
-            told.extend(
-                answer
-                    .paths_of(Code::Ungrounded)
-                    .filter_map(|at| value(answer, at)),
-            );
+        let column_and_value =
+            |record: &Record, at: &Path| Some((at.column(), record.tree().at(at)?.to_string()));
+        let mut given_before = HashSet::new();
+        for earlier in self.records[self.conversation_start..].iter().rev().skip(1) {
+            let ungrounded = earlier.paths_of(Code::Ungrounded);
+            given_before.extend(ungrounded.filter_map(|at| column_and_value(earlier, at)));
         }
         issues.cloned().partition(|issue| {
             let latest = self.latest().filter(|_| issue.code() == Code::Ungrounded);
-            latest
-                .and_then(|it| value(it, issue.path()))
-                .is_some_and(|it| told.contains(&it))
+            let given = latest.and_then(|latest| column_and_value(latest, issue.path()));
+            given.is_some_and(|given| given_before.contains(&given))
         })
     }
 
-    /// Holds the latest answer against each earlier one. Gives any objection, and apart from it
-    /// the found values that were lost, if the model may be asked for them again.
-    pub fn compare(&self, source: Option<&Source>, may_ask: bool) -> GuardReport {
-        let (mut lost, mut objections, mut after) = (Vec::new(), Vec::new(), None);
-        let Some((latest, earlier)) = self.answers.split_last() else {
-            return GuardReport::default();
+    /// Compares the latest record with each earlier one. Unless the model `may_be_asked_again`, lost
+    /// values are part of the objection.
+    pub fn compare(&self, source: Option<&Source>, may_be_asked_again: bool) -> GuardReport {
+        let mut report = GuardReport::default();
+        let Some((latest, earlier_records)) = self.records.split_last() else {
+            return report;
         };
-        for (position, answer) in earlier.iter().enumerate() {
-            let is_recent = position >= self.opened;
-            let is_counted = self.is_guarded
-                && !answer.checks.is_empty()
-                && (is_recent || answer.has_failed_check());
-            let is_grounded = answer.paths_of(Code::Ungrounded).count() + answer.evidence.len() > 0;
-            if !(is_counted || (is_recent && is_grounded)) {
+        let mut latest_leaves = None;
+        for (position, earlier) in earlier_records.iter().enumerate() {
+            let is_same_conversation = position >= self.conversation_start;
+            if !is_same_conversation && !breaks_a_rule(earlier) {
                 continue;
             }
-            let before = Sheet::of(answer);
-            let after = after.get_or_insert_with(|| Sheet::of(latest));
-            let changes = Change::between(&before, after);
-            let found = source.map(|source| Occurrences::new(source, &before));
-            let mut findings = Findings::default();
-            if is_counted {
-                findings.count([&before, after], &changes, found.as_ref());
+            let before = Leaves::of(earlier);
+            let after = latest_leaves.get_or_insert_with(|| Leaves::of(latest));
+            let revision = Revision::new(&before, after, source);
+
+            let mut charges = Charges::default();
+            if self.judges_changes {
+                checks::judge(&revision, &mut charges);
+                rules::judge(&revision, &mut charges);
             }
-            if let Some(found) = found.filter(|_| is_recent) {
-                findings.note_losses(&before, &changes, &found);
+            if is_same_conversation {
+                loss::judge(&revision, &mut charges);
+                dropped_rows::judge(&revision, &mut charges);
             }
-            let missing = may_ask.then(|| std::mem::take(&mut findings.missing));
-            if lost.is_empty() {
-                lost.extend(missing.into_iter().flatten().take(MOST_ISSUES));
+            if may_be_asked_again {
+                let missing = std::mem::take(&mut charges.missing);
+                if report.lost.is_empty() {
+                    report.lost.extend(missing.into_iter().take(MAX_ISSUES));
+                }
             }
-            objections.extend(findings.into_objection(position));
+            let objections = report.objection.take().into_iter();
+            let objections = objections.chain(charges.into_objection(position));
+            report.objection = objections.reduce(Objection::combine);
         }
-        GuardReport {
-            lost: lost.into(),
-            objection: objections.into_iter().reduce(Objection::with),
-        }
+        report
     }
 
-    /// Whether the answer that the objection holds up had failed a check.
+    /// Whether the values from before the repair had broken a rule.
     pub fn follows_failed_check(&self, objection: &Objection) -> bool {
-        self.answers[objection.earlier].has_failed_check()
+        objection.follows_broken_rule
     }
 
-    /// The latest answer, with the earlier values wherever the objection lies.
+    /// The latest record, with the earlier values wherever the objection lies.
     pub fn restored(&self, objection: &Objection) -> Ordered {
-        let earlier = self.answers[objection.earlier].tree();
+        let earlier = self.records[objection.earlier].tree();
         let mut record = self.latest().map_or(earlier, Record::tree).clone();
         for (path, whole) in &objection.whole_texts {
             record.put(path, whole.clone());
         }
         let mut added = HashSet::new();
         for path in &objection.paths {
-            // Where the repair took away or added the parent too, that is restored whole.
-            (path.ancestry()).find_map(|at| match (earlier.at(at), earlier.at(at.parent())) {
-                (Some(old), _) => record.put(at, old.clone()),
-                (None, Some(Ordered::Object(_))) => {
-                    added.insert(at);
-                    Some(())
+            // Where the repair removed or added the value's parent too, that parent is restored whole.
+            for at in path.ancestry() {
+                let is_restored = match (earlier.at(at), earlier.at(at.parent())) {
+                    (Some(old), _) => record.put(at, old.clone()).is_some(),
+                    (None, Some(Ordered::Object(_))) => {
+                        added.insert(at);
+                        true
+                    }
+                    (None, _) => false,
+                };
+                if is_restored {
+                    break;
                 }
-                (None, _) => None,
-            });
+            }
         }
         record.remove(&added);
         record
     }
 
-    /// Adds the restored answer. What the repair said of the restored paths goes with the repair.
+    /// Adds the [restored](Self::restored) record. That the repair called one of its values absent no
+    /// longer counts.
     pub fn add_restored(&mut self, restored: Record, objection: &Objection) -> Issues {
         let is_restored = |path: &Path| path.ancestry().any(|at| objection.paths.contains(at));
-        (self.standing).forget(|issue| issue.code() == Code::Absent && is_restored(issue.path()));
+        self.unresolved
+            .forget(|issue| issue.code() == Code::Absent && is_restored(issue.path()));
         self.add(restored)
     }
+}
+
+fn breaks_a_rule(record: &Record) -> bool {
+    let is_rule =
+        |issue: &Issue| issue.class() == Class::Semantic && issue.code() != Code::Ungrounded;
+    record.has_failed_check() || record.issues.iter().any(is_rule)
 }

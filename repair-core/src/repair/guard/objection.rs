@@ -2,28 +2,33 @@
 
 use std::collections::HashSet;
 
+use super::change::Revision;
 use super::dispute::{Dispute, Side};
 use crate::issue::{Issue, Issues, Path};
 use crate::json::Ordered;
 
 /// A person needs to see that values were changed, and not each one of a thousand.
-pub(super) const MOST_ISSUES: usize = 20;
+pub(super) const MAX_ISSUES: usize = 20;
 
-/// What a repair did to one earlier answer.
+/// What was found against a repair, in comparing it with one earlier record.
 #[derive(Default)]
-pub(super) struct Findings {
-    /// The guard's refusals.
+pub(super) struct Charges {
+    /// Changes that cannot be honest.
     pub refused: Vec<Issue>,
-    /// Values whose words the document has, and that were shortened, or given up as not found.
-    pub cut: Vec<Issue>,
-    /// The shortened texts, each at the path of its rest, and the paths of the others.
-    pub whole_texts: Vec<(Path, Ordered)>,
-    pub given_up: Vec<Path>,
+    /// Changes that only a second reading can judge.
+    pub disputes: Vec<Dispute>,
+    /// Whether the earlier values of those disputes had broken a rule.
+    pub follows_broken_rule: bool,
+    /// The paths to restore if anything is refused or disputed.
+    pub changed: Vec<Path>,
     /// Values that were found, and are gone.
     pub missing: Vec<Issue>,
-    pub disputes: Vec<Dispute>,
-    /// Every value of a check that the repair changed, rightly or not.
-    pub changed: Vec<Path>,
+    /// Values whose words the document has, and that were shortened or given up as not found.
+    pub cut: Vec<Issue>,
+    /// The whole text of each shortened value, at the path of what is left of it.
+    pub whole_texts: Vec<(Path, Ordered)>,
+    /// The paths of the values that were given up.
+    pub given_up: Vec<Path>,
 }
 
 /// Why a repair is not accepted as it stands.
@@ -31,13 +36,30 @@ pub(in crate::repair) struct Objection {
     pub issues: Issues,
     /// What a second reading could settle. Empty if the repair is refused outright.
     pub disputes: Vec<Dispute>,
-    /// The position of the answer that was better, and the paths to take from it.
+    /// Whether the values from before the repair had broken a rule.
+    pub follows_broken_rule: bool,
+    /// The position of the record that was better, and the paths to take from it.
     pub(super) earlier: usize,
     pub(super) paths: HashSet<Path>,
     pub(super) whole_texts: Vec<(Path, Ordered)>,
 }
 
-impl Findings {
+impl Charges {
+    pub fn is_disputed(&self, path: &Path) -> bool {
+        // Past this many, no second reading is asked, and one more changes nothing.
+        let mut disputes = self.disputes.iter().take(MAX_ISSUES + 1);
+        disputes.any(|dispute| path.starts_with(&dispute.question().path))
+    }
+
+    /// Disputes whatever the repair did to the value at `path`.
+    pub fn dispute_at(&mut self, path: &Path, revision: &Revision<'_>) {
+        if self.disputes.len() <= MAX_ISSUES && !self.is_disputed(path) {
+            self.changed.push(path.clone());
+            self.disputes.push(Dispute::at(path, revision));
+        }
+    }
+
+    /// `earlier` is the position of the record that the repair was compared with.
     pub fn into_objection(mut self, earlier: usize) -> Option<Objection> {
         if self.refused.is_empty() && self.disputes.is_empty() {
             self.changed.clear();
@@ -52,18 +74,19 @@ impl Findings {
             self.disputes.clear();
         }
         (!issues.is_empty()).then(|| Objection {
-            issues: issues.into_iter().take(MOST_ISSUES).collect(),
+            issues: issues.into_iter().take(MAX_ISSUES).collect(),
             disputes: self.disputes,
-            whole_texts: self.whole_texts,
+            follows_broken_rule: self.follows_broken_rule,
             earlier,
             paths,
+            whole_texts: self.whole_texts,
         })
     }
 }
 
 impl Objection {
     pub fn can_be_settled(&self) -> bool {
-        (1..=MOST_ISSUES).contains(&self.disputes.len())
+        (1..=MAX_ISSUES).contains(&self.disputes.len())
     }
 
     /// The side that a second reading takes on every dispute. `given` is its value at a path.
@@ -73,8 +96,9 @@ impl Objection {
         sides.all(|other| other == Some(side)).then_some(side)
     }
 
-    /// A refusal outweighs a dispute, and one second reading must settle the disputes with both answers.
-    pub(super) fn with(mut self, later: Self) -> Self {
+    /// Joins the objection on behalf of a `later` record to this one. A refusal outweighs a dispute,
+    /// and one second reading must settle the disputes with both records.
+    pub(super) fn combine(mut self, later: Self) -> Self {
         if later.disputes.is_empty() && !self.disputes.is_empty() {
             return later;
         }
