@@ -28,8 +28,11 @@ fn load(file: &'static str, name: &str) -> Schema {
 fn agree(file: &'static str, name: &str, samples: &Value) {
     let samples = samples.as_array().unwrap();
     let options = jsonschema::options().should_validate_formats(true);
+    // pydantic demands the tag of a `discriminator`, which the oracle takes for an annotation.
+    let tagged = r#""required": ["kind"], "discriminator":"#;
+    let standard = text(file, name).replace(r#""discriminator":"#, tagged);
     let oracle = options
-        .build(&serde_json::from_str(text(file, name)).unwrap())
+        .build(&serde_json::from_str(&standard).unwrap())
         .unwrap();
     let stored = serde_json::to_string(&load(file, name)).unwrap();
     let schema: Schema = stored.parse().unwrap();
@@ -73,7 +76,7 @@ fn pydantic_models() {
     agree(PYDANTIC, "Contact", &contacts);
     let sections = json!([
         {"heading": "a", "mascot": {"kind": "cat", "lives": 3}, "parts": [{"heading": "b", "mascot": {"kind": "dog", "barks": true}}]},
-        {"heading": "c", "mascot": {"lives": 1}},
+        {"heading": "c", "mascot": {"kind": "cat", "lives": 1}},
     ]);
     agree(PYDANTIC, "Section", &sections);
     agree(

@@ -6,5 +6,6 @@ mod extract;
 mod inputs;
 #[cfg(unix)]
 mod review;
+mod schemas;
 mod support;
 mod terminal;

@@ -1,33 +1,50 @@
-//! Gives a regex from outside JSON Schema's meaning, as the derive does for a type's.
+//! Parses the regex of a run-time schema, with the meaning that JSON Schema gives it.
 
 use std::convert::Infallible;
 use std::ops::Range;
 
 use regex_syntax::ast::{self, AssertionKind, Ast, ClassPerl, ClassPerlKind, ClassSetItem};
+use regex_syntax::hir::Hir;
 use regex_syntax::hir::translate::Translator;
 
-/// The regexes that stand for `source`, each with whether it must match or must not.
-///
-/// The engine has no lookahead. But one that follows `^` is a regex of its own on the same text.
-pub(super) fn translate(source: &str) -> Result<Vec<(String, bool)>, String> {
-    let (mut rest, mut all) = (source.strip_prefix('^').unwrap_or_default(), Vec::new());
-    while let Some(inside) = rest.strip_prefix("(?=").or(rest.strip_prefix("(?!")) {
-        // The group closes at the first `)` before which a whole regex stands.
-        let mut ends = inside.match_indices(')').map(|(at, _)| at).take(64);
-        let Some(end) = ends.find(|&end| parse(&inside[..end]).is_ok()) else {
-            break;
+use super::lookahead;
+
+/// Each lookahead costs a pass over the text.
+const MAX_LOOKAHEADS: usize = 32;
+
+pub(super) struct Translated {
+    pub regex: Hir,
+    /// Whether it has groups that stand for lookaheads, and so needs a `LookaheadRegex`.
+    pub has_lookahead: bool,
+}
+
+pub(super) fn translate(source: &str) -> Result<Translated, String> {
+    let grouped = with_groups_for_lookaheads(source)?;
+    let regex = regex_syntax::parse(&narrowed(&grouped)?).map_err(|error| error.to_string())?;
+    Ok(Translated {
+        regex,
+        has_lookahead: grouped != source,
+    })
+}
+
+/// The parser refuses each lookahead in turn, and says where it stands.
+fn with_groups_for_lookaheads(source: &str) -> Result<String, String> {
+    let mut source = source.to_owned();
+    for number in 0..=MAX_LOOKAHEADS {
+        let opening = match ast::parse::Parser::new().parse(&source) {
+            Err(error) if *error.kind() == ast::ErrorKind::UnsupportedLookAround => {
+                error.span().start.offset..error.span().end.offset
+            }
+            _ => return Ok(source),
         };
-        all.push((
-            narrowed(&format!("^(?:{})", &inside[..end]))?,
-            rest.starts_with("(?="),
-        ));
-        rest = &inside[end + 1..];
+        let name = match &source[opening.clone()] {
+            "(?=" => lookahead::POSITIVE,
+            "(?!" => lookahead::NEGATIVE,
+            _ => return Err("lookbehind is not supported".to_owned()),
+        };
+        source.replace_range(opening, &format!("(?<{name}{number}>"));
     }
-    if all.is_empty() || matches!(parse(rest)?, Ast::Alternation(_)) {
-        return Ok(vec![(narrowed(source)?, true)]);
-    }
-    all.push((narrowed(&format!("^{rest}"))?, true));
-    Ok(all)
+    Err(format!("it has more than {MAX_LOOKAHEADS} lookaheads"))
 }
 
 fn parse(source: &str) -> Result<Ast, String> {

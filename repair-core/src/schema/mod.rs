@@ -10,6 +10,7 @@ mod json_schema;
 mod keywords;
 mod kind;
 mod literal;
+mod lookahead;
 mod lookup;
 mod lower;
 mod map_keys;

@@ -1,25 +1,26 @@
 //! Runs a declared regex.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::meta::Regex;
 use regex_automata::util::primitives::StateID;
 use regex_automata::util::start;
 
+use super::lookahead::LookaheadRegex;
 use super::{Shared, ecma};
 use crate::issue::excerpt;
 
 /// A pattern whose table would be larger goes to the general engine.
 const MAX_TABLE_BYTES: usize = 64 << 10;
 
-/// The limits on the patterns of a schema from outside: as written, as compiled, and all together.
+/// The limits on the patterns of a run-time schema: as written, as compiled, and all together.
 const MAX_SOURCE_BYTES: usize = 4 << 10;
 const MAX_COMPILED_BYTES: usize = 5 << 20;
 const MAX_TOTAL_BYTES: usize = 32 << 20;
 /// What even the smallest pattern counts as, for the time that it takes to compile.
-const LEAST_BYTES: usize = 64 << 10;
+const MIN_BYTES: usize = 64 << 10;
 
 /// A regex that is known to be valid, compiled on first use.
 #[derive(Debug)]
@@ -51,7 +52,7 @@ impl Pattern {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Matcher {
     /// On a short field, walking a table takes less time than the general engine needs to start.
     Table {
@@ -59,8 +60,7 @@ enum Matcher {
         start: StateID,
     },
     General(Regex),
-    /// Each regex, and whether it must match or must not.
-    All(Vec<(Regex, bool)>),
+    Lookahead(Arc<LookaheadRegex>),
 }
 
 impl Matcher {
@@ -93,7 +93,7 @@ impl Matcher {
         let (dfa, mut state) = match self {
             Self::Table { dfa, start } => (dfa, *start),
             Self::General(regex) => return regex.is_match(text),
-            Self::All(all) => return all.iter().all(|(it, is_due)| it.is_match(text) == *is_due),
+            Self::Lookahead(regex) => return regex.is_match(text),
         };
         for byte in text.bytes() {
             state = dfa.next_state(state, byte);
@@ -106,10 +106,10 @@ impl Matcher {
     }
 }
 
-/// Compiles the patterns of one schema from outside, within the limits.
+/// Compiles the patterns of one run-time schema, within the limits.
 #[derive(Default)]
 pub(crate) struct Compiler {
-    known: HashMap<String, Vec<(Regex, bool)>>,
+    known: HashMap<String, Matcher>,
     bytes: usize,
 }
 
@@ -124,30 +124,40 @@ impl Compiler {
         let source = pattern.source();
         if !self.known.contains_key(source) {
             let refused = |why| format!("the regex /{}/ cannot be used: {why}", excerpt(source));
-            let all = self.build(source).map_err(refused)?;
-            self.known.insert(source.to_owned(), all);
+            let matcher = self.build(source).map_err(refused)?;
+            self.known.insert(source.to_owned(), matcher);
         }
-        _ = pattern
-            .compiled
-            .set(Some(Matcher::All(self.known[source].clone())));
+        _ = pattern.compiled.set(Some(self.known[source].clone()));
         Ok(())
     }
 
-    fn build(&mut self, source: &str) -> Result<Vec<(Regex, bool)>, String> {
+    fn build(&mut self, source: &str) -> Result<Matcher, String> {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(format!("it is longer than {MAX_SOURCE_BYTES} bytes"));
         }
-        let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES));
-        let mut all = Vec::new();
-        for (part, is_due) in ecma::translate(source)? {
-            let built = Regex::builder().configure(config.clone()).build(&part);
-            let regex = built.map_err(|_| "it is too large once it is compiled")?;
-            self.bytes += regex.memory_usage().max(LEAST_BYTES);
-            if self.bytes > MAX_TOTAL_BYTES {
-                return Err("the schema's regexes are too many or too large".to_owned());
-            }
-            all.push((regex, is_due));
+        let compiled = compile_within_limit(&ecma::translate(source)?);
+        let (matcher, bytes) = compiled.ok_or("it is too large once it is compiled")?;
+        self.bytes += bytes.max(MIN_BYTES);
+        if self.bytes > MAX_TOTAL_BYTES {
+            return Err("the schema's regexes are too many or too large".to_owned());
         }
-        Ok(all)
+        Ok(matcher)
     }
+}
+
+/// The matcher and its size in bytes, unless it is too large.
+fn compile_within_limit(translated: &ecma::Translated) -> Option<(Matcher, usize)> {
+    if translated.has_lookahead {
+        let mut bytes_left = MAX_COMPILED_BYTES;
+        let regex = LookaheadRegex::new(&translated.regex, &mut bytes_left)?;
+        let bytes = MAX_COMPILED_BYTES - bytes_left;
+        return Some((Matcher::Lookahead(Arc::new(regex)), bytes));
+    }
+    let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES));
+    let built = Regex::builder()
+        .configure(config)
+        .build_from_hir(&translated.regex);
+    let regex = built.ok()?;
+    let bytes = regex.memory_usage();
+    Some((Matcher::General(regex), bytes))
 }

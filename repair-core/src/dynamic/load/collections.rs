@@ -3,19 +3,24 @@
 use std::collections::HashSet;
 
 use super::fault::{Loaded, refuse};
+use super::finish::keeps;
 use super::loader::{Loader, Value, type_description};
-use super::parts::{Part, all, list, members, string};
-use super::scalars::{counts, length};
+use super::parts::{Part, address, all, list, members, string};
+use super::scalars::{ITEMS, KEYS, counts, length};
+use crate::issue::quoted;
 use crate::json::Ordered;
-use crate::schema::Rule;
-use crate::schema::declaration::{Body, Field, Form, MAX_DEFAULT_BYTES, Missing, Record, Style};
+use crate::schema::declaration::{
+    Body, Core, Field, Form, MAX_DEFAULT_BYTES, Missing, Record, Style,
+};
 use crate::schema::rules::{Counts, Length, Unique};
+use crate::schema::{Literal, Rule};
 
 const EMPTY: Rule = Rule::Length(Length(Counts::exactly(0)));
 
 impl<'a> Loader<'a> {
     pub(super) fn object(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Value> {
-        let (mut names, mut required) = (Vec::new(), HashSet::new());
+        let mut names = Vec::new();
+        let mut required = HashSet::new();
         for properties in all(parts, "properties") {
             names.extend(members(properties)?.iter().map(|(name, _)| &**name));
         }
@@ -24,12 +29,14 @@ impl<'a> Loader<'a> {
                 names.push(string(name)?);
                 required.insert(string(name)?);
             }
+            names.extend(&part.required_tags);
+            required.extend(&part.required_tags);
         }
         let mut seen = HashSet::new();
         names.retain(|name| seen.insert(*name));
 
         let rest = self.rest(parts, names.is_empty())?;
-        let length = length(parts, "minProperties", "maxProperties")?;
+        let length = length(parts, &KEYS)?;
         let rest = match rest {
             Rest::Kept(map) if names.is_empty() => return Ok(Value::new(map, length)),
             _ if !length.is_empty() => {
@@ -47,9 +54,13 @@ impl<'a> Loader<'a> {
         };
         let mut conditions = Vec::new();
         for name in names {
-            let own = self.parts(parts.iter().filter_map(|part| property(part.json, name)))?;
+            let own = self.parts(parts.iter().filter_map(|part| property(part, parts, name)))?;
             let value = match self.value(&own)? {
-                Some(value) => value,
+                Some(value) if self.allows_key(parts, name)? => value,
+                Some(_) => {
+                    let why = format!("`propertyNames` rules out its property {}", quoted(name));
+                    return refuse(parts[0].json, why);
+                }
                 None if required.contains(name) => {
                     return refuse(own[0].json, "this is required, and no value can satisfy it");
                 }
@@ -74,13 +85,36 @@ impl<'a> Loader<'a> {
         Ok(self.define(parts, Body::Struct(record)).into())
     }
 
+    /// Whether `propertyNames` allows the name of one of the object's own properties.
+    fn allows_key(&mut self, parts: &[Part<'a>], name: &str) -> Loaded<'a, bool> {
+        let mut schemas = all(parts, "propertyNames");
+        let Some(&first) = schemas.first() else {
+            return Ok(true);
+        };
+        schemas.push(self.text_type);
+        let Some(key) = self.value_of(schemas)? else {
+            return Ok(false);
+        };
+        let core = Core::of(&key.form, &[], &self.types);
+        let is_of_form = match (core.form, core.body) {
+            (Form::Text, _) => true,
+            (_, Some(Body::Enum(it))) if it.is_names() => {
+                it.variants.iter().any(|variant| variant.name == name)
+            }
+            _ => return refuse(first, "this cannot be enforced beside `properties`"),
+        };
+        let name = Literal::Text(name.into());
+        Ok(is_of_form && key.rules.iter().all(|rule| keeps(&name, rule)))
+    }
+
     /// What becomes of the keys that no part names.
     fn rest(&mut self, parts: &[Part<'a>], is_map: bool) -> Loaded<'a, Rest> {
-        let mut values = [
-            all(parts, "additionalProperties"),
-            all(parts, "unevaluatedProperties"),
-        ]
-        .concat();
+        let mut values = all(parts, "additionalProperties");
+        values.extend(
+            parts
+                .iter()
+                .filter_map(|part| unevaluated(part, parts, None)),
+        );
         let names = all(parts, "propertyNames");
         let mut key_rule = None;
         for patterned in all(parts, "patternProperties") {
@@ -143,14 +177,14 @@ impl<'a> Loader<'a> {
             .unwrap_or(0);
         let rest = self.value_of(at(width))?;
         if width == 0 {
-            let mut rules = length(parts, "minItems", "maxItems")?;
+            let mut rules = length(parts, &ITEMS)?;
             rules.extend(is_unique.then_some(Rule::Unique(Unique)));
             rules.extend(rest.is_none().then_some(EMPTY));
             let item = rest.map_or(Form::Any, Value::into_form);
             return Ok(Value::new(Form::List(Box::new(item)), rules));
         }
 
-        let Counts { min, max } = counts(parts, "minItems", "maxItems")?;
+        let Counts { min, max } = counts(parts, &ITEMS)?;
         let goes_on = rest.is_some() && !at(width).is_empty() && max.is_none_or(|max| max > width);
         if goes_on || min > width || is_unique {
             return refuse(
@@ -190,8 +224,29 @@ enum Rest {
     Kept(Form),
 }
 
-/// The schema that an object's schema has for a key.
-fn property<'a>(json: &'a Ordered, name: &str) -> Option<&'a Ordered> {
-    let named = json.get("properties").and_then(|all| all.get(name));
-    named.or_else(|| json.get("additionalProperties"))
+/// The schema that one of an object's `parts` has for the key `name`.
+fn property<'a>(part: &Part<'a>, parts: &[Part<'a>], name: &str) -> Option<&'a Ordered> {
+    named_property(part, name)
+        .or_else(|| part.json.get("additionalProperties"))
+        .or_else(|| unevaluated(part, parts, Some(name)))
+}
+
+fn named_property<'a>(part: &Part<'a>, name: &str) -> Option<&'a Ordered> {
+    part.json.get("properties")?.get(name)
+}
+
+/// The `unevaluatedProperties` of `part`, unless it or a schema that it brings in has another for the
+/// key. `None` stands for a key that no part names.
+fn unevaluated<'a>(part: &Part<'a>, parts: &[Part<'a>], key: Option<&str>) -> Option<&'a Ordered> {
+    let schema = part.json.get("unevaluatedProperties")?;
+    let evaluates = |it: &Part<'_>| {
+        it.json.get("additionalProperties").is_some()
+            || key.is_some_and(|key| named_property(it, key).is_some())
+    };
+    let mut inner = parts
+        .iter()
+        .filter(|it| it.evaluates_for.contains(&address(part.json)));
+    let is_evaluated = evaluates(part)
+        || inner.any(|it| evaluates(it) || it.json.get("unevaluatedProperties").is_some());
+    (!is_evaluated).then_some(schema)
 }

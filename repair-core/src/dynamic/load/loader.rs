@@ -4,19 +4,22 @@ use std::collections::{HashMap, HashSet};
 
 use super::UNTITLED;
 use super::fault::{Loaded, refuse};
-use super::finish::{Later, check_examples};
-use super::parts::{OF_TYPE, Part, all, list, string, text};
+use super::finish::{Later, check_examples, keeps};
+use super::keywords::OF_TYPE;
+use super::parts::{Address, Part, address, all, list, reference_bases, string, text};
 use super::scalars::literal;
 use crate::json::Ordered;
-use crate::schema::Rule;
 use crate::schema::declaration::{Body, Enum, Field, Form, Missing, Record, Style, Type};
 use crate::schema::pattern::Compiler;
 use crate::schema::rules::Example;
+use crate::schema::{Literal, Rule};
 
 /// Of values and unions, each inside the last.
 const MAX_DEPTH: usize = 48;
 /// Unions beside each other multiply, so the size of the text does not bound the work.
 const MAX_WORK: usize = 1_000_000;
+/// How many of the `examples` of a value are tried against its rules.
+const MAX_EXAMPLES: usize = 4;
 
 pub(super) struct Loader<'a> {
     pub document: &'a Ordered,
@@ -25,10 +28,20 @@ pub(super) struct Loader<'a> {
     pub types: Vec<Type>,
     pub patterns: Compiler,
     pub later: Later<'a>,
-    /// By the address of each shaping part, and how many of its unions are taken apart.
-    known: HashMap<Vec<(usize, usize)>, Known>,
+    pub reference_bases: HashMap<Address, &'a Ordered>,
+    /// By the parts that shape the value.
+    known: HashMap<Vec<PartKey<'a>>, Known>,
     depth: usize,
     work: usize,
+}
+
+/// All that a part contributes to the form of a value.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct PartKey<'a> {
+    schema: Address,
+    unions_taken: usize,
+    evaluates_for: Vec<Address>,
+    required_tags: Vec<&'a str>,
 }
 
 enum Known {
@@ -101,6 +114,7 @@ impl<'a> Loader<'a> {
             types: Vec::new(),
             patterns: Compiler::default(),
             later: Later::default(),
+            reference_bases: reference_bases(document),
             known: HashMap::new(),
             depth: 0,
             work: 0,
@@ -175,7 +189,13 @@ impl<'a> Loader<'a> {
             let rules = part.attributes.rules.iter();
             value.rules.extend(rules.map(|(_, rule)| rule.clone()));
         }
-        let example = untold().find_map(|part| literal(list(part.json, "examples").ok()?.first()?));
+        // `examples` is an annotation, so an entry that breaks a rule is only kept from the model.
+        let examples = untold().flat_map(|part| list(part.json, "examples").unwrap_or_default());
+        let is_valid = |example: &Literal| value.rules.iter().all(|rule| keeps(example, rule));
+        let example = examples
+            .take(MAX_EXAMPLES)
+            .map_while(literal)
+            .find(is_valid);
         value
             .rules
             .extend(example.map(|example| Rule::Example(Example(example))));
@@ -190,8 +210,13 @@ impl<'a> Loader<'a> {
 
     /// Reads each set of parts once, so that a type is shared, and a recursive one finds itself.
     fn remembered(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Option<Value>> {
-        let address = |part: &Part<'_>| (std::ptr::from_ref(part.json).addr(), part.unions_taken);
-        let key: Vec<_> = parts.iter().map(address).collect();
+        let key = parts.iter().map(|part| PartKey {
+            schema: address(part.json),
+            unions_taken: part.unions_taken,
+            evaluates_for: part.evaluates_for.clone(),
+            required_tags: part.required_tags.clone(),
+        });
+        let key: Vec<_> = key.collect();
         match self.known.get(&key) {
             Some(Known::Done(value)) => return Ok(value.clone()),
             Some(Known::Open(Some(index))) => return Ok(Some(Form::Named(*index).into())),
@@ -328,6 +353,7 @@ fn types<'a>(
             .iter()
             .filter(|(_, keywords)| keywords.iter().any(has));
         types = spoken.map(|(name, _)| *name).collect();
+        types.dedup();
         if types.is_empty() {
             return Ok(has(&"format").then(|| vec!["string"]));
         }

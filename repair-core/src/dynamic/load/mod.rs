@@ -8,6 +8,8 @@ mod collections;
 mod expression;
 mod fault;
 mod finish;
+mod javascript;
+mod keywords;
 mod loader;
 mod parts;
 mod scalars;

@@ -1,74 +1,22 @@
 //! The schemas that apply to one value, and their keywords.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::attribute::{Attributes, KEYWORD};
+use super::attribute::Attributes;
 use super::fault::{Fault, Loaded, refuse};
+use super::keywords;
 use super::loader::Loader;
 use crate::json::{Number, Ordered};
 
-/// Each JSON type, and the keywords that say nothing of any other.
-pub(super) const OF_TYPE: [(&str, &[&str]); 4] = [
-    (
-        "object",
-        &[
-            "properties",
-            "required",
-            "additionalProperties",
-            "unevaluatedProperties",
-            "patternProperties",
-            "propertyNames",
-            "minProperties",
-            "maxProperties",
-        ],
-    ),
-    (
-        "array",
-        &[
-            "items",
-            "prefixItems",
-            "additionalItems",
-            "minItems",
-            "maxItems",
-            "uniqueItems",
-        ],
-    ),
-    ("string", &["minLength", "maxLength", "pattern"]),
-    (
-        "number",
-        &[
-            "minimum",
-            "maximum",
-            "exclusiveMinimum",
-            "exclusiveMaximum",
-            "multipleOf",
-        ],
-    ),
-];
-const OF_ANY_TYPE: [&str; 8] = [
-    "type", "nullable", "enum", "const", "format", "anyOf", "oneOf", "not",
-];
-const UNENFORCED: [&str; 8] = [
-    "if",
-    "contains",
-    "dependencies",
-    "dependentRequired",
-    "dependentSchemas",
-    "unevaluatedItems",
-    "$dynamicRef",
-    "$recursiveRef",
-];
-/// As keywords these would pass for annotations, and their rule would be lost without a word.
-const MISPLACED: [&str; 6] = [
-    "extract",
-    "grounded",
-    "conflict",
-    "check",
-    "checks",
-    "required_if",
-];
+/// Identifies a schema by its place in the document, which stays put while it is loaded.
+pub(super) type Address = usize;
 
+pub(super) fn address(json: &Ordered) -> Address {
+    std::ptr::from_ref(json).addr()
+}
+
+/// One of the schemas that apply to a value.
 #[derive(Clone)]
 pub(super) struct Part<'a> {
     pub json: &'a Ordered,
@@ -79,6 +27,10 @@ pub(super) struct Part<'a> {
     pub unions_taken: usize,
     /// Whether its description and attributes stand on a union around this value.
     pub is_told: bool,
+    /// The schemas around it whose `unevaluatedProperties` leaves out the keys that it names.
+    pub evaluates_for: Vec<Address>,
+    /// The keys that the `discriminator` of a union around it makes required.
+    pub required_tags: Vec<&'a str>,
 }
 
 impl Part<'_> {
@@ -88,8 +40,16 @@ impl Part<'_> {
     }
 
     pub fn shaping_keywords(&self) -> impl Iterator<Item = &'static str> {
-        let keywords = OF_TYPE.iter().flat_map(|(_, all)| *all).chain(&OF_ANY_TYPE);
-        keywords.copied().filter(|key| self.json.get(key).is_some())
+        keywords::shaping().filter(|key| self.json.get(key).is_some())
+    }
+
+    /// The `evaluates_for` of a schema that this one brings in, by `$ref`, `allOf` or a union.
+    pub fn evaluates_for_inner(&self) -> Vec<Address> {
+        let own = self
+            .json
+            .get("unevaluatedProperties")
+            .map(|_| address(self.json));
+        self.evaluates_for.iter().copied().chain(own).collect()
     }
 
     pub fn admits_nothing(&self) -> bool {
@@ -105,8 +65,25 @@ impl<'a> Loader<'a> {
     ) -> Loaded<'a, Vec<Part<'a>>> {
         let mut parts = Vec::new();
         for schema in schemas {
-            self.gather(schema, None, &mut Vec::new(), &mut parts)?;
+            self.gather(schema, None, &[], &mut Vec::new(), &mut parts)?;
         }
+        Ok(parts)
+    }
+
+    /// The parts of one arm of the union in `union`.
+    pub(super) fn parts_of_arm(
+        &mut self,
+        arm: &'a Ordered,
+        union: &Part<'a>,
+    ) -> Loaded<'a, Vec<Part<'a>>> {
+        let mut parts = Vec::new();
+        self.gather(
+            arm,
+            None,
+            &union.evaluates_for_inner(),
+            &mut Vec::new(),
+            &mut parts,
+        )?;
         Ok(parts)
     }
 
@@ -114,63 +91,58 @@ impl<'a> Loader<'a> {
         &mut self,
         json: &'a Ordered,
         name: Option<&'a str>,
-        way: &mut Vec<&'a Ordered>,
+        evaluates_for: &[Address],
+        ancestors: &mut Vec<&'a Ordered>,
         parts: &mut Vec<Part<'a>>,
     ) -> Loaded<'a, ()> {
-        if way.iter().any(|outer| std::ptr::eq(*outer, json)) {
+        if ancestors.iter().any(|outer| std::ptr::eq(*outer, json)) {
             return refuse(json, "it is defined as itself");
         }
-        self.spend(json, parts.len(), way.len())?;
-        if parts.iter().any(|part| std::ptr::eq(part.json, json)) {
+        self.spend(json, parts.len(), ancestors.len())?;
+        let is_same =
+            |part: &Part<'_>| std::ptr::eq(part.json, json) && part.evaluates_for == evaluates_for;
+        if parts.iter().any(is_same) {
             return Ok(());
         }
-        check_keywords(json)?;
+        keywords::check(json)?;
         let part = Part {
             json,
             attributes: Rc::new(Attributes::of(json, &mut self.patterns)?),
             name,
             unions_taken: 0,
             is_told: false,
+            evaluates_for: evaluates_for.to_vec(),
+            required_tags: Vec::new(),
         };
+        let evaluates_for = &part.evaluates_for_inner();
         parts.push(part);
-        way.push(json);
+        ancestors.push(json);
         if let Some(reference) = json.get("$ref") {
             let Ordered::Text(pointer) = reference else {
                 return refuse(reference, "must be a string");
             };
-            let Some(target) = resolve(self.document, pointer) else {
+            let base = self.reference_bases.get(&address(json));
+            let nested = base.and_then(|base| resolve(base, pointer));
+            let Some(target) = nested.or_else(|| resolve(self.document, pointer)) else {
                 return refuse(
                     reference,
                     "must point into this schema, as `#/$defs/Name` does; nothing is fetched",
                 );
             };
-            self.gather(target, pointer.rsplit('/').next(), way, parts)?;
+            self.gather(
+                target,
+                pointer.rsplit('/').next(),
+                evaluates_for,
+                ancestors,
+                parts,
+            )?;
         }
         for schema in list(json, "allOf")? {
-            self.gather(schema, name, way, parts)?;
+            self.gather(schema, name, evaluates_for, ancestors, parts)?;
         }
-        way.pop();
+        ancestors.pop();
         Ok(())
     }
-}
-
-fn check_keywords(json: &Ordered) -> Loaded<'_, ()> {
-    if matches!(json, Ordered::Bool(_)) {
-        return Ok(());
-    }
-    for (keyword, value) in members(json)? {
-        let is_never = *value == Ordered::Bool(true) || members(value).is_ok_and(<[_]>::is_empty);
-        if UNENFORCED.contains(&&**keyword) || (keyword == "not" && !is_never) {
-            let advice = format!("a `check` or `required_if` in `{KEYWORD}` may say the same");
-            return refuse(value, format!("this keyword cannot be enforced; {advice}"));
-        }
-        let name = keyword.trim_start_matches("x-").replace('-', "_");
-        if keyword != KEYWORD && MISPLACED.contains(&&*name) {
-            let example = format!(r#""{KEYWORD}": "grounded" or "{KEYWORD}": "check(a == b)""#);
-            return refuse(value, format!("write this as in {example}"));
-        }
-    }
-    Ok(())
 }
 
 /// The members of what must be an object with no key twice.
@@ -183,6 +155,26 @@ pub(super) fn members(json: &Ordered) -> Loaded<'_, &[(String, Ordered)]> {
         Some((_, repeat)) => refuse(repeat, "this key stands twice"),
         None => Ok(members),
     }
+}
+
+/// For each schema with a `$ref`, the nearest schema around it with an `$id`, where `#` then points.
+pub(super) fn reference_bases(document: &Ordered) -> HashMap<Address, &Ordered> {
+    let mut bases = HashMap::new();
+    let mut pending = vec![(document, document)];
+    while let Some((json, mut base)) = pending.pop() {
+        if text(json, "$id").is_some_and(|id| !id.starts_with('#')) {
+            base = json;
+        }
+        if json.get("$ref").is_some() {
+            bases.insert(address(json), base);
+        }
+        match json {
+            Ordered::List(items) => pending.extend(items.iter().map(|item| (item, base))),
+            Ordered::Object(members) => pending.extend(members.iter().map(|(_, it)| (it, base))),
+            _ => {}
+        }
+    }
+    bases
 }
 
 /// The value that a local `$ref` points to.

@@ -5,8 +5,10 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 use super::fault::{Fault, Loaded, refuse};
 use super::finish::keeps;
+use super::javascript::in_rust_syntax;
+use super::keywords::{OF_PYDANTIC, is_of_numbers};
 use super::loader::{Loader, Value, type_description};
-use super::parts::{Part, all, number, string};
+use super::parts::{Part, all, members, number, string, text};
 use crate::json::{Number, Ordered};
 use crate::schema::declaration::{Body, Enum, Form, Record, Style};
 use crate::schema::rules::{Counts, Formatted, Length, MultipleOf, OneOf, Range, Regex};
@@ -14,6 +16,9 @@ use crate::schema::{Format, Kind, Literal, Rule};
 
 /// zod bounds every integer by this. Such a bound is the type's, and is not told to a model.
 const LARGEST_SAFE: f64 = 9_007_199_254_740_991.0;
+
+/// As many as an exact `Number` holds.
+const MAX_DIGITS: u8 = 38;
 
 /// How pydantic's pattern for a `Decimal` begins, and how those of schemars and this crate do.
 const DECIMALS: [&str; 3] = [
@@ -106,14 +111,14 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn regex(&mut self, source: &str, at: &'a Ordered) -> Loaded<'a, Rule> {
-        let pattern = self.patterns.pattern(source);
+        let pattern = self.patterns.pattern(&in_rust_syntax(source));
         Ok(Rule::Regex(Regex(
             pattern.map_err(|why| Fault::at(at, why))?,
         )))
     }
 
     fn text(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Value> {
-        let mut value = Value::new(Form::Text, length(parts, "minLength", "maxLength")?);
+        let mut value = Value::new(Form::Text, length(parts, &CHARACTERS)?);
         let patterns = all(parts, "pattern");
         for &json in &patterns {
             let source = string(json)?;
@@ -147,6 +152,17 @@ impl<'a> Loader<'a> {
                 _ => {}
             }
         }
+        let is_plain = matches!(value.form, Form::Text) && value.rules.is_empty();
+        let mut of_pydantic = OF_PYDANTIC.iter().flat_map(|keyword| all(parts, keyword));
+        // pydantic writes a `Decimal` as a number or a string, and its bounds hold for both.
+        if is_plain && of_pydantic.next().is_some() {
+            value.form = Form::DecimalText;
+        }
+        if matches!(value.form, Form::DecimalText) {
+            value.rules.extend(numeric(parts, false)?.rules);
+        } else {
+            refuse_bounds_on_text(parts)?;
+        }
         let is_of_text = |rule: &Rule| !matches!(rule, Rule::Range(_) | Rule::MultipleOf(_));
         let is_text = !matches!(
             value.form,
@@ -160,6 +176,23 @@ impl<'a> Loader<'a> {
         }
         Ok(value)
     }
+}
+
+/// Refuses a keyword for numbers that is meant for a string, such as a bound on a date.
+fn refuse_bounds_on_text<'a>(parts: &[Part<'a>]) -> Loaded<'a, ()> {
+    for part in parts {
+        let is_of_string = text(part.json, "type") == Some("string");
+        for (key, value) in members(part.json)? {
+            if OF_PYDANTIC.contains(&&**key) || (is_of_string && is_of_numbers(key)) {
+                let advice = r#"add "format": "decimal" to a number, or write a `check` on a date"#;
+                return refuse(
+                    value,
+                    format!("this cannot be enforced on a string; {advice}"),
+                );
+            }
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn format(name: &str) -> Option<Formatted> {
@@ -179,10 +212,20 @@ pub(super) fn format(name: &str) -> Option<Formatted> {
 
 /// The digits before and after the point, from the rest of pydantic's pattern for a `Decimal`.
 fn digit_rules(pattern: &str) -> Vec<Rule> {
-    let count = |digits: &str| digits.parse().ok().filter(|count: &u8| *count <= 38);
+    let count = |digits: &str| {
+        digits
+            .parse()
+            .ok()
+            .filter(|count: &u8| *count <= MAX_DIGITS)
+    };
     let whole = (pattern.strip_prefix(r"(?:\d{0,")).and_then(|it| count(it.split_once('}')?.0));
     let places = (pattern.trim_end_matches(')').strip_suffix("}0*$"))
         .and_then(|it| count(it.rsplit_once(r"\d{0,")?.1));
+    digit_limits(whole, places)
+}
+
+/// The rules that allow so many digits before the point, and so many after it.
+fn digit_limits(whole: Option<u8>, places: Option<u8>) -> Vec<Rule> {
     let range = whole.map(|digits| {
         let limit = Number::unsigned(10_u128.pow(digits.into()));
         Rule::Range(Range(Excluded(-limit), Excluded(limit)))
@@ -191,26 +234,42 @@ fn digit_rules(pattern: &str) -> Vec<Rule> {
     range.into_iter().chain(step).collect()
 }
 
-fn numeric<'a>(parts: &[Part<'a>], is_integer: bool) -> Loaded<'a, Value> {
-    let (mut min, mut max) = (
-        Number::signed(i64::MIN.into()),
-        Number::unsigned(u64::MAX.into()),
-    );
-    let mut rules = Vec::new();
-    for part in parts {
-        let lows = bounds(part.json, "minimum", "exclusiveMinimum")?;
-        let highs = bounds(part.json, "maximum", "exclusiveMaximum")?;
-        rules.extend(
-            lows.into_iter()
-                .map(|low| Rule::Range(Range(low, Unbounded))),
-        );
-        rules.extend(
-            highs
-                .into_iter()
-                .map(|high| Rule::Range(Range(Unbounded, high))),
+/// The rules of pydantic's `max_digits` and `decimal_places`.
+fn declared_digit_rules(schema: &Ordered) -> Loaded<'_, Vec<Rule>> {
+    let count = |json| match u8::try_from(count(json)?) {
+        Ok(count) if count <= MAX_DIGITS => Ok(count),
+        _ => refuse(json, format!("must be at most {MAX_DIGITS}")),
+    };
+    let digits = schema.get("max_digits").map(count).transpose()?;
+    let places = schema.get("decimal_places").map(count).transpose()?;
+    if digits.is_some() && places.is_none() {
+        return refuse(
+            schema,
+            "`max_digits` can be enforced only with `decimal_places`",
         );
     }
-    for json in all(parts, "multipleOf") {
+    let whole = digits
+        .zip(places)
+        .map(|(digits, places)| digits.saturating_sub(places));
+    Ok(digit_limits(whole, places))
+}
+
+fn numeric<'a>(parts: &[Part<'a>], is_integer: bool) -> Loaded<'a, Value> {
+    let mut min = Number::signed(i64::MIN.into());
+    let mut max = Number::unsigned(u64::MAX.into());
+    let mut rules = Vec::new();
+    for part in parts {
+        for (inclusive, exclusive) in [("minimum", "exclusiveMinimum"), ("ge", "gt")] {
+            let lows = bounds(part.json, inclusive, exclusive)?.into_iter();
+            rules.extend(lows.map(|low| Rule::Range(Range(low, Unbounded))));
+        }
+        for (inclusive, exclusive) in [("maximum", "exclusiveMaximum"), ("le", "lt")] {
+            let highs = bounds(part.json, inclusive, exclusive)?.into_iter();
+            rules.extend(highs.map(|high| Rule::Range(Range(Unbounded, high))));
+        }
+        rules.extend(declared_digit_rules(part.json)?);
+    }
+    for json in [all(parts, "multipleOf"), all(parts, "multiple_of")].concat() {
         let step = MultipleOf::new(number(json)?).map_err(|why| Fault::at(json, why))?;
         rules.push(Rule::MultipleOf(step));
     }
@@ -246,9 +305,13 @@ fn numeric<'a>(parts: &[Part<'a>], is_integer: bool) -> Loaded<'a, Value> {
     Ok(Value::new(form, rules))
 }
 
-fn bounds<'a>(json: &'a Ordered, within: &str, beyond: &str) -> Loaded<'a, Vec<Bound<Number>>> {
-    let within = json.get(within).map(number).transpose()?;
-    Ok(match json.get(beyond) {
+fn bounds<'a>(
+    json: &'a Ordered,
+    inclusive: &str,
+    exclusive: &str,
+) -> Loaded<'a, Vec<Bound<Number>>> {
+    let within = json.get(inclusive).map(number).transpose()?;
+    Ok(match json.get(exclusive) {
         // Draft 4 and OpenAPI 3.0 make it a flag on the other keyword.
         Some(Ordered::Bool(true)) => Vec::from_iter(within.map(Excluded)),
         Some(Ordered::Bool(false)) | None => Vec::from_iter(within.map(Included)),
@@ -259,21 +322,59 @@ fn bounds<'a>(json: &'a Ordered, within: &str, beyond: &str) -> Loaded<'a, Vec<B
     })
 }
 
-pub(super) fn counts<'a>(parts: &[Part<'a>], fewest: &str, most: &str) -> Loaded<'a, Counts> {
-    let count = |json| match number(json)? {
+/// The keywords for the size of one JSON type.
+pub(super) struct SizeKeywords {
+    json_type: &'static str,
+    min: &'static str,
+    max: &'static str,
+}
+
+const CHARACTERS: SizeKeywords = SizeKeywords {
+    json_type: "string",
+    min: "minLength",
+    max: "maxLength",
+};
+pub(super) const ITEMS: SizeKeywords = SizeKeywords {
+    json_type: "array",
+    min: "minItems",
+    max: "maxItems",
+};
+pub(super) const KEYS: SizeKeywords = SizeKeywords {
+    json_type: "object",
+    min: "minProperties",
+    max: "maxProperties",
+};
+
+fn count(json: &Ordered) -> Loaded<'_, usize> {
+    match number(json)? {
         count if count.is_whole() && count.to_f64() >= 0.0 => {
             Ok(Counts::within(Included(count), Unbounded).min)
         }
         _ => refuse(json, "must be a whole number, and not negative"),
+    }
+}
+
+pub(super) fn counts<'a>(parts: &[Part<'a>], keywords: &SizeKeywords) -> Loaded<'a, Counts> {
+    // After a validator, pydantic writes the size of a map with the keywords of a string.
+    let limits = |keyword, of_strings| {
+        let is_of_type = |it: &&Part<'_>| text(it.json, "type") == Some(keywords.json_type);
+        let misnamed = parts
+            .iter()
+            .filter(is_of_type)
+            .filter_map(move |it| it.json.get(of_strings));
+        all(parts, keyword)
+            .into_iter()
+            .chain(misnamed)
+            .collect::<Vec<_>>()
     };
     let mut counts = Counts { min: 0, max: None };
-    for json in all(parts, fewest) {
+    for json in limits(keywords.min, CHARACTERS.min) {
         counts.min = counts.min.max(count(json)?);
     }
-    for json in all(parts, most) {
+    for json in limits(keywords.max, CHARACTERS.max) {
         let max = count(json)?;
         if max < counts.min {
-            return refuse(json, format!("is less than `{fewest}`"));
+            return refuse(json, format!("is less than `{}`", keywords.min));
         }
         counts.max = Some(counts.max.map_or(max, |other| other.min(max)));
     }
@@ -281,8 +382,8 @@ pub(super) fn counts<'a>(parts: &[Part<'a>], fewest: &str, most: &str) -> Loaded
 }
 
 /// The rule on a length, if there is one.
-pub(super) fn length<'a>(parts: &[Part<'a>], fewest: &str, most: &str) -> Loaded<'a, Vec<Rule>> {
-    let counts = counts(parts, fewest, most)?;
+pub(super) fn length<'a>(parts: &[Part<'a>], keywords: &SizeKeywords) -> Loaded<'a, Vec<Rule>> {
+    let counts = counts(parts, keywords)?;
     let is_bounded = counts.min > 0 || counts.max.is_some();
     Ok(Vec::from_iter(
         is_bounded.then_some(Rule::Length(Length(counts))),

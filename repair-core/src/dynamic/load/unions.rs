@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use super::fault::Loaded;
 use super::loader::{Loader, Value, type_description};
-use super::parts::{Part, list};
+use super::parts::{Part, list, text};
 use crate::issue::quoted;
+use crate::json::Ordered;
+use crate::schema::Rule;
 use crate::schema::declaration::{
     Body, Core, Enum, Field, Form, Missing, Record, Style, Tagging, Type,
 };
@@ -34,7 +36,8 @@ impl<'a> Loader<'a> {
             for part in &around {
                 self.spend(part.json, 0, 0)?;
             }
-            let own = self.parts([arm])?;
+            let mut own = self.parts_of_arm(arm, &parts[index])?;
+            require_tags(&parts[index], &mut own);
             arms.extend(self.value(&[&around[..], &own].concat())?);
         }
         Ok(Some((arms, keyword == "oneOf")))
@@ -49,6 +52,10 @@ impl<'a> Loader<'a> {
         let is_null = |arm: &&Value| matches!(arm.form, Form::Unit | Form::Optional(_));
         let nulls = arms.iter().filter(is_null).count();
         let is_nullable = nulls == 1 || (nulls > 1 && !exclusive);
+        // In a `oneOf`, a null also fits an arm that takes any value, and then fits two.
+        if exclusive && nulls > 0 && arms.iter().any(|arm| matches!(arm.form, Form::Any)) {
+            return Some(self.untagged(parts, arms, exclusive));
+        }
         arms.retain(|arm| !matches!(arm.form, Form::Unit));
         for arm in &mut arms {
             if let Form::Optional(inner) = &arm.form {
@@ -56,19 +63,11 @@ impl<'a> Loader<'a> {
             }
         }
         join_decimal(&mut arms);
-        self.join_names(parts, &mut arms);
+        self.join_names(parts, &mut arms, exclusive);
         let mut value = match <[Value; 1]>::try_from(arms) {
             Ok([only]) => only,
             Err(arms) if arms.is_empty() => return is_nullable.then(|| Form::Unit.into()),
-            Err(arms) => {
-                let declared = Enum {
-                    description: type_description(parts),
-                    variants: arms.into_iter().map(Value::into_newtype).collect(),
-                    exclusive,
-                    ..Enum::default()
-                };
-                self.define(parts, Body::Enum(declared)).into()
-            }
+            Err(arms) => self.untagged(parts, arms, exclusive),
         };
         if is_nullable {
             value.form = Form::Optional(Box::new(value.form));
@@ -76,8 +75,18 @@ impl<'a> Loader<'a> {
         Some(value)
     }
 
+    fn untagged(&mut self, parts: &[Part<'a>], arms: Vec<Value>, exclusive: bool) -> Value {
+        let declared = Enum {
+            description: type_description(parts),
+            variants: arms.into_iter().map(Value::into_newtype).collect(),
+            exclusive,
+            ..Enum::default()
+        };
+        self.define(parts, Body::Enum(declared)).into()
+    }
+
     /// Makes one enum of the arms that are bare names, so that one issue lists them all.
-    fn join_names(&mut self, parts: &[Part<'a>], arms: &mut Vec<Value>) {
+    fn join_names(&mut self, parts: &[Part<'a>], arms: &mut Vec<Value>, exclusive: bool) {
         let names = |arm: &Value| match arm.form {
             Form::Named(index) if arm.rules.is_empty() => match &self.types[index].body {
                 Body::Enum(it) if it.is_names() && it.tagged > 0 => Some(&it.variants),
@@ -88,21 +97,43 @@ impl<'a> Loader<'a> {
         if arms.iter().filter_map(names).count() < 2 {
             return;
         }
-        let (mut variants, mut seen) = (Vec::new(), HashSet::new());
+        // A name in two arms of a `oneOf` is not allowed, so those arms stay apart.
+        let mut distinct = HashSet::new();
+        let mut all = arms.iter().filter_map(names).flatten();
+        if exclusive && !all.all(|variant| distinct.insert(&variant.name)) {
+            return;
+        }
+        let mut variants = Vec::new();
+        let mut seen = HashSet::new();
         arms.retain(|arm| {
             let Some(own) = names(arm) else { return true };
             if seen.insert(own.as_ptr()) {
-                variants.extend(own.iter().map(|variant| {
-                    Record {
-                        description: (arm.description.clone().filter(|_| own.len() == 1))
-                            .or(variant.description.clone()),
-                        ..variant.clone()
-                    }
+                let of_arm = arm.description.as_ref().filter(|_| own.len() == 1);
+                variants.extend(own.iter().map(|variant| Record {
+                    description: of_arm.or(variant.description.as_ref()).cloned(),
+                    ..variant.clone()
                 }));
             }
             false
         });
         arms.insert(0, self.names(parts, variants).into());
+    }
+}
+
+/// A `discriminator` chooses the arm by a key, so that key must be there even if it has a default.
+fn require_tags<'a>(union: &Part<'a>, arm: &mut [Part<'a>]) {
+    let discriminator = union.json.get("discriminator");
+    let own = discriminator.and_then(|it| text(it, "propertyName"));
+    let is_required = |tag: &str| {
+        let mut required = arm
+            .iter()
+            .flat_map(|it| list(it.json, "required").unwrap_or_default());
+        required.any(|name| matches!(name, Ordered::Text(name) if name == tag))
+    };
+    let tags = union.required_tags.iter().copied().chain(own);
+    let tags = tags.filter(|tag| !is_required(tag)).collect();
+    if let Some(part) = arm.iter_mut().find(|part| part.is_shaping()) {
+        part.required_tags = tags;
     }
 }
 
@@ -119,7 +150,11 @@ fn join_decimal(arms: &mut Vec<Value>) {
         .position(|arm| matches!(arm.form, Form::DecimalText));
     let number = arms.iter().position(|arm| matches!(arm.form, Form::Double));
     if let (Some(text), Some(number)) = (text, number) {
-        let rules = std::mem::take(&mut arms[text].rules);
+        let mut rules = std::mem::take(&mut arms[text].rules);
+        // A keyword beside the union has given its rule to both arms.
+        let stored = |rule: &Rule| serde_json::to_string(rule).ok();
+        let of_number: HashSet<_> = arms[number].rules.iter().map(stored).collect();
+        rules.retain(|rule| !of_number.contains(&stored(rule)));
         arms[number].rules.extend(rules);
         arms[number].form = Form::Decimal;
         arms.remove(text);

@@ -34,7 +34,123 @@ fn each_keyword_admits_one_value_and_refuses_another() {
          {"b": 1}, {"b": 1, "c": 1}, "a.c unknown_field"],
         [{"properties": {"b": true}, "anyOf": [{"required": ["b"]}, {"required": ["c"]}]}, {"c": 1}, {}, "a.b missing"],
         [{"anyOf": [{"type": "number"}, {"type": "string"}], "format": "decimal"}, "1.50", "x", "a type_mismatch"],
+        [{"oneOf": [{}, {"type": "null"}]}, 1, null, "a type_mismatch"],
+        [{"oneOf": [{"enum": ["a", "b"]}, {"enum": ["b", "c"]}]}, "a", "b", "a type_mismatch"],
+        [{"$id": "inner", "$ref": "#/$defs/a~1b%20c", "$defs": {"a/b c": {"minimum": 9}}}, 9, 5, "a out_of_range"],
     ]);
+    assert_admits_and_refuses(cases);
+}
+
+#[test]
+fn pydantics_own_keywords_are_enforced() {
+    let numbers = json!([{"type": "integer"}, {"type": "number"}]);
+    let decimal = json!([{"type": "number"}, {"type": "string"}]);
+    assert_admits_and_refuses(json!([
+        [{"anyOf": numbers, "ge": 0}, 0, -0.5, "a out_of_range"],
+        [{"type": "integer", "gt": 0}, 1, 0, "a out_of_range"],
+        [{"type": "number", "le": 10}, 10, 10.5, "a out_of_range"],
+        [{"type": "number", "lt": 10}, 9.5, 10, "a out_of_range"],
+        [{"type": "integer", "multiple_of": 5}, 10, 11, "a out_of_range"],
+        [{"anyOf": decimal, "ge": 0}, "1.50", "-1.50", "a out_of_range"],
+        [{"anyOf": decimal, "decimal_places": 2}, 0.25, "0.125", "a out_of_range"],
+        [{"anyOf": decimal, "max_digits": 5, "decimal_places": 2}, 999.99, 1000, "a out_of_range"],
+        [{"type": "string", "format": "decimal", "minimum": 0}, "0", "-1", "a out_of_range"],
+        [{"type": "object", "maxLength": 1}, {"b": 1}, {"b": 1, "c": 2}, "a length"],
+    ]));
+}
+
+#[test]
+fn unevaluated_properties_sees_only_its_own_schema_and_those_it_brings_in() {
+    let [b, c] = ["b", "c"].map(|key| json!({"properties": {key: true}}));
+    let only_b = json!({"allOf": [b], "unevaluatedProperties": false});
+    assert_admits_and_refuses(json!([
+        [{"allOf": [b, c], "unevaluatedProperties": false}, {"b": 1, "c": 1}, {"zzz": 1}, "a.zzz unknown_field"],
+        [{"allOf": [only_b, c]}, {"b": 1}, {"b": 1, "c": 1}, "a.c unknown_field"],
+        [{"allOf": [only_b], "properties": {"c": true}}, {"b": 1}, {"b": 1, "c": 1}, "a.c unknown_field"],
+        [{"allOf": [{"unevaluatedProperties": {"type": "integer"}}, c]}, {"c": 1}, {"c": []}, "a.c type_mismatch"],
+        [{"allOf": [{"additionalProperties": {"type": "integer"}}], "unevaluatedProperties": false},
+         {"c": 1}, {"c": []}, "a.c type_mismatch"],
+    ]));
+}
+
+#[test]
+fn patterns_mean_what_they_do_in_javascript() {
+    let duration = r"^P(?:(\d+W)|(?!.*W)(?=\d|T\d)(\d+Y)?(\d+D)?(T(?=\d)(\d+H)?)?)$";
+    let cases = [
+        (r"^[\w-.]+$", "a-b.c", "a,b"),
+        (r"^[.-\w]+$", "a-b.c", "a/b"),
+        (r"^[[\]a]+$", "[a]", "b"),
+        (r"^[a&&b~~]+$", "a&b~", "c"),
+        (r"^[+--]+$", ",-", "."),
+        (r"^a[^]b$", "a\nb", "ab"),
+        (r"^{a}\<\cJ\uD83D\uDE00$", "{a}<\n😀", "a"),
+        (r"^[A-Z]{2}(?!00|01|99)\d{2}$", "DE89", "DE99"),
+        (r"^(?!a)b|c", "ac", "ab"),
+        (r"^(?:(?!é(?=é)).)+$", "éaé", "aéé"),
+        (duration, "P1DT2H", "P1DT"),
+        (duration, "P2W", "P"),
+        // pydantic passes on Rust's syntax.
+        (r"^[[:alpha:]]+$", "abc", ":]"),
+        (r"^[a-z&&[^aeiou]]+$", "xyz", "a"),
+    ];
+    let case = |(pattern, good, bad)| json!([{"pattern": pattern}, good, bad, "a regex_failed"]);
+    assert_admits_and_refuses(cases.into_iter().map(case).collect());
+}
+
+#[test]
+fn a_near_miss_of_a_keyword_is_refused_and_other_keys_are_annotations() {
+    for (key, meant) in [
+        ("x_extract", "x-extract"),
+        ("X-Extract", "x-extract"),
+        ("x-extarct", "x-extract"),
+        ("propeties", "properties"),
+        ("requried", "required"),
+        ("max_length", "maxLength"),
+        ("minimun", "minimum"),
+        ("tpye", "type"),
+        ("item", "items"),
+        ("ref", "$ref"),
+        ("one_of", "oneOf"),
+        ("min", "minimum"),
+        ("regex", "pattern"),
+    ] {
+        let error = refusal(&holding(&json!({"type": "string", key: 1})));
+        assert_has(&error, &format!("#/properties/a/{key}: "));
+        assert_has(&error, &format!("did you mean `{meant}`?"));
+    }
+    let annotations = "$comment $id $schema callable contentEncoding currency deprecated enumNames \
+        example formula id label name note readOnly unit writeOnly x-nullable x-order x-range xml";
+    for key in annotations.split(' ') {
+        let schema = load(&holding(&json!({"type": "string", key: "#"})));
+        assert!(faults(&schema, &json!({"a": "text"})).is_empty(), "{key}");
+    }
+    // These are names of properties, and no keywords.
+    load(&json!({"properties": {"min": true, "item": true, "x_extract": true}}));
+}
+
+#[test]
+fn an_example_that_breaks_its_rule_is_kept_from_the_model() {
+    let field = json!({"format": "date", "examples": ["March 4, 2026", "2026-03-04"]});
+    let prompt = load(&holding(&field)).prompt();
+    assert_has(&prompt, "2026-03-04");
+    assert!(!prompt.contains("March"), "{prompt}");
+}
+
+#[test]
+fn a_discriminator_requires_its_tag_even_with_a_default() {
+    let arm = |kind: &str| json!({"properties": {"kind": {"const": kind, "default": kind}, kind: {"type": "integer"}}});
+    let union =
+        json!({"oneOf": [arm("card"), arm("cash")], "discriminator": {"propertyName": "kind"}});
+    assert_admits_and_refuses(json!([
+        [union, {"kind": "cash", "cash": 1}, {"kind": "cheque"}, "a.kind enum_violation"],
+        [union, {"kind": "card"}, {"card": 1}, "a.kind missing"],
+        [union, {"kind": "card"}, {"kind": "cash", "cash": []}, "a.cash type_mismatch"],
+    ]));
+}
+
+/// Each case is a field's schema, a value that it admits, one that it refuses, and that one's fault.
+#[track_caller]
+fn assert_admits_and_refuses(cases: Value) {
     for (field, good, bad, fault) in
         serde_json::from_value::<Vec<(Value, Value, Value, String)>>(cases).unwrap()
     {
@@ -64,11 +180,17 @@ fn what_cannot_be_enforced_or_met_is_refused_at_its_path() {
         [{"minLength": -1}, "/minLength: must be a whole number"],
         [{"multipleOf": 0}, "/multipleOf: the step"],
         [{"pattern": "a(?<!b)"}, "/pattern: the regex"],
-        [{"pattern": "^(?!a)b|c"}, "/pattern: the regex"],
+        [{"pattern": "(a)\\1"}, "/pattern: the regex"],
         [{"format": "iri"}, "/format: this format cannot be enforced"],
         [{"const": [1]}, "/const: a list or an object"],
         [{"type": "string", "const": 1}, ": this is required, and no value"],
-        [{"maximum": 1, "examples": [2]}, ": the example breaks"],
+        [{"maximum": 1, "x-extract": "example = 2"}, ": the example breaks"],
+        [{"type": "string", "required": true}, "/required: must be a list; name the property"],
+        [{"type": "number", "maxLength": 5}, "/maxLength: this keyword has no effect"],
+        [{"type": "string", "minimum": 0}, "/minimum: this cannot be enforced on a string"],
+        [{"type": "string", "format": "date", "ge": "2026-01-01"}, "/ge: this cannot be enforced"],
+        [{"format": "date", "formatMinimum": "2026-01-01"}, "/formatMinimum: this keyword cannot"],
+        [{"properties": {"bb": true}, "propertyNames": {"maxLength": 1}}, ": `propertyNames` rules out"],
         [{"prefixItems": [true], "items": {"type": "string"}}, ": a tuple with further"],
         [{"properties": {"b": true}, "minProperties": 1}, ": the number of keys"],
         [{"type": "string", "x-grounded": true}, "/x-grounded: write this as in"],
