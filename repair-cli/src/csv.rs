@@ -3,16 +3,16 @@
 use serde_json::Value;
 
 use crate::escape::{escaped, plain};
-use crate::layout::Ordered;
+use crate::layout::InSchemaOrder;
 
 /// What a spreadsheet takes for the start of a formula, in both widths.
 const FORMULA: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
-pub fn value(value: Ordered) -> serde_json::Result<String> {
+pub fn value(value: &InSchemaOrder) -> serde_json::Result<String> {
     Ok(match value.value() {
         Value::Null => String::new(),
         Value::String(it) => text(it),
-        Value::Array(_) | Value::Object(_) => text(&plain(&serde_json::to_string(&value)?)),
+        Value::Array(_) | Value::Object(_) => text(&plain(&serde_json::to_string(value)?)),
         bare => bare.to_string(),
     })
 }

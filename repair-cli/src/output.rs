@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::escape::plain;
-use crate::layout::{Column, Layout, Ordered};
+use crate::layout::{self, Column, InSchemaOrder};
 use crate::{csv, terminal};
 
 #[derive(Args)]
@@ -53,7 +53,7 @@ pub struct Row {
 pub struct Output {
     /// Standard output, if there is none.
     file: Option<File>,
-    layout: Layout,
+    schema: Schema,
     /// Only CSV has them.
     columns: Option<Vec<Column>>,
     /// The ids in a file of JSON Lines that is added to.
@@ -80,11 +80,10 @@ impl Destination {
     }
 
     pub fn open(&self, schema: &Schema, earlier: Earlier) -> Result<Output> {
-        let layout = Layout::of(schema)?;
         let mut output = Output {
             file: None,
-            columns: self.is_csv().then(|| layout.columns()).transpose()?,
-            layout,
+            columns: self.is_csv().then(|| layout::columns(schema)).transpose()?,
+            schema: schema.clone(),
             finished: HashSet::new(),
         };
         let is_new = match &self.output {
@@ -157,7 +156,7 @@ impl Output {
             #[serde(skip_serializing_if = "Option::is_none")]
             reason: Option<&'a str>,
             #[serde(skip_serializing_if = "Option::is_none")]
-            record: Option<Ordered<'a>>,
+            record: Option<InSchemaOrder<'a>>,
             #[serde(flatten)]
             details: &'a Map<String, Value>,
         }
@@ -165,7 +164,10 @@ impl Output {
             id: &row.id,
             status: row.status,
             reason: row.reason.as_deref(),
-            record: row.record.as_ref().map(|it| self.layout.ordered(it)),
+            record: row
+                .record
+                .as_ref()
+                .map(|it| InSchemaOrder::new(it, &self.schema)),
             details: &row.details,
         };
         let Some(columns) = &self.columns else {
@@ -174,8 +176,14 @@ impl Output {
         let own = [Some(line.id), Some(line.status), line.reason];
         let mut cells = Vec::from(own.map(|it| it.map(csv::text).unwrap_or_default()));
         for column in columns {
-            let value = line.record.and_then(|record| record.at(column));
-            cells.push(value.map(csv::value).transpose()?.unwrap_or_default());
+            let value = line.record.as_ref().and_then(|record| record.at(column));
+            cells.push(
+                value
+                    .as_ref()
+                    .map(csv::value)
+                    .transpose()?
+                    .unwrap_or_default(),
+            );
         }
         Ok(cells.join(","))
     }

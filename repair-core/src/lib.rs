@@ -159,7 +159,7 @@ pub use repair::{
     Attempt, Case, Expects, Extracted, History, Outcome, Repair, Request, SecondReading, Settings,
     Status, Step, Transcript, Unchecked,
 };
-pub use schema::{JsonSchema, Schema};
+pub use schema::{JsonSchema, Schema, SchemaCursor};
 pub use validate::{Cited, Extractable, Parsed, ReadOptions};
 
 pub use repair_derive::Extractable;

@@ -30,6 +30,31 @@ fn columns_follow_the_schema() {
 }
 
 #[test]
+fn keys_keep_their_order_inside_a_map_a_tuple_and_a_union() {
+    let party = json!({"name": "Oak", "city": "Ulm"});
+    let record = json!({"by_role": {"buyer": party}, "pair": [1, party], "either": party});
+    let desk = Desk::with(move |_| reply(&record));
+    let schema = r##"{
+      "$defs": {"Party": {"properties": {"name": {"type": "string"}, "city": {"type": "string"}}}},
+      "properties": {
+        "pair": {"prefixItems": [{"type": "integer"}, {"$ref": "#/$defs/Party"}]},
+        "by_role": {"additionalProperties": {"$ref": "#/$defs/Party"}},
+        "never": false,
+        "either": {"anyOf": [{"type": "integer"}, {"$ref": "#/$defs/Party"}]}
+      }
+    }"##;
+    desk.write("a.json", schema);
+    let lines = desk.pipe("text", "extract -s a.json").exits(0).out;
+    assert_eq!(
+        lines.matches(r#"{"name":"Oak","city":"Ulm"}"#).count(),
+        3,
+        "{lines}"
+    );
+    let csv = desk.pipe("text", "extract -s a.json -f csv").exits(0).out;
+    assert!(csv.contains("\"pair\",\"by_role\",\"either\"\n"), "{csv}");
+}
+
+#[test]
 fn text_stays_text() {
     let cells = [
         ("007", r#""007""#),

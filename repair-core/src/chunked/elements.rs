@@ -6,7 +6,7 @@ use crate::document::spelling::same_name;
 use crate::issue::{Code, Issue};
 use crate::json::Ordered;
 use crate::json::syntax::{Json, Value};
-use crate::schema::{Schema, Shape};
+use crate::schema::Schema;
 use crate::validate::{Contract, ReadOptions, Reading, untyped_answer};
 
 /// Asks for a list of items, and accepts any reply that can be taken apart.
@@ -95,10 +95,8 @@ pub(super) fn narrow(
     item: &Schema,
     options: &ReadOptions,
 ) -> bool {
-    let is_list = matches!(
-        item.behind(&item.root.shape),
-        Shape::List(_) | Shape::Tuple(_)
-    );
+    let root = item.cursor();
+    let is_list = root.is_list() || root.is_tuple();
     let elements = elements(text, item, options).ok();
     let Some(elements) = elements.filter(|_| !is_list && text.contains('[')) else {
         return true;

@@ -10,7 +10,7 @@ use crate::issue::{Class, Issue, Path, Segment, quoted};
 use crate::json::MAX_VALUES;
 use crate::json::syntax::{Partial, Progress};
 use crate::repair::{Expects, Machine, Request};
-use crate::schema::{Schema, Shape};
+use crate::schema::Schema;
 use crate::validate::{Contract, ReadOptions, read_piece};
 
 pub(crate) struct Preview<'a> {
@@ -139,7 +139,7 @@ impl<'a> Preview<'a> {
 }
 
 /// The keys down to a list that the schema declares and no other list holds, and the position in it.
-fn outermost_element<'p>(schema: &Schema, path: &'p Path) -> Option<(Vec<&'p str>, usize)> {
+fn outermost_element<'p>(schema: &'p Schema, path: &'p Path) -> Option<(Vec<&'p str>, usize)> {
     let mut segments = path.segments();
     let Segment::Index(index) = segments.next_back()? else {
         return None;
@@ -149,21 +149,14 @@ fn outermost_element<'p>(schema: &Schema, path: &'p Path) -> Option<(Vec<&'p str
         Segment::Index(_) => None,
     });
     let keys: Vec<_> = keys.collect::<Option<_>>()?;
-    let root = schema.behind(&schema.root.shape);
-    if matches!(root, Shape::List(_)) && keys.len() == 1 {
-        // Providers want an object at the root, so a list comes wrapped in one.
-        return Some((Vec::new(), index));
+    let mut cursor = schema.cursor();
+    // Providers want an object at the root, so a list comes wrapped in one.
+    let is_wrapped = cursor.is_list() && keys.len() == 1;
+    let mut names = Vec::new();
+    for key in keys.into_iter().filter(|_| !is_wrapped) {
+        names.push(cursor.name_of(key).unwrap_or(key));
+        cursor = cursor.field(key);
     }
-    let list = keys.iter().try_fold(root, |parent, key| match parent {
-        Shape::Object(object) => {
-            let property = object
-                .properties
-                .iter()
-                .find(|property| property.name == *key)?;
-            Some(schema.behind(&property.node.shape))
-        }
-        Shape::Map { value, .. } => Some(schema.behind(&value.shape)),
-        _ => None,
-    })?;
-    matches!(list, Shape::List(_)).then_some((keys, index))
+    // Which arm of a union an element belongs to depends on the rest of the record.
+    (cursor.is_list() && !cursor.is_in_union()).then_some((names, index))
 }

@@ -9,7 +9,7 @@ use super::row::{Call, Ending, Mark, Purpose, Row};
 use super::{Error, Labelled, Options};
 use crate::driver;
 use crate::issue::{Confidence, Issue, Path, excerpt, quoted};
-use crate::learn::matching::{Flaw, Matcher, Shapes, Tree};
+use crate::learn::matching::{Flaw, Matcher, Tree, has_column};
 use crate::message::{Document, Reply, Usage};
 use crate::repair::{Attempt, Status, Transcript};
 use crate::schema::Schema;
@@ -45,7 +45,7 @@ impl Marker<'_> {
     pub fn check(&self, labelled: &[Labelled]) -> Result<BTreeSet<String>, Error> {
         let name = self.schema.name();
         let mut compared = self.options.equalities.keys();
-        if let Some(path) = compared.find(|path| !Shapes::of(self.schema).has(path)) {
+        if let Some(path) = compared.find(|path| !has_column(self.schema, path)) {
             let path = excerpt(path);
             return Err(Error::new(format!("{name} has no `{path}` to compare")));
         }

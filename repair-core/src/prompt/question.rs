@@ -67,7 +67,7 @@ impl Question {
         let mut fields: Vec<_> = self.path.ancestry().collect();
         fields.reverse();
         for field in fields {
-            if let Some(description) = schema.description_at(field) {
+            if let Some(description) = schema.cursor().at(field).description() {
                 _ = writeln!(text, "{}: {description}", field.column());
             }
         }

@@ -40,7 +40,12 @@ impl Patch {
         }
         paths.extend(operands(record, issues));
         for check in record.checks_that(CheckVerdict::Failed).take(MAX_PATHS) {
-            paths.extend(check.record.ancestry().flat_map(|at| schema.ways_out(at)));
+            paths.extend(
+                check
+                    .record
+                    .ancestry()
+                    .flat_map(|at| schema.conflict_fields(at)),
+            );
         }
         let all: HashSet<_> = paths.iter().cloned().collect();
         let mut seen = HashSet::new();
@@ -61,7 +66,11 @@ impl Patch {
     pub fn merge(&self, before: &Ordered, reply: &Ordered, schema: &Schema) -> (Merged, Issues) {
         let mut flags = raised_flags(reply, schema);
         let mut open = self.0.clone();
-        open.extend(flags.iter().flat_map(|flag| schema.ways_out(flag.parent())));
+        open.extend(
+            flags
+                .iter()
+                .flat_map(|flag| schema.conflict_fields(flag.parent())),
+        );
         let merged = before.merged(reply, &open);
         flags.retain(|flag| merged.record.at(flag) != Some(&Ordered::Bool(true)));
         let conflict = |flag| Issue::new(Code::Conflict, "the source contradicts itself").at(flag);

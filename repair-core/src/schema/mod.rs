@@ -2,6 +2,8 @@
 
 mod borrowed;
 mod check;
+mod conflict_flags;
+mod cursor;
 pub(crate) mod declaration;
 mod ecma;
 mod fingerprint;
@@ -11,7 +13,6 @@ mod keywords;
 mod kind;
 mod literal;
 mod lookahead;
-mod lookup;
 mod lower;
 mod map_keys;
 mod moment;
@@ -32,6 +33,7 @@ use crate::issue::printable;
 
 pub use check::{Check, Comparison, Constant, Expr, Scalar, Step};
 pub(crate) use check::{Operand, Role, dotted};
+pub use cursor::SchemaCursor;
 pub use declaration::{Form, Style, Tagging};
 pub use format::Format;
 pub use json_schema::JsonSchema;

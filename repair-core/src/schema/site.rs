@@ -1,11 +1,12 @@
-//! A value of a schema with all the rules that reach it, which together decide how each is told.
+//! Puts the rules of one value into words for the prompt, and into keywords for JSON Schema.
 
 use std::ops::Bound::Included;
 
-use super::rules::{Formatted, Range, Unit};
-use super::{Format, Rule, Schema, Shape};
+use super::rules::{Range, Unit};
+use super::{Format, Rule, Schema, SchemaCursor, Shape};
 use crate::json::Ordered;
 
+/// A value with all its rules. The wording of one rule depends on the value's shape and on the others.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
     pub schema: &'a Schema,
@@ -21,19 +22,20 @@ impl<'a> Site<'a> {
 
     /// [`Self::notes`] on some of the rules, for a caller that tells the others elsewhere.
     pub fn notes_on(self, rules: &[Rule]) -> Vec<String> {
-        let (mut first, mut last, mut range) = (None, None, Range::ALL);
+        let mut range = Range::ALL;
+        let mut format = None;
+        let mut nonzero = None;
         match *self.shape {
             Shape::Integer { min, max, zero } => {
                 range = Range::telling(min, max);
-                last = (!zero && min.to_f64() < 0.0).then_some("not 0");
+                nonzero = (!zero && min.to_f64() < 0.0).then(|| "not 0".to_owned());
             }
-            Shape::Text(format) => first = format.map(Format::note),
+            Shape::Text(Some(own)) => format = Some(own.note().to_owned()),
             _ => {}
         }
-        let (first, last) = (first.map(str::to_owned), last.map(str::to_owned));
         let rules = range.joined(rules);
         let notes = rules.iter().filter_map(|rule| rule.note(self));
-        first.into_iter().chain(notes).chain(last).collect()
+        format.into_iter().chain(notes).chain(nonzero).collect()
     }
 
     /// Adds the keywords for the rules, and for the bounds of the shape.
@@ -67,22 +69,8 @@ impl<'a> Site<'a> {
 
     /// The shape inside any lists, maps and newtypes, and the format that its type or rules give it.
     pub(super) fn leaf(self) -> (&'a Shape, Option<Format>) {
-        let (mut shape, mut rules) = (self.shape, self.rules.to_vec());
-        // `struct Nest(Vec<Nest>)` has no leaf.
-        let mut hops = 0..self.schema.definitions.len();
-        loop {
-            let node = match shape {
-                Shape::Optional(inner) => inner,
-                Shape::Ref(index) if hops.next().is_some() => &self.schema.definitions[*index].node,
-                Shape::List(element) | Shape::Map { value: element, .. } => {
-                    rules = Rule::of_elements(&rules);
-                    element
-                }
-                Shape::Text(Some(format)) => return (shape, Some(*format)),
-                _ => return (shape, rules.iter().find_map(Formatted::of)),
-            };
-            shape = &node.shape;
-            rules.extend_from_slice(&node.rules);
-        }
+        let cursor = SchemaCursor::of(self.schema, self.shape, self.rules).innermost();
+        let shape = cursor.shapes().next().unwrap_or(self.shape);
+        (shape, cursor.format())
     }
 }

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::mem;
 
 use super::canonical;
-use super::sketch::{Fit, Sketch};
+use super::root_shape::{Fit, RootShape};
 use crate::issue::{Code, Issue, Mend, quoted};
 use crate::json::syntax::{Findings, Json, Member, Syntax, Tree, Value};
 
-/// Most replies are read without the sketch, so it is looked up only on demand.
-pub(super) type LazySketch<'s> = &'s dyn Fn() -> &'s Sketch;
+/// Most replies are read without the root shape, so it is looked up only on demand.
+pub(super) type LazyRootShape<'s> = &'s dyn Fn() -> &'s RootShape;
 
 /// How many partial answers are compared with the whole one. Each comparison walks its keys.
 const MOST_ECHOES: usize = 16;
@@ -18,15 +18,15 @@ const MOST_ECHOES: usize = 16;
 pub(super) fn answer<'a>(
     text: &'a str,
     syntax: Syntax,
-    sketch: LazySketch<'_>,
+    root_shape: LazyRootShape<'_>,
     mends: &mut Vec<Mend>,
 ) -> Result<Tree<'a>, Issue> {
     let (mut tree, findings) = Tree::locate(text, syntax)?;
     if let Some(findings) = findings {
-        let id = choose(&tree, &findings, sketch)?;
+        let id = choose(&tree, &findings, root_shape)?;
         tree.choose(id, mends);
     }
-    if !syntax.strict && wrapped(tree.root(), sketch).is_some() {
+    if !syntax.strict && wrapped(tree.root(), root_shape).is_some() {
         tree.unwrap_root(mends);
     }
     tree.list_mends(mends);
@@ -34,18 +34,18 @@ pub(super) fn answer<'a>(
 }
 
 /// The issue for an answer that is a JSON Schema. Only one with unknown keys can be.
-pub(super) fn schema_sent_back(answer: Json<'_>, sketch: LazySketch<'_>) -> Option<Issue> {
+pub(super) fn schema_sent_back(answer: Json<'_>, root_shape: LazyRootShape<'_>) -> Option<Issue> {
     let expected = "must be the data that the schema describes, not the schema itself";
-    is_schema(answer, sketch).then(|| about(answer, Code::TypeMismatch, expected))
+    is_schema(answer, root_shape).then(|| about(answer, Code::TypeMismatch, expected))
 }
 
 fn choose(
     tree: &Tree<'_>,
     findings: &Findings<'_>,
-    sketch: LazySketch<'_>,
+    root_shape: LazyRootShape<'_>,
 ) -> Result<usize, Issue> {
     let values = findings.values(tree);
-    if let Some(rival) = findings.broken.iter().find(|b| sketch().may_be(b)) {
+    if let Some(rival) = findings.broken.iter().find(|b| root_shape().may_be(b)) {
         return Err(rival.issue(tree));
     }
     // One list or object in a fence or a sentence is the usual case, and needs no weighing.
@@ -61,13 +61,13 @@ fn choose(
 
     let candidates = values
         .clone()
-        .filter(|&json| !is_schema(json, sketch))
+        .filter(|&json| !is_schema(json, root_shape))
         .map(|json| {
-            let answer = wrapped(json, sketch).unwrap_or(json);
+            let answer = wrapped(json, root_shape).unwrap_or(json);
             Candidate {
                 json,
                 answer,
-                fit: sketch().fit(answer),
+                fit: root_shape().fit(answer),
             }
         });
     let candidates: Vec<_> = candidates.collect();
@@ -75,7 +75,7 @@ fn choose(
         .iter()
         .filter(|c| c.fit > Fit::None && !c.json.is_aside());
     if let Some(best) = fitting.max_by_key(|candidate| candidate.fit) {
-        return match rival(best, &candidates, tree.text(), sketch()) {
+        return match rival(best, &candidates, tree.text(), root_shape()) {
             None if may_go_on(best.json, tree.text()) => Err(about(
                 best.json,
                 Code::Truncated,
@@ -107,7 +107,7 @@ fn rival<'a>(
     best: &Candidate<'a>,
     all: &[Candidate<'a>],
     text: &str,
-    sketch: &Sketch,
+    root_shape: &RootShape,
 ) -> Option<Json<'a>> {
     let mut latest = best.answer;
     let mut echoes = 0;
@@ -132,7 +132,7 @@ fn rival<'a>(
     let next = all.iter().find(|other| other.json.id() > best.json.id())?;
     let gap = &text[best.json.span().end..next.json.span().start];
     let adjoins = gap.chars().all(|c| c == ',' || c.is_whitespace());
-    (adjoins && sketch.fits_element(next.json)).then_some(next.json)
+    (adjoins && root_shape.fits_element(next.json)).then_some(next.json)
 }
 
 /// A number has no closing mark, so only its open fence shows that digits may have been cut off.
@@ -156,23 +156,23 @@ fn repeats(part: Json<'_>, whole: Json<'_>) -> bool {
 }
 
 /// The answer inside an object whose only key is unknown.
-fn wrapped<'a>(json: Json<'a>, sketch: LazySketch<'_>) -> Option<Json<'a>> {
+fn wrapped<'a>(json: Json<'a>, root_shape: LazyRootShape<'_>) -> Option<Json<'a>> {
     let Member { name, value, .. } = match json.value() {
         Value::Object(mut members) if members.len() == 1 => members.next()?,
         _ => return None,
     };
-    let sketch = sketch();
+    let root_shape = root_shape();
     // `{"error": "no such order"}` and `{"filter": {}}` would fit, and say nothing of the kind.
     let is_excuse = name.eq_ignore_ascii_case("error")
-        && (sketch.takes_only_scalars() || !value.raw().contains('{'));
+        && (root_shape.takes_only_scalars() || !value.raw().contains('{'));
     let is_blank = is_empty(value) && value.raw().starts_with('{');
     let holds_answer =
-        !sketch.knows(name) && !is_excuse && !is_blank && sketch.fit(value) > Fit::None;
+        !root_shape.knows(name) && !is_excuse && !is_blank && root_shape.fit(value) > Fit::None;
     holds_answer.then_some(value)
 }
 
 /// Whether the model sent back a JSON Schema, whose `title` or `type` could pass for a field.
-fn is_schema(json: Json<'_>, sketch: LazySketch<'_>) -> bool {
+fn is_schema(json: Json<'_>, root_shape: LazyRootShape<'_>) -> bool {
     let Value::Object(members) = json.value() else {
         return false;
     };
@@ -186,7 +186,8 @@ fn is_schema(json: Json<'_>, sketch: LazySketch<'_>) -> bool {
         _ => false,
     };
     let structure = members.clone().find(is_structure);
-    structure.is_some_and(|member| members.clone().any(confirms) && !sketch().knows(member.name))
+    structure
+        .is_some_and(|member| members.clone().any(confirms) && !root_shape().knows(member.name))
 }
 
 fn is_empty(json: Json<'_>) -> bool {

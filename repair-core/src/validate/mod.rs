@@ -20,9 +20,9 @@ pub(crate) mod place;
 mod probe;
 pub(crate) mod reader;
 pub(crate) mod reply;
+pub(crate) mod root_shape;
 mod rows;
 pub(crate) mod rules;
-pub(crate) mod sketch;
 mod sum;
 mod terms;
 #[cfg(feature = "schemars")]

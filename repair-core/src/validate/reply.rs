@@ -1,11 +1,11 @@
 //! From the text of a reply to a value or its issues.
 
 use super::check_log::{CheckLog, CheckRun};
-use super::choice::LazySketch;
+use super::choice::LazyRootShape;
 use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
-use super::sketch::Sketch;
+use super::root_shape::RootShape;
 use super::wire::Wire;
 use super::{canonical, choice, rows};
 use crate::grounding::Claim;
@@ -51,7 +51,7 @@ pub(super) fn read_in_full<T: Wire>(text: &str, options: &ReadOptions) -> Readin
         text,
         options,
         true,
-        &|| Sketch::of::<T>(),
+        &|| RootShape::of::<T>(),
         |json, reader| T::read(json, &Place::root(), reader).ok().map(drop),
     )
 }
@@ -66,7 +66,7 @@ fn read_typed<T: Wire>(text: &str, options: &ReadOptions) -> Reading<T> {
         text,
         options,
         false,
-        &|| Sketch::of::<T>(),
+        &|| RootShape::of::<T>(),
         |json, reader| T::read(json, &Place::root(), reader).ok(),
     )
 }
@@ -77,7 +77,7 @@ pub(crate) fn read_untyped(
     options: &ReadOptions,
 ) -> Result<(Ordered, Vec<Mend>), Issues> {
     let mut reader = Reader::new(options);
-    let tree = answer(text, &|| Sketch::of::<serde_json::Value>(), &mut reader)?;
+    let tree = answer(text, &|| RootShape::of::<serde_json::Value>(), &mut reader)?;
     // This finds the keys that stand twice.
     _ = serde_json::Value::read(tree.root(), &Place::root(), &mut reader);
     reader.take_issues().into_result()?;
@@ -89,7 +89,7 @@ pub(crate) fn read_untyped(
 pub(crate) fn untyped_answer<'a>(text: &'a str, options: &ReadOptions) -> Result<Tree<'a>, Issue> {
     answer(
         text,
-        &|| Sketch::of::<serde_json::Value>(),
+        &|| RootShape::of::<serde_json::Value>(),
         &mut Reader::new(options),
     )
 }
@@ -97,25 +97,25 @@ pub(crate) fn untyped_answer<'a>(text: &'a str, options: &ReadOptions) -> Result
 #[inline]
 fn answer<'a>(
     text: &'a str,
-    sketch: LazySketch<'_>,
+    root_shape: LazyRootShape<'_>,
     reader: &mut Reader<'_>,
 ) -> Result<Tree<'a>, Issue> {
     let options = reader.options;
     if text.len() > options.max_bytes {
         return Err(too_long(options.max_bytes));
     }
-    choice::answer(text, options.syntax(), sketch, &mut reader.mends)
+    choice::answer(text, options.syntax(), root_shape, &mut reader.mends)
 }
 
 pub(crate) fn read_reply<V>(
     text: &str,
     options: &ReadOptions,
     in_full: bool,
-    sketch: LazySketch<'_>,
+    root_shape: LazyRootShape<'_>,
     read: impl FnOnce(Json<'_>, &mut Reader<'_>) -> Option<V>,
 ) -> Reading<V> {
     let mut reader = Reader::new(options);
-    let tree = match answer(text, sketch, &mut reader) {
+    let tree = match answer(text, root_shape, &mut reader) {
         Ok(tree) => tree,
         Err(issue) => return Reading::refused(issue),
     };
@@ -125,7 +125,7 @@ pub(crate) fn read_reply<V>(
     let issues = reader.take_issues();
     let is_unknown_key = |issue: &Issue| issue.code() == Code::UnknownField;
     if (reader.tally.dropped_keys > 0 || issues.iter().any(is_unknown_key))
-        && let Some(issue) = choice::schema_sent_back(tree.root(), sketch)
+        && let Some(issue) = choice::schema_sent_back(tree.root(), root_shape)
     {
         return Reading::refused(issue);
     }

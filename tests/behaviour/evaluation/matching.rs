@@ -23,6 +23,8 @@ struct Order {
     size: Option<(u8, u8)>,
     taxes: BTreeMap<String, u8>,
     tags: Vec<String>,
+    #[extract(each(format = "date"))]
+    holidays: Vec<String>,
     lines: Vec<Line>,
 }
 
@@ -244,4 +246,11 @@ async fn labels_that_cannot_be_used_cost_no_call() {
     let report = extractor.evaluate::<Order>(label, 1).await.unwrap();
     assert_eq!((report.right_values(), report.wrong_values()), (1, 0));
     assert_has(&report.warnings()[0], &["not scored: totl"]);
+}
+
+#[tokio::test]
+async fn a_format_on_each_element_compares_them_as_dates() {
+    let reply = json!({"holidays": ["2026-05-01"]});
+    let label = json!({"holidays": ["1 May 2026"]});
+    assert_eq!(marks(reply, label).await, ["holidays.0 right"]);
 }

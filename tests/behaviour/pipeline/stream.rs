@@ -150,3 +150,23 @@ async fn an_error_ends_the_stream() {
     let results: Vec<_> = extractor.stream::<Order>(NOTE).collect().await;
     assert!(matches!(results[..], [Err(_)]));
 }
+
+#[tokio::test]
+async fn an_element_is_validated_under_an_alias_and_never_inside_an_enum() {
+    #[derive(Debug, Extractable)]
+    struct Aliased {
+        #[serde(alias = "rows")]
+        items: Vec<Item>,
+    }
+    #[derive(Debug, Extractable)]
+    #[serde(tag = "kind")]
+    enum Tagged {
+        Order { rows: Vec<Item> },
+        Return { rows: Vec<Item> },
+    }
+    let reply = r#"{"rows":[{"sku":"A1","qty":12},{"sku":"B2","qty":0}],"kind":"Order"}"#;
+    let aliased = events::<Aliased>(Scripted::new([reply; 3])).await;
+    assert_eq!(outline(&aliased)[..2], ["items.0", "repairing 1"]);
+    let tagged = events::<Tagged>(Scripted::new([reply; 3])).await;
+    assert_eq!(outline(&tagged)[0], "repairing 1");
+}

@@ -13,11 +13,11 @@ use crate::chunked::run::Run;
 use crate::driver::Error;
 use crate::driver::offload;
 use crate::grounding::Claim;
-use crate::issue::{Code, Issue, Path, Segment};
+use crate::issue::{Code, Issue, Path};
 use crate::json::Ordered;
 use crate::prompt;
 use crate::repair::{Abort, Conclusion, Record, Settings};
-use crate::schema::{Schema, Shape};
+use crate::schema::{Schema, SchemaCursor};
 use crate::validate::{Contract, ReadOptions};
 
 /// How many of the lines that print a value are shown to a second reading.
@@ -146,10 +146,8 @@ impl PartTask for Pieces {
 fn take_apart(record: &Record, schema: &Schema, excerpt: &Excerpt, options: &ReadOptions) -> Taken {
     let source = options.indexed_source();
     let (mut values, mut lists) = (Vec::new(), Vec::new());
-    let root = Some(&schema.root.shape);
     divide(
-        schema,
-        root,
+        &schema.cursor(),
         record.tree(),
         Path::root(),
         &mut values,
@@ -222,24 +220,24 @@ fn take_apart(record: &Record, schema: &Schema, excerpt: &Excerpt, options: &Rea
 
 /// Finds the lists of an answer, and the values outside them. A tuple or a `Cited` is one value.
 fn divide<'a>(
-    schema: &Schema,
-    shape: Option<&Shape>,
+    cursor: &SchemaCursor<'_>,
     tree: &'a Ordered,
     path: Path,
     values: &mut Vec<(Path, &'a Ordered)>,
     lists: &mut Vec<(Path, &'a Ordered)>,
 ) {
-    let shape = shape.map(|shape| schema.behind(shape));
-    let is_one = match shape {
-        Some(Shape::Object(object)) => object.is_cited,
-        shape => matches!(shape, Some(Shape::Tuple(_))),
-    };
+    let is_one = cursor.is_tuple() || cursor.cited_key().is_some();
     match tree {
         Ordered::List(_) if !is_one => lists.push((path, tree)),
         Ordered::Object(members) if !is_one => {
             for (key, member) in members {
-                let child = shape.and_then(|it| it.child(Segment::Key(key)));
-                divide(schema, child, member, path.key(key.clone()), values, lists);
+                divide(
+                    &cursor.field(key),
+                    member,
+                    path.key(key.clone()),
+                    values,
+                    lists,
+                );
             }
         }
         _ if is_blank(tree) || (is_one && tree.get("value") == Some(&Ordered::Null)) => {}

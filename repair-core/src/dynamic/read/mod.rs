@@ -21,7 +21,7 @@ use crate::schema::Schema;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
 use crate::validate::reply::{Parsed, Reading, read_reply};
-use crate::validate::sketch::Sketch;
+use crate::validate::root_shape::RootShape;
 use crate::validate::view::{Read, Remains};
 use crate::validate::{Contract, ReadOptions};
 
@@ -41,9 +41,9 @@ fn reading<V>(
     in_full: bool,
     keep: fn(Value) -> V,
 ) -> Reading<V> {
-    let sketch = OnceCell::new();
-    let sketch = || sketch.get_or_init(|| Sketch::of_schema(schema));
-    read_reply(text, options, in_full, &sketch, |json, reader| {
+    let root_shape = OnceCell::new();
+    let root_shape = || root_shape.get_or_init(|| RootShape::of_schema(schema));
+    read_reply(text, options, in_full, &root_shape, |json, reader| {
         read_declared(schema, json, &Place::root(), reader)
             .ok()
             .map(keep)

@@ -94,7 +94,7 @@ fn in_schema_order(value: Ordered, path: &Path, schema: &Schema) -> Ordered {
             Ordered::list(items.map(|(at, item)| in_schema_order(item, &path.index(at), schema)))
         }
         Ordered::Object(members) => {
-            let keys: Vec<_> = schema.keys_at(path).collect();
+            let keys = schema.cursor().at(path).keys();
             let mut members: Vec<_> = members.into_iter().collect();
             members.sort_by_key(|(key, _)| keys.iter().take_while(|it| *it != key).count());
             Ordered::object(members.into_iter().map(|(key, member)| {

@@ -1,7 +1,7 @@
 //! Sets two records of one schema side by side, value by value.
 
 mod assignment;
-mod shapes;
+mod columns;
 mod spelled;
 mod tree;
 
@@ -11,7 +11,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use shapes::Shapes;
+pub(crate) use columns::has_column;
 use tree::Form;
 pub(crate) use tree::{Flaw, Tree};
 

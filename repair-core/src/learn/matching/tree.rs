@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Shapes, spelled};
+use super::columns::{LabelKey, label_key};
+use super::spelled;
 use crate::document::spelling::DateOrder;
 use crate::issue::Path;
 use crate::json::Comparable;
-use crate::schema::Schema;
+use crate::schema::{Schema, SchemaCursor, Shape};
 
 /// A value with its place. Two trees are equal if their values are.
 pub(crate) struct Tree<'a> {
@@ -54,7 +55,7 @@ impl<'a> Tree<'a> {
     ) -> (Self, Vec<Flaw>) {
         let flaws = Vec::new();
         let mut builder = Builder { order, flaws };
-        let tree = builder.tree(json, &Shapes::of(schema), Path::root(), None);
+        let tree = builder.tree(json, &schema.cursor(), Path::root(), None);
         (tree, builder.flaws)
     }
 
@@ -93,15 +94,16 @@ impl Builder {
     fn tree<'a>(
         &mut self,
         json: &'a Value,
-        shapes: &Shapes<'_>,
+        cursor: &SchemaCursor<'_>,
         path: Path,
         column: Option<&str>,
     ) -> Tree<'a> {
         // Many quotations show one value, so only the value counts, and a label may give it bare.
-        if let Some((key, shapes)) = shapes.cited() {
+        if let Some(key) = cursor.cited_key() {
+            let cursor = cursor.field(key);
             return match json.get(key) {
-                Some(value) => self.tree(value, &shapes, path.key(key.to_owned()), column),
-                None => self.tree(json, &shapes, path, column),
+                Some(value) => self.tree(value, &cursor, path.key(key.to_owned()), column),
+                None => self.tree(json, &cursor, path, column),
             };
         }
         let below = |name: &str| column.map_or(name.to_owned(), |above| format!("{above}.{name}"));
@@ -114,35 +116,42 @@ impl Builder {
             Value::Number(number) => {
                 Form::Leaf(Comparable::number(&number.to_string()).to_string())
             }
-            Value::String(text) => Form::Leaf(self.leaf(text, shapes, &own_column)),
-            Value::Array(items) if shapes.is_tuple() => {
+            Value::String(text) => Form::Leaf(self.leaf(text, cursor, &own_column)),
+            Value::Array(items) if cursor.is_tuple() => {
                 let fields = items.iter().enumerate().map(|(index, item)| {
-                    let (name, shapes) = (index.to_string(), shapes.element(index));
-                    let tree = self.tree(item, &shapes, path.index(index), Some(&below(&name)));
+                    let name = index.to_string();
+                    let cursor = cursor.element(index);
+                    let tree = self.tree(item, &cursor, path.index(index), Some(&below(&name)));
                     (name, tree)
                 });
                 Form::Fields(fields.collect())
             }
             Value::Array(items) => {
-                let (items, shapes) = (items.iter().enumerate(), shapes.element(0));
-                let row = |(index, item)| self.tree(item, &shapes, path.index(index), column);
+                let items = items.iter().enumerate();
+                let cursor = cursor.element(0);
+                let row = |(index, item)| self.tree(item, &cursor, path.index(index), column);
                 Form::Rows(items.map(row).collect())
             }
             Value::Object(members) => {
                 let fields = members.iter().filter_map(|(key, member)| {
-                    let Some((name, shapes)) = shapes.field(key) else {
-                        self.flaws.push(Flaw::Unknown(below(key)));
-                        return None;
+                    let name = match label_key(cursor, key) {
+                        Some(LabelKey::Field(name)) => Some(name),
+                        Some(LabelKey::MapKey) => None,
+                        None => {
+                            self.flaws.push(Flaw::Unknown(below(key)));
+                            return None;
+                        }
                     };
+                    let cursor = cursor.field(name.unwrap_or(key));
                     let column = below(name.unwrap_or("*"));
-                    let tree = self.tree(member, &shapes, path.key(key.clone()), Some(&column));
+                    let tree = self.tree(member, &cursor, path.key(key.clone()), Some(&column));
                     Some((name.unwrap_or(key).to_owned(), tree))
                 });
                 Form::Fields(fields.collect())
             }
         };
         Tree {
-            is_whole: shapes.is_map() || shapes.is_tuple(),
+            is_whole: cursor.is_map() || cursor.is_tuple(),
             column: own_column,
             json,
             path,
@@ -150,13 +159,18 @@ impl Builder {
         }
     }
 
-    fn leaf(&mut self, text: &str, shapes: &Shapes<'_>, column: &str) -> String {
-        let by_value = match shapes.format() {
+    fn leaf(&mut self, text: &str, cursor: &SchemaCursor<'_>, column: &str) -> String {
+        let is_record = cursor.is_always(|shape| matches!(shape, Shape::Object(_)));
+        let is_number = cursor.is_always(|shape| {
+            matches!(
+                shape,
+                Shape::Integer { .. } | Shape::Number | Shape::Decimal
+            )
+        });
+        let by_value = match cursor.format() {
             Some(format) => spelled::moment(text, format, self.order),
-            None if column == "root" && shapes.is_record() => {
-                Some(Err("is text, and not an object"))
-            }
-            None => shapes.is_number().then(|| spelled::printed_number(text)),
+            None if column == "root" && is_record => Some(Err("is text, and not an object")),
+            None => is_number.then(|| spelled::printed_number(text)),
         };
         match by_value {
             Some(Ok(value)) => return value,

@@ -7,25 +7,25 @@ use std::sync::{PoisonError, RwLock};
 use super::wire::{Wire, schema_of};
 use crate::document::spelling::same_name;
 use crate::json::syntax::{Broken, Json, Members, Value};
-use crate::schema::{Node, Object, Property, Schema, Shape};
+use crate::schema::{Object, Property, Schema, SchemaCursor, Shape};
 
-/// How many lists deep a sketch goes. A recursive type would have no end of them.
+/// How many lists deep a root shape goes. A recursive type would have no end of them.
 const LIST_DEPTH: usize = 3;
 
 /// The kinds of JSON that a value may be.
 #[derive(Default)]
-pub(crate) struct Sketch {
-    scalars: Vec<Scalar>,
+pub(crate) struct RootShape {
+    scalars: Vec<ScalarKind>,
     records: Vec<Object>,
     /// A map, whose keys say nothing.
     any_object: bool,
-    elements: Option<Box<Sketch>>,
+    elements: Option<Box<RootShape>>,
     /// Lists whose elements are not looked at.
     any_list: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Scalar {
+enum ScalarKind {
     Null,
     Bool,
     Number,
@@ -44,9 +44,9 @@ pub(crate) enum Fit {
     Full,
 }
 
-impl Sketch {
+impl RootShape {
     pub fn of<T: Wire>() -> &'static Self {
-        static KNOWN: RwLock<BTreeMap<TypeId, &Sketch>> = RwLock::new(BTreeMap::new());
+        static KNOWN: RwLock<BTreeMap<TypeId, &RootShape>> = RwLock::new(BTreeMap::new());
 
         let id = TypeId::of::<T>();
         if let Some(known) = KNOWN
@@ -56,68 +56,61 @@ impl Sketch {
         {
             return known;
         }
-        let sketch = Self::of_schema(&schema_of::<T>());
+        let root_shape = Self::of_schema(&schema_of::<T>());
         let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
         known
             .entry(id)
-            .or_insert_with(|| Box::leak(Box::new(sketch)))
+            .or_insert_with(|| Box::leak(Box::new(root_shape)))
     }
 
     pub fn of_schema(schema: &Schema) -> Self {
-        Self::new(schema, vec![&schema.root], LIST_DEPTH)
+        Self::new(&schema.cursor(), LIST_DEPTH)
     }
 
-    fn new<'s>(schema: &'s Schema, mut nodes: Vec<&'s Node>, list_depth: usize) -> Self {
-        use Scalar::{Bool, Null, Number, Text};
+    fn new(cursor: &SchemaCursor<'_>, list_depth: usize) -> Self {
+        use ScalarKind::{Bool, Null, Number, Text};
 
-        let mut sketch = Self::default();
-        let mut elements = Vec::new();
-        let mut followed = Vec::new();
-        while let Some(node) = nodes.pop() {
-            match &node.shape {
+        let mut root = Self::default();
+        root.scalars.extend(cursor.is_nullable().then_some(Null));
+        let mut has_elements = false;
+        for shape in cursor.shapes() {
+            match shape {
                 Shape::Any => {
-                    sketch.scalars.extend([Null, Bool, Number, Text]);
-                    (sketch.any_object, sketch.any_list) = (true, true);
+                    root.scalars.extend([Null, Bool, Number, Text]);
+                    root.any_object = true;
+                    root.any_list = true;
                 }
-                Shape::Null => sketch.scalars.push(Null),
-                Shape::Bool => sketch.scalars.extend([Bool, Text]),
+                Shape::Bool => root.scalars.extend([Bool, Text]),
                 Shape::Integer { .. } | Shape::Number | Shape::Decimal => {
-                    sketch.scalars.extend([Number, Text]);
+                    root.scalars.extend([Number, Text]);
                 }
-                Shape::Text(_) | Shape::Literals { .. } => sketch.scalars.push(Text),
-                Shape::Optional(inner) => {
-                    sketch.scalars.push(Null);
-                    nodes.push(inner);
-                }
-                Shape::List(element) => elements.push(&**element),
-                Shape::Tuple(parts) if !parts.is_empty() => elements.extend(parts),
-                Shape::Tuple(_) => sketch.any_list = true,
-                Shape::Map { .. } => sketch.any_object = true,
-                Shape::Object(object) => sketch.records.push(object.clone()),
-                Shape::Union(arms) => nodes.extend(arms),
-                Shape::Ref(index) if followed.contains(index) => {}
-                Shape::Ref(index) => {
-                    followed.push(*index);
-                    nodes.push(&schema.definitions[*index].node);
-                }
+                Shape::Text(_) | Shape::Literals { .. } => root.scalars.push(Text),
+                Shape::Tuple(parts) if parts.is_empty() => root.any_list = true,
+                Shape::List(_) | Shape::Tuple(_) => has_elements = true,
+                Shape::Map { .. } => root.any_object = true,
+                Shape::Object(object) => root.records.push(object.clone()),
+                // A cursor looks through these.
+                Shape::Null | Shape::Optional(_) | Shape::Union(_) | Shape::Ref(_) => {}
             }
         }
         match list_depth.checked_sub(1) {
-            _ if elements.is_empty() => {}
-            Some(less) => sketch.elements = Some(Box::new(Self::new(schema, elements, less))),
-            None => sketch.any_list = true,
+            _ if !has_elements => {}
+            Some(less) => root.elements = Some(Box::new(Self::new(&cursor.any_element(), less))),
+            None => root.any_list = true,
         }
-        sketch
+        root
     }
 
     pub fn fit(&self, json: Json<'_>) -> Fit {
         let full_if = |fits| if fits { Fit::Full } else { Fit::None };
         let takes = |scalar| self.scalars.contains(&scalar);
         match json.value() {
-            Value::Null => full_if(takes(Scalar::Null)),
-            Value::Bool(_) => full_if(takes(Scalar::Bool)),
-            Value::Number(_) => full_if(takes(Scalar::Number)),
-            Value::Text(text) => full_if(takes(Scalar::Text) || self.may_open(text.trim_start())),
+            Value::Null => full_if(takes(ScalarKind::Null)),
+            Value::Bool(_) => full_if(takes(ScalarKind::Bool)),
+            Value::Number(_) => full_if(takes(ScalarKind::Number)),
+            Value::Text(text) => {
+                full_if(takes(ScalarKind::Text) || self.may_open(text.trim_start()))
+            }
             Value::List(items) => match &self.elements {
                 Some(elements) if !self.any_list && items.len() > 0 => {
                     best(items.map(|item| elements.fit(item)))
@@ -131,7 +124,9 @@ impl Sketch {
 
     /// Whether the value has the look of one element of the answer.
     pub fn fits_element(&self, json: Json<'_>) -> bool {
-        (self.elements.as_ref()).is_some_and(|elements| elements.fit(json) > Fit::Slight)
+        self.elements
+            .as_ref()
+            .is_some_and(|elements| elements.fit(json) > Fit::Slight)
     }
 
     /// Whether a broken value could have been the answer, had it been whole.
@@ -143,13 +138,13 @@ impl Sketch {
         if text.starts_with('"') {
             return true;
         }
-        let mut sketch = self;
-        while let (true, Some(elements)) = (text.starts_with('['), &sketch.elements) {
-            sketch = elements;
+        let mut root_shape = self;
+        while let (true, Some(elements)) = (text.starts_with('['), &root_shape.elements) {
+            root_shape = elements;
             // Prose has `[see above]` too, but no `[1, 2 3]`.
             let first = text.trim_start_matches(|c: char| c == '[' || c.is_whitespace());
             let counts = first.starts_with(|c: char| c == '-' || c.is_ascii_digit());
-            if sketch.takes_scalars() && (broken.is_json || (counts && text.contains(','))) {
+            if root_shape.takes_scalars() && (broken.is_json || (counts && text.contains(','))) {
                 return true;
             }
         }
@@ -180,7 +175,9 @@ impl Sketch {
     }
 
     fn takes_scalars(&self) -> bool {
-        self.scalars.iter().any(|&scalar| scalar != Scalar::Null)
+        self.scalars
+            .iter()
+            .any(|&scalar| scalar != ScalarKind::Null)
     }
 
     fn takes_lists(&self) -> bool {
