@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::fault::Loaded;
+use super::keywords::OF_PYDANTIC;
 use super::loader::{Loader, Value, type_description};
-use super::parts::{Part, list, text};
+use super::parts::{Part, all, list, text};
 use crate::issue::quoted;
 use crate::json::Ordered;
 use crate::schema::Rule;
@@ -61,6 +62,9 @@ impl<'a> Loader<'a> {
             if let Form::Optional(inner) = &arm.form {
                 arm.form = Form::clone(inner);
             }
+        }
+        if !exclusive && OF_PYDANTIC.iter().any(|it| !all(parts, it).is_empty()) {
+            join_numbers(&mut arms);
         }
         join_decimal(&mut arms);
         self.join_names(parts, &mut arms, exclusive);
@@ -143,6 +147,23 @@ fn is_more_than(part: &Part<'_>, union: &str) -> bool {
     part.shaping_keywords().any(|keyword| keyword != union) || !part.attributes.checks.is_empty()
 }
 
+/// pydantic's bounded `int | float` is one number, so that an issue names the bound and not the type.
+fn join_numbers(arms: &mut Vec<Value>) {
+    let rules = |arm: &Value| Vec::from_iter(arm.rules.iter().map(stored));
+    if let Some(of_number) = arms
+        .iter()
+        .find(|arm| matches!(arm.form, Form::Double))
+        .map(rules)
+    {
+        arms.retain(|arm| !matches!(arm.form, Form::Integer { .. }) || rules(arm) != of_number);
+    }
+}
+
+/// Rules are equal if they are stored alike.
+fn stored(rule: &Rule) -> Option<String> {
+    serde_json::to_string(rule).ok()
+}
+
 /// A number, or a string that spells one, is one decimal under the rules of both.
 fn join_decimal(arms: &mut Vec<Value>) {
     let text = arms
@@ -152,7 +173,6 @@ fn join_decimal(arms: &mut Vec<Value>) {
     if let (Some(text), Some(number)) = (text, number) {
         let mut rules = std::mem::take(&mut arms[text].rules);
         // A keyword beside the union has given its rule to both arms.
-        let stored = |rule: &Rule| serde_json::to_string(rule).ok();
         let of_number: HashSet<_> = arms[number].rules.iter().map(stored).collect();
         rules.retain(|rule| !of_number.contains(&stored(rule)));
         arms[number].rules.extend(rules);
