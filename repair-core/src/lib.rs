@@ -160,7 +160,7 @@ pub use repair::{
     Status, Step, Transcript, Unchecked,
 };
 pub use schema::{JsonSchema, Schema, SchemaCursor};
-pub use validate::{Cited, Extractable, Parsed, ReadOptions};
+pub use validate::{Cited, Context, Extractable, Parsed, ReadOptions};
 
 pub use repair_derive::Extractable;
 #[cfg(feature = "schemars")]

@@ -1,16 +1,14 @@
 //! A declaration as the later stages see it, with serde's attributes resolved.
 
 use proc_macro2::TokenStream;
+use repair_grammar::{Check, Rule, Severity, Term};
 use syn::{ExprPath, Generics, Ident, Member, Path, Type};
-
-use crate::check::{Check, Term};
-use crate::rule::Rule;
 
 pub struct Item {
     pub ident: Ident,
     pub generics: Generics,
     pub core: Path,
-    pub validators: Vec<ExprPath>,
+    pub validators: Vec<Validator>,
     pub body: Body,
     /// Whether the declaration speaks of `deprecated` anywhere.
     pub has_deprecated: bool,
@@ -48,7 +46,9 @@ pub struct Record {
     /// The fields that are never read, with the expression that fills each.
     pub skipped: Vec<(Member, Type, Fallback)>,
     pub checks: Vec<Check>,
-    pub validators: Vec<ExprPath>,
+    /// The positions of the `computed` fields, each after those that it reads.
+    pub computing_order: Vec<usize>,
+    pub validators: Vec<Validator>,
     pub closed: bool,
 }
 
@@ -81,11 +81,29 @@ pub struct Field {
     pub names: Names,
     pub description: Option<String>,
     pub rules: Vec<Rule>,
-    pub validators: Vec<ExprPath>,
+    pub validators: Vec<Validator>,
     pub required_if: Option<Term>,
+    /// What follows `computed =`.
+    pub formula: Option<Term>,
+    pub grounding: Grounding,
     pub flatten: bool,
     pub default: Option<Fallback>,
     pub via: Via,
+}
+
+pub struct Validator {
+    pub function: ExprPath,
+    pub severity: Severity,
+}
+
+/// How a `grounded` on the type bears on a field.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grounding {
+    /// The type has none.
+    Unsaid,
+    /// The field's own attributes settle it.
+    Own,
+    IfItFits,
 }
 
 /// Where a field's value comes from when the reply has none.
@@ -128,6 +146,19 @@ impl Item {
 }
 
 impl Record {
+    /// The name of a variant in the code. A struct has none.
+    pub fn rust_name(&self) -> String {
+        match &self.form {
+            Form::Variant(ident) => syn::ext::IdentExt::unraw(ident).to_string(),
+            _ => String::new(),
+        }
+    }
+
+    /// The names by which checks refer to the fields.
+    pub fn rust_names(&self) -> Vec<String> {
+        self.fields.iter().map(Field::rust_name).collect()
+    }
+
     /// The names and aliases of the fields that have a key.
     pub fn keys(&self) -> impl Iterator<Item = &String> {
         let keyed = self.fields.iter().filter(|field| !field.flatten);
@@ -155,7 +186,7 @@ impl Field {
     }
 }
 
-pub fn member_name(member: &Member) -> String {
+fn member_name(member: &Member) -> String {
     match member {
         Member::Named(ident) => syn::ext::IdentExt::unraw(ident).to_string(),
         Member::Unnamed(index) => index.index.to_string(),

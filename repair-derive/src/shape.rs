@@ -6,39 +6,37 @@ use std::collections::BTreeSet;
 
 use proc_macro2::Span;
 use quote::ToTokens;
+use repair_grammar::{Attributes, computing_order};
 use serde_derive_internals::attr::{Default as SerdeDefault, Identifier, TagType};
 use serde_derive_internals::name::{MultiName, Name};
 use serde_derive_internals::{Ctxt, Derive, ast};
 use syn::{DeriveInput, Ident, Type, parse_quote};
 
-use crate::attr::{self, Attrs};
-use crate::check;
-use crate::errors::Errors;
+use crate::attr;
+use crate::context::Context;
 use crate::model::{
-    Body, Enum, Fallback, Field, Form, Item, Names, Record, Style, Tagging, Via, mentions,
+    Body, Enum, Fallback, Field, Form, Grounding, Item, Names, Record, Style, Tagging, Via,
+    mentions,
 };
 use crate::valid;
 
-pub fn item(input: &DeriveInput, errors: &mut Errors) -> Item {
-    let mut attrs = attr::parse(&input.attrs, errors);
-    let core = attrs
-        .core
-        .take()
-        .map_or_else(|| parse_quote!(::repair_core), |(_, path)| path);
-    let validators = std::mem::take(&mut attrs.validators);
+pub fn item(input: &DeriveInput, context: &mut Context) -> Item {
+    let mut attrs = attr::parse(&input.attrs, context);
+    let core = attr::take_core(&mut attrs, context);
+    let validators = attr::take_validators(&mut attrs, context);
 
-    let context = Ctxt::new();
+    let serde_errors = Ctxt::new();
     let container = ast::Container::from_ast(
-        &context,
+        &serde_errors,
         input,
         Derive::Deserialize,
         &Ident::new("__private", Span::call_site()),
     );
-    let container = errors
-        .keep(context.check())
+    let container = context
+        .keep(serde_errors.check())
         .and(container)
-        .filter(|container| is_supported(container, errors));
-    let body = container.map_or(Body::Broken, |container| body(&container, attrs, errors));
+        .filter(|container| is_supported(container, context));
+    let body = container.map_or(Body::Broken, |container| body(&container, attrs, context));
     Item {
         ident: input.ident.clone(),
         generics: input.generics.clone(),
@@ -49,16 +47,16 @@ pub fn item(input: &DeriveInput, errors: &mut Errors) -> Item {
     }
 }
 
-fn is_supported(container: &ast::Container, errors: &mut Errors) -> bool {
+fn is_supported(container: &ast::Container, context: &mut Context) -> bool {
     if let Some(lifetime) = container.generics.lifetimes().next() {
-        errors.add(
+        context.error(
             lifetime,
             "an extracted record outlives the reply, so it cannot borrow; use `String` for `&str`",
         );
     } else if let Some(remote) = container.attrs.remote() {
-        errors.add(remote, "`remote` is not supported; on the field, name this module in `#[serde(with)]` and a type of its shape in `#[extract(as)]`");
+        context.error(remote, "`remote` is not supported; on the field, name this module in `#[serde(with)]` and a type of its shape in `#[extract(as)]`");
     } else if !matches!(container.attrs.identifier(), Identifier::No) {
-        errors.add(
+        context.error(
             &container.ident,
             "an identifier enum is not a value; remove `field_identifier` or `variant_identifier`",
         );
@@ -68,10 +66,10 @@ fn is_supported(container: &ast::Container, errors: &mut Errors) -> bool {
     false
 }
 
-fn body(container: &ast::Container, attrs: Attrs, errors: &mut Errors) -> Body {
+fn body(container: &ast::Container, attrs: Attributes, context: &mut Context) -> Body {
     let serde = &container.attrs;
     if let Some(source) = serde.type_from().or(serde.type_try_from()) {
-        return Body::Struct(converted(container, source, attrs, errors));
+        return Body::Struct(converted(container, source, attrs, context));
     }
     match &container.data {
         ast::Data::Struct(style, fields) => {
@@ -89,18 +87,18 @@ fn body(container: &ast::Container, attrs: Attrs, errors: &mut Errors) -> Body {
                 Names::default(),
                 (style, fields),
                 attrs,
-                errors,
+                context,
             ))
         }
-        ast::Data::Enum(variants) => Body::Enum(enumeration(container, variants, attrs, errors)),
+        ast::Data::Enum(variants) => Body::Enum(enumeration(container, variants, attrs, context)),
     }
 }
 
 fn converted(
     container: &ast::Container,
     source: &Type,
-    attrs: Attrs,
-    errors: &mut Errors,
+    attrs: Attributes,
+    context: &mut Context,
 ) -> Record {
     let variants = match &container.data {
         ast::Data::Enum(variants) => &variants[..],
@@ -114,7 +112,7 @@ fn converted(
         .chain(variants.iter().flat_map(|variant| &variant.original.attrs))
         .filter(|attribute| attr::is_ours(attribute))
     {
-        errors.add(
+        context.error(
             attribute,
             "this type is read through its `from` or `try_from` type, so the rule belongs there",
         );
@@ -128,52 +126,59 @@ fn converted(
         rules: Vec::new(),
         validators: Vec::new(),
         required_if: None,
+        formula: None,
+        grounding: Grounding::Unsaid,
         flatten: false,
         default: None,
         via: Via::Conversion(source.clone()),
     };
     let mut record = empty_record(Form::Converted, Names::default(), Style::Newtype);
     record.fields.push(whole);
-    add_attrs(record, attrs, errors)
+    add_attrs(record, attrs, context)
 }
 
 fn enumeration(
     container: &ast::Container,
     variants: &[ast::Variant],
-    attrs: Attrs,
-    errors: &mut Errors,
+    mut attrs: Attributes,
+    context: &mut Context,
 ) -> Enum {
-    valid::enum_attrs(&attrs, errors);
+    let is_grounded = attrs.take_grounded().is_some();
+    valid::enum_attrs(&attrs, context);
     let (read, skipped): (Vec<_>, Vec<_>) = variants
         .iter()
         .partition(|variant| !variant.attrs.skip_deserializing());
     valid::skipped(
         skipped.iter().flat_map(|variant| &variant.original.attrs),
-        errors,
+        context,
     );
     if read.is_empty() {
-        errors.add(
+        context.error(
             &container.ident,
             "no reply could be read as this enum, since it has no variant to read",
         );
     }
     let records = read.iter().map(|variant| {
         if let Some(function) = variant.attrs.deserialize_with() {
-            errors.add(
+            context.error(
                 function,
                 "a function on a variant hides its shape; move it to the variant's field",
             );
         }
-        let attrs = attr::parse(&variant.original.attrs, errors);
+        let attrs = attr::parse(&variant.original.attrs, context);
         let names = names(variant.attrs.name(), variant.attrs.aliases());
-        record(
+        let mut record = record(
             container,
             Form::Variant(variant.ident.clone()),
             names,
             (variant.style, &variant.fields),
             attrs,
-            errors,
-        )
+            context,
+        );
+        if is_grounded {
+            ground_fields(&mut record);
+        }
+        record
     });
     let is_untagged = matches!(container.attrs.tag(), TagType::None);
     Enum {
@@ -200,8 +205,8 @@ fn record(
     form: Form,
     names: Names,
     (style, fields): (ast::Style, &[ast::Field]),
-    attrs: Attrs,
-    errors: &mut Errors,
+    attrs: Attributes,
+    context: &mut Context,
 ) -> Record {
     let is_read = |field: &&ast::Field| {
         if container.attrs.transparent() {
@@ -213,7 +218,7 @@ fn record(
     let (read, skipped): (Vec<_>, Vec<_>) = fields.iter().partition(is_read);
     valid::skipped(
         skipped.iter().flat_map(|field| &field.original.attrs),
-        errors,
+        context,
     );
     let style = match style {
         ast::Style::Struct => Style::Named,
@@ -230,16 +235,12 @@ fn record(
             .skipped
             .push((field.member.clone(), field.ty.clone(), fallback));
     }
-    let mut conditions = Vec::new();
     for (position, declared) in read.into_iter().enumerate() {
-        let mut attrs = attr::parse(&declared.original.attrs, errors);
-        valid::field_attrs(
-            &mut attrs,
-            style == Style::Named && !declared.attrs.flatten(),
-            errors,
-        );
-        conditions.push(attrs.required_if.take());
-        let mut field = field(container, declared, attrs);
+        let mut attrs = attr::parse(&declared.original.attrs, context);
+        record.checks.extend(attrs.take_soft_checks());
+        let has_key = style == Style::Named && !declared.attrs.flatten();
+        valid::field_attrs(&mut attrs, has_key, context);
+        let mut field = field(container, declared, attrs, context);
         if style == Style::Tuple {
             field.names = Names {
                 wire: position.to_string(),
@@ -248,11 +249,35 @@ fn record(
         }
         record.fields.push(field);
     }
-    for (position, condition) in conditions.into_iter().enumerate() {
-        record.fields[position].required_if =
-            condition.and_then(|(_, expr)| check::condition(&expr, &record.fields, errors));
+    order_computed(&mut record, context);
+    add_attrs(record, attrs, context)
+}
+
+fn order_computed(record: &mut Record, context: &mut Context) {
+    if record.fields.iter().all(|field| field.formula.is_none()) {
+        return;
     }
-    add_attrs(record, attrs, errors)
+    let names = record.rust_names();
+    let formulas = record.fields.iter().map(|field| field.formula.as_ref());
+    let fields: Vec<_> = names.iter().map(String::as_str).zip(formulas).collect();
+    match computing_order(&fields) {
+        Ok(order) => record.computing_order = order,
+        Err((_, cycle)) => {
+            context.mistakes([cycle]);
+            for field in &mut record.fields {
+                field.formula = None;
+            }
+        }
+    }
+}
+
+/// Gives each field the `grounded` of its type, unless the field settles that itself.
+fn ground_fields(record: &mut Record) {
+    for field in &mut record.fields {
+        if field.grounding == Grounding::Unsaid && !field.flatten {
+            field.grounding = Grounding::IfItFits;
+        }
+    }
 }
 
 fn empty_record(form: Form, names: Names, style: Style) -> Record {
@@ -264,39 +289,59 @@ fn empty_record(form: Form, names: Names, style: Style) -> Record {
         fields: Vec::new(),
         skipped: Vec::new(),
         checks: Vec::new(),
+        computing_order: Vec::new(),
         validators: Vec::new(),
         closed: false,
     }
 }
 
-fn add_attrs(mut record: Record, mut attrs: Attrs, errors: &mut Errors) -> Record {
+fn add_attrs(mut record: Record, mut attrs: Attributes, context: &mut Context) -> Record {
+    attrs.checks.append(&mut record.checks);
     if let (Style::Newtype, [field]) = (record.style, &mut record.fields[..]) {
+        valid::without_conditions(&mut attrs, context);
+        if attrs.settles_grounding() {
+            field.grounding = Grounding::Own;
+        }
+        attrs.ungrounded = None;
         field.rules.append(&mut attrs.rules);
+    } else if attrs.take_grounded().is_some() {
+        ground_fields(&mut record);
     }
-    valid::record_attrs(&mut attrs, record.style, errors);
-    record.checks = attrs
-        .checks
-        .into_iter()
-        .filter_map(|check| check.resolve(&record.fields, errors))
-        .collect();
+    valid::record_attrs(&mut attrs, record.style, context);
+    record.validators = attr::take_validators(&mut attrs, context);
+    record.checks = attrs.checks;
     record.description = attrs.description;
-    record.validators = attrs.validators;
     record
 }
 
-fn field(container: &ast::Container, field: &ast::Field, attrs: Attrs) -> Field {
+fn field(
+    container: &ast::Container,
+    field: &ast::Field,
+    mut attrs: Attributes,
+    context: &mut Context,
+) -> Field {
+    let read_as = attrs
+        .read_as
+        .as_ref()
+        .and_then(|ty| context.parse(ty.value));
     Field {
+        grounding: if attrs.settles_grounding() {
+            Grounding::Own
+        } else {
+            Grounding::Unsaid
+        },
+        validators: attr::take_validators(&mut attrs, context),
         member: field.member.clone(),
         ty: field.ty.clone(),
         names: names(field.attrs.name(), field.attrs.aliases()),
         description: attrs.description,
         rules: attrs.rules,
-        validators: attrs.validators,
-        required_if: None,
+        required_if: attrs.required_if.map(|condition| condition.value),
+        formula: attrs.computed.map(|formula| formula.value),
         flatten: field.attrs.flatten(),
         default: fallback(container, field),
-        via: match (attrs.read_as, field.attrs.deserialize_with().cloned()) {
-            (Some((_, ty)), function) => Via::Foreign(ty, function),
+        via: match (read_as, field.attrs.deserialize_with().cloned()) {
+            (Some(ty), function) => Via::Foreign(ty, function),
             (None, Some(function)) => Via::Function(function),
             (None, None) => Via::Itself,
         },

@@ -5,12 +5,12 @@ use quote::quote;
 use syn::{DeriveInput, parse_quote};
 
 use crate::attr;
-use crate::errors::Errors;
+use crate::context::Context;
 
 pub fn emit(mut input: DeriveInput) -> TokenStream {
     // The other derive reports the mistakes in the attributes.
-    let core = attr::parse(&input.attrs, &mut Errors::default()).core;
-    let core = core.map_or_else(|| parse_quote!(::repair_core), |(_, path)| path);
+    let mut context = Context::default();
+    let core = attr::take_core(&mut attr::parse(&input.attrs, &mut context), &mut context);
     let bounds = &mut input.generics.make_where_clause().predicates;
     bounds.push(parse_quote!(Self: #core::Extractable));
     let (ident, (parameters, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());

@@ -7,7 +7,7 @@ use crate::schema::declaration::{
     Body, Declaration, Field, Form, MAX_DEFAULT_BYTES, Missing, Record, Style, Tagging,
 };
 use crate::schema::pattern::Compiler;
-use crate::schema::rules::{Each, Regex};
+use crate::schema::rules::Regex;
 
 /// Of types, and of the fields of one.
 const MAX_NAMES: usize = 2000;
@@ -44,18 +44,10 @@ pub(super) fn admit(declaration: &Declaration) -> Result<(), String> {
 }
 
 pub(super) fn compile_patterns(declaration: &Declaration) -> Result<(), String> {
-    let inner = forms(declaration).flat_map(|form| match form {
-        Form::Ruled { rules, .. } => &rules[..],
-        _ => &[],
-    });
-    let of_fields = declaration.fields().flat_map(|it| &it.rules);
-    let mut pending: Vec<_> = of_fields.chain(inner).collect();
     let mut compiler = Compiler::default();
-    while let Some(rule) = pending.pop() {
-        match rule {
-            Rule::Regex(Regex(pattern)) => compiler.compile(pattern)?,
-            Rule::Each(Each(rules)) => pending.extend(rules.iter()),
-            _ => {}
+    for rule in declaration.rules() {
+        if let Rule::Regex(Regex(pattern)) = rule {
+            compiler.compile(pattern)?;
         }
     }
     Ok(())

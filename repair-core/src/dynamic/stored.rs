@@ -11,12 +11,15 @@ use crate::issue::printable;
 use crate::json::Number;
 use crate::schema::declaration::{Declaration, Form, Type};
 use crate::schema::rules::{
-    Conflict, Counts, Each, Example, Formatted, Grounded, Hint, Length, MultipleOf, OneOf,
-    Quotation, Range, Regex, Unique,
+    Computed, Conflict, Counts, Each, Example, Formatted, Grounded, Hint, Length, MultipleOf,
+    OneOf, Quotation, Range, Regex, Severity, Sign, Soft, Unique, UniqueBy, When,
 };
-use crate::schema::{Constant, Format, Literal, Moment, Pattern, Rule, Scalar, Schema, Shared};
+use crate::schema::{
+    Constant, Expr, Format, Literal, Moment, Pattern, Rule, Scalar, Schema, Shared, Tolerance,
+};
 
-const VERSION: u64 = 1;
+/// The newest version. Version 2 only adds to version 1, so one reader serves both.
+const VERSION: u64 = 2;
 /// The key and the value that tell a stored schema from a JSON Schema.
 pub(super) const MARK: (&str, &str) = ("repair", "schema");
 
@@ -36,7 +39,7 @@ impl Serialize for Schema {
         let Declaration { root, types } = self.declaration().clone();
         let stored = Stored {
             repair: MARK.1.to_owned(),
-            version: VERSION,
+            version: oldest_version(self.declaration()),
             name: self.name.clone(),
             path: self.type_path.clone(),
             root,
@@ -55,10 +58,10 @@ impl<'de> Deserialize<'de> for Schema {
 
 fn load(json: Value) -> Result<Schema, String> {
     match json["version"].as_u64().filter(|_| json[MARK.0] == MARK.1) {
-        Some(VERSION) => {}
+        Some(1..=VERSION) => {}
         Some(version) => {
             return Err(format!(
-                "the schema is of version {version}, and this release reads version {VERSION}"
+                "the schema is of version {version}, and this release reads up to version {VERSION}"
             ));
         }
         None => {
@@ -72,6 +75,45 @@ fn load(json: Value) -> Result<Schema, String> {
     limits::admit(&declaration)?;
     limits::compile_patterns(&declaration)?;
     Ok(Schema::declared(stored.name, stored.path, declaration))
+}
+
+/// The oldest version that can hold the declaration, so that as many releases as possible read it.
+fn oldest_version(declaration: &Declaration) -> u64 {
+    let mut checks = declaration.records().flat_map(|record| &record.checks);
+    let mut conditions = declaration.fields().flat_map(|field| &field.required_if);
+    let needs_version_2 = declaration.rules().any(is_rule_of_version_2)
+        || conditions.any(is_expression_of_version_2)
+        || checks.any(|check| {
+            !check.severity.is_repair()
+                || matches!(check.tolerance, Some(Tolerance::Computed(_)))
+                || check.expressions().any(is_expression_of_version_2)
+        });
+    if needs_version_2 { 2 } else { 1 }
+}
+
+fn is_rule_of_version_2(rule: &Rule) -> bool {
+    matches!(
+        rule,
+        Rule::UniqueBy(_)
+            | Rule::When(_)
+            | Rule::Soft(_)
+            | Rule::Computed(_)
+            | Rule::Grounded(Grounded(Sign::Signed))
+            | Rule::Formatted(Formatted(
+                Format::Isin | Format::Currency | Format::Country,
+                _
+            ))
+    )
+}
+
+fn is_expression_of_version_2(expr: &Expr) -> bool {
+    let is_new = |part: &Expr| {
+        matches!(
+            part,
+            Expr::If(..) | Expr::Call(..) | Expr::Aggregate(_) | Expr::Previous(_)
+        )
+    };
+    expr.find(&is_new).is_some()
 }
 
 /// Serializes a type as its stored form, like `#[serde(into, try_from)]` on the type.
@@ -99,7 +141,10 @@ stored_as!(Constant, StoredConstant);
 enum StoredRule {
     Range(Bound<Number>, Bound<Number>),
     MultipleOf(Number),
-    Length { min: usize, max: Option<usize> },
+    Length {
+        min: usize,
+        max: Option<usize>,
+    },
     Regex(Shared<str>),
     Format(Format),
     OneOf(Shared<[Literal]>),
@@ -107,9 +152,17 @@ enum StoredRule {
     Each(Shared<[Rule]>),
     Example(Literal),
     Hint(Shared<str>),
-    Grounded { abs: bool },
+    Grounded {
+        abs: bool,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        signed: bool,
+    },
     Conflict,
     Quotation,
+    UniqueBy(Shared<[Option<Shared<str>>]>),
+    When(Shared<Expr>, Shared<[Rule]>),
+    Soft(Severity, Shared<Rule>),
+    Computed(Shared<Expr>),
 }
 
 impl From<Rule> for StoredRule {
@@ -125,7 +178,14 @@ impl From<Rule> for StoredRule {
             Rule::Each(Each(rules)) => Self::Each(rules),
             Rule::Example(Example(value)) => Self::Example(value),
             Rule::Hint(Hint(hint)) => Self::Hint(hint),
-            Rule::Grounded(Grounded(abs)) => Self::Grounded { abs },
+            Rule::Grounded(Grounded(sign)) => Self::Grounded {
+                abs: sign != Sign::Plain,
+                signed: sign == Sign::Signed,
+            },
+            Rule::UniqueBy(UniqueBy(key)) => Self::UniqueBy(key),
+            Rule::When(When(condition, rules)) => Self::When(condition, rules),
+            Rule::Soft(Soft(severity, rule)) => Self::Soft(severity, rule),
+            Rule::Computed(Computed(formula)) => Self::Computed(formula),
             Rule::Conflict(Conflict) => Self::Conflict,
             Rule::Quotation(Quotation) => Self::Quotation,
         }
@@ -151,7 +211,13 @@ impl TryFrom<StoredRule> for Rule {
             StoredRule::Each(rules) => Self::Each(Each(rules)),
             StoredRule::Example(value) => Self::Example(Example(value)),
             StoredRule::Hint(hint) => Self::Hint(Hint(hint)),
-            StoredRule::Grounded { abs } => Self::Grounded(Grounded(abs)),
+            StoredRule::Grounded { signed: true, .. } => Self::Grounded(Grounded(Sign::Signed)),
+            StoredRule::Grounded { abs: true, .. } => Self::Grounded(Grounded(Sign::Abs)),
+            StoredRule::Grounded { .. } => Self::Grounded(Grounded(Sign::Plain)),
+            StoredRule::UniqueBy(key) => Self::UniqueBy(UniqueBy(key)),
+            StoredRule::When(condition, rules) => Self::When(When(condition, rules)),
+            StoredRule::Soft(severity, rule) => Self::Soft(Soft(severity, rule)),
+            StoredRule::Computed(formula) => Self::Computed(Computed(formula)),
             StoredRule::Conflict => Self::Conflict(Conflict),
             StoredRule::Quotation => Self::Quotation(Quotation),
         })

@@ -49,6 +49,8 @@ pub enum Code {
     Disputed,
     /// A value's score does not pass the gate, or it has none.
     LowConfidence,
+    /// A rule in `review(..)` is broken. A person decides, and the model is not told.
+    NeedsReview,
     /// A later release stored a code that this one does not know.
     #[serde(other)]
     Unknown,
@@ -93,6 +95,7 @@ impl Code {
             Self::Ungrounded => "ungrounded",
             Self::Disputed => "disputed",
             Self::LowConfidence => "low_confidence",
+            Self::NeedsReview => "needs_review",
             Self::Unknown => "unknown",
         }
     }
@@ -118,6 +121,7 @@ impl Code {
             | Self::Conflict
             | Self::Disputed
             | Self::LowConfidence
+            | Self::NeedsReview
             | Self::Unknown => Class::AbsentFromSource,
         }
     }

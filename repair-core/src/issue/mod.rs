@@ -80,7 +80,12 @@ impl Issue {
         self
     }
 
-    pub(crate) fn with_expected(mut self, expected: &'static str) -> Self {
+    pub(crate) fn with_code(mut self, code: Code) -> Self {
+        self.code = code;
+        self
+    }
+
+    pub(crate) fn with_expected(mut self, expected: impl Into<Cow<'static, str>>) -> Self {
         self.expected = expected.into();
         self
     }

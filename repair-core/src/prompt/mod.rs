@@ -20,7 +20,7 @@ pub(crate) use order::Order;
 pub(crate) use question::{Candidate, Question, second_opening};
 pub(crate) use task::{Task, opening};
 
-use crate::issue::Issues;
+use crate::issue::{Code, Issues};
 use crate::schema::Schema;
 
 // Said last, or at more length, this has a small model blank the values that were right.
@@ -68,7 +68,15 @@ impl Issues {
     /// The default feedback: a count, the honest way out, a line an issue, and an order to answer
     /// in raw JSON. Its size is capped, and its wording may improve between releases.
     pub fn feedback(&self) -> String {
-        format!("{}\n{}", report(self, ""), Order::Record)
+        format!("{}\n{}", report(&self.for_model(), ""), Order::Record)
+    }
+
+    /// Without those of `review(..)`. A right record may have them, so they could only press a model to lie.
+    pub(crate) fn for_model(&self) -> Self {
+        let told = self
+            .iter()
+            .filter(|issue| issue.code() != Code::NeedsReview);
+        told.cloned().collect()
     }
 }
 
@@ -84,6 +92,7 @@ pub(crate) fn turn(
     } else {
         ""
     };
+    let issues = &issues.for_model();
     let default = format!("{}\n{order}", report(issues, flag));
     let Some(text) = own.map(|own| own.write(issues)) else {
         return default;

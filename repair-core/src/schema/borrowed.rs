@@ -8,6 +8,7 @@ use std::fmt;
 
 use self_cell::self_cell;
 
+use super::Rule;
 use super::declaration::{self, Body, Declaration, Enum};
 use super::record::{Field, Record, Role};
 
@@ -103,13 +104,17 @@ fn records(with_fields: &WithFields) -> RecordsOfTypes<'_> {
             fields: take(&mut fields, record.fields.len()),
             checks: &record.checks,
             closed: record.closed,
-            has_conditions: !record.checks.is_empty()
-                || record.fields.iter().any(|it| it.required_if.is_some()),
+            has_conditions: !record.checks.is_empty() || record.fields.iter().any(has_condition),
             has_flatten: record.fields.iter().any(|it| it.flatten),
         });
         of_types.push(records.collect());
     }
     of_types
+}
+
+fn has_condition(field: &declaration::Field) -> bool {
+    let mut rules = field.rules.iter();
+    field.required_if.is_some() || rules.any(|rule| matches!(rule, Rule::When(_)))
 }
 
 /// The role of the record at `index` in `body`.

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::rules::Formatted;
-use super::{Check, Expr, Family, Format, Rule};
+use super::rules::{Computed, Formatted};
+use super::{Check, Expr, Family, Format, Rule, Step};
 use crate::json::Number;
 
 /// The longest default, as JSON. It is read anew for each field that lacks a value.
@@ -245,6 +245,17 @@ impl Body {
 }
 
 impl Record {
+    /// The formula of the computed field that `steps` lead to.
+    pub(crate) fn formula_at<'d>(&'d self, steps: &[Step], types: &'d [Type]) -> Option<&'d Expr> {
+        let (step, rest) = steps.split_first()?;
+        let field = self.fields.get(step.index)?;
+        if rest.is_empty() {
+            return Computed::formula(&field.rules);
+        }
+        let innermost = Core::of(&field.form, &[], types).levels(types).last()?;
+        innermost.body?.records().first()?.formula_at(rest, types)
+    }
+
     /// How many fields a tuple must have, since those with a default may be left off its end.
     pub(crate) fn shortest(&self) -> usize {
         let must_stand = |field: &&Field| matches!(field.missing, Missing::Refused | Missing::Null);
@@ -262,6 +273,17 @@ impl Enum {
 }
 
 impl Declaration {
+    /// Every rule, those inside others included.
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        let outermost = self.fields().map(|field| &field.form).chain([&self.root]);
+        let of_forms = outermost.flat_map(Form::all).filter_map(|form| match form {
+            Form::Ruled { rules, .. } => Some(rules),
+            _ => None,
+        });
+        let lists = self.fields().map(|field| &field.rules).chain(of_forms);
+        lists.flat_map(|rules| Rule::all(rules))
+    }
+
     /// Every struct and every variant.
     pub fn records(&self) -> impl Iterator<Item = &Record> {
         self.types.iter().flat_map(|it| it.body.records())

@@ -106,6 +106,14 @@ impl Digest {
             self.words(&property.required_if);
         }
         self.words(&object.checks);
+        // These add nothing where there are none, so that earlier fingerprints stay.
+        for check in &object.soft_checks {
+            self.tagged(check.severity.name(), [check]);
+        }
+        for (_, field) in &object.computed {
+            self.tagged(&field.name, &field.aliases);
+            self.node(&field.node);
+        }
     }
 
     pub(super) fn rules(&mut self, rules: &[Rule]) {

@@ -25,6 +25,29 @@ pub enum Format {
     /// Either of the two.
     Ip,
     Iban,
+    Isin,
+    /// A code of ISO 4217.
+    Currency,
+    /// A two-letter code of ISO 3166.
+    Country,
+}
+
+impl From<repair_grammar::Format> for Format {
+    fn from(declared: repair_grammar::Format) -> Self {
+        use repair_grammar::Format as Declared;
+        match declared {
+            Declared::Date => Self::Date,
+            Declared::Time => Self::Time,
+            Declared::DateTime => Self::DateTime,
+            Declared::Email => Self::Email,
+            Declared::Uri => Self::Uri,
+            Declared::Uuid => Self::Uuid,
+            Declared::Iban => Self::Iban,
+            Declared::Isin => Self::Isin,
+            Declared::Currency => Self::Currency,
+            Declared::Country => Self::Country,
+        }
+    }
 }
 
 impl Format {
@@ -43,7 +66,31 @@ impl Format {
             Self::Ipv6 => "ipv6",
             Self::Ip => "ip",
             Self::Iban => "iban",
+            Self::Isin => "isin",
+            Self::Currency => "currency",
+            Self::Country => "country",
         }
+    }
+
+    /// The format as an attribute names it. `None` for one that only a type can have.
+    #[inline]
+    pub(crate) fn declarable(self) -> Option<repair_grammar::Format> {
+        use repair_grammar::Format as Declared;
+        Some(match self {
+            Self::Date => Declared::Date,
+            Self::Time => Declared::Time,
+            Self::DateTime => Declared::DateTime,
+            Self::Email => Declared::Email,
+            Self::Uri => Declared::Uri,
+            Self::Uuid => Declared::Uuid,
+            Self::Iban => Declared::Iban,
+            Self::Isin => Declared::Isin,
+            Self::Currency => Declared::Currency,
+            Self::Country => Declared::Country,
+            Self::LocalTime | Self::LocalDateTime | Self::Ipv4 | Self::Ipv6 | Self::Ip => {
+                return None;
+            }
+        })
     }
 
     /// The name, where JSON Schema knows it and means the same by it.
@@ -57,7 +104,8 @@ impl Format {
             | Self::Ipv4
             | Self::Ipv6 => Some(self.name()),
             // JSON Schema's `time` demands an offset.
-            Self::Time | Self::LocalTime | Self::LocalDateTime | Self::Ip | Self::Iban => None,
+            Self::Time | Self::LocalTime | Self::LocalDateTime => None,
+            Self::Ip | Self::Iban | Self::Isin | Self::Currency | Self::Country => None,
         }
     }
 
@@ -100,6 +148,11 @@ impl Format {
             Self::Iban => {
                 "must be an IBAN in capitals, copied exactly so that its check digits hold"
             }
+            Self::Isin => {
+                "must be an ISIN of 12 capitals and digits, copied exactly so that its check digit holds"
+            }
+            Self::Currency => "must be a currency's ISO 4217 code in capitals, such as EUR",
+            Self::Country => "must be a country's two-letter ISO 3166 code in capitals, such as DE",
         }
     }
 
@@ -117,6 +170,9 @@ impl Format {
             Self::Ipv6 => "IPv6 address",
             Self::Ip => "IP address",
             Self::Iban => "IBAN",
+            Self::Isin => "ISIN",
+            Self::Currency => "ISO 4217 currency code",
+            Self::Country => "two-letter ISO 3166 country code",
         }
     }
 }

@@ -2,71 +2,14 @@
 
 use std::ops::Bound;
 
-use serde::{Deserialize, Serialize};
+pub use repair_grammar::Family;
 
+use super::rules::Grounded;
 use super::{Literal, Shared};
-use crate::json::{Arithmetic, Number};
-
-/// Types that rules and checks treat alike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Family {
-    Bool,
-    Number,
-    Text,
-    Date,
-    Time,
-    LocalDateTime,
-    Instant,
-    Enum,
-    List,
-    Map,
-    Record,
-    Other,
-    /// Fits everything, so that a mistake already reported causes no second error.
-    Unknown,
-}
-
-impl Family {
-    /// Whether this is one of `families`.
-    pub const fn among(self, families: &[Self]) -> bool {
-        match (self, families) {
-            (Self::Unknown, _) => true,
-            (_, []) => false,
-            (_, [first, rest @ ..]) => self as u8 == *first as u8 || self.among(rest),
-        }
-    }
-
-    pub const fn compares_with(self, other: Self, ordered: bool) -> bool {
-        use Family::{Bool, Date, Enum, Instant, LocalDateTime, Number, Text, Time, Unknown};
-        let alike = self.among(&[other]);
-        matches!(other, Unknown)
-            || alike && self.among(&[Number, Text, Date, Time, LocalDateTime, Instant])
-            || alike && !ordered && self.among(&[Bool, Enum])
-    }
-
-    /// The family of `self <operator> other`, where there is one.
-    pub const fn combined(self, operator: Arithmetic, other: Self) -> Option<Self> {
-        use Arithmetic::{Add, Subtract};
-        match (self, operator, other) {
-            (Self::Unknown, _, _) | (_, _, Self::Unknown) => Some(Self::Unknown),
-            (Self::Number, _, Self::Number) | (Self::Date, Subtract, Self::Date) => {
-                Some(Self::Number)
-            }
-            (Self::Date, Add | Subtract, Self::Number) => Some(Self::Date),
-            _ => None,
-        }
-    }
-
-    pub const fn or_unknown(family: Option<Self>) -> Self {
-        match family {
-            Some(family) => family,
-            None => Self::Unknown,
-        }
-    }
-}
+use crate::json::Number;
 
 #[derive(Clone, Copy)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct Kind {
     pub family: Family,
     /// Whether it may be `None`.
@@ -81,7 +24,11 @@ pub struct Kind {
     cited: Option<&'static Kind>,
     /// The wire names of an enum's variants, or of a struct's own fields.
     names: &'static [&'static str],
+    /// The Rust names of an enum's variants, in the order of `names`.
+    idents: &'static [&'static str],
     has_unwritable_key: bool,
+    /// Whether it is a newtype that says itself whether it is `grounded`.
+    settles_grounding: bool,
 }
 
 impl Kind {
@@ -100,14 +47,46 @@ impl Kind {
             element: None,
             cited: None,
             names: &[],
+            idents: &[],
             has_unwritable_key: false,
+            settles_grounding: false,
         }
     }
 
-    pub const fn enumeration(variants: &'static [&'static str]) -> Self {
+    pub const fn enumeration(
+        names: &'static [&'static str],
+        idents: &'static [&'static str],
+    ) -> Self {
         Self {
-            names: variants,
+            names,
+            idents,
             ..Self::of(Family::Enum)
+        }
+    }
+
+    /// An enum with untagged variants, which may be JSON of any shape.
+    #[must_use]
+    pub const fn untagged(self) -> Self {
+        Self {
+            family: Family::Other,
+            ..self
+        }
+    }
+
+    #[must_use]
+    pub const fn settling_grounding(self) -> Self {
+        Self {
+            settles_grounding: true,
+            ..self
+        }
+    }
+
+    /// Whether a `grounded` on a type reaches a field of this kind.
+    pub const fn takes_grounding(self) -> bool {
+        match self.element {
+            _ if self.settles_grounding => false,
+            Some(element) => element.takes_grounding(),
+            None => Grounded::FITS.admits(self),
         }
     }
 
@@ -216,6 +195,14 @@ impl Kind {
         }
     }
 
+    /// How many lists and maps it is, each inside the last.
+    pub(crate) const fn lists(self) -> u8 {
+        match self.element {
+            Some(element) => element.lists() + 1,
+            None => 0,
+        }
+    }
+
     /// The kind inside any lists and maps.
     #[must_use]
     pub const fn innermost(self) -> Self {
@@ -306,6 +293,29 @@ impl Kind {
 
     pub const fn has_variant(self, name: &str) -> bool {
         matches!(self.family, Family::Enum) && self.count_shared(&[name]) > 0
+    }
+
+    pub const fn has_variant_named(self, ident: &str) -> bool {
+        matches!(self.family, Family::Unknown) || self.position_of(ident).is_some()
+    }
+
+    /// The wire name of the variant with this Rust name.
+    pub const fn wire_name_of(self, ident: &'static str) -> &'static str {
+        match self.position_of(ident) {
+            Some(position) => self.names[position],
+            None => ident,
+        }
+    }
+
+    const fn position_of(self, ident: &str) -> Option<usize> {
+        let mut position = 0;
+        while position < self.idents.len() {
+            if same_bytes(self.idents[position].as_bytes(), ident.as_bytes()) {
+                return Some(position);
+            }
+            position += 1;
+        }
+        None
     }
 
     /// Whether both are enums, and not the same one.

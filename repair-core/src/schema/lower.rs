@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::declaration::{
     Body, Declaration, Enum, Field, Form, Missing, Record, Style, Tagging, Type,
 };
-use super::rules::{Counts, Each, Length, Unique};
-use super::{Definition, Node, Object, Property, Rule, Shape};
+use super::rules::{Computed, Counts, Each, Length, Unique, When};
+use super::{Definition, FindFormula, Node, Object, Property, Rule, Shape, Shared};
 
 /// The root, and each type that it refers to, in the order of their first mention.
 pub(super) fn lower(declaration: &Declaration) -> (Node, Vec<Definition>) {
@@ -158,9 +158,14 @@ impl Lowering<'_> {
     }
 
     fn named_arms(&mut self, record: &Record) -> Vec<Object> {
+        let types = self.types;
+        let find: FindFormula<'_, '_> = &|steps| record.formula_at(steps, types);
+        let (told, soft): (Vec<_>, Vec<_>) =
+            record.checks.iter().partition(|it| it.severity.is_repair());
         let mut arms = vec![Object {
             closed: record.closed,
-            checks: record.checks.clone(),
+            checks: told.into_iter().map(|check| check.expanded(find)).collect(),
+            soft_checks: soft.into_iter().cloned().collect(),
             ..Object::default()
         }];
         for field in &record.fields {
@@ -168,14 +173,21 @@ impl Lowering<'_> {
                 arms = merged(&arms, &objects(self.form(&field.form, Stance::Merged)));
                 continue;
             }
+            let rules: Vec<_> = field.rules.iter().map(|it| expanded(it, find)).collect();
+            let description = field.description.as_deref();
+            let node = self.ruled(&field.form, &rules, description, Stance::Nested);
             let property = Property {
                 aliases: field.aliases.clone(),
                 required: field.missing == Missing::Refused,
-                required_if: field.required_if.clone(),
-                ..property(&field.name, self.field(field, Stance::Nested))
+                required_if: field.required_if.as_ref().map(|it| it.expanded(find)),
+                ..property(&field.name, node)
             };
             for arm in &mut arms {
-                arm.properties.push(property.clone());
+                if Computed::formula(&field.rules).is_some() {
+                    arm.computed.push((arm.field_count(), property.clone()));
+                } else {
+                    arm.properties.push(property.clone());
+                }
             }
         }
         arms
@@ -322,6 +334,15 @@ impl Lowering<'_> {
     }
 }
 
+/// The rule with its conditions in terms of the fields that the model gives.
+fn expanded(rule: &Rule, find: FindFormula<'_, '_>) -> Rule {
+    let Rule::When(When(condition, rules)) = rule else {
+        return rule.clone();
+    };
+    let rules: Vec<_> = rules.iter().map(|rule| expanded(rule, find)).collect();
+    Rule::When(When(Shared::new(condition.expanded(find)), rules.into()))
+}
+
 /// The ways in which a flattened type can lend its keys to an object.
 fn objects(node: Node) -> Vec<Object> {
     match node.shape {
@@ -391,7 +412,12 @@ fn merged(bases: &[Object], additions: &[Object]) -> Vec<Object> {
             .map(move |addition| (base.clone(), addition.clone()))
     });
     let merge = |(mut base, addition): (Object, Object)| {
+        let before = base.field_count();
+        let computed = addition.computed.into_iter();
+        base.computed
+            .extend(computed.map(|(position, field)| (before + position, field)));
         base.properties.extend(addition.properties);
+        base.soft_checks.extend(addition.soft_checks);
         base.excluded.extend(addition.excluded);
         base.checks.extend(addition.checks);
         base.rest = base.rest.or(addition.rest);

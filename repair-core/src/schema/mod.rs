@@ -31,8 +31,10 @@ use self::borrowed::BorrowedRecords;
 use self::declaration::Declaration;
 use crate::issue::printable;
 
-pub use check::{Check, Comparison, Constant, Expr, Scalar, Step};
-pub(crate) use check::{Operand, Role, dotted};
+pub use check::{
+    Aggregate, Check, Comparison, Constant, Expr, Function, Reducer, Scalar, Step, Tolerance,
+};
+pub(crate) use check::{FindFormula, Operand, Role, dotted};
 pub use cursor::SchemaCursor;
 pub use declaration::{Form, Style, Tagging};
 pub use format::Format;

@@ -70,7 +70,12 @@ pub struct Object {
     pub closed: bool,
     /// Keys that must not be there, because they would select another arm of the union.
     pub excluded: Vec<String>,
+    /// Those that the model is told, with the formula of each computed field in place of its name.
     pub checks: Vec<Check>,
+    /// The checks in `warn` and `review`, which the model is not told.
+    pub soft_checks: Vec<Check>,
+    /// The `computed` fields, which the model is not asked for. Each has its position among all fields.
+    pub computed: Vec<(usize, Property)>,
     /// Whether this is a `Cited` value. The rules of its field stand on its last property.
     pub is_cited: bool,
 }
@@ -86,6 +91,21 @@ pub struct Property {
     /// True for the key that names an enum's variant: `null` there is a fault, never an absence.
     pub is_tag: bool,
     pub required_if: Option<Expr>,
+}
+
+impl Object {
+    pub(super) fn field_count(&self) -> usize {
+        self.properties.len() + self.computed.len()
+    }
+
+    /// The fields of a finished record, which are the properties and the computed ones, in their order.
+    pub(crate) fn fields(&self) -> Vec<&Property> {
+        let mut fields: Vec<_> = self.properties.iter().collect();
+        for (position, field) in &self.computed {
+            fields.insert(fields.len().min(*position), field);
+        }
+        fields
+    }
 }
 
 impl Node {

@@ -1,6 +1,7 @@
 //! A type as the readers know it: in statics that the derive writes, or borrowed from a
 //! run-time schema.
 
+use super::rules::Computed;
 use super::{Check, Expr, Rule, Style, Tagging};
 
 /// The position of `value` among the fields of a `Cited`.
@@ -19,7 +20,7 @@ pub struct Record<'r> {
     pub checks: &'r [Check],
     /// `deny_unknown_fields`.
     pub closed: bool,
-    /// Whether there is any `check` or `required_if`.
+    /// Whether there is any `check`, `required_if` or `when`.
     pub has_conditions: bool,
     pub has_flatten: bool,
 }
@@ -54,6 +55,10 @@ pub struct Enum<'r> {
 }
 
 impl<'r> Field<'r> {
+    pub(crate) fn formula(&self) -> Option<&'r Expr> {
+        Computed::formula(self.rules)
+    }
+
     pub(crate) fn names(&self) -> impl Iterator<Item = &'r str> + use<'r> {
         let names = std::iter::once(self.wire).chain(self.aliases.iter().copied());
         names.take(if self.flatten { 0 } else { usize::MAX })

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::ptr;
 use std::sync::Arc;
 
+use super::validation::Call;
 use crate::issue::Path;
-use crate::schema::{Check, Operand};
+use crate::schema::{Check, FindFormula, Operand, Role};
 
-/// One check on one record.
+/// One check on one record. A failed `all(..)` has a further run for each row in which it failed.
 #[derive(Clone, Debug)]
 pub(crate) struct CheckRun {
     pub record: Path,
@@ -50,18 +51,72 @@ impl CheckLog {
         });
     }
 
-    pub(super) fn add(&mut self, check: &Check, record: Path, verdict: CheckVerdict) {
-        let first = self.firsts.entry(ptr::from_ref(check).addr());
-        let first = first.or_insert_with(|| CheckRun {
+    pub(super) fn add(
+        &mut self,
+        check: &Check,
+        record: Path,
+        verdict: CheckVerdict,
+        find: FindFormula<'_, '_>,
+    ) {
+        let describe = |check: &Check, operands: Vec<Operand>| CheckRun {
             record: record.clone(),
             verdict,
             text: check.to_string().into(),
-            operands: check.operands().into(),
-        });
+            operands: operands.into(),
+        };
+        let run = if !check.severity.is_repair() {
+            // No repair answers to such a check. All that matters of it here is that it did not run.
+            if verdict != CheckVerdict::Null {
+                return;
+            }
+            describe(check, Vec::new())
+        } else if check.reads_computed() {
+            let expanded = check.expanded(find);
+            describe(&expanded, expanded.operands())
+        } else {
+            let first = self.firsts.entry(ptr::from_ref(check).addr());
+            first
+                .or_insert_with(|| describe(check, check.operands()))
+                .clone()
+        };
         self.runs.push(CheckRun {
             record,
             verdict,
-            ..first.clone()
+            ..run
+        });
+    }
+
+    /// Notes one row in which the last check failed, as a run whose operands are that row's own.
+    pub(super) fn add_failed_row(&mut self, operands: Vec<Operand>) {
+        let operands = operands.into();
+        let row = self.runs.last().map(|run| CheckRun {
+            operands,
+            ..run.clone()
+        });
+        self.runs.extend(row);
+    }
+
+    /// Notes a call of a `validate` function on a part of the value at `path`, if it says what it read.
+    pub(super) fn add_call(&mut self, call: &Call, path: &Path) {
+        let Some(reads) = &call.reads else { return };
+        let operand = |path: &Path| {
+            let mut operand = Operand::at(path);
+            // A longer path may lead through a list.
+            if operand.keys.len() > 1 {
+                operand.role = Role::Sum;
+            }
+            operand
+        };
+        let operands = reads.iter().map(operand).collect();
+        self.runs.push(CheckRun {
+            record: path.join(&call.path),
+            verdict: if call.issues.is_empty() {
+                CheckVerdict::Passed
+            } else {
+                CheckVerdict::Failed
+            },
+            text: call.name.into(),
+            operands,
         });
     }
 }

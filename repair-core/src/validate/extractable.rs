@@ -45,7 +45,13 @@ pub trait Extractable: wire::Wire {
     /// It skips `grounded`, which needs the source, and rules on `as`, `from` and `try_from`
     /// types, which need the wire.
     fn check_rules(&self) -> Result<(), Issues> {
-        verify::check_rules(self)
+        self.check_rules_with(&ReadOptions::new()).map(drop)
+    }
+
+    /// [`Self::check_rules`] with the clock and the context of `options`. It gives the warnings of a
+    /// value that keeps its rules.
+    fn check_rules_with(&self, options: &ReadOptions) -> Result<Issues, Issues> {
+        verify::check_rules(self, options)
     }
 }
 

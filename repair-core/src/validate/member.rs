@@ -8,11 +8,14 @@ pub struct Member {
     pub kind: Kind,
     /// False when the struct has no field of that name.
     pub found: bool,
-    /// Whether the way to it leads through a list.
-    pub repeated: bool,
     index: usize,
     /// `None` for a flattened field, which has no key.
     wire: Option<&'static str>,
+    /// How many lists and maps lie on the way to it.
+    lists_above: u8,
+    /// What the strings in its list spell, if `each(format = ..)` says.
+    elements: Option<Family>,
+    computed: bool,
 }
 
 impl Member {
@@ -27,48 +30,96 @@ impl Member {
         Self {
             kind,
             found: true,
-            repeated: false,
             index,
             wire,
+            lists_above: 0,
+            elements: None,
+            computed: false,
         }
     }
 
-    pub const fn step(self) -> Step {
+    #[must_use]
+    pub const fn computed(self) -> Self {
+        Self {
+            computed: true,
+            ..self
+        }
+    }
+
+    #[must_use]
+    pub const fn with_elements(self, family: Family) -> Self {
+        Self {
+            elements: Some(family),
+            ..self
+        }
+    }
+
+    pub const fn key(self) -> Option<Shared<str>> {
+        match self.wire {
+            Some(wire) => Some(Shared::Constant(wire)),
+            None => None,
+        }
+    }
+
+    pub const fn step(self, is_in_row: bool) -> Step {
         Step {
             index: self.index,
-            wire: match self.wire {
-                Some(wire) => Some(Shared::Constant(wire)),
-                None => None,
+            wire: self.key(),
+            family: if is_in_row {
+                self.row_family()
+            } else {
+                self.kind.family
             },
-            family: self.kind.family,
-            repeated: self.repeated,
+            repeated: self.lists_above > 0,
+            lists: if is_in_row { self.kind.lists() } else { 0 },
+            computed: self.computed,
         }
     }
 
-    /// `Unknown` where a check could not use the field, which is reported on its own.
+    pub const fn is_visible(self) -> bool {
+        !self.kind.innermost().opaque
+    }
+
+    /// Its family outside any aggregate. This and the next two are `Unknown` where a check could not use
+    /// the field, which is reported on its own.
     pub const fn family(self) -> Family {
-        if self.repeated || self.kind.opaque {
-            Family::Unknown
-        } else {
-            self.kind.family
+        if self.lists_above > 0 {
+            return Family::Unknown;
+        }
+        self.whole_family()
+    }
+
+    /// Its family in one row, where a list stays a list.
+    pub const fn whole_family(self) -> Family {
+        if self.kind.opaque {
+            return Family::Unknown;
+        }
+        self.kind.family
+    }
+
+    /// Its family in one row, where a list stands for each of its elements.
+    pub const fn row_family(self) -> Family {
+        match self.elements {
+            _ if !self.is_visible() => Family::Unknown,
+            Some(family) if !self.kind.innermost().is_cited() => family,
+            _ => self.kind.innermost().family,
         }
     }
 
-    pub const fn is_single(self) -> bool {
-        !self.repeated
+    /// `None` after a mistake that is reported on its own.
+    pub const fn lists_above(self) -> Option<u8> {
+        match self.kind.family {
+            Family::Unknown => None,
+            _ => Some(self.lists_above),
+        }
     }
 
-    pub const fn has_length(self) -> bool {
-        !self.repeated
-            && self
-                .kind
-                .family
-                .among(&[Family::Text, Family::List, Family::Map])
-    }
-
-    pub const fn can_be_summed(self) -> bool {
-        let is_many = self.repeated || self.kind.family.among(&[Family::List, Family::Map]);
-        is_many && self.kind.innermost().family.among(&[Family::Number])
+    /// Those above it, and those that it is itself.
+    pub const fn lists_through(self) -> Option<u8> {
+        match self.lists_above() {
+            Some(above) => Some(above + self.kind.lists()),
+            None => None,
+        }
     }
 
     /// This field when `rest` of the path is empty, and otherwise the one it leads to.
@@ -78,9 +129,17 @@ impl Member {
             return self;
         }
         Self {
-            repeated: below.repeated || self.kind.is_collection(),
+            lists_above: below.lists_above + self.kind.lists(),
             ..below
         }
+    }
+}
+
+/// Compares two counts of lists. One that is not known passes.
+pub const fn at_least(more: Option<u8>, fewer: Option<u8>) -> bool {
+    match (more, fewer) {
+        (Some(more), Some(fewer)) => more >= fewer,
+        _ => true,
     }
 }
 

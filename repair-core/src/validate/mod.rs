@@ -8,6 +8,7 @@ mod check_log;
 mod choice;
 pub(crate) mod claims;
 mod constant;
+mod context;
 mod contract;
 pub(crate) mod definitions;
 pub(crate) mod derived;
@@ -28,12 +29,14 @@ mod terms;
 #[cfg(feature = "schemars")]
 pub(crate) mod to_schemars;
 pub(crate) mod types;
+mod validation;
 mod verify;
 pub(crate) mod view;
 pub(crate) mod wire;
 pub(crate) mod written;
 
 pub(crate) use check_log::{CheckRun, CheckVerdict};
+pub use context::Context;
 pub(crate) use contract::{Contract, contract_of};
 pub use extractable::Extractable;
 pub use options::ReadOptions;
@@ -58,21 +61,22 @@ pub mod private {
     pub use super::constant::{Const, Operable, kind_of};
     pub use super::definitions::Definitions;
     pub use super::derived::*;
-    pub use super::member::Member;
+    pub use super::member::{Member, at_least};
     pub use super::place::Place;
     pub use super::probe::{Probe, StandIn, require};
     pub use super::reader::Reader;
     #[cfg(feature = "schemars")]
     pub use super::to_schemars::{schemars_name, to_schemars};
+    pub use super::validation::Validation;
     pub use super::view::{Inspect, Opaque, Read, View, presence};
     pub use super::wire::{Codec, Wire};
-    pub use crate::issue::Issues;
     pub use crate::json::syntax::Json;
     pub use crate::json::{Arithmetic, Number};
     pub use crate::schema::record::Role;
+    pub use crate::schema::rules::{Severity, Sign};
     pub use crate::schema::{
-        Check, Comparison, Constant, Expr, Family, Form, Format, Kind, Literal, Pattern, Rule,
-        Shared, Style, Tagging, rules,
+        Aggregate, Check, Comparison, Constant, Expr, Family, Form, Format, Function, Kind,
+        Literal, Pattern, Reducer, Rule, Shared, Style, Tagging, Tolerance, rules,
     };
 
     pub type Enum = crate::schema::record::Enum<'static>;

@@ -1,5 +1,12 @@
+use std::any::Any;
 use std::sync::Arc;
+use std::time::SystemTime;
 
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::Offset;
+
+use super::context::ContextValues;
 use crate::document::source::{Conventions, Source};
 use crate::document::spelling::{self, DateOrder};
 use crate::issue::Issue;
@@ -29,6 +36,9 @@ pub struct ReadOptions {
     pub(crate) calls_validators: bool,
     /// The issues that a person has let stand, which count as no fault.
     pub(crate) waived: Vec<Issue>,
+    /// `None` for the system's clock.
+    pub(crate) now: Option<SystemTime>,
+    pub(crate) context: ContextValues,
 }
 
 impl ReadOptions {
@@ -44,6 +54,8 @@ impl ReadOptions {
             max_issues: 1000,
             calls_validators: true,
             waived: Vec::new(),
+            now: None,
+            context: ContextValues::NONE,
         }
     }
 
@@ -74,10 +86,24 @@ impl ReadOptions {
 
     /// Settles dates such as `03/04/2025`, in the reply and in the source.
     pub fn date_order(mut self, order: DateOrder) -> Self {
-        (self.date_order, self.is_order_local) = (Some(order), false);
+        self.date_order = Some(order);
+        self.is_order_local = false;
         self.source = self
             .source
             .map(|source| Arc::new(source.with_date_order(order)));
+        self
+    }
+
+    /// Stops the clock at `time`. In a rule, `today()` is then the day that it is at that time in UTC.
+    pub fn now(mut self, time: impl Into<SystemTime>) -> Self {
+        self.now = Some(time.into());
+        self
+    }
+
+    /// Gives `validate` functions a value, such as a purchase order, which they get from their
+    /// [`Context`](crate::Context) by its type. It replaces an earlier value of that type.
+    pub fn context(mut self, value: impl Any + Send + Sync) -> Self {
+        self.context.insert(value);
         self
     }
 
@@ -108,6 +134,17 @@ impl ReadOptions {
         }
         conventions.date_order = self.date_order;
         self.source = text.map(|text| Arc::new(Source::new(text.into(), conventions)));
+    }
+
+    pub(crate) fn today(&self) -> Date {
+        let now = self.now.unwrap_or_else(SystemTime::now);
+        let beyond_the_calendar = if now < SystemTime::UNIX_EPOCH {
+            Timestamp::MIN
+        } else {
+            Timestamp::MAX
+        };
+        let now = Timestamp::try_from(now).unwrap_or(beyond_the_calendar);
+        Offset::UTC.to_datetime(now).date()
     }
 
     pub(crate) fn indexed_source(&self) -> Option<&Source> {

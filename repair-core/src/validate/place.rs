@@ -147,7 +147,8 @@ impl<'a> Place<'a> {
     fn for_each_inherited_rule(&self, visit: &mut dyn FnMut(&'a Rule)) {
         let Some(parent) = self.parent else { return };
         parent.for_each_rule(|rule| match (self.step, rule) {
-            (Step::Same | Step::Field(_) | Step::Key(_), _) | (_, Rule::Grounded(_)) => visit(rule),
+            (Step::Same | Step::Field(_) | Step::Key(_), _) => visit(rule),
+            _ if rule.reaches_elements() => visit(rule),
             (_, Rule::Each(Each(rules))) => rules.iter().for_each(&mut *visit),
             _ => {}
         });
@@ -161,6 +162,13 @@ impl<'a> Place<'a> {
         let mut found = None;
         self.for_each_rule(|rule| found = found.take().or_else(|| pick(rule)));
         found
+    }
+
+    /// This place, and those above it that stand for the same value, whether or not their rules reach it.
+    pub(super) fn of_same_value(&self) -> impl Iterator<Item = &Place<'a>> {
+        iter::successors(Some(self), |place| {
+            place.parent.filter(|_| matches!(place.step, Step::Same))
+        })
     }
 
     /// The hint of this field, or else of the nearest one around it.

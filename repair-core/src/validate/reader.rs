@@ -12,8 +12,9 @@ use super::options::ReadOptions;
 use super::place::Place;
 use super::view::{Read, Remains};
 use crate::grounding::Claim;
-use crate::issue::{Code, Issue, Issues, Mend, MendKind, quoted};
+use crate::issue::{Code, Issue, Issues, Mend, MendKind, Path, quoted};
 use crate::json::syntax::{Json, Member, Syntax, Tree, Value};
+use crate::schema::rules::Severity;
 
 /// Each untagged arm decodes a string anew, so strings within strings must end soon.
 const MAX_ENCODINGS: usize = 2;
@@ -27,7 +28,15 @@ pub struct Reader<'s> {
     pub(super) checks: Option<CheckLog>,
     pub(crate) tally: Tally,
     pub(super) choices: Choices,
+    pub(super) warnings: Vec<Issue>,
+    /// The JSON of each computed field.
+    pub(super) computed: Vec<(Path, String)>,
+    /// Also those that call for a review, which count as no fault and so hold up no other rule.
     issues: Vec<Issue>,
+    /// What follows from the rule that is being tested.
+    severity: Severity,
+    /// The condition of the `when` that the rule stands in, in words.
+    condition: Option<String>,
     /// A trial asks only whether the shape fits: it runs no rule and keeps nothing but the tally.
     in_trial: bool,
     /// The spans of the strings being decoded, outermost first.
@@ -90,6 +99,8 @@ pub(crate) struct Mark {
     mends: usize,
     evidence: usize,
     checks: usize,
+    warnings: usize,
+    computed: usize,
 }
 
 impl<'s> Reader<'s> {
@@ -102,7 +113,11 @@ impl<'s> Reader<'s> {
             checks: None,
             tally: Tally::default(),
             choices: Choices::default(),
+            warnings: Vec::new(),
+            computed: Vec::new(),
             issues: Vec::new(),
+            severity: Severity::Repair,
+            condition: None,
             in_trial: false,
             encodings: Vec::new(),
         }
@@ -162,7 +177,14 @@ impl<'s> Reader<'s> {
         code: Code,
         describe: impl FnOnce() -> Issue,
     ) -> Remains {
-        if self.tally.count(code) <= self.options.max_issues && !self.in_trial {
+        let limit = self.options.max_issues;
+        // One more than the limit is kept, so that even a limit of 0 lets no record pass unreviewed.
+        let has_room = match self.severity {
+            Severity::Repair => self.tally.count(code) <= limit,
+            Severity::Review => self.issues.len() <= limit.saturating_add(self.tally.faults),
+            Severity::Warn => self.warnings.len() <= limit,
+        };
+        if has_room && !self.in_trial {
             self.keep(describe(), at, near);
         }
         Remains::NOTHING
@@ -172,16 +194,93 @@ impl<'s> Reader<'s> {
         if let (None, Some(hint)) = (issue.hint(), at.hint()) {
             issue = issue.with_hint(hint);
         }
-        let path = at.path().join(issue.path());
-        if self.issues.capacity() == 0 {
-            self.issues.reserve(8);
+        if let Some(condition) = &self.condition {
+            let expected = format!("{} when {condition}", issue.expected());
+            issue = issue.with_expected(expected);
         }
+        let path = at.path().join(issue.path());
         let span = self.encodings.first().cloned().or(near.map(Json::span));
         let issue = issue.at(path).with_span(span);
-        if self.options.waived.contains(&issue) {
-            self.tally.forgive(issue.code());
-        } else {
+        let issue = match self.severity {
+            Severity::Warn => return self.warnings.push(issue),
+            Severity::Review => issue.with_code(Code::NeedsReview),
+            Severity::Repair => issue,
+        };
+        if !self.options.waived.contains(&issue) {
+            if self.issues.capacity() == 0 {
+                self.issues.reserve(8);
+            }
             self.issues.push(issue);
+        } else if self.severity.is_repair() {
+            self.tally.forgive(issue.code());
+        }
+    }
+
+    pub(super) fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// Runs `test` on rules of this severity. Within `warn` or `review`, nothing is for repair.
+    pub(super) fn with_severity(&mut self, severity: Severity, test: impl FnOnce(&mut Self)) {
+        let outer = self.severity;
+        if !severity.is_repair() {
+            self.severity = severity;
+        }
+        test(self);
+        self.severity = outer;
+    }
+
+    /// Runs `test` on rules that hold under a condition, which their issues then name.
+    pub(super) fn under_condition(
+        &mut self,
+        words: impl FnOnce() -> String,
+        test: impl Fn(&mut Self),
+    ) {
+        // Most values keep their rules, so the words are made only for a second run.
+        let mark = self.mark();
+        let waived = &self.options.waived;
+        test(self);
+        let is_clean = self.issues.len() == mark.issues && self.warnings.len() == mark.warnings;
+        if is_clean && waived.is_empty() {
+            return;
+        }
+        self.rewind(&mark);
+        self.condition = Some(words());
+        test(self);
+        self.condition = None;
+    }
+
+    /// Has `read` read the computed field at `at` from `text`, which is not in the reply.
+    ///
+    /// The model was not asked for the field, so a rule that it breaks is for a person to judge.
+    pub(super) fn read_computed(
+        &mut self,
+        record: Json<'_>,
+        at: &Place<'_>,
+        text: &str,
+        read: impl FnOnce(&mut Self),
+    ) {
+        let edits = self.edits.len();
+        self.encodings.push(record.span());
+        self.with_severity(Severity::Review, read);
+        self.encodings.pop();
+        self.edits.truncate(edits);
+        if self.checks.is_some() && !self.in_trial {
+            self.computed.push((at.path(), text.to_owned()));
+        }
+    }
+
+    /// The first issue that `read` finds. Nothing else of it is kept.
+    pub(super) fn first_issue(&mut self, read: impl FnOnce(&mut Self)) -> Option<Issue> {
+        let mark = self.mark();
+        read(self);
+        self.rewind(&mark).into_iter().next()
+    }
+
+    /// Leaves the member whose value is `json` out of the mended text, where that loses nothing.
+    pub(super) fn omit(&mut self, json: Json<'_>) {
+        if !self.in_trial {
+            self.edits.push(Edit::remove(json));
         }
     }
 
@@ -355,6 +454,8 @@ impl<'s> Reader<'s> {
             mends: self.mends.len(),
             evidence: self.evidence.len(),
             checks: self.checks.as_ref().map_or(0, |log| log.runs.len()),
+            warnings: self.warnings.len(),
+            computed: self.computed.len(),
         }
     }
 
@@ -367,6 +468,8 @@ impl<'s> Reader<'s> {
         if let Some(log) = &mut self.checks {
             log.runs.truncate(mark.checks);
         }
+        self.warnings.truncate(mark.warnings);
+        self.computed.truncate(mark.computed);
         self.issues.split_off(mark.issues)
     }
 }

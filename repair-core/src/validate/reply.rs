@@ -9,7 +9,7 @@ use super::root_shape::RootShape;
 use super::wire::Wire;
 use super::{canonical, choice, rows};
 use crate::grounding::Claim;
-use crate::issue::{Code, Evidence, Issue, Issues, Mend};
+use crate::issue::{Code, Evidence, Issue, Issues, Mend, Path};
 use crate::json::Ordered;
 use crate::json::syntax::{Json, Tree, too_long};
 
@@ -23,6 +23,8 @@ pub struct Parsed<T> {
     pub mends: Vec<Mend>,
     /// Where each `grounded` value stands in the source.
     pub evidence: Vec<Evidence>,
+    /// The rules in `warn(..)` that it breaks.
+    pub warnings: Issues,
 }
 
 /// All that was learned from a reply, valid or not.
@@ -30,6 +32,9 @@ pub(crate) struct Reading<T> {
     /// There whenever it could be built, even if it breaks rules.
     pub value: Option<T>,
     pub issues: Issues,
+    pub warnings: Issues,
+    /// `json` with the computed fields, which the model must not see. `None` if there are none.
+    pub completed: Option<String>,
     pub mends: Vec<Mend>,
     pub evidence: Vec<Evidence>,
     /// Every occurrence of each value that has evidence.
@@ -129,16 +134,34 @@ pub(crate) fn read_reply<V>(
     {
         return Reading::refused(issue);
     }
+    let json = in_full.then(|| canonical::write(tree.root(), &reader.edits));
     Reading {
         value,
         issues,
-        json: in_full.then(|| canonical::write(tree.root(), &reader.edits)),
+        warnings: reader.warnings.into(),
+        completed: json
+            .as_deref()
+            .and_then(|json| completed(json, &reader.computed)),
+        json,
         mends: reader.mends,
         claims: reader.evidence,
         evidence,
         checks: reader.checks.map_or_else(Vec::new, |log| log.runs),
         items: Vec::new(),
     }
+}
+
+/// `json` with the values of its computed fields, if it has any.
+fn completed(json: &str, computed: &[(Path, String)]) -> Option<String> {
+    if computed.is_empty() {
+        return None;
+    }
+    let mut record = Ordered::parse(json)?;
+    for (path, value) in computed {
+        // The object may be a default, which the reply does not have.
+        _ = record.put(path, Ordered::parse(value)?);
+    }
+    Some(record.to_string())
 }
 
 #[cfg(feature = "extractor")]
@@ -148,6 +171,8 @@ impl Reading<()> {
         Self {
             value: Some(()),
             issues: Issues::new(),
+            warnings: Issues::new(),
+            completed: None,
             mends: Vec::new(),
             evidence: Vec::new(),
             claims: Vec::new(),
@@ -159,6 +184,12 @@ impl Reading<()> {
 }
 
 impl<T> Reading<T> {
+    /// The record as a person or a program gets it, which is with its computed fields.
+    #[cfg(feature = "extractor")]
+    pub fn finished_json(&self) -> Option<&str> {
+        self.completed.as_deref().or(self.json.as_deref())
+    }
+
     #[inline]
     pub(crate) fn into_result(self) -> Result<Parsed<T>, Issues> {
         match self.value {
@@ -166,6 +197,7 @@ impl<T> Reading<T> {
                 value,
                 mends: self.mends,
                 evidence: self.evidence,
+                warnings: self.warnings,
             }),
             _ => Err(self.issues),
         }
@@ -175,6 +207,8 @@ impl<T> Reading<T> {
         Self {
             value: None,
             issues: issue.into(),
+            warnings: Issues::new(),
+            completed: None,
             mends: Vec::new(),
             evidence: Vec::new(),
             claims: Vec::new(),

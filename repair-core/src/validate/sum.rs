@@ -1,15 +1,17 @@
-//! `sum(..)`, the one part of a check whose cost grows with the reply.
+//! The quick way to sum one field of each row, which is the usual check.
 
 use std::ops::ControlFlow;
 
 use crate::json::{Amount, Number};
 
-/// Why a sum, or any other part of a check, has no value.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Why a sum, or any other part of a check, has no value. Of two reasons, the later one here counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Stop {
+    /// It needs the row before the first. An aggregate passes over such a row.
+    NoRow,
+    Null,
     /// An operand has an issue of its own.
     Unread,
-    Null,
     /// `when` or `unless` says that the check does not apply.
     Waived,
     /// Overflow, or division by zero.

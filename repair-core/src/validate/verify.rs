@@ -3,6 +3,7 @@
 use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
+use super::validation::Validation;
 use super::view::{Inspect, View};
 use super::{canonical, check, rules};
 use crate::issue::Issues;
@@ -13,11 +14,11 @@ use crate::schema::record::Record;
 /// Finding a node can take a pass over a list, so only so many issues of one function get theirs.
 const MAX_LOCATED: usize = 64;
 
-pub(super) fn check_rules(value: &dyn Inspect) -> Result<(), Issues> {
-    let options = ReadOptions::new();
-    let mut reader = Reader::new(&options);
+pub(super) fn check_rules(value: &dyn Inspect, options: &ReadOptions) -> Result<Issues, Issues> {
+    let mut reader = Reader::new(options);
     verify(value, &Place::root(), &mut reader);
-    reader.take_issues().into_result()
+    reader.take_issues().into_result()?;
+    Ok(reader.warnings.into())
 }
 
 pub(super) fn verify(value: &dyn Inspect, at: &Place<'_>, reader: &mut Reader<'_>) {
@@ -61,29 +62,43 @@ fn verify_record(
         let faults_before = reader.tally.faults;
         verify(value.field(index), &place, reader);
         if reader.tally.faults == faults_before {
-            report_custom(value.validate(Some(index)), None, &place, reader);
+            run_validators(&|it| value.validate(Some(index), it), None, &place, reader);
         }
     }
     check::run_all(record, value, None, payload, reader);
     if reader.tally.faults == faults_before {
-        report_custom(value.validate(None), None, at, reader);
+        run_validators(&|it| value.validate(None, it), None, at, reader);
     }
 }
 
-/// Reports what a user's function found.
-pub(super) fn report_custom(
-    issues: Issues,
+/// Has `call_all` call the user's functions on a value, and reports what they find.
+pub(super) fn run_validators(
+    call_all: &dyn Fn(&mut Validation),
     json: Option<Json<'_>>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
 ) {
-    for (number, issue) in issues.into_iter().enumerate() {
-        let node = json
-            .filter(|_| number < MAX_LOCATED)
-            .and_then(|json| canonical::locate(json, issue.path()));
-        reader.report_with(at, node.or(json), issue.code(), || match node {
-            Some(node) => issue.with_received(canonical::start_of(node)),
-            None => issue,
-        });
+    let mut validation = Validation::new(&reader.options.context, reader.checks.is_some());
+    call_all(&mut validation);
+    let mut to_locate = 0..MAX_LOCATED;
+    for call in validation.into_calls() {
+        let is_for_model = call.severity.is_repair() && reader.severity().is_repair();
+        if let (Some(log), true) = (&mut reader.checks, is_for_model) {
+            log.add_call(&call, &at.path());
+        }
+        for issue in call.issues {
+            let path = call.path.join(issue.path());
+            let node = json
+                .filter(|_| to_locate.next().is_some())
+                .and_then(|json| canonical::locate(json, &path));
+            let code = issue.code();
+            let issue = issue.at(path);
+            reader.with_severity(call.severity, |reader| {
+                reader.report_with(at, node.or(json), code, || match node {
+                    Some(node) => issue.with_received(canonical::start_of(node)),
+                    None => issue,
+                });
+            });
+        }
     }
 }

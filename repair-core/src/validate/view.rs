@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use super::sum::{Stop, Sum};
-use crate::issue::Issues;
+use super::validation::Validation;
 use crate::json::Number;
 use crate::schema::record::Record;
 use crate::schema::rules::Subject;
@@ -28,9 +28,7 @@ pub trait Inspect {
     }
 
     /// Runs the user's functions for a field, or with `None` those for the whole value.
-    fn validate(&self, _field: Option<usize>) -> Issues {
-        Issues::new()
-    }
+    fn validate(&self, _field: Option<usize>, _validation: &mut Validation) {}
 }
 
 #[repr(u8)] // Quicker to match on, and to drop.

@@ -111,6 +111,14 @@ impl<T> Outlined for Codec<T> {
 }
 
 impl<T: 'static> Codec<T> {
+    /// A field as a formula sees it, whether or not it could be built.
+    pub fn show(self, read: &Read<T>) -> &dyn Inspect {
+        match read {
+            Ok(value) => (self.inspect)(value),
+            Err(remains) => remains,
+        }
+    }
+
     /// Keeps a field of a value that could not be built, for the checks that name it.
     #[cold]
     pub fn keep(self, read: Read<T>) -> Remains {

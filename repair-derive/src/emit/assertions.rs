@@ -3,10 +3,13 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
+use super::constant::Constants;
 use crate::model::Item;
+use crate::tokens::Tokens;
 
 pub struct Assertions<'a> {
     item: &'a Item,
+    tokens: &'a Tokens,
     fixed: TokenStream,
     /// These can be evaluated only once the parameters are known, so not by `cargo check`.
     generic: TokenStream,
@@ -40,16 +43,26 @@ impl Assertion {
 }
 
 impl<'a> Assertions<'a> {
-    pub fn new(item: &'a Item) -> Self {
+    pub fn new(item: &'a Item, tokens: &'a Tokens) -> Self {
         Self {
             item,
+            tokens,
             fixed: TokenStream::new(),
             generic: TokenStream::new(),
         }
     }
 
-    pub fn item(&self) -> &'a Item {
-        self.item
+    pub fn constants(&self) -> Constants<'a> {
+        Constants {
+            item: self.item,
+            tokens: self.tokens,
+        }
+    }
+
+    /// Reports a mistake that needs no type to be seen.
+    pub fn refuse(&mut self, mistake: repair_grammar::Mistake) {
+        let error = syn::Error::new_spanned(self.tokens.rust(mistake.span), mistake.message);
+        self.fixed.extend(error.into_compile_error());
     }
 
     pub fn require(&mut self, holds: TokenStream, at: impl ToTokens, message: impl AsRef<str>) {

@@ -3,9 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{ExprPath, Member, Type};
+use syn::{Member, Type};
 
-use crate::model::{Fallback, Field, Via};
+use super::variant;
+use crate::model::{Fallback, Field, Validator, Via};
 
 /// The codec with the field's default and validators.
 pub fn full(field: &Field) -> TokenStream {
@@ -18,7 +19,7 @@ pub fn full(field: &Field) -> TokenStream {
         let validation = validation(&field.validators, &quote!(__value));
         let code = [conversion_named(field), validators_named(&field.validators)].join(", ");
         let code = code.trim_start_matches(", ");
-        quote!(code: #code, read: |__json, __at, __reader| __repair::validated(__json, __at, __reader, #base.read, |__value| #validation),)
+        quote!(code: #code, read: |__json, __at, __reader| __repair::validated(__json, __at, __reader, #base.read, |__value, __validation| #validation),)
     });
     if default.is_none() && read.is_none() {
         return base;
@@ -90,11 +91,13 @@ fn conversion_named(field: &Field) -> String {
     }
 }
 
-pub fn validators_named<'a>(validators: impl IntoIterator<Item = &'a ExprPath>) -> String {
-    let names = validators
-        .into_iter()
-        .map(|function| format!("validate = {}", spelled(function)));
-    names.collect::<Vec<_>>().join(", ")
+pub fn validators_named<'a>(validators: impl IntoIterator<Item = &'a Validator>) -> String {
+    let names: Vec<_> = validators.into_iter().map(validator_named).collect();
+    names.join(", ")
+}
+
+fn validator_named(validator: &Validator) -> String {
+    format!("validate = {}", spelled(&validator.function))
 }
 
 fn spelled(tokens: &impl ToTokens) -> String {
@@ -112,18 +115,17 @@ pub fn fallback(fallback: &Fallback, member: &Member, ty: &Type) -> TokenStream 
     }
 }
 
-/// The `Issues` that the functions find in `value`.
+/// Calls the functions on `value`, and leaves what they find in `__validation`.
 pub fn validation<'a>(
-    validators: impl IntoIterator<Item = &'a ExprPath>,
+    validators: impl IntoIterator<Item = &'a Validator>,
     value: &TokenStream,
 ) -> TokenStream {
-    let calls = validators.into_iter().map(|function| {
+    let calls = validators.into_iter().map(|validator| {
+        let function = &validator.function;
+        let name = validator_named(validator);
+        let severity = variant("Severity", validator.severity);
         let span = proc_macro2::Span::call_site().located_at(function.span());
-        quote_spanned!(span=> __repair::reach(#value, #function, &mut __issues);)
+        quote_spanned!(span=> __repair::reach(#value, #function, #name, #severity, __validation);)
     });
-    quote!({
-        let mut __issues = __repair::Issues::new();
-        #(#calls)*
-        __issues
-    })
+    quote!({ #(#calls)* })
 }

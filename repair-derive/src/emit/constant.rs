@@ -4,27 +4,31 @@ use std::ops::Bound;
 
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::quote;
+use repair_grammar::{Constant, Ends, Interval, RuleKind, Value};
 use syn::spanned::Spanned;
 
 use super::shared;
-use crate::constant::{Constant, Decimal, Value};
+use crate::decimal::Decimal;
 use crate::model::Item;
-use crate::rule::{Argument, Ends, Interval};
+use crate::tokens::Tokens;
 
 #[derive(Clone, Copy)]
-pub struct Constants<'a>(pub &'a Item);
+pub struct Constants<'a> {
+    pub item: &'a Item,
+    pub tokens: &'a Tokens,
+}
 
 impl Constants<'_> {
     pub fn number(self, constant: &Constant) -> TokenStream {
-        if let Value::Number(Decimal {
+        let Some(Decimal {
             negative,
             digits,
             scale,
-        }) = constant.value
-        {
-            return quote!(__repair::Number::decimal(#negative, #digits, #scale));
-        }
-        self.computed(constant, "number")
+        }) = Decimal::of(constant)
+        else {
+            return self.computed(constant, "number");
+        };
+        quote!(__repair::Number::decimal(#negative, #digits, #scale))
     }
 
     pub fn literal(self, constant: &Constant) -> TokenStream {
@@ -43,20 +47,20 @@ impl Constants<'_> {
                 let elements = shared(quote!(&[#(#elements),*]));
                 quote!(__repair::Literal::List(#elements))
             }
-            Value::Computed => self.computed(constant, "literal"),
+            Value::Rust => self.computed(constant, "literal"),
         }
     }
 
     /// Calls a method of `Const`. A constant of the wrong type lacks it, and the error points there.
     fn computed(self, constant: &Constant, method: &str) -> TokenStream {
         let expr = self.expression(constant);
-        let method = Ident::new(method, constant.tokens.span());
+        let method = Ident::new(method, self.tokens.rust(constant.span).span());
         quote!(__repair::Const(#expr).#method())
     }
 
     /// Arithmetic on bare literals, as in `64 * 1024`, is given the type that it lacks.
     pub fn expression(self, constant: &Constant) -> TokenStream {
-        let expr = self.without_self(constant.tokens.clone());
+        let expr = self.without_self(self.tokens.rust(constant.span));
         let text = expr.to_string();
         match (
             has_name(expr.clone()),
@@ -87,12 +91,12 @@ impl Constants<'_> {
     }
 
     /// Whether an example keeps a `range` or a `length`.
-    pub fn keeps_bounds(self, example: &Constant, rule: &Argument) -> Option<TokenStream> {
+    pub fn keeps_bounds(self, example: &Constant, rule: &RuleKind) -> Option<TokenStream> {
         let length = |length: usize| quote!(__repair::Const(#length).number());
         let (number, range) = match (rule, &example.value) {
-            (Argument::Bounds(range), Value::Number(_)) => (self.number(example), range),
-            (Argument::Counts(range), Value::Text(text)) => (length(text.chars().count()), range),
-            (Argument::Counts(range), Value::List(elements)) => (length(elements.len()), range),
+            (RuleKind::Range(range), Value::Number(_)) => (self.number(example), range),
+            (RuleKind::Length(range), Value::Text(text)) => (length(text.chars().count()), range),
+            (RuleKind::Length(range), Value::List(elements)) => (length(elements.len()), range),
             _ => return None,
         };
         let (low, high) = self.bounds(range);
@@ -103,7 +107,8 @@ impl Constants<'_> {
     fn without_self(self, tokens: TokenStream) -> TokenStream {
         let replace = |token| match token {
             TokenTree::Ident(ident) if ident == "Self" => {
-                let (ident, (_, arguments, _)) = (&self.0.ident, self.0.generics.split_for_impl());
+                let ident = &self.item.ident;
+                let (_, arguments, _) = self.item.generics.split_for_impl();
                 let arguments = arguments.as_turbofish();
                 quote!(#ident #arguments)
             }

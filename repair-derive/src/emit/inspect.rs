@@ -65,8 +65,8 @@ fn validate(item: &Item) -> Option<TokenStream> {
             quote!((#pattern, ::core::option::Option::None) => #validation,)
         });
     Some(quote! {
-        fn validate(&self, __field: ::core::option::Option<::core::primitive::usize>) -> __repair::Issues {
-            match (self, __field) { #(#of_fields)* #(#of_records)* _ => __repair::Issues::new() }
+        fn validate(&self, __field: ::core::option::Option<::core::primitive::usize>, __validation: &mut __repair::Validation) {
+            match (self, __field) { #(#of_fields)* #(#of_records)* _ => {} }
         }
     })
 }

@@ -2,25 +2,27 @@
 //! `repair-core`, here named `__repair`, do the work.
 
 mod assertions;
-mod check;
 mod codec;
 mod constant;
+mod expression;
 mod generics;
 mod inspect;
 mod members;
+mod requirement;
 mod rule;
 mod statics;
 mod wire;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use self::assertions::Assertions;
 use crate::model::{Form, Item, Record};
+use crate::tokens::Tokens;
 
-pub fn item(item: &Item) -> TokenStream {
+pub fn item(item: &Item, tokens: &Tokens) -> TokenStream {
     let Item { ident, core, .. } = item;
-    let mut assertions = Assertions::new(item);
+    let mut assertions = Assertions::new(item, tokens);
     let statics = statics::emit(item, &mut assertions);
     let (static_assertions, generic_assertions) = assertions.into_tokens();
 
@@ -71,4 +73,11 @@ fn option(value: Option<impl ToTokens>) -> TokenStream {
 /// A `Shared` of what `reference` points to. Only as a plain constructor does it keep that alive.
 fn shared(reference: impl ToTokens) -> TokenStream {
     quote!(__repair::Shared::Constant(#reference))
+}
+
+/// The variant of the same name as `value`, in the enum of `repair-core` that has this name.
+fn variant(of: &str, value: impl std::fmt::Debug) -> TokenStream {
+    let of = format_ident!("{of}");
+    let name = format_ident!("{value:?}");
+    quote!(__repair::#of::#name)
 }

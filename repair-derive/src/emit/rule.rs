@@ -1,185 +1,246 @@
 //! A field's rules as data, and the assertions that they fit its type.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use repair_grammar::regex::narrowed;
+use repair_grammar::{Constant, Family, Interval, Mistake, Rule, RuleKind, Sign, Span};
 
 use super::assertions::{Assertion, Assertions};
 use super::constant::Constants;
-use super::shared;
-use crate::constant::Constant;
+use super::expression::Expressions;
+use super::members::spelled_family;
+use super::requirement::among;
+use super::{shared, variant};
 use crate::example;
-use crate::model::Field;
-use crate::pattern::{Format, Pattern};
-use crate::rule::{Argument, Rule};
+use crate::model::{Field, Grounding, Record};
 
-pub fn emit_all(field: &Field, assertions: &mut Assertions) -> TokenStream {
-    let constants = Constants(assertions.item());
+/// The field's `&[Rule]`.
+pub fn emit_all(record: &Record, field: &Field, assertions: &mut Assertions) -> TokenStream {
+    let constants = assertions.constants();
     for (example, rule) in example::subjects(&field.rules) {
-        if let Some(keeps) = constants.keeps_bounds(example, &rule.argument) {
-            assertions.require(keeps, &example.tokens, example::complaint(rule));
+        if let Some(keeps) = constants.keeps_bounds(example, &rule.kind) {
+            let at = constants.tokens.rust(example.span);
+            assertions.require(keeps, at, example::complaint(rule));
         }
     }
     let ty = field.wire_type();
-    list(
-        &field.rules,
-        &quote!(__repair::Probe::<#ty>::KIND),
+    let kind = quote!(__repair::Probe::<#ty>::KIND);
+    let mut writer = RuleWriter {
+        record,
+        field,
+        constants,
         assertions,
-    )
-}
-
-fn list(rules: &[Rule], kind: &TokenStream, assertions: &mut Assertions) -> TokenStream {
-    let kind = quote!(#kind.ruled());
-    for rule in rules {
-        let name = format_ident!("{}", rule.name);
-        let mut tests = vec![fits(
-            &quote!(__repair::rules::#name::FITS),
-            &kind,
-            &rule.key,
-        )];
-        tests.extend(argument_tests(rule, &kind, Constants(assertions.item())));
-        assertions.require_in_turn(tests);
+    };
+    let mut rules = writer.list(&field.rules, &kind);
+    if let Some(formula) = &field.formula {
+        let formula = Expressions::new(record, assertions).formula(field, formula);
+        rules.extend(formula.map(|formula| rule("Computed", &shared(quote!(&#formula)))));
     }
-    let rules = rules.iter().filter(|rule| !rule.argument.allows_all());
-    let rules = rules.map(|rule| {
-        let name = format_ident!("{}", rule.name);
-        let fields = fields(&rule.argument, &kind, assertions).map(|fields| quote!((#fields)));
-        quote!(__repair::Rule::#name(__repair::rules::#name #fields))
-    });
-    quote!(&[#(#rules),*])
+    if field.grounding != Grounding::IfItFits {
+        return quote!(&[#(#rules),*]);
+    }
+    let grounded = grounded(Sign::Plain);
+    quote!(if #kind.takes_grounding() { &[#(#rules,)* #grounded] } else { &[#(#rules),*] })
 }
 
-/// What goes between the parentheses of the rule's type.
-fn fields(
-    argument: &Argument,
-    kind: &TokenStream,
-    assertions: &mut Assertions,
-) -> Option<TokenStream> {
-    let constants = Constants(assertions.item());
-    Some(match argument {
-        Argument::Nothing => return None,
-        Argument::Flag(flag) => flag.is_some().into_token_stream(),
-        Argument::Bounds(range) => {
-            let (low, high) = constants.bounds(range);
-            quote!(#low, #high)
-        }
-        Argument::Step(step) => constants.number(step),
-        Argument::Counts(range) => {
-            let (low, high) = constants.bounds(range);
-            quote!(__repair::rules::Counts::within(#low, #high))
-        }
-        Argument::Regex(regex) => pattern(regex),
-        Argument::Format(format) => {
-            let (name, regex) = (format_ident!("{format:?}"), pattern(&format.pattern()));
-            quote!(__repair::Format::#name, #regex)
-        }
-        Argument::Allowed(allowed) => {
-            let allowed = allowed.iter().map(|value| constants.literal(value));
-            shared(quote!(&[#(#allowed),*]))
-        }
-        Argument::Rules(rules) => shared(list(rules, &quote!(#kind.element()), assertions)),
-        Argument::Value(value) => constants.literal(value),
-        Argument::Text(text) => shared(text),
-    })
+struct RuleWriter<'a, 'i> {
+    record: &'a Record,
+    field: &'a Field,
+    constants: Constants<'i>,
+    assertions: &'a mut Assertions<'i>,
 }
 
-/// That the `Fits` admits the kind. If not, it words the error at `key`.
-fn fits(fits: &TokenStream, kind: &TokenStream, key: &Ident) -> Assertion {
-    let name = key.to_string();
-    Assertion::saying(
-        quote!(#fits.admits(#kind)),
-        key,
-        quote!(#fits.complaint(#name).as_str()),
-    )
-}
+impl RuleWriter<'_, '_> {
+    /// `kind` is the `Kind` of the value that the rules stand on.
+    fn list(&mut self, rules: &[Rule], kind: &TokenStream) -> Vec<TokenStream> {
+        let kind = quote!(#kind.ruled());
+        let written = rules.iter().filter_map(|rule| {
+            let tests = self.tests(rule, &kind);
+            self.assertions.require_in_turn(tests);
+            self.rule(rule, &kind).filter(|_| !rule.allows_all())
+        });
+        written.collect()
+    }
 
-/// That the rule's argument makes sense for the field's type.
-fn argument_tests(rule: &Rule, kind: &TokenStream, constants: Constants) -> Vec<Assertion> {
-    let key = &rule.key;
-    let admits = |value: &Constant| {
-        let literal = constants.literal(value);
+    /// `None` after a mistake.
+    fn rule(&mut self, written: &Rule, kind: &TokenStream) -> Option<TokenStream> {
+        let constants = self.constants;
+        let name = type_name(&written.kind);
+        let fields = match &written.kind {
+            RuleKind::Unique | RuleKind::Conflict => {
+                let name = format_ident!("{name}");
+                return Some(quote!(__repair::Rule::#name(__repair::rules::#name)));
+            }
+            RuleKind::Grounded(sign, _) => return Some(grounded(*sign)),
+            RuleKind::Range(range) => {
+                let (low, high) = constants.bounds(range);
+                quote!(#low, #high)
+            }
+            RuleKind::MultipleOf(step) => constants.number(step),
+            RuleKind::Length(range) => {
+                let (low, high) = constants.bounds(range);
+                quote!(__repair::rules::Counts::within(#low, #high))
+            }
+            RuleKind::Regex(source, _) => pattern(source, &narrowed(source).ok()?),
+            RuleKind::Format(format) => {
+                let name = variant("Format", format);
+                let source = format.pattern();
+                let regex = pattern(&source, &source);
+                quote!(#name, #regex)
+            }
+            RuleKind::OneOf(allowed) => {
+                let allowed = allowed.iter().map(|value| constants.literal(value));
+                shared(quote!(&[#(#allowed),*]))
+            }
+            RuleKind::UniqueBy(key) => {
+                Expressions::new(self.record, self.assertions).row_key(self.field, key)?
+            }
+            RuleKind::Example(value) => constants.literal(value),
+            RuleKind::Hint(text) => shared(text),
+            RuleKind::Each(rules) => {
+                let rules = self.list(rules, &quote!(#kind.element()));
+                shared(quote!(&[#(#rules),*]))
+            }
+            RuleKind::When(condition, rules) => {
+                let rules = self.list(rules, kind);
+                let rules = shared(quote!(&[#(#rules),*]));
+                if self.field.is_opaque() {
+                    self.assertions
+                        .refuse(Mistake::new(written.key.span, OPAQUE));
+                }
+                let condition =
+                    Expressions::new(self.record, self.assertions).condition(condition)?;
+                let condition = shared(quote!(&#condition));
+                quote!(#condition, #rules)
+            }
+            RuleKind::Soft(severity, _) => {
+                let severity = variant("Severity", severity);
+                let inner = self.list(written.inner(), kind).pop()?;
+                let inner = shared(quote!(&#inner));
+                quote!(#severity, #inner)
+            }
+        };
+        Some(rule(name, &fields))
+    }
+
+    /// That the rule fits the value's type, and that its argument makes sense for it.
+    fn tests(&self, rule: &Rule, kind: &TokenStream) -> Vec<Assertion> {
+        let name = format_ident!("{}", type_name(&rule.kind));
+        let fits = quote!(__repair::rules::#name::FITS);
+        let mut tests = vec![self.fits(&fits, kind, &rule.key.text, rule.key.span)];
+        match &rule.kind {
+            RuleKind::Soft(..) => return Vec::new(),
+            RuleKind::When(..) => {
+                let is_visible = quote!(!#kind.innermost().opaque);
+                return vec![self.assertion(is_visible, rule.key.span, OPAQUE)];
+            }
+            RuleKind::Grounded(sign @ (Sign::Abs | Sign::Signed), span) => {
+                let fits = quote!(__repair::rules::Grounded::WITH_SIGN);
+                tests.push(self.fits(&fits, kind, sign.attribute(), *span));
+            }
+            RuleKind::Range(range) => {
+                let (low, high) = self.constants.bounds(range);
+                let reaches = quote!(#kind.reaches(#low) && #kind.reaches(#high));
+                let message = "this range lies outside the field's type";
+                tests.push(self.assertion(reaches, range.span, message));
+                tests.push(self.is_not_empty(range, kind));
+            }
+            RuleKind::Length(range) => {
+                let counts = quote!(<::core::primitive::usize as __repair::Wire>::KIND);
+                tests.push(self.is_not_empty(range, &counts));
+            }
+            RuleKind::MultipleOf(step) => {
+                let number = self.constants.number(step);
+                let above_zero = quote!(__repair::Bound::Excluded(__repair::Number::ZERO));
+                let is_positive =
+                    quote!(#number.is_within(#above_zero, __repair::Bound::Unbounded));
+                let message = "`multiple_of` must be more than 0";
+                tests.push(self.assertion(is_positive, step.span, message));
+            }
+            RuleKind::Format(format) => {
+                let families = [
+                    Family::Text,
+                    spelled_family(*format).unwrap_or(Family::Text),
+                ];
+                let has_family = among(&quote!(#kind.family), &families);
+                let message = "the field's type cannot have this format";
+                tests.push(self.assertion(has_family, rule.key.span, message));
+            }
+            RuleKind::OneOf(allowed) => {
+                tests.extend(allowed.iter().map(|value| self.admits(kind, value)));
+            }
+            RuleKind::Example(value) => tests.push(self.admits(kind, value)),
+            _ => {}
+        }
+        tests
+    }
+
+    /// That the `Fits` admits the kind. If not, it words the error about `key`.
+    fn fits(&self, fits: &TokenStream, kind: &TokenStream, key: &str, span: Span) -> Assertion {
+        Assertion::saying(
+            quote!(#fits.admits(#kind)),
+            self.constants.tokens.rust(span),
+            quote!(#fits.complaint(#key).as_str()),
+        )
+    }
+
+    fn is_not_empty(&self, range: &Interval, kind: &TokenStream) -> Assertion {
+        let (low, high) = self.constants.bounds(range);
+        let has_value = quote!(#kind.has_value_in(#low, #high));
+        self.assertion(has_value, range.span, "this range is empty")
+    }
+
+    fn admits(&self, kind: &TokenStream, value: &Constant) -> Assertion {
+        let literal = self.constants.literal(value);
         // A literal cannot be dropped at compile time, so it gets a constant of its own.
-        Assertion::new(
-            quote!(#kind.admits(const { &#literal })),
-            &value.tokens,
+        let admits = quote!(#kind.admits(const { &#literal }));
+        self.assertion(
+            admits,
+            value.span,
             "this is not a value of the field's type",
         )
-    };
-    match &rule.argument {
-        Argument::Flag(Some(flag)) => {
-            let name = format_ident!("{}", rule.name);
-            let constant = format_ident!("{}", flag.to_string().to_uppercase());
-            vec![fits(&quote!(__repair::rules::#name::#constant), kind, flag)]
-        }
-        Argument::Bounds(range) => {
-            let (low, high) = constants.bounds(range);
-            vec![
-                Assertion::new(
-                    quote!(#kind.reaches(#low) && #kind.reaches(#high)),
-                    &range.tokens,
-                    "this range lies outside the field's type",
-                ),
-                Assertion::new(
-                    quote!(#kind.has_value_in(#low, #high)),
-                    &range.tokens,
-                    "this range is empty",
-                ),
-            ]
-        }
-        Argument::Step(step) => {
-            let number = constants.number(step);
-            let is_positive = quote!(#number.is_within(__repair::Bound::Excluded(__repair::Number::ZERO), __repair::Bound::Unbounded));
-            vec![Assertion::new(
-                is_positive,
-                &step.tokens,
-                format!("`{key}` must be more than 0"),
-            )]
-        }
-        Argument::Counts(range) => {
-            let (low, high) = constants.bounds(range);
-            let has_value = quote!(<::core::primitive::usize as __repair::Wire>::KIND.has_value_in(#low, #high));
-            vec![Assertion::new(
-                has_value,
-                &range.tokens,
-                "this range is empty",
-            )]
-        }
-        Argument::Format(format) => {
-            let families = ["Text", spelled_family(*format).unwrap_or("Text")];
-            let message = "the field's type cannot have this format";
-            vec![Assertion::new(
-                among(&quote!(#kind.family), &families),
-                key,
-                message,
-            )]
-        }
-        Argument::Allowed(allowed) => allowed.iter().map(admits).collect(),
-        Argument::Value(value) => vec![admits(value)],
-        Argument::Nothing
-        | Argument::Flag(None)
-        | Argument::Regex(_)
-        | Argument::Rules(_)
-        | Argument::Text(_) => Vec::new(),
+    }
+
+    fn assertion(&self, holds: TokenStream, span: Span, message: &str) -> Assertion {
+        Assertion::new(holds, self.constants.tokens.rust(span), message)
     }
 }
 
-/// Whether `family` is one of those with these names.
-pub fn among(family: &TokenStream, names: &[&str]) -> TokenStream {
-    let names = names.iter().map(|name| format_ident!("{name}"));
-    quote!(#family.among(&[#(__repair::Family::#names),*]))
-}
+const OPAQUE: &str = "`when` cannot see a value that `as`, `from` or `try_from` builds; use `validate = function` on the type";
 
-/// The family as which a check treats a string of this format.
-pub fn spelled_family(format: Format) -> Option<&'static str> {
-    match format {
-        Format::Date => Some("Date"),
-        Format::Time => Some("Time"),
-        Format::DateTime => Some("Instant"),
-        Format::Email | Format::Uri | Format::Uuid | Format::Iban => None,
+/// The name of the rule's type in `repair_core::schema::rules`.
+fn type_name(kind: &RuleKind) -> &'static str {
+    match kind {
+        RuleKind::Range(_) => "Range",
+        RuleKind::MultipleOf(_) => "MultipleOf",
+        RuleKind::Length(_) => "Length",
+        RuleKind::Regex(..) => "Regex",
+        RuleKind::Format(_) => "Formatted",
+        RuleKind::OneOf(_) => "OneOf",
+        RuleKind::Unique => "Unique",
+        RuleKind::UniqueBy(_) => "UniqueBy",
+        RuleKind::Example(_) => "Example",
+        RuleKind::Hint(_) => "Hint",
+        RuleKind::Grounded(..) => "Grounded",
+        RuleKind::Conflict => "Conflict",
+        RuleKind::Each(_) => "Each",
+        RuleKind::When(..) => "When",
+        RuleKind::Soft(..) => "Soft",
     }
 }
 
-fn pattern(Pattern { source, ascii }: &Pattern) -> TokenStream {
-    let (source, ascii) = (shared(source), shared(ascii));
+fn rule(name: &str, fields: &TokenStream) -> TokenStream {
+    let name = format_ident!("{name}");
+    quote!(__repair::Rule::#name(__repair::rules::#name(#fields)))
+}
+
+fn grounded(sign: Sign) -> TokenStream {
+    rule("Grounded", &variant("Sign", sign))
+}
+
+/// `ascii` is `source` with the meaning that it has in JSON Schema.
+fn pattern(source: &str, ascii: &str) -> TokenStream {
+    let [source, ascii] = [source, ascii].map(shared);
     shared(quote!({
         static __REPAIR_PATTERN: __repair::Pattern = __repair::Pattern::new(#source, #ascii);
         &__REPAIR_PATTERN

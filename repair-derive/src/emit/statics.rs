@@ -2,10 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use repair_grammar::{Family, RuleKind};
 
 use super::assertions::Assertions;
-use super::check::Checks;
-use super::{generics, option, rule};
+use super::expression::Expressions;
+use super::requirement::among;
+use super::{generics, members, option, rule};
 use crate::model::{Body, Enum, Field, Item, Names, Record, Style, Tagging};
 
 pub fn emit(item: &Item, assertions: &mut Assertions) -> TokenStream {
@@ -103,12 +105,8 @@ fn record(record: &Record, role: &TokenStream, assertions: &mut Assertions) -> T
     let checks = record
         .checks
         .iter()
-        .map(|check| Checks::new(record, assertions).check(check));
-    let has_conditions = !record.checks.is_empty()
-        || record
-            .fields
-            .iter()
-            .any(|field| field.required_if.is_some());
+        .filter_map(|check| Expressions::new(record, assertions).check(check));
+    let has_conditions = !record.checks.is_empty() || record.fields.iter().any(has_condition);
     let has_flatten = record.fields.iter().any(|field| field.flatten);
     quote! {
         __repair::Record {
@@ -124,6 +122,11 @@ fn record(record: &Record, role: &TokenStream, assertions: &mut Assertions) -> T
             has_flatten: #has_flatten,
         }
     }
+}
+
+fn has_condition(field: &Field) -> bool {
+    let mut rules = field.rules.iter();
+    field.required_if.is_some() || rules.any(|rule| matches!(rule.kind, RuleKind::When(..)))
 }
 
 fn field(record: &Record, field: &Field, assertions: &mut Assertions) -> TokenStream {
@@ -144,11 +147,16 @@ fn field(record: &Record, field: &Field, assertions: &mut Assertions) -> TokenSt
         );
     }
     let description = option(field.description.as_ref());
-    let rules = rule::emit_all(field, assertions);
-    let required_if = option(field.required_if.as_ref().map(|condition| {
-        let condition = Checks::new(record, assertions).required_if(field, condition);
-        quote!(&#condition)
-    }));
+    let rules = rule::emit_all(record, field, assertions);
+    let required_if = field.required_if.as_ref().and_then(|condition| {
+        if !field.is_opaque() {
+            let kind = members::kind(field);
+            let message = "`required_if` needs an `Option`; this field always has a value";
+            assertions.require(quote!(#kind.optional), &field.ty, message);
+        }
+        Expressions::new(record, assertions).condition(condition)
+    });
+    let required_if = option(required_if.map(|condition| quote!(&#condition)));
     quote! {
         __repair::Field {
             wire: #wire,
@@ -163,9 +171,9 @@ fn field(record: &Record, field: &Field, assertions: &mut Assertions) -> TokenSt
 
 fn require_keys(field: &Field, message: &str, assertions: &mut Assertions) {
     let ty = field.wire_type();
-    let has_keys = rule::among(
+    let has_keys = among(
         &quote!(__repair::Probe::<#ty>::KIND.family),
-        &["Record", "Map", "Enum", "Other"],
+        &[Family::Record, Family::Map, Family::Enum, Family::Other],
     );
     assertions.require(has_keys, ty, message);
 }

@@ -2,9 +2,10 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use repair_grammar::Term;
 
 use super::{codec, constructor, inspect, members, statics};
-use crate::model::{Body, Form, Item, Record, Style, mentions};
+use crate::model::{Body, Form, Grounding, Item, Record, Style, mentions};
 
 pub fn emit(item: &Item, generic_assertions: &TokenStream) -> TokenStream {
     let (kind, described) = (kind(item), statics::of_item(item));
@@ -39,8 +40,11 @@ pub fn emit(item: &Item, generic_assertions: &TokenStream) -> TokenStream {
         let of_records = item.records().iter().flat_map(|record| &record.validators);
         let code = codec::validators_named(of_records.chain(&item.validators));
         running = Some(quote!(.running(#code)));
-        let validate =
-            quote!(|__value| __repair::Inspect::validate(__value, ::core::option::Option::None));
+        let validate = quote!(|__value, __validation| __repair::Inspect::validate(
+            __value,
+            ::core::option::Option::None,
+            __validation
+        ));
         read = quote!(__repair::validated::<Self>(__json, __at, __reader, |__json, __at, __reader| #read, #validate));
     }
     let missing = missing(item);
@@ -64,7 +68,6 @@ pub fn emit(item: &Item, generic_assertions: &TokenStream) -> TokenStream {
 }
 
 fn kind(item: &Item) -> TokenStream {
-    let of = |family: TokenStream| quote!(__repair::Kind::of(__repair::Family::#family));
     match &item.body {
         Body::Struct(Record {
             style: Style::Newtype,
@@ -75,7 +78,10 @@ fn kind(item: &Item) -> TokenStream {
             if mentions(fields[0].wire_type().to_token_stream(), &item.ident) {
                 quote!(__repair::Kind::UNKNOWN)
             } else {
-                members::kind(&fields[0])
+                let kind = members::kind(&fields[0]);
+                let settled = fields[0].grounding == Grounding::Own;
+                let settled = settled.then(|| quote!(.settling_grounding()));
+                quote!(#kind #settled)
             }
         }
         Body::Struct(
@@ -87,11 +93,13 @@ fn kind(item: &Item) -> TokenStream {
             let keys = record.keys();
             quote!(__repair::Kind::record(&[#(#keys),*]))
         }
-        Body::Enum(declared) if declared.tagged == declared.variants.len() => {
+        Body::Enum(declared) => {
             let names = declared.variants.iter().map(|variant| &variant.names.wire);
-            quote!(__repair::Kind::enumeration(&[#(#names),*]))
+            let idents = declared.variants.iter().map(Record::rust_name);
+            let untagged = (declared.tagged < declared.variants.len()).then(|| quote!(.untagged()));
+            quote!(__repair::Kind::enumeration(&[#(#names),*], &[#(#idents),*]) #untagged)
         }
-        Body::Struct(_) | Body::Enum(_) => of(quote!(Other)),
+        Body::Struct(_) => quote!(__repair::Kind::of(__repair::Family::Other)),
         Body::Broken => quote!(__repair::Kind::UNKNOWN),
     }
 }
@@ -127,6 +135,7 @@ fn read_record(item: &Item, index: usize) -> TokenStream {
     let build = build(record, &described);
 
     let mut fields: Vec<_> = record.fields.iter().enumerate().collect();
+    fields.retain(|(_, field)| field.formula.is_none());
     fields.sort_by_key(|(_, field)| !field.flatten);
     let reads = fields.iter().map(|(index, field)| {
         let (local, codec) = (local(*index), codec::full(field));
@@ -136,7 +145,11 @@ fn read_record(item: &Item, index: usize) -> TokenStream {
             _ => quote!(let #local = __fields.read(#index, &#codec);),
         }
     });
-    let body = quote!({ #(#reads)* #build });
+    let computes = record
+        .computing_order
+        .iter()
+        .map(|index| compute(record, *index));
+    let body = quote!({ #(#reads)* #(#computes)* #build });
 
     match (record.style, &record.form) {
         (Style::Named, _) => {
@@ -156,6 +169,24 @@ fn read_record(item: &Item, index: usize) -> TokenStream {
         }
         (Style::Unit | Style::Newtype, _) => body,
     }
+}
+
+/// Works out the `computed` field at `index`, from the fields that its formula names.
+fn compute(record: &Record, index: usize) -> TokenStream {
+    let field = &record.fields[index];
+    let paths: Vec<_> = field.formula.iter().flat_map(Term::paths).collect();
+    let siblings = record.fields.iter().enumerate().map(|(index, sibling)| {
+        let name = sibling.rust_name();
+        if paths.iter().all(|path| path[0].text != name) {
+            return quote!(&__repair::Opaque);
+        }
+        let local = local(index);
+        let codec = codec::base(sibling);
+        quote!(#codec.show(&#local))
+    });
+    let local = local(index);
+    let codec = codec::full(field);
+    quote!(let #local = __fields.compute(#index, &#codec, &[#(#siblings),*]);)
 }
 
 /// The value if every field was read, and otherwise what remains of it.

@@ -1,34 +1,40 @@
 //! Reads `x-extract`, which holds what would stand in `#[extract(...)]`.
 
-use std::ops::Bound::{self, Excluded, Included, Unbounded};
+use std::ops::Bound::{self, Included};
+use std::rc::Rc;
+
+use repair_grammar as grammar;
+use repair_grammar::{Dialect, Ends, RuleKind, Span, Token, Value};
 
 use super::fault::{Fault, Loaded};
-use super::parts::string;
-use super::scalars::format;
-use super::tokens::{Cursor, Token, tokens};
-use crate::issue::excerpt;
+use super::parts::{parse_number, string};
 use crate::json::{Number, Ordered};
 use crate::schema::pattern::Compiler;
 use crate::schema::rules::{
-    Conflict, Counts, Each, Example, Grounded, Hint, Length, MultipleOf, OneOf, Range, Regex,
-    Unique,
+    Conflict, Counts, Each, Example, Formatted, Grounded, Hint, Length, MultipleOf, OneOf, Range,
+    Regex, Soft, Unique, UniqueBy,
 };
-use crate::schema::{Kind, Rule};
+use crate::schema::{Kind, Literal, Rule, Shared};
 
 pub(super) const KEYWORD: &str = "x-extract";
-const KEYS: &str = "check, required_if, grounded, conflict, hint, range, positive, multiple_of, \
-    length, regex, format, one_of, unique, each, example or description";
-/// Of `each` within `each`.
-const MAX_NESTING: usize = 8;
 
-/// Each attribute goes with the string that holds it.
+/// What the `x-extract` of one schema says.
 #[derive(Default)]
 pub(super) struct Attributes<'a> {
     pub description: Option<String>,
+    /// The rules on the value, each with the string that holds it. A `when` is not among them.
     pub rules: Vec<(&'a Ordered, Rule)>,
-    /// These name fields, so they are parsed once every type is known.
-    pub checks: Vec<(&'a Ordered, Vec<Token>)>,
-    pub required_if: Option<(&'a Ordered, Vec<Token>)>,
+    /// Whether it is an object with `grounded`, which stands for each field that it fits.
+    pub grounds_fields: bool,
+    /// Each string, for what names fields and so waits until every type is known.
+    pub strings: Vec<Rc<Written<'a>>>,
+}
+
+/// One string of attributes.
+pub(super) struct Written<'a> {
+    pub at: &'a Ordered,
+    pub tokens: Vec<Token>,
+    pub attributes: grammar::Attributes,
 }
 
 impl<'a> Attributes<'a> {
@@ -38,108 +44,140 @@ impl<'a> Attributes<'a> {
             Some(Ordered::List(strings)) => strings,
             other => other.map_or(&[][..], std::slice::from_ref),
         };
+        let is_object = schema.get("properties").is_some();
         for at in strings {
-            let added = attributes.add(string(at)?, at, patterns);
+            let added = attributes.add(string(at)?, at, is_object, patterns);
             added.map_err(|why| Fault::at(at, why))?;
         }
         Ok(attributes)
     }
 
-    fn add(&mut self, text: &str, at: &'a Ordered, patterns: &mut Compiler) -> Result<(), String> {
-        for mut entry in Cursor(&tokens(text)?).entries() {
-            match entry.word()? {
-                "description" => self.description = Some(entry.value(Cursor::text)?),
-                "check" => self.checks.push((at, entry.0.to_vec())),
-                "required_if" if self.required_if.is_some() => {
-                    return Err("`required_if` is given twice".to_owned());
-                }
-                "required_if" => self.required_if = Some((at, entry.0.to_vec())),
-                key => self.rules.push((at, rule(key, entry, patterns, 0)?)),
-            }
+    pub fn has_checks(&self) -> bool {
+        self.strings
+            .iter()
+            .any(|it| !it.attributes.checks.is_empty())
+    }
+
+    fn add(
+        &mut self,
+        text: &str,
+        at: &'a Ordered,
+        is_object: bool,
+        patterns: &mut Compiler,
+    ) -> Result<(), String> {
+        let tokens = grammar::tokenize(text)?;
+        let all = Span {
+            start: 0,
+            end: tokens.len(),
+        };
+        let mut attributes = grammar::Attributes::default();
+        let mistakes = attributes.parse(&tokens, all, Dialect::Schema);
+        if let Some(mistake) = mistakes
+            .into_iter()
+            .chain(attributes.contradictions())
+            .next()
+        {
+            return Err(mistake.message);
         }
+        self.grounds_fields |= is_object && attributes.take_grounded().is_some();
+        self.description = attributes.description.take().or(self.description.take());
+        for written in &attributes.rules {
+            self.rules
+                .extend(rule(written, patterns)?.map(|rule| (at, rule)));
+        }
+        self.strings.push(Rc::new(Written {
+            at,
+            tokens,
+            attributes,
+        }));
         Ok(())
     }
 }
 
-fn rule(
-    key: &str,
-    rest: Cursor<'_>,
+/// `None` for a `when`, whose condition names other fields.
+pub(super) fn rule(
+    written: &grammar::Rule,
     patterns: &mut Compiler,
-    nesting: usize,
-) -> Result<Rule, String> {
-    let bare = |rule| rest.end().map(|()| rule);
-    Ok(match key {
-        "grounded" => Rule::Grounded(Grounded(match rest.0 {
-            [] => false,
-            [Token::Mark("("), Token::Word(flag), Token::Mark(")")] if flag == "abs" => true,
-            _ => return Err("expected `grounded` or `grounded(abs)`".to_owned()),
-        })),
-        "conflict" => bare(Rule::Conflict(Conflict))?,
-        "unique" => bare(Rule::Unique(Unique))?,
-        "positive" => bare(Rule::Range(Range(Excluded(Number::ZERO), Unbounded)))?,
-        "hint" => Rule::Hint(Hint(rest.value(Cursor::text)?.as_str().into())),
-        "example" => Rule::Example(Example(rest.value(Cursor::literal)?)),
-        "multiple_of" => Rule::MultipleOf(MultipleOf::new(rest.value(Cursor::number)?)?),
-        "regex" => Rule::Regex(Regex(patterns.pattern(&rest.value(Cursor::text)?)?)),
-        "format" => {
-            let known = "expected date, time, date-time, email, uri, uuid or iban as the format";
-            Rule::Formatted(format(&rest.value(Cursor::text)?).ok_or(known)?)
-        }
-        "range" => {
-            let (low, high) = rest.value(|it| interval(it, Kind::float(f64::MAX)))?;
+) -> Result<Option<Rule>, String> {
+    Ok(Some(match &written.kind {
+        RuleKind::When(..) => return Ok(None),
+        RuleKind::Range(range) => {
+            let (low, high) = bounds(&range.ends, Kind::float(f64::MAX))?;
             Rule::Range(Range(low, high))
         }
-        "length" => {
+        RuleKind::Length(range) => {
             let lengths = Kind::integer(Number::ZERO, Number::unsigned(u64::MAX.into()));
-            let (low, high) = rest.value(|it| interval(it, lengths))?;
+            let (low, high) = bounds(&range.ends, lengths)?;
             Rule::Length(Length(Counts::within(low, high)))
         }
-        "one_of" => {
-            let values = rest.arguments()?.into_iter().map(|mut value| {
-                let literal = value.literal()?;
-                value.end().map(|()| literal)
-            });
-            Rule::OneOf(OneOf(values.collect::<Result<Vec<_>, _>>()?.into()))
+        RuleKind::MultipleOf(step) => Rule::MultipleOf(MultipleOf::new(number(step)?)?),
+        RuleKind::Regex(source, _) => Rule::Regex(Regex(patterns.pattern(source)?)),
+        RuleKind::Format(format) => {
+            Rule::Formatted(Formatted::new((*format).into()).ok_or("no rule has this format")?)
         }
-        "each" if nesting < MAX_NESTING => {
-            let entries = rest.arguments()?.into_iter();
-            let rules = entries.map(|mut entry| rule(entry.word()?, entry, patterns, nesting + 1));
+        RuleKind::OneOf(allowed) => Rule::OneOf(OneOf(literals(allowed)?)),
+        RuleKind::Unique => Rule::Unique(Unique),
+        RuleKind::UniqueBy(key) => {
+            let keys: Vec<_> = key
+                .iter()
+                .map(|name| Some(name.text.as_str().into()))
+                .collect();
+            Rule::UniqueBy(UniqueBy(keys.into()))
+        }
+        RuleKind::Example(example) => Rule::Example(Example(literal(example)?)),
+        RuleKind::Hint(hint) => Rule::Hint(Hint(hint.as_str().into())),
+        RuleKind::Grounded(sign, _) => Rule::Grounded(Grounded(*sign)),
+        RuleKind::Conflict => Rule::Conflict(Conflict),
+        RuleKind::Each(inner) => {
+            let rules = inner
+                .iter()
+                .filter_map(|inner| rule(inner, patterns).transpose());
             Rule::Each(Each(rules.collect::<Result<Vec<_>, _>>()?.into()))
         }
-        "each" => return Err("`each` nests too deeply".to_owned()),
-        "validate" | "as" => {
-            return Err(format!(
-                "`{key}` names Rust code, which a schema cannot run"
-            ));
-        }
-        _ => {
-            return Err(format!(
-                "unknown attribute `{}`; expected {KEYS}",
-                excerpt(key)
-            ));
-        }
+        RuleKind::Soft(severity, inner) => match rule(inner, patterns)? {
+            Some(inner) => Rule::Soft(Soft(*severity, Shared::new(inner))),
+            None => return Ok(None),
+        },
+    }))
+}
+
+pub(super) fn literal(constant: &grammar::Constant) -> Result<Literal, String> {
+    Ok(match &constant.value {
+        Value::Bool(value) => Literal::Bool(*value),
+        Value::Text(text) => Literal::Text(text.as_str().into()),
+        Value::List(elements) => Literal::List(literals(elements)?),
+        Value::Number(_) | Value::Rust => Literal::Number(number(constant)?),
     })
 }
 
-/// A range in which `kind` has a value, or one exact number.
-fn interval(cursor: &mut Cursor<'_>, kind: Kind) -> Result<(Bound<Number>, Bound<Number>), String> {
-    let is_open = cursor.is_at("..") || cursor.is_at("..=");
-    let low = if is_open {
-        Unbounded
-    } else {
-        Included(cursor.number()?)
+fn literals(constants: &[grammar::Constant]) -> Result<Shared<[Literal]>, String> {
+    let literals: Result<Vec<_>, _> = constants.iter().map(literal).collect();
+    literals.map(Into::into)
+}
+
+pub(super) fn number(constant: &grammar::Constant) -> Result<Number, String> {
+    let number = match &constant.value {
+        Value::Number(text) => parse_number(text),
+        _ => None,
     };
-    let high = if cursor.eat("..=") {
-        Included(cursor.number()?)
-    } else if !cursor.eat("..") {
-        low
-    } else if cursor.0.is_empty() {
-        Unbounded
-    } else {
-        Excluded(cursor.number()?)
+    number.ok_or_else(|| "expected a number".to_owned())
+}
+
+/// The ends of a range in which `kind` has a value.
+fn bounds(ends: &Ends, kind: Kind) -> Result<(Bound<Number>, Bound<Number>), String> {
+    let bound = |bound: &Bound<grammar::Constant>| match bound {
+        Included(end) => number(end).map(Included),
+        Bound::Excluded(end) => number(end).map(Bound::Excluded),
+        Bound::Unbounded => Ok(Bound::Unbounded),
     };
-    let has_value = kind.has_value_in(low, high);
-    has_value
-        .then_some((low, high))
-        .ok_or_else(|| "this range is empty".to_owned())
+    let (low, high) = match ends {
+        Ends::Written(low, high) => (bound(low)?, bound(high)?),
+        Ends::Range(only) | Ends::Length(only) => {
+            (Included(number(only)?), Included(number(only)?))
+        }
+    };
+    if !kind.has_value_in(low, high) {
+        return Err("this range is empty".to_owned());
+    }
+    Ok((low, high))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::fault::{Loaded, refuse};
-use super::finish::keeps;
+use super::fit::keeps;
 use super::loader::{Loader, Value, type_description};
 use super::parts::{Part, address, all, list, members, string};
 use super::scalars::{ITEMS, KEYS, counts, length};

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::UNTITLED;
 use super::fault::{Loaded, refuse};
-use super::finish::{Later, check_examples, keeps};
+use super::finish::Later;
+use super::fit::{check_examples, keeps};
 use super::keywords::OF_TYPE;
 use super::parts::{Address, Part, address, all, list, reference_bases, string, text};
 use super::scalars::literal;
@@ -136,7 +137,7 @@ impl<'a> Loader<'a> {
         let Some(root) = self.value(&parts)? else {
             return refuse(self.document, "no value can satisfy this");
         };
-        self.later.settle(&mut self.types)?;
+        self.later.finish(&mut self.types, &mut self.patterns)?;
         Ok((root.into_form(), self.types))
     }
 

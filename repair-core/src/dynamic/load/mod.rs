@@ -7,13 +7,15 @@ mod attribute;
 mod collections;
 mod expression;
 mod fault;
+mod fields;
 mod finish;
+mod fit;
 mod javascript;
 mod keywords;
 mod loader;
 mod parts;
+mod placement;
 mod scalars;
-mod tokens;
 mod unions;
 
 use std::str::FromStr;

@@ -36,7 +36,7 @@ pub(super) struct Part<'a> {
 impl Part<'_> {
     /// Whether it says anything about the form of the value.
     pub fn is_shaping(&self) -> bool {
-        self.shaping_keywords().next().is_some() || !self.attributes.checks.is_empty()
+        self.shaping_keywords().next().is_some() || self.attributes.has_checks()
     }
 
     pub fn shaping_keywords(&self) -> impl Iterator<Item = &'static str> {
@@ -229,8 +229,15 @@ pub(super) fn string(json: &Ordered) -> Loaded<'_, &str> {
 
 pub(super) fn number(json: &Ordered) -> Loaded<'_, Number> {
     let number = match json {
-        Ordered::Number(text) => super::tokens::number(text),
+        Ordered::Number(text) => parse_number(text),
         _ => None,
     };
     number.ok_or_else(|| Fault::at(json, "must be a number of ordinary size"))
+}
+
+/// An integer exactly, and any other number as the nearest float.
+pub(super) fn parse_number(text: &str) -> Option<Number> {
+    let integer = text.parse().ok().map(Number::signed);
+    let float = || text.parse().ok().filter(|it: &f64| it.is_finite());
+    integer.or_else(|| float().map(Number::Double))
 }

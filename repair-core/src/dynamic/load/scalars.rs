@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 use super::fault::{Fault, Loaded, refuse};
-use super::finish::keeps;
+use super::fit::keeps;
 use super::javascript::in_rust_syntax;
 use super::keywords::{OF_PYDANTIC, is_of_numbers};
 use super::loader::{Loader, Value, type_description};
@@ -206,6 +206,7 @@ pub(super) fn format(name: &str) -> Option<Formatted> {
             Format::Uuid
         }
         "iban" => Format::Iban,
+        "isin" => Format::Isin,
         _ => return None,
     })
 }

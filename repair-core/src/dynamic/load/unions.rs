@@ -144,7 +144,7 @@ fn require_tags<'a>(union: &Part<'a>, arm: &mut [Part<'a>]) {
 /// Whether a part shapes its value by more than this union. If not, its arms are the same types
 /// here as wherever else they are used.
 fn is_more_than(part: &Part<'_>, union: &str) -> bool {
-    part.shaping_keywords().any(|keyword| keyword != union) || !part.attributes.checks.is_empty()
+    part.shaping_keywords().any(|keyword| keyword != union) || part.attributes.has_checks()
 }
 
 /// pydantic's bounded `int | float` is one number, so that an issue names the bound and not the type.

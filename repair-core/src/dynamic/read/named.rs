@@ -7,8 +7,10 @@ use super::datum::Datum;
 use super::forms::Scope;
 use crate::issue::Code;
 use crate::json::syntax::{Json, Tree, Value};
+use crate::schema::Expr;
 use crate::schema::declaration::{self, Body, Missing};
 use crate::schema::record::{Enum, Record};
+use crate::schema::rules::Computed;
 use crate::schema::{Schema, Style};
 use crate::validate::ReadOptions;
 use crate::validate::check;
@@ -168,11 +170,10 @@ impl<'r> Scope<'r> {
         }
         let mut values: Vec<_> = record.fields.iter().map(|_| Datum::Unread).collect();
         for flatten in [true, false] {
-            for (index, field) in declared
-                .fields
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| it.flatten == flatten)
+            for (index, field) in
+                declared.fields.iter().enumerate().filter(|(_, it)| {
+                    it.flatten == flatten && Computed::formula(&it.rules).is_none()
+                })
             {
                 let field_reader = self.field_reader(field, record.hands_rules_to(index));
                 let read = if flatten {
@@ -182,6 +183,13 @@ impl<'r> Scope<'r> {
                 };
                 values[index] = read.unwrap_or_default();
             }
+        }
+        for index in computing_order(record) {
+            let field_reader = self.field_reader(&declared.fields[index], false);
+            let known: Vec<_> = values.iter().map(|value| value as &dyn Inspect).collect();
+            values[index] = fields
+                .compute(index, &field_reader, &known)
+                .unwrap_or_default();
         }
         fields.close();
         let datum = Datum::Record(record, values).assembled();
@@ -202,6 +210,27 @@ impl<'r> Scope<'r> {
             inherits,
         }
     }
+}
+
+/// The positions of the computed fields, each after those that its formula reads.
+fn computing_order(record: &Record<'_>) -> Vec<usize> {
+    let formulas = record.fields.iter().enumerate();
+    let mut waiting: Vec<_> = formulas
+        .filter_map(|(index, it)| Some((index, it.formula()?)))
+        .collect();
+    let mut order = Vec::new();
+    while !waiting.is_empty() {
+        let is_awaited = |part: &Expr| {
+            let first = part.steps().and_then(<[_]>::first);
+            first.is_some_and(|step| step.computed && !order.contains(&step.index))
+        };
+        // Only a damaged stored schema has a cycle, whose fields then cannot be computed.
+        let next = waiting
+            .iter()
+            .position(|(_, formula)| formula.find(&is_awaited).is_none());
+        order.push(waiting.remove(next.unwrap_or(0)).0);
+    }
+    order
 }
 
 struct DeclaredFieldReader<'r> {

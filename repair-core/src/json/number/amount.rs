@@ -3,18 +3,9 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+pub use repair_grammar::Arithmetic;
 
 use super::Number;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Arithmetic {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Amount {
@@ -160,6 +151,47 @@ impl Amount {
         } else {
             order
         })
+    }
+
+    pub(crate) fn abs(self) -> Self {
+        match self {
+            Self::Exact(it) => Self::Exact(Ratio::new(false, it.numerator, it.denominator)),
+            Self::Float { value, noise } => Self::Float {
+                value: value.abs(),
+                noise,
+            },
+        }
+    }
+
+    /// Rounds to decimal places, with halves away from zero. `None` on overflow.
+    #[expect(
+        clippy::cast_possible_truncation,
+        clippy::cast_sign_loss,
+        clippy::cast_precision_loss,
+        reason = "the float is whole and small, and its unit is a power of ten"
+    )]
+    pub(crate) fn round(self, places: u8) -> Option<Self> {
+        let unit = 10_u128.checked_pow(places.into())?;
+        let (negative, units) = match self {
+            Self::Exact(it) => {
+                let scaled = it.multiply(Ratio::new(false, unit, 1))?;
+                let rest = scaled.numerator % scaled.denominator;
+                let is_half_or_more = rest >= scaled.denominator - rest;
+                let whole = scaled.numerator / scaled.denominator;
+                (it.negative, whole + u128::from(is_half_or_more))
+            }
+            Self::Float { value, noise } => {
+                let scaled = value.abs() * unit as f64;
+                let noise = noise * unit as f64 + scaled * f64::EPSILON;
+                // The float does not know this place, so there is nothing to round.
+                if noise >= 0.25 {
+                    return Some(self);
+                }
+                // What is a half but for its noise, as 1.005 is, counts as a half.
+                (value < 0.0, (scaled + noise).round() as u128)
+            }
+        };
+        Some(Self::Exact(Ratio::new(negative, units, unit)))
     }
 
     pub(crate) fn is_multiple_of(self, step: Self) -> bool {

@@ -1,5 +1,6 @@
 //! What every rule must say of itself.
 
+use super::Sign;
 use crate::issue::Code;
 use crate::json::{Number, Ordered};
 use crate::schema::fingerprint::Digest;
@@ -44,10 +45,10 @@ pub(crate) enum Ruling {
     Broken(Code),
     /// It is kept if no element stands twice, which only the reader can tell.
     IfDistinct,
-    /// It is kept if the document has the value, or with `abs` a number's negative.
-    IfFound {
-        abs: bool,
-    },
+    /// It is kept if the document has the value.
+    IfFound(Sign),
+    /// It holds another rule, whose breach is no fault to repair.
+    Soft,
 }
 
 impl Ruling {

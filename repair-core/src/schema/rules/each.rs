@@ -38,7 +38,9 @@ impl Constraint for Each {
         };
         let mut element = Ordered::Object(Members::default());
         inside.add_keywords(&mut element);
-        require(json, keyword, element);
+        if self.0.iter().any(|rule| !matches!(rule, Rule::Soft(_))) {
+            require(json, keyword, element);
+        }
     }
 
     fn fingerprint(&self, digest: &mut Digest) {

@@ -1,13 +1,14 @@
+use super::Sign;
 use super::prelude::*;
 use crate::schema::{Format, Shape};
 
-/// `grounded`, or with `true` `grounded(abs)`. On a list it holds for each element.
+/// `grounded`, `grounded(abs)` or `grounded(signed)`. On a list it holds for each element.
 #[derive(Clone, Debug)]
-pub struct Grounded(pub bool);
+pub struct Grounded(pub Sign);
 
 impl Grounded {
-    /// What `grounded(abs)` may stand on.
-    pub const ABS: Fits = Fits::only(
+    /// What `grounded(abs)` and `grounded(signed)` may stand on.
+    pub const WITH_SIGN: Fits = Fits::only(
         &[Family::Number],
         "a number or a list of them, since nothing else has a sign",
     )
@@ -30,7 +31,7 @@ impl Constraint for Grounded {
 
     #[inline]
     fn test(&self, _: Subject<'_>) -> Ruling {
-        Ruling::IfFound { abs: self.0 }
+        Ruling::IfFound(self.0)
     }
 
     fn expectation(&self, _: Subject<'_>) -> String {
@@ -41,18 +42,27 @@ impl Constraint for Grounded {
     fn note(&self, site: Site<'_>) -> Option<String> {
         let note = match site.leaf() {
             (Shape::Text(_), format) if !format.is_some_and(Format::is_moment) => "copied in full",
-            _ if self.0 => "from the document, which may omit its sign",
+            _ if self.0 == Sign::Abs => "from the document, which may omit its sign",
+            _ if self.0 == Sign::Signed => {
+                "from the document, with the sign that its minus, debit/credit marker or column gives it"
+            }
             _ => "from the document",
         };
         Some(note.to_owned())
     }
 
     fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
-        let sign = if self.0 { ", with either sign" } else { "" };
+        let sign = match self.0 {
+            Sign::Plain => "",
+            Sign::Abs => ", with either sign",
+            Sign::Signed => {
+                ", with the sign that its minus, debit/credit marker or column gives it"
+            }
+        };
         append(json, [format!("Must stand in the source{sign}.")]);
     }
 
     fn fingerprint(&self, digest: &mut Digest) {
-        digest.word(if self.0 { "grounded(abs)" } else { "grounded" });
+        digest.word(self.0.attribute());
     }
 }

@@ -1,5 +1,6 @@
 //! What `#[extract(...)]` says about one value. Each rule is a file that implements `Constraint`.
 
+mod computed;
 mod conflict;
 mod constraint;
 mod each;
@@ -13,11 +14,15 @@ mod one_of;
 mod quotation;
 mod range;
 mod regex;
+mod soft;
 mod unique;
+mod unique_by;
+mod when;
 
 pub use constraint::Fits;
 pub(crate) use constraint::{Constraint, Ruling, Subject, Unit};
 pub use length::Counts;
+pub use repair_grammar::{Severity, Sign};
 
 use super::Site;
 use super::fingerprint::Digest;
@@ -83,6 +88,35 @@ rules! {
     grounded::Grounded,
     conflict::Conflict,
     quotation::Quotation,
+    unique_by::UniqueBy,
+    when::When,
+    soft::Soft,
+    computed::Computed,
+}
+
+impl Rule {
+    /// The rules directly inside this one.
+    pub(crate) fn inner(&self) -> &[Self] {
+        match self {
+            Self::Each(Each(rules)) | Self::When(When(_, rules)) => rules,
+            Self::Soft(Soft(_, rule)) => std::slice::from_ref(rule),
+            _ => &[],
+        }
+    }
+
+    /// These rules, and all those inside them.
+    pub(crate) fn all(rules: &[Self]) -> impl Iterator<Item = &Self> {
+        let mut pending: Vec<_> = rules.iter().collect();
+        std::iter::from_fn(move || pending.pop().inspect(|rule| pending.extend(rule.inner())))
+    }
+
+    /// Whether the rule goes through lists and maps to the values inside, as `grounded` does.
+    pub(crate) fn reaches_elements(&self) -> bool {
+        match self {
+            Self::Soft(Soft(_, rule)) => matches!(**rule, Self::Grounded(_)),
+            rule => matches!(rule, Self::Grounded(_)),
+        }
+    }
 }
 
 /// What the file of a rule names.

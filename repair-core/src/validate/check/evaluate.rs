@@ -1,62 +1,66 @@
-//! Computes an expression over the fields of one record.
+//! Computes an expression.
 
+use std::cmp::Ordering;
+use std::ops::ControlFlow;
+
+use super::scope::Scope;
 use crate::json::{Amount, Arithmetic, Number};
-use crate::schema::record::Record;
-use crate::schema::{Check, Expr, Family, Format, Scalar, Step};
+use crate::schema::{
+    Aggregate, Check, Expr, Family, Format, Function, Moment, Reducer, Scalar, Step, Tolerance,
+};
 use crate::validate::sum::{Stop, Sum};
-use crate::validate::view::{Inspect, View};
+use crate::validate::view::View;
 
-#[derive(Clone, Copy)]
-pub(super) struct Scope<'a> {
-    pub record: &'a Record<'a>,
-    pub value: &'a dyn Inspect,
-}
-
-impl<'a> Scope<'a> {
-    pub(super) fn verdict(self, check: &'a Check) -> Result<bool, Stop> {
-        let applies = check
-            .when
-            .as_ref()
-            .map_or(Ok(true), |when| self.holds(when))?;
-        if !applies
-            || check
-                .unless
-                .as_ref()
-                .map_or(Ok(false), |unless| self.holds(unless))?
-        {
+impl<'a> Scope<'a, '_> {
+    pub fn verdict(self, check: &'a Check) -> Result<bool, Stop> {
+        let holds = |condition: &'a Option<Expr>| condition.as_ref().map(|it| self.holds(it));
+        if !holds(&check.when).unwrap_or(Ok(true))? || holds(&check.unless).unwrap_or(Ok(false))? {
             return Err(Stop::Waived);
         }
-        self.truth(&check.condition, check.tolerance.map(Amount::from))
+        self.truth(&check.condition, check.tolerance.as_ref())
     }
 
     /// Whether a condition is true. One that turns on a `None` is not, so `None` waives nothing.
-    pub(super) fn holds(self, condition: &'a Expr) -> Result<bool, Stop> {
+    pub fn holds(self, condition: &'a Expr) -> Result<bool, Stop> {
         match self.truth(condition, None) {
-            Err(Stop::Null) => Ok(false),
+            Err(Stop::Null | Stop::NoRow) => Ok(false),
             truth => truth,
         }
     }
 
-    fn truth(self, expr: &'a Expr, tolerance: Option<Amount>) -> Result<bool, Stop> {
+    pub fn truth(self, expr: &'a Expr, tolerance: Option<&'a Tolerance>) -> Result<bool, Stop> {
         // One side settles `&&` when it is false and `||` when it is true, whatever the other is.
-        let either = |left, right, decisive| match (
-            self.truth(left, tolerance),
-            self.truth(right, tolerance),
-        ) {
-            (Ok(side), _) | (_, Ok(side)) if side == decisive => Ok(decisive),
-            (left, right) => left.and(right),
+        let either = |left, right, decisive| {
+            let left = self.truth(left, tolerance);
+            if left == Ok(decisive) {
+                return left;
+            }
+            match self.truth(right, tolerance) {
+                Ok(right) if right == decisive => Ok(decisive),
+                right => left.and(right),
+            }
         };
         match expr {
             Expr::Comparison(left, operator, right) => {
-                Ok(operator.accepts(self.value(left)?.compare(self.value(right)?, tolerance)?))
+                let left = self.value(left)?;
+                let right = self.value(right)?;
+                let tolerance = tolerance.filter(|_| matches!(left, Scalar::Amount(_)));
+                let tolerance = tolerance.map(|it| self.tolerance(it)).transpose()?;
+                Ok(operator.accepts(left.compare(right, tolerance)?))
             }
-            Expr::Present(steps) => match self.reach(steps) {
+            Expr::Present(steps) => match self.reach_level(steps, 0) {
                 Err(Stop::Null) => Ok(false),
                 reached => reached.map(|_| true),
             },
             Expr::Not(inner) => self.truth(inner, tolerance).map(|truth| !truth),
             Expr::And(left, right) => either(left, right, false),
             Expr::Or(left, right) => either(left, right, true),
+            Expr::If(condition, then, otherwise) => {
+                self.truth(self.branch(condition, then, otherwise)?, tolerance)
+            }
+            Expr::Aggregate(rows) if matches!(rows.reducer, Reducer::All | Reducer::Any) => {
+                self.quantify(rows, tolerance)
+            }
             Expr::Field(steps) => self
                 .reach(steps)
                 .map(|view| !matches!(view, View::Bool(false))),
@@ -66,7 +70,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub(super) fn value(self, expr: &'a Expr) -> Result<Scalar<'a>, Stop> {
+    pub fn value(self, expr: &'a Expr) -> Result<Scalar<'a>, Stop> {
         match expr {
             Expr::Field(steps) => spelled(Scalar::of(self.reach(steps)?)?, steps),
             Expr::Sum(steps, null) => {
@@ -75,18 +79,20 @@ impl<'a> Scope<'a> {
                 _ = self.value.field(first.index).add_to(&mut sum, rest);
                 sum.total().map(Scalar::Amount)
             }
-            Expr::Len(steps) => {
-                let length = match self.reach(steps)? {
-                    View::Text(text) => text.chars().count(),
-                    View::List(items) => items.len(),
-                    View::Map(entries) => entries.len(),
-                    _ => return Err(Stop::Unread),
-                };
-                Ok(Scalar::Amount(Number::unsigned(length as u128).into()))
-            }
+            Expr::Len(steps) => match self.reach_level(steps, 0)? {
+                View::Text(text) => Ok(count(text.chars().count())),
+                View::List(items) => Ok(count(items.len())),
+                View::Map(entries) => Ok(count(entries.len())),
+                _ => Err(Stop::Unread),
+            },
             Expr::Constant(constant) => constant.value().ok_or(Stop::Null),
             Expr::Fallback(field, fallback) => match self.value(field) {
-                Err(Stop::Null) => spelled(self.value(fallback)?, field.steps().unwrap_or(&[])),
+                Err(Stop::Null | Stop::NoRow) => {
+                    let steps = field
+                        .first_field()
+                        .filter(|_| !matches!(**field, Expr::Len(_)));
+                    spelled(self.value(fallback)?, steps.unwrap_or(&[]))
+                }
                 value => value,
             },
             Expr::Arithmetic(left, operator, right) => self
@@ -96,6 +102,12 @@ impl<'a> Scope<'a> {
             Expr::Negative(inner) => Scalar::Amount(Amount::ZERO)
                 .combine(Arithmetic::Subtract, self.value(inner)?)
                 .ok_or(Stop::Incomputable),
+            Expr::If(condition, then, otherwise) => {
+                self.value(self.branch(condition, then, otherwise)?)
+            }
+            Expr::Call(function, arguments) => self.call(*function, arguments),
+            Expr::Previous(inner) => self.in_previous_row(inner, |row| row.value(inner)),
+            Expr::Aggregate(aggregate) => self.reduce(aggregate),
             Expr::Comparison(..)
             | Expr::Present(_)
             | Expr::Not(_)
@@ -104,19 +116,143 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn reach(self, steps: &[Step]) -> Result<View<'a>, Stop> {
-        let mut record = self.value;
-        for (position, step) in steps.iter().enumerate() {
-            match record.field(step.index).view().plain() {
-                View::Null => return Err(Stop::Null),
-                View::Unread => break,
-                view if position + 1 == steps.len() => return Ok(view),
-                View::Record(_, inner) => record = inner,
-                _ => break,
-            }
+    pub fn tolerance(self, tolerance: &'a Tolerance) -> Result<Amount, Stop> {
+        match tolerance {
+            Tolerance::Fixed(number) => Ok((*number).into()),
+            Tolerance::Computed(expr) => self.amount(expr).map(Amount::abs),
         }
-        Err(Stop::Unread)
     }
+
+    pub fn branch(
+        self,
+        condition: &'a Expr,
+        then: &'a Expr,
+        otherwise: &'a Expr,
+    ) -> Result<&'a Expr, Stop> {
+        Ok(if self.holds(condition)? {
+            then
+        } else {
+            otherwise
+        })
+    }
+
+    fn amount(self, expr: &'a Expr) -> Result<Amount, Stop> {
+        match self.value(expr)? {
+            Scalar::Amount(amount) => Ok(amount),
+            _ => Err(Stop::Incomputable),
+        }
+    }
+
+    fn call(self, function: Function, arguments: &'a [Expr]) -> Result<Scalar<'a>, Stop> {
+        match (function, arguments) {
+            (Function::Today, []) => Ok(Scalar::Moment(Moment::Date(self.options.today()))),
+            (Function::Abs, [number]) => Ok(Scalar::Amount(self.amount(number)?.abs())),
+            (Function::Round, [number, places]) => {
+                let number = self.amount(number)?;
+                let places = self
+                    .amount(places)?
+                    .to_whole()
+                    .and_then(|it| it.try_into().ok());
+                let rounded = places.and_then(|places| number.round(places));
+                rounded.map(Scalar::Amount).ok_or(Stop::Incomputable)
+            }
+            (Function::Len, [text]) => match self.value(text)? {
+                Scalar::Text(text) => Ok(count(text.chars().count())),
+                _ => Err(Stop::Incomputable),
+            },
+            (Function::StartsWith, [text, start]) => {
+                match (self.value(text)?, self.value(start)?) {
+                    (Scalar::Text(text), Scalar::Text(start)) => {
+                        Ok(Scalar::Bool(text.starts_with(&*start)))
+                    }
+                    _ => Err(Stop::Incomputable),
+                }
+            }
+            (Function::Min | Function::Max, [first, others @ ..]) => {
+                let wants_max = function == Function::Max;
+                others.iter().try_fold(self.value(first)?, |best, other| {
+                    extreme(best, self.value(other)?, wants_max)
+                })
+            }
+            _ => Err(Stop::Incomputable),
+        }
+    }
+
+    /// `all` and `any`. One row settles the first when it is false, and the second when it is true.
+    fn quantify(
+        self,
+        aggregate: &'a Aggregate,
+        tolerance: Option<&'a Tolerance>,
+    ) -> Result<bool, Stop> {
+        let decisive = aggregate.reducer == Reducer::Any;
+        let mut truth: Result<bool, Stop> = Ok(!decisive);
+        self.for_each_row(aggregate, &mut |row| {
+            match row.and_then(|row| row.truth(&aggregate.value, tolerance)) {
+                Ok(holds) if holds == decisive => {
+                    truth = Ok(decisive);
+                    return ControlFlow::Break(());
+                }
+                Ok(_) | Err(Stop::NoRow) => {}
+                Err(stop) => truth = Err(truth.err().map_or(stop, |earlier| earlier.max(stop))),
+            }
+            ControlFlow::Continue(())
+        });
+        truth
+    }
+
+    fn reduce(self, aggregate: &'a Aggregate) -> Result<Scalar<'a>, Stop> {
+        let reducer = aggregate.reducer;
+        let mut result = match reducer {
+            Reducer::All | Reducer::Any => return self.quantify(aggregate, None).map(Scalar::Bool),
+            Reducer::Sum | Reducer::Count => Ok(count(0)),
+            Reducer::Min | Reducer::Max | Reducer::First | Reducer::Last => Err(Stop::NoRow),
+        };
+        self.for_each_row(aggregate, &mut |row| {
+            let term = row.and_then(|row| match reducer {
+                Reducer::Count => Ok(count(1)),
+                _ => row.value(&aggregate.value),
+            });
+            result = match (std::mem::replace(&mut result, Err(Stop::NoRow)), term) {
+                (so_far, Err(Stop::NoRow)) => so_far,
+                (so_far, Err(Stop::Null)) if aggregate.skips_null => so_far,
+                (Ok(so_far), Ok(term)) => match reducer {
+                    Reducer::Min | Reducer::Max => extreme(so_far, term, reducer == Reducer::Max),
+                    Reducer::Last => Ok(term),
+                    _ => so_far
+                        .combine(Arithmetic::Add, term)
+                        .ok_or(Stop::Incomputable),
+                },
+                (_, term) => term,
+            };
+            match (&result, reducer) {
+                (Err(Stop::NoRow), _) | (_, Reducer::Last) => ControlFlow::Continue(()),
+                (Err(_), _) | (_, Reducer::First) => ControlFlow::Break(()),
+                _ => ControlFlow::Continue(()),
+            }
+        });
+        // That a list is empty is a null of the record's, and no edge of a walk further out.
+        result.map_err(|stop| {
+            if stop == Stop::NoRow {
+                Stop::Null
+            } else {
+                stop
+            }
+        })
+    }
+}
+
+fn count(count: usize) -> Scalar<'static> {
+    Scalar::Amount(Number::unsigned(count as u128).into())
+}
+
+fn extreme<'a>(best: Scalar<'a>, other: Scalar<'a>, wants_max: bool) -> Result<Scalar<'a>, Stop> {
+    let better = if wants_max {
+        Ordering::Greater
+    } else {
+        Ordering::Less
+    };
+    let is_better = other.clone().compare(best.clone(), None)? == better;
+    Ok(if is_better { other } else { best })
 }
 
 /// A value of the field that `steps` lead to. Text is the date or time that it spells there.

@@ -6,9 +6,12 @@ use std::ops::Deref;
 
 use crate::issue::{Issues, Path};
 use crate::json::syntax::Json;
+use crate::schema::rules::Severity;
+use crate::validate::context::Context;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
-use crate::validate::verify::report_custom;
+use crate::validate::validation::Validation;
+use crate::validate::verify::run_validators;
 use crate::validate::view::Read;
 use crate::validate::wire::ReadFn;
 
@@ -18,7 +21,7 @@ pub fn validated<T>(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
     read: ReadFn<T>,
-    validate: fn(&T) -> Issues,
+    validate: fn(&T, &mut Validation),
 ) -> Read<T> {
     let faults_before = reader.tally.faults;
     let value = read(json, at, reader)?;
@@ -26,25 +29,55 @@ pub fn validated<T>(
         && reader.options.calls_validators
         && reader.tally.faults == faults_before
     {
-        report_custom(validate(&value), Some(json), at, reader);
+        run_validators(
+            &|validation| validate(&value, validation),
+            Some(json),
+            at,
+            reader,
+        );
     }
     Ok(value)
 }
 
-/// Calls `validate` on the parts of `value` that are of the type it takes.
-pub fn reach<T, U, Via, E>(value: &T, validate: impl Fn(&U) -> Result<(), E>, issues: &mut Issues)
-where
+/// Calls `function` on the parts of `value` that are of the type it takes.
+pub fn reach<T, U, Via, Signature>(
+    value: &T,
+    function: impl Validator<U, Signature>,
+    name: &'static str,
+    severity: Severity,
+    validation: &mut Validation,
+) where
     T: Reach<U, Via> + ?Sized,
     U: ?Sized,
-    E: Into<Issues>,
 {
     value.visit(&Path::root(), &mut |path, part| {
-        let found = validate(part).err().map(Into::into).into_iter().flatten();
-        issues.extend(found.map(|issue| {
-            let path = path.join(issue.path());
-            issue.at(path)
-        }));
+        let issues = function.issues(part, validation.context());
+        validation.add(name, severity, path, issues);
     });
+}
+
+/// A function that `validate` can name. `Signature` keeps the impls apart, and is always inferred.
+#[diagnostic::on_unimplemented(
+    message = "this function cannot validate",
+    note = "a validator is a `fn(&T) -> Result<(), E>` or a `fn(&T, &Context) -> Result<(), E>`, where `E` is `String`, `Issue` or `Issues`"
+)]
+pub trait Validator<U: ?Sized, Signature> {
+    fn issues(&self, value: &U, context: &Context) -> Issues;
+}
+
+impl<F: Fn(&U) -> Result<(), E>, U: ?Sized, E: Into<Issues>> Validator<U, fn() -> E> for F {
+    fn issues(&self, value: &U, _: &Context) -> Issues {
+        self(value).map_or_else(Into::into, |()| Issues::new())
+    }
+}
+
+impl<F, U: ?Sized, E: Into<Issues>> Validator<U, fn(Context) -> E> for F
+where
+    F: Fn(&U, &Context) -> Result<(), E>,
+{
+    fn issues(&self, value: &U, context: &Context) -> Issues {
+        self(value, context).map_or_else(Into::into, |()| Issues::new())
+    }
 }
 
 /// Leads from a field to what a function takes, so that `fn(&str)` suits an `Option<String>`.

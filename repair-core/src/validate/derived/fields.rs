@@ -180,6 +180,30 @@ impl<'a, 's, 'r> Fields<'a, 's, 'r> {
         }
     }
 
+    /// Works out a `computed` field from the `fields` that its formula names. What the reply gives for
+    /// it is passed over, so that a finished record can be read again.
+    pub fn compute<T>(
+        &mut self,
+        index: usize,
+        way: &impl Way<T>,
+        fields: &[&dyn Inspect],
+    ) -> Read<T> {
+        if !self.loosely_matched {
+            self.match_loosely();
+        }
+        let given = match self.slots[index] {
+            Slot::Filled(entry) => Some(entry.member()),
+            Slot::Empty | Slot::Contested => None,
+        };
+        let record = check::Unfinished {
+            record: self.record,
+            fields,
+            json: self.json,
+            at: self.at,
+        };
+        record.compute(index, given, way, self.reader)
+    }
+
     /// These are read first, so that no key they know is taken by a loose match.
     pub fn read_flattened<T>(&mut self, index: usize, way: &impl Way<T>) -> Read<T> {
         let claims = self.claims.ok_or(Remains::NOTHING)?;

@@ -9,7 +9,7 @@ use crate::grounding::{Claim, ValueKind};
 use crate::issue::Code;
 use crate::json::Number;
 use crate::json::syntax::{Json, Value};
-use crate::schema::rules::{Constraint, Grounded};
+use crate::schema::rules::{Constraint, Grounded, Sign, Soft};
 use crate::schema::{Format, Moment, Rule};
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
@@ -17,7 +17,7 @@ use crate::validate::view::{Inspect, View};
 
 pub(super) fn ground(
     view: &View<'_>,
-    abs: bool,
+    sign: Sign,
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
@@ -25,7 +25,7 @@ pub(super) fn ground(
     if !matches!(view, View::Text(_) | View::Number(_) | View::Moment(_)) {
         return;
     }
-    let spelled = match (view, moment_format(at)) {
+    let spelled = match (view, at.of_same_value().find_map(moment_format)) {
         (View::Text(text), Some(format)) => match Moment::from_iso(text, format) {
             Some(moment) => &View::Moment(moment),
             // Its `format` issue says what to do, and may be all that is wrong.
@@ -40,14 +40,14 @@ pub(super) fn ground(
     let source = reader.options.indexed_source();
     let occurrences = source.map(|source| match spelled {
         // In a row, its place tells which of two amounts with opposite signs is meant.
-        View::Number(number) if abs => Some(find(source, spelled))
+        View::Number(number) if sign != Sign::Plain => Some(find(source, spelled))
             .filter(|found| !found.is_empty() && path.element().is_none())
             .unwrap_or_else(|| source.find_magnitude(&digits(*number))),
         _ => find(source, spelled),
     });
     if occurrences.as_ref().is_some_and(|found| found.is_empty()) {
         reader.refuse(json, at, Code::Ungrounded, || {
-            Grounded(abs).expectation(view.subject())
+            Grounded(sign).expectation(view.subject())
         });
         return;
     }
@@ -90,10 +90,12 @@ pub(crate) fn ground_all(
         View::List(items) => items
             .enumerate()
             .for_each(|(index, item)| ground_all(item, json, &at.element(index), reader)),
-        view => at.for_each_rule(|rule| {
-            if let Rule::Grounded(Grounded(abs)) = *rule {
-                ground(&view, abs, json, at, reader);
+        view => at.for_each_rule(|rule| match rule {
+            Rule::Grounded(Grounded(sign)) => ground(&view, *sign, json, at, reader),
+            Rule::Soft(Soft(severity, rule)) if let Rule::Grounded(Grounded(sign)) = **rule => {
+                reader.with_severity(*severity, |reader| ground(&view, sign, json, at, reader));
             }
+            _ => {}
         }),
     }
 }

@@ -1,15 +1,15 @@
 //! `unique`, and the text by which values are told apart.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use crate::issue::{Code, quoted};
-use crate::json::syntax::{Json, Value};
+use crate::issue::{Code, Issue, quoted};
+use crate::json::syntax::{Items, Json, Value};
 use crate::schema::record::{CITED_VALUE, Role};
-use crate::schema::rules::{Constraint, Subject, Unique};
-use crate::validate::canonical;
+use crate::schema::rules::{Constraint, Subject, Unique, UniqueBy};
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
 use crate::validate::view::{Inspect, View};
+use crate::validate::{canonical, written};
 
 pub(crate) fn check_unique(
     list: &dyn Inspect,
@@ -20,10 +20,7 @@ pub(crate) fn check_unique(
     let View::List(items) = list.view() else {
         return;
     };
-    let mut nodes = json.and_then(|json| match json.value() {
-        Value::List(nodes) => Some(nodes),
-        _ => None,
-    });
+    let mut nodes = json.and_then(self::items);
     let mut seen = HashSet::new();
     for (index, item) in items.enumerate() {
         let node = nodes.as_mut().and_then(Iterator::next);
@@ -35,6 +32,65 @@ pub(crate) fn check_unique(
         if !seen.insert(text) {
             return report_repeat(index, node, at, reader);
         }
+    }
+}
+
+/// Reports each row whose key an earlier row has. A row with a null for its key has none.
+pub(super) fn check_keys(
+    list: &dyn Inspect,
+    rule: &UniqueBy,
+    json: Option<Json<'_>>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
+    let View::List(rows) = list.view() else {
+        return;
+    };
+    let mut nodes = json.and_then(items);
+    let mut firsts = HashMap::new();
+    for (index, row) in rows.enumerate() {
+        let node = nodes.as_mut().and_then(Iterator::next);
+        let key = rule.keys().try_fold(row, field_named);
+        let key = key.filter(|key| !matches!(key.view().plain(), View::Null));
+        let Some((key, text)) = key.and_then(|key| Some((key, identity(key)?))) else {
+            continue;
+        };
+        let first = *firsts.entry(text).or_insert(index);
+        if first != index {
+            reader.report_with(at, node.or(json), Code::NotUnique, || {
+                let expected = rule.expectation(Subject::Other);
+                let issue = Issue::new(
+                    Code::NotUnique,
+                    format!("{expected}, as {first} and {index} do"),
+                );
+                match written::value(key) {
+                    Some(key) => issue.with_received(key.to_string()),
+                    None => issue,
+                }
+            });
+        }
+    }
+}
+
+/// The field of this wire name, which may be one of a flattened type.
+fn field_named<'a>(value: &'a dyn Inspect, wire: &str) -> Option<&'a dyn Inspect> {
+    let View::Record(record, value) = value.view().plain() else {
+        return None;
+    };
+    let mut fields = record.fields.iter().enumerate();
+    fields.find_map(|(index, field)| {
+        if field.flatten {
+            field_named(value.field(index), wire)
+        } else {
+            (field.wire == wire).then(|| value.field(index))
+        }
+    })
+}
+
+pub(super) fn items(json: Json<'_>) -> Option<Items<'_>> {
+    match json.value() {
+        Value::List(items) => Some(items),
+        _ => None,
     }
 }
 

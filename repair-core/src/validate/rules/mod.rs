@@ -11,13 +11,15 @@ pub(crate) use identity::check_unique;
 pub(super) use identity::{key_text, report_repeat};
 pub(super) use offset::report_missing_offset;
 
+use super::canonical;
 use super::place::Place;
 use super::reader::Reader;
 use super::view::{Inspect, View};
-use crate::issue::{Code, Issue};
-use crate::json::syntax::Json;
+use crate::issue::{Code, Issue, Path};
+use crate::json::syntax::{Json, Value};
 use crate::schema::Rule;
-use crate::schema::rules::{Ruling, Subject};
+use crate::schema::record::CITED_VALUE;
+use crate::schema::rules::{Ruling, Soft, Subject};
 
 /// `json` is `None` for a value that did not come from a reply.
 #[inline]
@@ -76,17 +78,77 @@ pub(crate) fn apply_each(
     reader: &mut Reader<'_>,
 ) {
     let view = value.view();
-    at.for_each_rule(|rule| match rule.test(view.subject()) {
-        Ruling::Kept => {}
-        Ruling::Broken(Code::Conflict) | Ruling::IfFound { .. } if !reader.runs_rules() => {}
-        Ruling::Broken(code) => report_breach(rule, code, &view, json, at, reader),
-        Ruling::IfDistinct => identity::check_unique(value, json, at, reader),
-        Ruling::IfFound { abs } => {
+    at.for_each_rule(|rule| apply_one(rule, value, &view, json, at, reader));
+}
+
+fn apply_one(
+    rule: &Rule,
+    value: &dyn Inspect,
+    view: &View<'_>,
+    json: Option<Json<'_>>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
+    match (rule.test(view.subject()), rule) {
+        (Ruling::Broken(Code::Conflict) | Ruling::IfFound(_) | Ruling::Soft, _)
+            if !reader.runs_rules() => {}
+        (Ruling::Broken(code), _) => report_breach(rule, code, view, json, at, reader),
+        (Ruling::IfDistinct, Rule::UniqueBy(key)) => {
+            identity::check_keys(value, key, json, at, reader)
+        }
+        (Ruling::IfDistinct, _) => identity::check_unique(value, json, at, reader),
+        (Ruling::IfFound(sign), _) => {
             if let Some(json) = json {
-                grounded::ground(&view, abs, json, at, reader);
+                grounded::ground(view, sign, json, at, reader);
             }
         }
-    });
+        (Ruling::Soft, Rule::Soft(Soft(severity, inner))) => {
+            reader.with_severity(*severity, |it| apply_one(inner, value, view, json, at, it));
+        }
+        (Ruling::Kept | Ruling::Soft, _) => {}
+    }
+}
+
+/// Applies the rules of `at` to a value that has been read, and those that reach them to its parts.
+/// The value's own rules do not run again.
+pub(super) fn apply_within(
+    value: &dyn Inspect,
+    json: Option<Json<'_>>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
+    // The parts of a list that came encoded in a string have only that string to point to.
+    let encoded = json.filter(|json| matches!(json.value(), Value::Text(_)));
+    let member = |key: &str| {
+        let path = Path::root().key(key.to_owned());
+        json.and_then(|json| canonical::locate(json, &path))
+            .or(encoded)
+    };
+    match value.view() {
+        View::Record(record, inner) if record.is_newtype_struct() => {
+            return apply_within(inner.field(0), json, at, reader);
+        }
+        View::Record(record, inner) if record.hands_rules_to(CITED_VALUE) => {
+            let key = record.fields[CITED_VALUE].wire;
+            let at = at.key(key, &[]).inheriting();
+            return apply_within(inner.field(CITED_VALUE), member(key), &at, reader);
+        }
+        View::List(items) => {
+            let mut nodes = json.and_then(identity::items);
+            for (index, item) in items.enumerate() {
+                let node = nodes.as_mut().and_then(Iterator::next).or(encoded);
+                apply_within(item, node, &at.element(index), reader);
+            }
+        }
+        View::Map(entries) if at.has_rules() => {
+            for (key, item) in entries {
+                let key = key_text(key);
+                apply_within(item, member(&key), &at.map_value(&key), reader);
+            }
+        }
+        _ => {}
+    }
+    apply(value, json, at, reader);
 }
 
 #[cold]

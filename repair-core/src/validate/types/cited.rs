@@ -6,7 +6,7 @@ use super::prelude::*;
 use crate::json::syntax::Members;
 use crate::schema::Style;
 use crate::schema::record::{CITED_VALUE, Field, Record, Role};
-use crate::schema::rules::{Grounded, Quotation};
+use crate::schema::rules::{Grounded, Quotation, Sign};
 use crate::validate::derived::{describe_record, read_named};
 use crate::validate::member::{Member, name_hash};
 use crate::validate::probe::Probe;
@@ -61,7 +61,10 @@ static RECORD: Record<'_> = Record {
     fields: &[
         Field {
             wire: QUOTE,
-            rules: &[Rule::Quotation(Quotation), Rule::Grounded(Grounded(false))],
+            rules: &[
+                Rule::Quotation(Quotation),
+                Rule::Grounded(Grounded(Sign::Plain)),
+            ],
             ..FIELD
         },
         FIELD,
