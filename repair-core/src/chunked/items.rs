@@ -197,6 +197,7 @@ impl Element {
             },
             mends: reading.mends.clone(),
             unchecked: Unchecked::among(&reading.checks),
+            warnings: reading.warnings.clone(),
         }
     }
 }
@@ -274,6 +275,7 @@ async fn listed(run: &Run, conclusion: Conclusion, stretch: &Excerpt) -> Result<
             evidence: evidence.map(|one| stretch.evidence(one)).collect(),
             mends: done.mends,
             unchecked: done.unchecked,
+            warnings: done.warnings,
         }
     }))
 }

@@ -113,6 +113,7 @@ impl List {
             evidence: item.evidence,
             mends: item.mends,
             unchecked: item.unchecked,
+            warnings: item.warnings,
         })
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::driver::Error;
-use crate::issue::{Evidence, Mend};
+use crate::issue::{Evidence, Issues, Mend};
 use crate::repair::{Case, Transcript, Unchecked};
 
 /// The items of a document, and all that did not become one.
@@ -51,6 +51,8 @@ pub struct Listed<T> {
     /// The checks that did not run, because a value in them is null, or because they are Rust code
     /// that a schema [left behind](crate::Schema::left_behind).
     pub unchecked: Vec<Unchecked>,
+    /// The rules in `warn(..)` that the item breaks.
+    pub warnings: Issues,
 }
 
 /// A stretch of a document that may hold items, and gave none.

@@ -29,7 +29,14 @@ const ADVICE: &[Advice] = &[
 const ORDER: &str = "If these are your own slips, call the tool again with all its arguments. Never \
     invent a value, or change one that you were given, to pass: ask the user instead.";
 
+const FOR_REVIEW: &str = "The tool did not run, because a person must approve this call. Tell the \
+    user so, and do not call it again with other values.";
+
 pub(crate) fn refusal(issues: &Issues) -> String {
+    let issues = &issues.for_model();
+    if issues.is_empty() {
+        return FOR_REVIEW.to_owned();
+    }
     let plural = if issues.len() == 1 { "" } else { "s" };
     let count = issues.len();
     let mut text = vec![format!(

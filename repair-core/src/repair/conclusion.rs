@@ -43,6 +43,7 @@ impl Conclusion {
             (None, Some(record), Some(value)) => Outcome::Valid(Extracted {
                 value,
                 unchecked: Unchecked::among(&record.checks),
+                warnings: record.warnings,
                 mends: record.mends,
                 evidence: record.evidence,
                 confidence: self.confidence,
@@ -78,6 +79,8 @@ impl Failure {
             Status::SourceConflict
         } else if has(Code::Absent) {
             Status::InformationAbsent
+        } else if issues.iter().all(|issue| issue.code() == Code::NeedsReview) {
+            Status::NeedsReview
         } else {
             otherwise
         };
@@ -96,6 +99,7 @@ impl Failure {
             status: self.status,
             reason: self.reason,
             issues: self.issues,
+            warnings: transcript.warnings().clone(),
             value,
             json: json.and_then(|json| serde_json::from_str(json).ok()),
             confidence: Confidence::default(),

@@ -44,6 +44,8 @@ pub struct Extracted<T> {
     /// The checks that did not run, because a value in them is null, or because they are Rust code
     /// that a schema [left behind](crate::Schema::left_behind).
     pub unchecked: Vec<Unchecked>,
+    /// The rules in `warn(..)` that the record breaks.
+    pub warnings: Issues,
     /// Each value's score, if scores were asked for.
     pub confidence: Confidence,
     /// What was said and spent.
@@ -86,6 +88,8 @@ pub struct Case<T = Value> {
     pub reason: String,
     /// What is wrong with the record, with each earlier `absent` and `conflict` that stands.
     pub issues: Issues,
+    /// The rules in `warn(..)` that the record breaks.
+    pub warnings: Issues,
     /// The last readable answer as a typed record, where one could be built. It is **not** valid.
     /// Where a repair was not accepted, it holds the values from before that repair.
     pub value: Option<T>,
@@ -125,6 +129,8 @@ pub enum Status {
     Sampled,
     /// Escalated: parts of a long document gave different values, and no second reading settled it.
     PartsDisagree,
+    /// Escalated: the record keeps its other rules, and breaks one in `review(..)`.
+    NeedsReview,
     /// A later release stored a status that this one does not know. It counts as escalated.
     #[serde(other)]
     Unknown,
@@ -163,6 +169,7 @@ impl<T> Case<T> {
             status: self.status,
             reason: self.reason.clone(),
             issues: self.issues.clone(),
+            warnings: self.warnings.clone(),
             value: self.value.as_ref().and(self.json.clone()),
             json: self.json.clone(),
             confidence: self.confidence.clone(),
@@ -176,6 +183,7 @@ impl<T> Case<T> {
             status: self.status,
             reason: self.reason,
             issues: self.issues,
+            warnings: self.warnings,
             value: self.value.and_then(build),
             json: self.json,
             confidence: self.confidence,
@@ -217,6 +225,7 @@ impl Status {
             Self::LowConfidence => "low_confidence",
             Self::Sampled => "sampled",
             Self::PartsDisagree => "parts_disagree",
+            Self::NeedsReview => "needs_review",
             Self::Unknown => "unknown",
         }
     }

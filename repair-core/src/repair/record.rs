@@ -11,6 +11,8 @@ use crate::validate::{CheckRun, CheckVerdict, Reading};
 pub(crate) struct Record {
     /// The record as compact JSON, with its mends made.
     pub json: Arc<str>,
+    /// `json` with the computed fields, which the model must not see. `None` if there are none.
+    completed: Option<Arc<str>>,
     /// The text that was read, if it differs from `json`.
     original: Option<String>,
     tree: OnceLock<Ordered>,
@@ -18,6 +20,7 @@ pub(crate) struct Record {
     pub issues: Issues,
     /// Whether `issues` came from the extractor's validators, and not from declared rules.
     pub has_validator_issues: bool,
+    pub warnings: Issues,
     pub mends: Vec<Mend>,
     pub evidence: Vec<Evidence>,
     /// Every place where the document prints each `grounded` value.
@@ -36,6 +39,8 @@ impl Record {
         Ok(Self {
             original: (text != json).then(|| text.to_owned()),
             json: json.into(),
+            completed: reading.completed.map(Into::into),
+            warnings: reading.warnings,
             tree: OnceLock::new(),
             issues: reading.issues,
             has_validator_issues: false,
@@ -45,6 +50,11 @@ impl Record {
             checks: reading.checks,
             items: reading.items,
         })
+    }
+
+    /// The record as a person or a program gets it, which is with its computed fields.
+    pub fn finished_json(&self) -> &Arc<str> {
+        self.completed.as_ref().unwrap_or(&self.json)
     }
 
     /// The text from which the typed value is built.

@@ -151,7 +151,22 @@ macro_rules! setting_methods {
         pub fn read_options(mut self, options: $crate::ReadOptions) -> Self {
             let settings = self.settings_mut();
             settings.date_order = options.date_order.or(settings.date_order);
-            settings.read = options;
+            settings.read = options.or_from(&settings.read);
+            self
+        }
+
+        /// Stops the clock at `time`. In a rule, `today()` is then the day that it is at that time in UTC.
+        #[must_use]
+        pub fn now(mut self, time: impl Into<::std::time::SystemTime>) -> Self {
+            self.settings_mut().read.now = Some(time.into());
+            self
+        }
+
+        /// Gives `validate` functions a value, such as a purchase order, which they get from their
+        /// [`Context`](crate::Context) by its type. It replaces an earlier value of that type.
+        #[must_use]
+        pub fn context(mut self, value: impl ::std::any::Any + Send + Sync) -> Self {
+            self.settings_mut().read.context.insert(value);
             self
         }
     };

@@ -41,6 +41,8 @@ struct Entries {
     lost: Usage,
     /// The record that the loop ended with. As text, it keeps key order and every digit.
     record: Option<Arc<str>>,
+    /// The rules in `warn(..)` that this record breaks.
+    warnings: Issues,
 }
 
 /// One reply of the model, and what was made of it.
@@ -195,6 +197,7 @@ impl Transcript {
             stretch: None,
             lost: Usage::default(),
             record: None,
+            warnings: Issues::new(),
         }))
     }
 
@@ -228,7 +231,15 @@ impl Transcript {
     }
 
     pub(super) fn set_record(&mut self, record: Option<&Record>) {
-        self.0.record = record.map(|record| Arc::clone(&record.json));
+        self.0.record = record.map(|record| Arc::clone(record.finished_json()));
+        self.0.warnings = record
+            .map(|record| record.warnings.clone())
+            .unwrap_or_default();
+    }
+
+    /// Those of the last record that could be read.
+    pub(crate) fn warnings(&self) -> &Issues {
+        &self.0.warnings
     }
 
     pub(crate) fn add_lost(&mut self, usage: Usage) {

@@ -131,7 +131,7 @@ impl Rules {
 
     /// The record in `text`, with its mends made.
     pub fn mended(&self, text: &str, options: &ReadOptions) -> Option<Ordered> {
-        Ordered::parse(&self.contract.read(text, options).json?)
+        Ordered::parse(self.contract.read(text, options).finished_json()?)
     }
 
     pub fn record_of(&self, letter: &Letter, options: &ReadOptions) -> Ordered {
@@ -150,7 +150,7 @@ impl Rules {
         let edited = draft.applied_to(before.clone())?;
         let reading = self.contract.read(&edited.to_string(), options);
         draft.check_kept(&reading.mends)?;
-        let after = reading.json.as_deref().and_then(Ordered::parse);
+        let after = reading.finished_json().and_then(Ordered::parse);
         let after = after.unwrap_or(edited);
         let record = after.to_string();
         let evidence =

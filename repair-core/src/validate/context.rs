@@ -98,6 +98,10 @@ pub(crate) struct ContextValues(Vec<Arc<ContextValue>>);
 impl ContextValues {
     pub const NONE: Self = Self(Vec::new());
 
+    pub fn followed_by(&self, later: &Self) -> Self {
+        Self([&self.0[..], &later.0].concat())
+    }
+
     pub fn insert<C: Any + Send + Sync>(&mut self, value: C) {
         self.0.retain(|earlier| !earlier.0.is::<C>());
         self.0.push(Arc::new(AssertUnwindSafe(Box::new(value))));

@@ -136,6 +136,13 @@ impl ReadOptions {
         self.source = text.map(|text| Arc::new(Source::new(text.into(), conventions)));
     }
 
+    /// These options, with the clock and the context of `earlier` where they have none of their own.
+    pub(crate) fn or_from(mut self, earlier: &Self) -> Self {
+        self.now = self.now.or(earlier.now);
+        self.context = earlier.context.followed_by(&self.context);
+        self
+    }
+
     pub(crate) fn today(&self) -> Date {
         let now = self.now.unwrap_or_else(SystemTime::now);
         let beyond_the_calendar = if now < SystemTime::UNIX_EPOCH {

@@ -1,21 +1,26 @@
 //! What each `#[extract(...)]` attribute does.
 
+mod aggregates;
 mod checks;
 mod cited;
+mod computed;
 mod constants;
 mod conversions;
 mod fallbacks;
+mod field_rules;
+mod functions;
 mod generics;
 mod hygiene;
 mod iban;
 mod readme;
 mod rules;
 mod signs;
+mod soft;
 mod tags;
 mod untagged;
 mod validators;
 
-use repair_core::{Extractable, Issues};
+use repair_core::{Extractable, Issues, ReadOptions, Schema};
 
 /// The issues of a reply, and none for a valid one.
 fn issues<T: Extractable>(reply: &str) -> Issues {
@@ -25,6 +30,28 @@ fn issues<T: Extractable>(reply: &str) -> Issues {
 /// Each issue as `path code`.
 fn faults<T: Extractable>(reply: &str) -> Vec<String> {
     listed(&issues::<T>(reply))
+}
+
+/// The [`faults`] of a reply, which must be the same for the type and for its stored schema.
+#[track_caller]
+fn both<T: Extractable>(reply: &serde_json::Value) -> Vec<String> {
+    both_with::<T>(reply, &ReadOptions::new())
+}
+
+#[track_caller]
+fn both_with<T: Extractable>(reply: &serde_json::Value, options: &ReadOptions) -> Vec<String> {
+    let reply = reply.to_string();
+    let stored = serde_json::to_string(&Schema::of::<T>()).unwrap();
+    let schema: Schema = stored.parse().unwrap();
+    assert_eq!(schema.fingerprint(), Schema::of::<T>().fingerprint());
+    let typed = T::from_reply_with(&reply, options)
+        .err()
+        .unwrap_or_default();
+    assert_eq!(
+        schema.read(&reply, options).err().unwrap_or_default(),
+        typed
+    );
+    listed(&typed)
 }
 
 fn listed(issues: &Issues) -> Vec<String> {

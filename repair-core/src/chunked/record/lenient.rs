@@ -51,7 +51,7 @@ impl Contract for Lenient {
 fn is_the_parts(issue: &Issue) -> bool {
     let is_scalar = |json: &str| !json.starts_with(['[', '{']) && json != "null";
     match issue.code() {
-        Code::Absent | Code::Conflict | Code::NotUnique => false,
+        Code::Absent | Code::Conflict | Code::NotUnique | Code::NeedsReview => false,
         _ if issue.path().element().is_some() => true,
         Code::Missing | Code::CrossField => false,
         Code::Length | Code::Custom => issue.received().is_some_and(is_scalar),

@@ -220,7 +220,7 @@ fn place_on_field(
     for rule in &attributes.rules {
         if matches!(rule.kind, RuleKind::When(..)) {
             let rule = conditional(rule, expressions, patterns)?;
-            for rule in &rule {
+            if let Some(rule) = &rule {
                 fit(rule, Core::of(&field.form, &[], fields.types), fields.types)?;
             }
             field.rules.extend(rule);

@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::issue::{Evidence, Issue, Issues, Path};
+use crate::issue::{Code, Evidence, Issue, Issues, Path};
 use crate::json::Ordered;
 use crate::repair::record::Record;
 
@@ -40,7 +40,9 @@ impl Standing {
             .chain(self.issues())
             .collect();
 
-        for issue in fresh.into_iter().filter(|one| !one.class().is_retryable()) {
+        // A rule in `review(..)` is about the values, so it is tested anew on each answer.
+        let stands = |one: &&Issue| !one.class().is_retryable() && one.code() != Code::NeedsReview;
+        for issue in fresh.into_iter().filter(stands) {
             (self.0).push((issue.clone().with_span(None), lengths(answer, issue.path())));
         }
         all

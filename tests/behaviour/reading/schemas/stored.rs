@@ -260,7 +260,7 @@ fn rust_code_is_named_by_the_schema_and_by_each_valid_record() {
 fn a_newer_or_damaged_schema_is_refused_with_its_cause() {
     let good = include_str!("schema-v1.json");
     for (old, new, cause) in [
-        (r#""version":1"#, r#""version":2,"a":[]"#, "of version 2"),
+        (r#""version":1"#, r#""version":3,"a":[]"#, "of version 3"),
         (
             r#""closed":true"#,
             r#""sealed":true"#,
