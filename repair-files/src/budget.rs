@@ -17,6 +17,7 @@ pub(crate) struct Budget {
     pub limits: FileLimits,
     unpacked: Arc<AtomicU64>,
     started: Instant,
+    time: Duration,
     depth: usize,
 }
 
@@ -26,6 +27,7 @@ impl Budget {
             limits,
             unpacked: Arc::default(),
             started: Instant::now(),
+            time: limits.time,
             depth: 0,
         }
     }
@@ -58,6 +60,32 @@ impl Budget {
             return Err(FileError::too_large(message));
         }
         self.unpacked.fetch_add(bytes, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// The same budget with a clock that starts anew.
+    #[cfg(feature = "pdf")]
+    pub fn with_time(&self, time: Duration) -> Self {
+        Self {
+            started: Instant::now(),
+            time,
+            ..self.clone()
+        }
+    }
+
+    /// Holds bytes to the limit on their own, and spends nothing.
+    #[cfg(feature = "pdf")]
+    pub fn check_size(&self, bytes: u64) -> Result<(), FileError> {
+        Self::new(self.limits).spend(bytes)
+    }
+
+    #[cfg(feature = "pdf")]
+    pub fn check_pixels(&self, pixels: u64) -> Result<(), FileError> {
+        let limit = self.limits.pixels;
+        if pixels > limit {
+            let message = format!("it has a picture of more than {limit} pixels");
+            return Err(FileError::too_large(message));
+        }
         Ok(())
     }
 
@@ -106,10 +134,10 @@ impl Budget {
     }
 
     fn time_left(&self) -> Duration {
-        self.limits.time.saturating_sub(self.started.elapsed())
+        self.time.saturating_sub(self.started.elapsed())
     }
 
     fn too_slow(&self) -> FileError {
-        FileError::too_large(format!("it takes more than {:?} to read", self.limits.time))
+        FileError::too_large(format!("it takes more than {:?} to read", self.time))
     }
 }

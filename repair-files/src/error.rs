@@ -21,6 +21,8 @@ pub enum FileErrorKind {
     Broken,
     /// Only OCR could read it, and OCR is off or not installed.
     NoOcr,
+    /// It shows print in which OCR found no words.
+    Illegible,
     /// The OCR engine failed, or the system could not start a thread.
     Failed,
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::budget::Budget;
 use crate::embedded::Embedded;
 use crate::file::Section;
-use crate::{FileError, FileErrorKind, FileOptions, Page, text};
+use crate::{FileError, FileOptions, text};
 
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
 
@@ -92,6 +92,9 @@ pub(crate) fn open(
         FileFormat::Pdf => Ok(vec![crate::pdf::open(bytes, options, budget)?]),
         #[cfg(not(feature = "pdf"))]
         FileFormat::Pdf => Err(needs_feature("pdf")),
+        #[cfg(feature = "ocr")]
+        FileFormat::Picture(_) => Ok(vec![crate::picture::open(&bytes, budget)?]),
+        #[cfg(not(feature = "ocr"))]
         FileFormat::Picture(_) => Ok(unread_picture()),
         #[cfg(feature = "files")]
         FileFormat::Zip => crate::office::open_zip(&bytes, embedded),
@@ -108,9 +111,10 @@ pub(crate) fn open(
     }
 }
 
+#[cfg(not(feature = "ocr"))]
 fn unread_picture() -> Vec<Box<dyn Section>> {
-    let cause = FileError::new(FileErrorKind::NoOcr, "OCR needs the feature `files`");
-    let mut page = Page::default();
+    let cause = FileError::new(crate::FileErrorKind::NoOcr, "OCR needs the feature `files`");
+    let mut page = crate::Page::default();
     page.unread.push(cause.into());
     vec![Box::new(vec![page])]
 }
@@ -125,5 +129,5 @@ fn has_base64(mail: &[u8]) -> bool {
 #[cfg(not(feature = "files"))]
 fn needs_feature(feature: &str) -> FileError {
     let message = format!("its format needs the feature `{feature}`");
-    FileError::new(FileErrorKind::Unsupported, message)
+    FileError::new(crate::FileErrorKind::Unsupported, message)
 }

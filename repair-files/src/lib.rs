@@ -14,15 +14,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "pdf")]
+mod box_index;
 mod budget;
 #[cfg(feature = "files")]
 mod compound;
+#[cfg(feature = "pdf")]
+mod draft;
 mod embedded;
 mod error;
 mod file;
 #[cfg(feature = "files")]
 mod flow;
 mod format;
+#[cfg(feature = "pdf")]
+mod ink;
+#[cfg(feature = "pdf")]
+mod layout;
 #[cfg(feature = "files")]
 mod mail;
 mod ocr;
@@ -31,7 +39,11 @@ mod office;
 mod options;
 mod page;
 #[cfg(feature = "pdf")]
+mod parallel;
+#[cfg(feature = "pdf")]
 mod pdf;
+#[cfg(feature = "ocr")]
+mod picture;
 mod style;
 mod text;
 

@@ -19,7 +19,7 @@ pub struct FileOptions {
 pub(crate) enum OcrChoice {
     #[default]
     Tesseract,
-    Engine(#[expect(dead_code)] Arc<dyn Ocr>),
+    Engine(#[cfg_attr(not(feature = "ocr"), expect(dead_code))] Arc<dyn Ocr>),
     Off,
 }
 

@@ -3,7 +3,7 @@ use std::ops::Range;
 use crate::FileError;
 
 /// Below this confidence a word is doubtful.
-const MIN_CONFIDENCE: f32 = 0.7;
+pub(crate) const MIN_CONFIDENCE: f32 = 0.7;
 
 /// What one page shows. In a format without pages, this is a sheet, a message or the whole text.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,7 +1,14 @@
 //! Reading text from pictures.
 
+#[cfg(feature = "ocr")]
+mod session;
+#[cfg(feature = "ocr")]
+mod tesseract;
+
 use std::time::Duration;
 
+#[cfg(feature = "ocr")]
+pub(crate) use self::session::OcrSession;
 use crate::{Bounds, FileError, Picture};
 
 /// An engine that reads the words in a picture, such as a cloud service.

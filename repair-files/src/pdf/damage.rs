@@ -1,79 +1,156 @@
 //! Finds the damage that the parser would pass over, and so lose or change text without a word.
 
-use std::io::{self, Read};
+use std::collections::{HashMap, HashSet};
 
-use flate2::read::ZlibDecoder;
+use hayro_interpret::hayro_syntax::Pdf;
 use hayro_interpret::hayro_syntax::object::dict::keys::{
-    CONTENTS, COUNT, EMBEDDED_FILE, IMAGE, METADATA, PAGES, SUBTYPE, TYPE, XREF,
+    ACRO_FORM, BBOX, COUNT, EMBEDDED_FILE, FIELDS, FIRST, IMAGE, METADATA, PAGES, RESOURCES,
+    SUBTYPE, TYPE, W, XFA, XREF,
 };
-use hayro_interpret::hayro_syntax::object::{Dict, Name, Object, Stream};
-use hayro_interpret::hayro_syntax::page::Page;
-use hayro_interpret::hayro_syntax::{Filter, Pdf};
+use hayro_interpret::hayro_syntax::object::{Array, Dict, FromBytes, Name, Object, Stream};
+use hayro_interpret::hayro_syntax::page::Resources;
+use memchr::memmem;
 
-use super::broken;
-use crate::FileError;
+use super::{broken, content, unpack};
 use crate::budget::Budget;
+use crate::{FileError, FileErrorKind};
 
+/// Refuses a file that is cut off, in which the parser would find an earlier revision or a part.
+///
+/// Every revision ends in a trailer, so no object may follow the last one. What else follows
+/// it, and whether the closing marker does, makes no difference.
 pub(super) fn check_ending(bytes: &[u8]) -> Result<(), FileError> {
-    // Some writers pad a file, or add a line after its end.
-    let mut tail = bytes
-        .windows(5)
-        .rev()
-        .skip_while(|end| end[4] == 0)
-        .take(1024);
-    if tail.any(|end| end == b"%%EOF") {
-        return Ok(());
+    let whole_trailer = memmem::rfind(bytes, b"trailer").filter(|&at| {
+        Dict::from_bytes(bytes[at + b"trailer".len()..].trim_ascii_start()).is_some()
+    });
+    let ends = [
+        whole_trailer,
+        memmem::rfind(bytes, b"startxref"),
+        memmem::rfind(bytes, b"%%EOF"),
+    ];
+    match ends.into_iter().flatten().max() {
+        Some(end) if object_bodies(&bytes[end..]).next().is_none() => Ok(()),
+        _ => Err(broken("it is cut off before its end")),
     }
-    Err(broken("it is cut off before its end"))
 }
 
-pub(super) fn check(pdf: &Pdf, budget: &Budget) -> Result<(), FileError> {
-    let streams = pdf.objects().into_iter().filter_map(Object::into_stream);
-    for stream in streams.filter(bears_on_text) {
-        check_packing(&stream, budget)?;
+/// What follows each `0 obj`.
+fn object_bodies(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    memmem::find_iter(bytes, b"obj").filter_map(|at| {
+        let body = &bytes[at + 3..];
+        let follows_number = bytes[..at]
+            .trim_ascii_end()
+            .last()
+            .is_some_and(u8::is_ascii_digit);
+        (follows_number && !body.starts_with(b"ect")).then(|| body.trim_ascii_start())
+    })
+}
+
+/// The parser unpacks the index and the packed objects while it loads a file, so they are held to
+/// the limit before that.
+pub(super) fn check_index(bytes: &[u8], budget: &Budget) -> Result<(), FileError> {
+    let is_index = |dict: Dict<'_>| dict.contains_key(FIRST) || dict.contains_key(W);
+    let mut size = 0;
+    for body in object_bodies(bytes) {
+        budget.check_time()?;
+        if Dict::from_bytes(body).is_some_and(is_index)
+            && let Some(stream) = Stream::from_bytes(body)
+        {
+            size += unpack::measure(&stream, budget.bytes_left()).size;
+            budget.check_size(size)?;
+        }
     }
-    let catalog = pdf.xref().get::<Dict<'_>>(pdf.xref().root_id());
-    let declared = catalog.and_then(|it| it.get::<Dict<'_>>(PAGES)?.get::<usize>(COUNT));
+    Ok(())
+}
+
+/// Refuses a file whose pages only say that another viewer is needed.
+pub(super) fn check_has_pages(catalog: &Dict<'_>) -> Result<(), FileError> {
+    let form: Dict<'_> = catalog.get(ACRO_FORM).unwrap_or_default();
+    let fields = form.get::<Array<'_>>(FIELDS);
+    let has_fields = fields.is_some_and(|fields| fields.raw_iter().next().is_some());
+    let message = if form.contains_key(XFA)
+        && (catalog.get(b"NeedsRendering") == Some(true) || !has_fields)
+    {
+        "the PDF is an XFA form, whose pages only Adobe Reader draws: print it to a PDF there"
+    } else if catalog.contains_key(b"Collection") {
+        "the PDF is a portfolio of other files: save each of them on its own"
+    } else {
+        return Ok(());
+    };
+    Err(FileError::new(FileErrorKind::Unsupported, message))
+}
+
+/// Checks every stream and page, and gives the unpacked size of the largest form.
+pub(super) fn check_parts(
+    pdf: &Pdf,
+    catalog: &Dict<'_>,
+    budget: &Budget,
+) -> Result<u64, FileError> {
+    let mut sizes = HashMap::new();
+    let mut largest_form = 0;
+    for stream in pdf.objects().into_iter().filter_map(Object::into_stream) {
+        budget.check_time()?;
+        if is_aside(&stream) {
+            unpack::check_size(&stream, budget)?;
+            continue;
+        }
+        let size = spend(&stream, budget)?;
+        sizes.insert(stream.obj_id(), size);
+        if stream.dict().contains_key(BBOX) {
+            largest_form = largest_form.max(size);
+            check_form(stream, budget)?;
+        }
+    }
+
+    let declared = catalog
+        .get::<Dict<'_>>(PAGES)
+        .and_then(|it| it.get::<usize>(COUNT));
     if declared.is_none_or(|declared| declared > pdf.pages().len()) {
         return Err(broken("some of its pages cannot be found"));
     }
-    match pdf.pages().iter().position(|page| !has_its_content(page)) {
-        Some(index) => Err(broken(format_args!("page {} cannot be read", index + 1))),
-        None => Ok(()),
+    // A stream is unpacked anew for each time that a page names it.
+    let mut used = HashSet::new();
+    for (number, page) in (1..).zip(pdf.pages().iter()) {
+        let streams = content::streams_of(page);
+        for stream in streams.ok_or_else(|| broken(format_args!("page {number} cannot be read")))? {
+            match sizes.get(&stream.obj_id()) {
+                Some(_) if used.insert(stream.obj_id()) => {}
+                Some(&size) => budget.spend(size)?,
+                None => drop(spend(&stream, budget)?),
+            }
+        }
     }
+    Ok(largest_form)
 }
 
-fn bears_on_text(stream: &Stream<'_>) -> bool {
+/// Whether a stream holds no text, so that it is held to the limit only on its own.
+fn is_aside(stream: &Stream<'_>) -> bool {
     let names = [TYPE, SUBTYPE].map(|key| stream.dict().get::<Name<'_>>(key));
     let is_aside = |name: &Name<'_>| [IMAGE, EMBEDDED_FILE, METADATA, XREF].contains(&&**name);
-    !names.iter().flatten().any(is_aside)
+    names.iter().flatten().any(is_aside) && !stream.dict().contains_key(BBOX)
 }
 
-/// The parser neither limits what it unpacks nor minds a wrong checksum.
-fn check_packing(stream: &Stream<'_>, budget: &Budget) -> Result<(), FileError> {
-    let (packed, filters) = (stream.raw_data(), stream.filters());
-    let mut unpacked: Box<dyn Read> = Box::new(&*packed);
-    for _ in filters.iter().take_while(|it| **it == Filter::FlateDecode) {
-        unpacked = Box::new(ZlibDecoder::new(unpacked));
+fn spend(stream: &Stream<'_>, budget: &Budget) -> Result<u64, FileError> {
+    let unpacked = unpack::measure(stream, budget.bytes_left());
+    budget.spend(unpacked.size)?;
+    if unpacked.is_damaged {
+        return Err(broken("a compressed part of it is damaged"));
     }
-    let mut unpacked = unpacked.take(budget.bytes_left() + 1);
-    let copied = io::copy(&mut unpacked, &mut io::sink());
-    budget.spend(budget.bytes_left() + 1 - unpacked.limit())?;
-    match copied {
-        // Some writers leave the checksum out.
-        Err(cause) if cause.kind() != io::ErrorKind::UnexpectedEof => {
-            Err(broken("a compressed part of it is damaged"))
-        }
-        _ => Ok(()),
-    }
+    Ok(unpacked.size)
 }
 
-fn has_its_content(page: &Page<'_>) -> bool {
-    match page.raw().get::<Object<'_>>(CONTENTS) {
-        Some(Object::Array(parts)) => {
-            let is_sound = |part: &Stream<'_>| part.decoded_data().is_ok();
-            parts.iter::<Stream<'_>>().filter(is_sound).count() == parts.raw_iter().count()
-        }
-        _ => page.page_stream().is_some() || page.raw().get_ref(CONTENTS).is_none(),
+/// A form can be drawn on any page, so damage in it is the whole file's.
+fn check_form(form: Stream<'_>, budget: &Budget) -> Result<(), FileError> {
+    // Appearances of fields often leave their fonts to the form or the page.
+    let resources = form.dict().get(RESOURCES).map(Resources::new);
+    // A picture or a gradient may have a box too.
+    let Ok(operators) = content::of_streams(&[form]) else {
+        return Ok(());
+    };
+    match content::check(&operators, resources.as_ref(), budget)? {
+        Some(damage) => Err(broken(format_args!(
+            "a page cannot be read, since {damage}"
+        ))),
+        None => Ok(()),
     }
 }

@@ -10,6 +10,7 @@ mod locate;
 mod mends;
 mod names;
 mod numbers;
+mod pdf;
 mod properties;
 mod schemas;
 mod support;
