@@ -2,6 +2,7 @@
 
 #[path = "../../repair-cli/src/escape.rs"]
 mod escape;
+pub mod european_invoice;
 pub mod input;
 pub mod records;
 pub mod report;

@@ -3,6 +3,7 @@
 
 mod attributes;
 mod builtin;
+mod checks;
 mod differences;
 mod enums;
 mod faults;

@@ -55,6 +55,22 @@ fn keys_keep_their_order_inside_a_map_a_tuple_and_a_union() {
 }
 
 #[test]
+fn a_computed_field_has_its_column() {
+    let desk = Desk::with(|_| reply(&json!({"qty": 3, "price": 2})));
+    let schema = r#"{"required": ["qty", "price"], "properties": {
+        "qty": {"type": "integer"},
+        "amount": {"type": "integer", "x-extract": "computed = qty * price"},
+        "price": {"type": "integer"}
+    }}"#;
+    desk.write("a.json", schema);
+    let csv = desk.pipe("text", "extract -s a.json -f csv").exits(0).out;
+    assert!(
+        csv.contains(r#""qty","amount","price""#) && csv.ends_with(",3,6,2\n"),
+        "{csv}"
+    );
+}
+
+#[test]
 fn text_stays_text() {
     let cells = [
         ("007", r#""007""#),

@@ -11,8 +11,8 @@ use crate::issue::printable;
 use crate::json::Number;
 use crate::schema::declaration::{Declaration, Form, Type};
 use crate::schema::rules::{
-    Computed, Conflict, Counts, Each, Example, Formatted, Grounded, Hint, Length, MultipleOf,
-    OneOf, Quotation, Range, Regex, Severity, Sign, Soft, Unique, UniqueBy, When,
+    Computed, Conflict, Counts, Each, Example, Formatted, Grounded, Hint, Length, MaxDigits,
+    MultipleOf, OneOf, Quotation, Range, Regex, Severity, Sign, Soft, Unique, UniqueBy, When,
 };
 use crate::schema::{
     Constant, Expr, Format, Literal, Moment, Pattern, Rule, Scalar, Schema, Shared, Tolerance,
@@ -95,6 +95,7 @@ fn is_rule_of_version_2(rule: &Rule) -> bool {
     matches!(
         rule,
         Rule::UniqueBy(_)
+            | Rule::MaxDigits(_)
             | Rule::When(_)
             | Rule::Soft(_)
             | Rule::Computed(_)
@@ -141,6 +142,7 @@ stored_as!(Constant, StoredConstant);
 enum StoredRule {
     Range(Bound<Number>, Bound<Number>),
     MultipleOf(Number),
+    MaxDigits(u8),
     Length {
         min: usize,
         max: Option<usize>,
@@ -169,6 +171,7 @@ impl From<Rule> for StoredRule {
     fn from(rule: Rule) -> Self {
         match rule {
             Rule::Range(Range(low, high)) => Self::Range(low, high),
+            Rule::MaxDigits(MaxDigits(digits)) => Self::MaxDigits(digits),
             Rule::MultipleOf(MultipleOf(step)) => Self::MultipleOf(step),
             Rule::Length(Length(Counts { min, max })) => Self::Length { min, max },
             Rule::Regex(Regex(pattern)) => Self::Regex(pattern.source().into()),
@@ -198,6 +201,7 @@ impl TryFrom<StoredRule> for Rule {
     fn try_from(rule: StoredRule) -> Result<Self, Self::Error> {
         Ok(match rule {
             StoredRule::Range(low, high) => Self::Range(Range(low, high)),
+            StoredRule::MaxDigits(digits) => Self::MaxDigits(MaxDigits(digits)),
             StoredRule::MultipleOf(step) => Self::MultipleOf(MultipleOf::new(step)?),
             StoredRule::Length { min, max } => Self::Length(Length(Counts { min, max })),
             StoredRule::Regex(source) => {

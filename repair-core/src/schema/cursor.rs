@@ -55,7 +55,7 @@ impl<'s> SchemaCursor<'s> {
     pub fn field(&self, key: &str) -> Self {
         self.below(|shape| match shape {
             Shape::Object(object) => {
-                let named = object.properties.iter().find(|it| it.has_name(key));
+                let named = object.fields().into_iter().find(|it| it.has_name(key));
                 named.map(|it| &it.node).or(object.rest.as_deref())
             }
             Shape::Map { value, .. } => Some(&**value),
@@ -73,7 +73,8 @@ impl<'s> SchemaCursor<'s> {
         })
     }
 
-    /// The names of an object's fields in their order. For a union, those of each arm in turn.
+    /// The names of an object's fields in their order, computed ones included. For a union,
+    /// those of each arm in turn.
     pub fn keys(&self) -> Vec<&'s str> {
         let mut seen = HashSet::new();
         let allowed = self.properties().filter(|it| !self.is_forbidden(&it.node));
@@ -137,8 +138,8 @@ impl<'s> SchemaCursor<'s> {
         })
     }
 
-    pub(crate) fn properties(&self) -> impl Iterator<Item = &'s Property> {
-        self.objects().flat_map(|object| &object.properties)
+    fn properties(&self) -> impl Iterator<Item = &'s Property> {
+        self.objects().flat_map(Object::fields)
     }
 
     pub(crate) fn rules(&self) -> impl Iterator<Item = &'s Rule> {

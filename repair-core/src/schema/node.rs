@@ -97,6 +97,15 @@ impl Object {
     pub(super) fn field_count(&self) -> usize {
         self.properties.len() + self.computed.len()
     }
+
+    /// The fields of a finished record, which are the properties and the computed ones, in order.
+    pub(super) fn fields(&self) -> Vec<&Property> {
+        let mut fields: Vec<_> = self.properties.iter().collect();
+        for (position, field) in &self.computed {
+            fields.insert(fields.len().min(*position), field);
+        }
+        fields
+    }
 }
 
 impl Node {

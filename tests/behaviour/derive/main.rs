@@ -6,6 +6,7 @@ mod cited;
 mod computed;
 mod constants;
 mod conversions;
+mod european_invoice;
 mod fallbacks;
 mod field_rules;
 mod functions;

@@ -90,6 +90,7 @@ fn key(rule: &Rule) -> &'static str {
     match rule {
         Rule::Range(_) => "range",
         Rule::MultipleOf(_) => "multiple_of",
+        Rule::MaxDigits(_) => "max_digits",
         Rule::Length(_) | Rule::Quotation(_) => "length",
         Rule::Regex(_) => "regex",
         Rule::Formatted(_) => "format",

@@ -11,7 +11,7 @@ use super::loader::{Loader, Value, type_description};
 use super::parts::{Part, all, members, number, string, text};
 use crate::json::{Number, Ordered};
 use crate::schema::declaration::{Body, Enum, Form, Record, Style};
-use crate::schema::rules::{Counts, Formatted, Length, MultipleOf, OneOf, Range, Regex};
+use crate::schema::rules::{Counts, Formatted, Length, MaxDigits, MultipleOf, OneOf, Range, Regex};
 use crate::schema::{Format, Kind, Literal, Rule};
 
 /// zod bounds every integer by this. Such a bound is the type's, and is not told to a model.
@@ -163,7 +163,12 @@ impl<'a> Loader<'a> {
         } else {
             refuse_bounds_on_text(parts)?;
         }
-        let is_of_text = |rule: &Rule| !matches!(rule, Rule::Range(_) | Rule::MultipleOf(_));
+        let is_of_text = |rule: &Rule| {
+            !matches!(
+                rule,
+                Rule::Range(_) | Rule::MultipleOf(_) | Rule::MaxDigits(_)
+            )
+        };
         let is_text = !matches!(
             value.form,
             Form::DecimalText | Form::Parsed(Format::LocalTime | Format::LocalDateTime)
@@ -243,11 +248,8 @@ fn declared_digit_rules(schema: &Ordered) -> Loaded<'_, Vec<Rule>> {
     };
     let digits = schema.get("max_digits").map(count).transpose()?;
     let places = schema.get("decimal_places").map(count).transpose()?;
-    if digits.is_some() && places.is_none() {
-        return refuse(
-            schema,
-            "`max_digits` can be enforced only with `decimal_places`",
-        );
+    if let (Some(digits), None) = (digits, places) {
+        return Ok(vec![Rule::MaxDigits(MaxDigits(digits))]);
     }
     let whole = digits
         .zip(places)

@@ -6,8 +6,10 @@ use std::ptr;
 use super::datum::Datum;
 use super::forms::Scope;
 use crate::issue::Code;
+use crate::json::Number;
 use crate::json::syntax::{Json, Tree, Value};
 use crate::schema::Expr;
+use crate::schema::Form;
 use crate::schema::declaration::{self, Body, Missing};
 use crate::schema::record::{Enum, Record};
 use crate::schema::rules::Computed;
@@ -17,6 +19,7 @@ use crate::validate::check;
 use crate::validate::derived::{Fields, Slot, one_of, read_positions, read_unit, read_variants};
 use crate::validate::place::Place;
 use crate::validate::reader::{AN_OBJECT, Reader};
+use crate::validate::rules;
 use crate::validate::view::{Inspect, Read};
 use crate::validate::wire::Way;
 
@@ -97,6 +100,9 @@ impl<'r> Scope<'r> {
         let id = (TypeId::of::<Datum<'_>>(), ptr::from_ref(declared).addr());
         let faults_before = reader.tally.faults;
         let datum = read_variants(id, &borrowed, json, at, reader, read)?;
+        if self.is_standard && reader.tally.faults == faults_before {
+            bound_number_in_text(declared, json, at, reader);
+        }
         if declared.exclusive && reader.runs_rules() && reader.tally.faults == faults_before {
             let tallies =
                 (0..variants.len()).map(|it| reader.trial(|reader| read(it, json, at, reader)).1);
@@ -231,6 +237,30 @@ fn computing_order(record: &Record<'_>) -> Vec<usize> {
         order.push(waiting.remove(next.unwrap_or(0)).0);
     }
     order
+}
+
+/// pydantic writes a `Decimal` as a number with its bounds, or else any string. A string that spells
+/// a number must not get past the bounds that way.
+fn bound_number_in_text(
+    union: &declaration::Enum,
+    json: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) {
+    if let [number, text] = &union.variants[..]
+        && let ([number], [text]) = (&number.fields[..], &text.fields[..])
+        && let (Form::Double, Form::Text, []) = (&number.form, &text.form, &text.rules[..])
+        && union.tagged == 0
+        && let Value::Text(written) = json.value()
+        && let Some(spelled) = written
+            .trim()
+            .parse()
+            .ok()
+            .filter(|it: &f64| it.is_finite())
+    {
+        let datum = Datum::number(Number::Double(spelled));
+        rules::apply(&datum, Some(json), &at.inside(&number.rules), reader);
+    }
 }
 
 struct DeclaredFieldReader<'r> {

@@ -9,6 +9,7 @@ mod formatted;
 mod grounded;
 mod hint;
 mod length;
+mod max_digits;
 mod multiple_of;
 mod one_of;
 mod quotation;
@@ -77,6 +78,7 @@ macro_rules! rules {
 rules! {
     range::Range,
     multiple_of::MultipleOf,
+    max_digits::MaxDigits,
     length::Length,
     regex::Regex,
     formatted::Formatted,

@@ -54,6 +54,9 @@ fn pydantics_own_keywords_are_enforced() {
         [{"anyOf": decimal, "ge": 0}, "1.50", "-1.50", "a out_of_range"],
         [{"anyOf": decimal, "decimal_places": 2}, 0.25, "0.125", "a out_of_range"],
         [{"anyOf": decimal, "max_digits": 5, "decimal_places": 2}, 999.99, 1000, "a out_of_range"],
+        [{"anyOf": decimal, "max_digits": 3}, -0.125, 12.25, "a out_of_range"],
+        [{"anyOf": decimal, "max_digits": 3}, 100, "1000", "a out_of_range"],
+        [{"anyOf": [{"type": "number", "minimum": 0}, {"type": "string"}]}, "1.50", "-1.50", "a out_of_range"],
         [{"type": "string", "format": "decimal", "minimum": 0}, "0", "-1", "a out_of_range"],
         [{"type": "object", "maxLength": 1}, {"b": 1}, {"b": 1, "c": 2}, "a length"],
     ]));
@@ -154,7 +157,8 @@ fn assert_admits_and_refuses(cases: Value) {
     for (field, good, bad, fault) in
         serde_json::from_value::<Vec<(Value, Value, Value, String)>>(cases).unwrap()
     {
-        let schema = load(&holding(&field));
+        let stored = serde_json::to_string(&load(&holding(&field))).unwrap();
+        let schema: Schema = stored.parse().unwrap();
         let read = schema.read(
             &json!({"a": good}).to_string(),
             &ReadOptions::new().strict(),

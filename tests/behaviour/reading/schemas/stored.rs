@@ -303,3 +303,18 @@ fn a_newer_or_damaged_schema_is_refused_with_its_cause() {
     assert_has(&json_schema.unwrap_err().to_string(), "from_json_schema");
     assert!(format!("\u{feff}{good}\r\n").parse::<Schema>().is_ok());
 }
+
+#[test]
+fn a_stored_pattern_keeps_the_meaning_that_it_was_stored_with() {
+    // In a JSON Schema, `\<` and `&&` would now be plain characters, as they are in JavaScript.
+    let stored = include_str!("schema-v1.json").replace(r"^\\w+$", r"^(?!b)\\<[a-z&&a-c]");
+    let schema: Schema = stored.parse().unwrap();
+    let issues = schema
+        .read(r#"{"tags": ["a", "b", "<&"]}"#, &ReadOptions::new())
+        .unwrap_err();
+    let failed = issues
+        .iter()
+        .filter(|it| it.code() == repair_core::Code::RegexFailed);
+    let paths: Vec<_> = failed.map(|it| it.path().to_string()).collect();
+    assert_eq!(paths, ["tags.1", "tags.2"]);
+}
