@@ -1,4 +1,4 @@
-//! What a declaration from outside must keep to, so that nothing which walks it panics or runs long.
+//! The limits on a loaded or stored declaration, so that no code that walks it panics or runs long.
 
 use crate::issue::excerpt;
 use crate::json::Number;
@@ -6,15 +6,15 @@ use crate::schema::Rule;
 use crate::schema::declaration::{
     Body, Declaration, Field, Form, MAX_DEFAULT_BYTES, Missing, Record, Style, Tagging,
 };
-use crate::schema::pattern::Compiler;
+use crate::schema::pattern::PatternCompiler;
 use crate::schema::rules::Regex;
 
-/// Of types, and of the fields of one.
+/// The most types, and the most fields in one type.
 const MAX_NAMES: usize = 2000;
 const MAX_DEPTH: usize = 128;
 /// How many newtypes, unions and flattened types may stand for one value, each inside the last.
 const MAX_LAYERS: usize = 12;
-/// Of the stored form with each reference written out, as a provider's schema has them.
+/// The size of the stored form with each reference written out, as a provider's schema has them.
 const MAX_WRITTEN_BYTES: usize = 16 << 20;
 
 pub(super) fn admit(declaration: &Declaration) -> Result<(), String> {
@@ -22,8 +22,8 @@ pub(super) fn admit(declaration: &Declaration) -> Result<(), String> {
     if types.len() > MAX_NAMES {
         return Err(format!("it has more than {MAX_NAMES} types"));
     }
-    let is_astray = |form: &Form| matches!(form, Form::Named(index) if *index >= types.len());
-    if forms(declaration).any(is_astray) {
+    let is_dangling = |form: &Form| matches!(form, Form::Named(index) if *index >= types.len());
+    if forms(declaration).any(is_dangling) {
         return Err("it names a type that it does not have".to_owned());
     }
     if !forms(declaration).all(has_sound_bounds) {
@@ -33,9 +33,9 @@ pub(super) fn admit(declaration: &Declaration) -> Result<(), String> {
         check(&declared.body).map_err(|why| format!("{} {why}", excerpt(&declared.name)))?;
     }
     let size = |json: serde_json::Result<String>| json.map_or(0, |json| json.len());
-    let mut walk = Walk {
+    let mut walk = LimitWalk {
         declaration,
-        sizes: (types.iter().map(serde_json::to_string).map(size)).collect(),
+        sizes: types.iter().map(serde_json::to_string).map(size).collect(),
         open: Vec::new(),
         written: 0,
     };
@@ -44,7 +44,7 @@ pub(super) fn admit(declaration: &Declaration) -> Result<(), String> {
 }
 
 pub(super) fn compile_patterns(declaration: &Declaration) -> Result<(), String> {
-    let mut compiler = Compiler::default();
+    let mut compiler = PatternCompiler::default();
     for rule in declaration.rules() {
         if let Rule::Regex(Regex(pattern)) = rule {
             compiler.compile(pattern)?;
@@ -95,11 +95,11 @@ fn check(body: &Body) -> Result<(), String> {
     Ok(())
 }
 
-/// Goes every way through a declaration that does not come round to where it has been.
-struct Walk<'d> {
+/// Follows every path through a declaration, up to where a path meets a type again.
+struct LimitWalk<'d> {
     declaration: &'d Declaration,
     sizes: Vec<usize>,
-    /// The types on the way, outermost first.
+    /// The types on the current path, outermost first.
     open: Vec<usize>,
     written: usize,
 }
@@ -109,7 +109,7 @@ struct Nesting {
     depth: usize,
     /// How many of the last open types stand for this same value.
     layers: usize,
-    /// Whether its keys are merged into an object, so that it cannot go by its name.
+    /// Whether its keys are merged into an object, so that it must be written out in place.
     is_merged: bool,
 }
 
@@ -122,7 +122,7 @@ impl Nesting {
     }
 }
 
-impl Walk<'_> {
+impl LimitWalk<'_> {
     fn write(&mut self, bytes: usize) -> Result<(), String> {
         self.written = self.written.saturating_add(bytes);
         if self.written > MAX_WRITTEN_BYTES {

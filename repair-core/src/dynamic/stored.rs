@@ -25,7 +25,7 @@ pub(super) const MARK: (&str, &str) = ("repair", "schema");
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Stored {
+struct StoredSchema {
     repair: String,
     version: u64,
     name: String,
@@ -37,7 +37,7 @@ struct Stored {
 impl Serialize for Schema {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Declaration { root, types } = self.declaration().clone();
-        let stored = Stored {
+        let stored = StoredSchema {
             repair: MARK.1.to_owned(),
             version: oldest_version(self.declaration()),
             name: self.name.clone(),
@@ -69,7 +69,7 @@ fn load(json: Value) -> Result<Schema, String> {
             return Err(format!("this is no stored schema; {advice}"));
         }
     }
-    let stored: Stored = serde_json::from_value(json).map_err(|error| error.to_string())?;
+    let stored: StoredSchema = serde_json::from_value(json).map_err(|error| error.to_string())?;
     let (root, types) = (stored.root, stored.types);
     let declaration = Declaration { root, types };
     limits::admit(&declaration)?;

@@ -143,7 +143,7 @@ impl Writer<'_> {
             self.named.push(index);
         }
         Type {
-            notes: self.schema.site(&Shape::Ref(index), rules).notes(),
+            notes: self.schema.rule_context(&Shape::Ref(index), rules).notes(),
             ..Type::plain(&definition.name)
         }
     }
@@ -152,7 +152,7 @@ impl Writer<'_> {
         // `each` is told at the element.
         let (each, mut own) = (Rule::of_elements(rules), rules.to_vec());
         own.retain(|rule| !matches!(rule, Rule::Each(_)));
-        let mut notes = self.schema.site(shape, rules).notes_on(&own);
+        let mut notes = self.schema.rule_context(shape, rules).notes_on(&own);
         let mut is_union = false;
         let text = match shape {
             Shape::Any => "any".to_owned(),

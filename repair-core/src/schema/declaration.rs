@@ -1,4 +1,4 @@
-//! A type as it was declared. It is what travels, and what a reply is read by at run time.
+//! A type as it was declared. This is the form that is stored, and that run-time reading follows.
 
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +54,7 @@ pub enum Form {
     },
     /// A value on which the typed reader also runs the Rust code that the text names.
     Coded(String, Box<Form>),
-    /// From here down, JSON Schema decides where it and serde differ.
+    /// A value from a JSON Schema. Where JSON Schema and serde differ, all inside it follows the former.
     Standard(Box<Form>),
 }
 
@@ -128,7 +128,7 @@ pub enum Missing {
     Null,
     /// The record lacks the key too.
     Omitted,
-    /// This JSON.
+    /// The field gets the value with this JSON text.
     Default(String),
 }
 
@@ -309,17 +309,18 @@ impl Declaration {
 #[derive(Clone, Copy)]
 pub(crate) struct Core<'d> {
     pub form: &'d Form,
-    /// That of a named type.
+    /// The body, if it is a named type.
     pub body: Option<&'d Body>,
     pub is_optional: bool,
-    /// What a rule on the way asks of a string.
+    /// The format that a rule on the value or on one of its wrappers asks for.
     pub format: Option<Format>,
 }
 
 impl<'d> Core<'d> {
     pub fn of(mut form: &'d Form, rules: &[Rule], types: &'d [Type]) -> Self {
-        let (mut is_optional, mut format) = (false, rules.iter().find_map(Formatted::of));
-        // `struct Chain(Option<Box<Chain>>)` has no core.
+        let mut is_optional = false;
+        let mut format = rules.iter().find_map(Formatted::of);
+        // `struct Chain(Option<Box<Chain>>)` is wrappers all the way down.
         let mut hops = 0..types.len();
         loop {
             let body = match form {
@@ -363,7 +364,7 @@ impl<'d> Core<'d> {
 
     /// This value, and the one inside each list or map below it.
     pub fn levels(self, types: &'d [Type]) -> impl Iterator<Item = Self> {
-        // `struct Nest(Vec<Nest>)` has no end of them.
+        // `struct Nest(Vec<Nest>)` has endless levels.
         std::iter::successors(Some(self), |core| core.element(types)).take(128)
     }
 

@@ -38,7 +38,7 @@ impl Schema {
             Shape::Ref(index) if self.root.rules.is_empty() => Some(index),
             _ => None,
         };
-        let writer = Writer {
+        let writer = JsonSchemaWriter {
             schema: self,
             uses: self.uses(),
             own,
@@ -54,7 +54,10 @@ impl Schema {
         if let Ordered::Object(root) = writer.node(root, &[]) {
             members.extend(root);
         }
-        let shared: Vec<_> = (self.definitions.iter().enumerate())
+        let shared: Vec<_> = self
+            .definitions
+            .iter()
+            .enumerate()
             .filter(|&(index, _)| writer.uses[index] > 1 && Some(index) != own)
             .map(|(_, shared)| (shared.name.clone(), writer.node(&shared.node, &[])))
             .collect();
@@ -65,14 +68,14 @@ impl Schema {
     }
 }
 
-struct Writer<'a> {
+struct JsonSchemaWriter<'a> {
     schema: &'a Schema,
     uses: Vec<usize>,
     /// The definition that is the whole document.
     own: Option<usize>,
 }
 
-impl Writer<'_> {
+impl JsonSchemaWriter<'_> {
     /// `outer` are the rules that reach `node` from above.
     fn node(&self, node: &Node, outer: &[Rule]) -> Ordered {
         let rules = [outer, &node.rules].concat();
@@ -83,7 +86,9 @@ impl Writer<'_> {
             }
             ref shape => {
                 let mut json = self.shape(shape, &rules);
-                self.schema.site(shape, &rules).add_keywords(&mut json);
+                self.schema
+                    .rule_context(shape, &rules)
+                    .add_keywords(&mut json);
                 json
             }
         };
@@ -167,8 +172,10 @@ impl Writer<'_> {
         let excluded: BTreeSet<_> = object.excluded.iter().map(String::as_str).collect();
         let excluded = excluded.into_iter().map(|name| (name, false.into()));
         json.set("properties", Ordered::object(properties.chain(excluded)));
-        let (plain, aliased): (Vec<_>, Vec<_>) =
-            (object.properties.iter()).partition(|property| spellings(property).count() == 1);
+        let (plain, aliased): (Vec<_>, Vec<_>) = object
+            .properties
+            .iter()
+            .partition(|property| spellings(property).count() == 1);
         let required = plain.iter().filter(|property| property.required);
         let required: Vec<_> = required.map(|property| &*property.name).collect();
         if !required.is_empty() {

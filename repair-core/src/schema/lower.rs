@@ -16,7 +16,7 @@ pub(super) fn lower(declaration: &Declaration) -> (Node, Vec<Definition>) {
         positions: HashMap::new(),
         names: HashSet::new(),
     };
-    let root = lowering.form(&declaration.root, Stance::Nested);
+    let root = lowering.form(&declaration.root, Embedding::Nested);
     (root, lowering.definitions)
 }
 
@@ -28,16 +28,18 @@ struct Lowering<'d> {
     names: HashSet<String>,
 }
 
+/// How a type stands in the value around it.
 #[derive(Clone, Copy, PartialEq)]
-enum Stance {
+enum Embedding {
+    /// As a value of its own, which may be a reference.
     Nested,
     /// Written in place, so that its keys can be merged into an object.
     Merged,
 }
 
 impl Lowering<'_> {
-    fn form(&mut self, form: &Form, stance: Stance) -> Node {
-        let mut nested = |form: &Form| Box::new(self.form(form, Stance::Nested));
+    fn form(&mut self, form: &Form, embedding: Embedding) -> Node {
+        let mut nested = |form: &Form| Box::new(self.form(form, Embedding::Nested));
         let length = |count| Rule::Length(Length(Counts::exactly(count)));
         let (shape, rule) = match form {
             Form::Any => (Shape::Any, None),
@@ -50,10 +52,10 @@ impl Lowering<'_> {
             Form::Char => (Shape::Text(None), Some(length(1))),
             Form::Socket => {
                 let words = "An IP address and a port.";
-                return self.ruled(&Form::Text, &[], Some(words), stance);
+                return self.ruled(&Form::Text, &[], Some(words), embedding);
             }
             Form::Parsed(format) => (Shape::Text(Some(*format)), None),
-            Form::Optional(inner) => match self.form(inner, stance) {
+            Form::Optional(inner) => match self.form(inner, embedding) {
                 node if matches!(node.shape, Shape::Optional(_)) => return node,
                 node => (Shape::Optional(Box::new(node)), None),
             },
@@ -65,18 +67,19 @@ impl Lowering<'_> {
                 (Shape::Tuple(items.collect()), None)
             }
             Form::Map(key, value) => {
-                let (key, value) = (nested(key), nested(value));
+                let key = nested(key);
+                let value = nested(value);
                 (Shape::Map { key, value }, None)
             }
-            Form::Named(index) => return self.named(*index, stance),
+            Form::Named(index) => return self.named(*index, embedding),
             Form::Ruled {
                 form,
                 rules,
                 description,
             } => {
-                return self.ruled(form, rules, description.as_deref(), stance);
+                return self.ruled(form, rules, description.as_deref(), embedding);
             }
-            Form::Coded(_, form) | Form::Standard(form) => return self.form(form, stance),
+            Form::Coded(_, form) | Form::Standard(form) => return self.form(form, embedding),
         };
         Node {
             rules: Vec::from_iter(rule),
@@ -84,30 +87,31 @@ impl Lowering<'_> {
         }
     }
 
-    fn named(&mut self, index: usize, stance: Stance) -> Node {
+    fn named(&mut self, index: usize, embedding: Embedding) -> Node {
         let Type { name, body } = &self.types[index];
         // A `Cited` is no definition of its own, because each field puts its own rules on the value.
-        if stance == Stance::Merged || matches!(body, Body::Cited(_)) {
-            return self.body(body, stance);
+        if embedding == Embedding::Merged || matches!(body, Body::Cited(_)) {
+            return self.body(body, embedding);
         }
         if let Some(position) = self.positions.get(&index) {
             return Shape::Ref(*position).into();
         }
         // The entry comes first, so that a recursive type finds itself.
-        let (position, name) = (self.definitions.len(), self.unused_name(name));
+        let position = self.definitions.len();
+        let name = self.unused_name(name);
         self.positions.insert(index, position);
         self.definitions.push(Definition {
             name,
             node: Shape::Any.into(),
         });
-        self.definitions[position].node = self.body(body, stance);
+        self.definitions[position].node = self.body(body, embedding);
         Shape::Ref(position).into()
     }
 
-    fn body(&mut self, body: &Body, stance: Stance) -> Node {
+    fn body(&mut self, body: &Body, embedding: Embedding) -> Node {
         let mut node = match body {
-            Body::Struct(record) | Body::Cited(record) => self.record(record, stance),
-            Body::Enum(declared) => self.enumeration(declared, stance),
+            Body::Struct(record) | Body::Cited(record) => self.record(record, embedding),
+            Body::Enum(declared) => self.enumeration(declared, embedding),
         };
         if let (Body::Cited(_), Shape::Object(object)) = (body, &mut node.shape) {
             object.is_cited = true;
@@ -115,31 +119,31 @@ impl Lowering<'_> {
         node
     }
 
-    fn record(&mut self, record: &Record, stance: Stance) -> Node {
+    fn record(&mut self, record: &Record, embedding: Embedding) -> Node {
         let mut node = match (record.style, record.fields.first()) {
             (Style::Named, _) => union(self.named_arms(record)),
             (Style::Tuple, _) => {
                 let nodes = record
                     .fields
                     .iter()
-                    .map(|it| self.field(it, Stance::Nested));
+                    .map(|it| self.field(it, Embedding::Nested));
                 let nodes: Vec<_> = nodes.collect();
                 let lengths = (record.shortest()..=nodes.len()).rev();
                 let arms = lengths.map(|length| Shape::Tuple(nodes[..length].to_vec()).into());
                 one_of(arms.collect())
             }
-            (Style::Newtype, Some(field)) => self.field(field, stance),
+            (Style::Newtype, Some(field)) => self.field(field, embedding),
             _ => Shape::Null.into(),
         };
         node.description = record.description.clone().or(node.description);
         node
     }
 
-    fn enumeration(&mut self, declared: &Enum, stance: Stance) -> Node {
+    fn enumeration(&mut self, declared: &Enum, embedding: Embedding) -> Node {
         let mut arms = Vec::new();
         for (index, variant) in declared.variants.iter().enumerate() {
             if index >= declared.tagged {
-                arms.push(self.record(variant, stance));
+                arms.push(self.record(variant, embedding));
                 continue;
             }
             let name = literal(declared, index);
@@ -170,12 +174,12 @@ impl Lowering<'_> {
         }];
         for field in &record.fields {
             if field.flatten {
-                arms = merged(&arms, &objects(self.form(&field.form, Stance::Merged)));
+                arms = merged(&arms, &objects(self.form(&field.form, Embedding::Merged)));
                 continue;
             }
             let rules: Vec<_> = field.rules.iter().map(|it| expanded(it, find)).collect();
             let description = field.description.as_deref();
-            let node = self.ruled(&field.form, &rules, description, Stance::Nested);
+            let node = self.ruled(&field.form, &rules, description, Embedding::Nested);
             let property = Property {
                 aliases: field.aliases.clone(),
                 required: field.missing == Missing::Refused,
@@ -199,9 +203,9 @@ impl Lowering<'_> {
         mut name: Shape,
         variant: &Record,
     ) -> Vec<Object> {
-        // The variant's description goes on its arm, and is not told twice.
-        let mut payload = |stance| {
-            let mut node = self.record(variant, stance);
+        // The variant's description goes on its arm, and is not repeated inside it.
+        let mut payload = |embedding| {
+            let mut node = self.record(variant, embedding);
             node.description.take_if(|_| variant.description.is_some());
             node
         };
@@ -222,11 +226,11 @@ impl Lowering<'_> {
                 closed: true,
                 ..object_of([Property {
                     aliases: variant.aliases.clone(),
-                    ..property(&variant.name, payload(Stance::Nested))
+                    ..property(&variant.name, payload(Embedding::Nested))
                 }])
             }],
             Tagging::Internal { tag } => {
-                let mut payload = objects(payload(Stance::Merged));
+                let mut payload = objects(payload(Embedding::Merged));
                 // A variant from a JSON Schema keeps its tag as a field, for its checks to name.
                 if variant.style == Style::Named {
                     for arm in &mut payload {
@@ -248,19 +252,19 @@ impl Lowering<'_> {
                 };
                 object.properties.push(Property {
                     required,
-                    ..property(content, payload(Stance::Nested))
+                    ..property(content, payload(Embedding::Nested))
                 });
                 vec![object]
             }
         }
     }
 
-    fn field(&mut self, field: &Field, stance: Stance) -> Node {
+    fn field(&mut self, field: &Field, embedding: Embedding) -> Node {
         self.ruled(
             &field.form,
             &field.rules,
             field.description.as_deref(),
-            stance,
+            embedding,
         )
     }
 
@@ -269,9 +273,9 @@ impl Lowering<'_> {
         form: &Form,
         rules: &[Rule],
         description: Option<&str>,
-        stance: Stance,
+        embedding: Embedding,
     ) -> Node {
-        let mut node = self.form(form, stance);
+        let mut node = self.form(form, embedding);
         node.description = description.map(str::to_owned).or(node.description);
         for rule in rules {
             self.add_rule(&mut node, rule);
@@ -279,7 +283,7 @@ impl Lowering<'_> {
         node
     }
 
-    /// Puts a rule on `node`, or where it is meant for the value of a `Cited`, on that.
+    /// Puts a rule on `node`. If `node` is a `Cited`, the rule goes on its `value` field.
     fn add_rule(&self, node: &mut Node, rule: &Rule) {
         if !self.reaches_cited(&node.shape, rule) {
             return node.rules.push(rule.clone());
@@ -314,7 +318,9 @@ impl Lowering<'_> {
         match (shape.behind(&self.definitions), rule) {
             (Shape::Object(object), _) => object.is_cited,
             (shape, Rule::Each(Each(rules))) => shape.element().is_some_and(|element| {
-                (rules.iter()).any(|rule| self.reaches_cited(&element.shape, rule))
+                rules
+                    .iter()
+                    .any(|rule| self.reaches_cited(&element.shape, rule))
             }),
             _ => false,
         }
@@ -324,7 +330,8 @@ impl Lowering<'_> {
         let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         let stem = words.join("_");
-        let (mut name, mut number) = (stem.clone(), 1);
+        let mut name = stem.clone();
+        let mut number = 1;
         while name.is_empty() || self.names.contains(&name) {
             number += 1;
             name = format!("{stem}_{number}");
@@ -343,7 +350,7 @@ fn expanded(rule: &Rule, find: FindFormula<'_, '_>) -> Rule {
     Rule::When(When(Shared::new(condition.expanded(find)), rules.into()))
 }
 
-/// The ways in which a flattened type can lend its keys to an object.
+/// The ways in which a flattened type can add its keys to an object.
 fn objects(node: Node) -> Vec<Object> {
     match node.shape {
         Shape::Object(object) => vec![object],
@@ -427,10 +434,11 @@ fn merged(bases: &[Object], additions: &[Object]) -> Vec<Object> {
 }
 
 fn literal(declared: &Enum, index: usize) -> Shape {
-    let (variant, open) = (&declared.variants[index], declared.other == Some(index));
+    let variant = &declared.variants[index];
+    let open = declared.other == Some(index);
     let is_external = matches!(declared.tagging, Tagging::External);
-    let rivals = &declared.variants[..if open { declared.tagged } else { 0 }];
-    let elsewhere = rivals
+    let siblings = &declared.variants[..if open { declared.tagged } else { 0 }];
+    let elsewhere = siblings
         .iter()
         .filter(|other| other.name != variant.name && !(is_external && other.style == Style::Unit));
     Shape::Literals {

@@ -13,11 +13,16 @@ pub(super) fn integer_pattern(min: Number, max: Number, zero: bool) -> String {
 }
 
 fn from_one_to(max: &str) -> Vec<String> {
-    let shorter = (max.len().checked_sub(2)).map(|more| format!("[1-9][0-9]{{0,{more}}}"));
+    let shorter = max
+        .len()
+        .checked_sub(2)
+        .map(|more| format!("[1-9][0-9]{{0,{more}}}"));
     // A smaller number of the same length first differs at some digit, and is free after it.
     let smaller = max.bytes().enumerate().filter_map(|(at, digit)| {
-        let (lowest, digit) = (u8::from(at == 0), digit - b'0');
-        let (same, free) = (&max[..at], max.len() - at - 1);
+        let lowest = u8::from(at == 0);
+        let digit = digit - b'0';
+        let same = &max[..at];
+        let free = max.len() - at - 1;
         (digit > lowest).then(|| format!("{same}[{lowest}-{}][0-9]{{{free}}}", digit - 1))
     });
     shorter

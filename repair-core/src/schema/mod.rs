@@ -19,9 +19,9 @@ mod moment;
 mod node;
 pub(crate) mod pattern;
 pub(crate) mod record;
+mod rule_context;
 pub mod rules;
 mod shared;
-mod site;
 mod walk;
 
 use std::panic::UnwindSafe;
@@ -44,17 +44,17 @@ pub use literal::Literal;
 pub use moment::Moment;
 pub use node::{Definition, Node, Object, Property, Shape};
 pub use pattern::Pattern;
+pub(crate) use rule_context::RuleContext;
 pub use rules::Rule;
 pub use shared::Shared;
-pub(crate) use site::Site;
 
 type Declare = Box<dyn FnOnce() -> BorrowedRecords + Send + UnwindSafe>;
 
 /// The shape and rules of a record: those [of a type](Self::of), or of a
 /// [JSON Schema](Self::from_json_schema).
 ///
-/// It serializes with all its rules and checks, in a format that every later release reads. What
-/// cannot travel is [left behind](Self::left_behind).
+/// It serializes with all its rules and checks, in a format that every later release reads. Rust
+/// code cannot be stored, and is [left behind](Self::left_behind).
 ///
 /// ```
 /// #[derive(repair_core::Extractable)]
@@ -75,12 +75,12 @@ pub struct Schema {
     pub(crate) root: Node,
     /// Every named type that the root reaches, itself included.
     pub(crate) definitions: Vec<Definition>,
-    /// Made on demand, because that calls the functions which give a type's defaults.
+    /// Built on first use, because building it calls the functions which give a type's defaults.
     declared: Arc<LazyLock<BorrowedRecords, Declare>>,
 }
 
 impl Schema {
-    /// `outline` is what `declare` gives, but for its defaults.
+    /// `outline` is the declaration without its defaults, and `declare` gives the whole one.
     pub(crate) fn new(
         name: String,
         type_path: String,
@@ -134,7 +134,7 @@ impl Schema {
         &self.name
     }
 
-    /// The schema under another name. Dead letters, reviews and gates go by it.
+    /// The schema under another name. Dead letters, reviews and gates identify it by its name.
     #[must_use]
     pub fn named(mut self, name: impl Into<String>) -> Self {
         self.name = name.into();

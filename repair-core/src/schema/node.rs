@@ -14,11 +14,11 @@ pub struct Definition {
 pub struct Node {
     pub shape: Shape,
     pub description: Option<String>,
-    /// They apply through `Shape::Optional` and `Shape::Ref`, beside the rules found there.
+    /// These rules apply through `Shape::Optional` and `Shape::Ref`, beside the rules found there.
     pub rules: Vec<Rule>,
 }
 
-/// What JSON a value is. Enums with data and flattened fields are unions of objects.
+/// The JSON type of a value. Enums with data and flattened fields are unions of objects.
 #[derive(Clone, Debug)]
 pub enum Shape {
     Any,
@@ -111,7 +111,9 @@ impl Object {
 impl Node {
     /// Whether `conflict` is among the node's own rules.
     pub(crate) fn is_conflict_flag(&self) -> bool {
-        (self.rules.iter()).any(|rule| matches!(rule, Rule::Conflict(_)))
+        self.rules
+            .iter()
+            .any(|rule| matches!(rule, Rule::Conflict(_)))
     }
 }
 

@@ -27,7 +27,7 @@ const MIN_BYTES: usize = 64 << 10;
 pub struct Pattern {
     source: Shared<str>,
     ascii: Shared<str>,
-    compiled: OnceLock<Option<Matcher>>,
+    compiled: OnceLock<Option<CompiledRegex>>,
 }
 
 impl Pattern {
@@ -47,13 +47,15 @@ impl Pattern {
 
     #[inline]
     pub(crate) fn is_match(&self, text: &str) -> bool {
-        let compiled = self.compiled.get_or_init(|| Matcher::new(&self.ascii));
+        let compiled = self
+            .compiled
+            .get_or_init(|| CompiledRegex::new(&self.ascii));
         compiled.as_ref().is_some_and(|regex| regex.is_match(text))
     }
 }
 
 #[derive(Clone, Debug)]
-enum Matcher {
+enum CompiledRegex {
     /// On a short field, walking a table takes less time than the general engine needs to start.
     Table {
         dfa: Box<dense::DFA<Vec<u32>>>,
@@ -63,7 +65,7 @@ enum Matcher {
     Lookahead(Arc<LookaheadRegex>),
 }
 
-impl Matcher {
+impl CompiledRegex {
     fn new(pattern: &str) -> Option<Self> {
         Self::table(pattern).or_else(|| Regex::new(pattern).ok().map(Self::General))
     }
@@ -108,12 +110,12 @@ impl Matcher {
 
 /// Compiles the patterns of one run-time schema, within the limits.
 #[derive(Default)]
-pub(crate) struct Compiler {
-    known: HashMap<String, Matcher>,
+pub(crate) struct PatternCompiler {
+    known: HashMap<String, CompiledRegex>,
     bytes: usize,
 }
 
-impl Compiler {
+impl PatternCompiler {
     pub fn pattern(&mut self, source: &str) -> Result<Shared<Pattern>, String> {
         let pattern = Pattern::new(source.into(), source.into());
         self.compile(&pattern)?;
@@ -131,7 +133,7 @@ impl Compiler {
         Ok(())
     }
 
-    fn build(&mut self, source: &str) -> Result<Matcher, String> {
+    fn build(&mut self, source: &str) -> Result<CompiledRegex, String> {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(format!("it is longer than {MAX_SOURCE_BYTES} bytes"));
         }
@@ -146,12 +148,12 @@ impl Compiler {
 }
 
 /// The matcher and its size in bytes, unless it is too large.
-fn compile_within_limit(translated: &ecma::Translated) -> Option<(Matcher, usize)> {
+fn compile_within_limit(translated: &ecma::Translated) -> Option<(CompiledRegex, usize)> {
     if translated.has_lookahead {
         let mut bytes_left = MAX_COMPILED_BYTES;
         let regex = LookaheadRegex::new(&translated.regex, &mut bytes_left)?;
         let bytes = MAX_COMPILED_BYTES - bytes_left;
-        return Some((Matcher::Lookahead(Arc::new(regex)), bytes));
+        return Some((CompiledRegex::Lookahead(Arc::new(regex)), bytes));
     }
     let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES));
     let built = Regex::builder()
@@ -159,5 +161,5 @@ fn compile_within_limit(translated: &ecma::Translated) -> Option<(Matcher, usize
         .build_from_hir(&translated.regex);
     let regex = built.ok()?;
     let bytes = regex.memory_usage();
-    Some((Matcher::General(regex), bytes))
+    Some((CompiledRegex::General(regex), bytes))
 }

@@ -1,6 +1,6 @@
-//! Ways through a schema's nodes.
+//! Visits all nodes of a schema. To follow one path, see `SchemaCursor`.
 
-use super::{Definition, Format, Node, Rule, Schema, Shape, Site};
+use super::{Definition, Format, Node, Rule, RuleContext, Schema, Shape};
 
 impl Shape {
     /// The nodes directly below this one. A `Ref` has none.
@@ -19,8 +19,9 @@ impl Shape {
 
     /// The shape inside any `Option`s and newtypes.
     pub(crate) fn behind<'a>(&'a self, definitions: &'a [Definition]) -> &'a Self {
-        // `struct Chain(Option<Box<Chain>>)` has nothing behind it.
-        let (mut shape, mut hops) = (self, 0..definitions.len());
+        // `struct Chain(Option<Box<Chain>>)` is wrappers all the way down.
+        let mut shape = self;
+        let mut hops = 0..definitions.len();
         loop {
             shape = match shape {
                 Self::Optional(inner) => &inner.shape,
@@ -79,13 +80,21 @@ impl Schema {
     /// Whether some date must stand in the source.
     pub(crate) fn has_grounded_date(&self) -> bool {
         self.nodes().any(|node| {
-            let is_grounded = (node.rules.iter()).any(|rule| matches!(rule, Rule::Grounded(_)));
-            is_grounded && self.site(&node.shape, &node.rules).leaf().1 == Some(Format::Date)
+            let is_grounded = node
+                .rules
+                .iter()
+                .any(|rule| matches!(rule, Rule::Grounded(_)));
+            is_grounded
+                && self.rule_context(&node.shape, &node.rules).leaf().1 == Some(Format::Date)
         })
     }
 
-    pub(crate) fn site<'a>(&'a self, shape: &'a Shape, rules: &'a [Rule]) -> Site<'a> {
-        Site {
+    pub(crate) fn rule_context<'a>(
+        &'a self,
+        shape: &'a Shape,
+        rules: &'a [Rule],
+    ) -> RuleContext<'a> {
+        RuleContext {
             schema: self,
             shape,
             rules,

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use repair_grammar as grammar;
 use repair_grammar::{Dialect, Ends, RuleKind, Span, Token, Value};
 
-use super::fault::{Fault, Loaded};
+use super::fault::{LoadFault, LoadResult};
 use super::parts::{parse_number, string};
 use crate::json::{Number, Ordered};
-use crate::schema::pattern::Compiler;
+use crate::schema::pattern::PatternCompiler;
 use crate::schema::rules::{
     Conflict, Counts, Each, Example, Formatted, Grounded, Hint, Length, MultipleOf, OneOf, Range,
     Regex, Soft, Unique, UniqueBy,
@@ -38,7 +38,7 @@ pub(super) struct Written<'a> {
 }
 
 impl<'a> Attributes<'a> {
-    pub fn of(schema: &'a Ordered, patterns: &mut Compiler) -> Loaded<'a, Self> {
+    pub fn of(schema: &'a Ordered, patterns: &mut PatternCompiler) -> LoadResult<'a, Self> {
         let mut attributes = Self::default();
         let strings = match schema.get(KEYWORD) {
             Some(Ordered::List(strings)) => strings,
@@ -47,7 +47,7 @@ impl<'a> Attributes<'a> {
         let is_object = schema.get("properties").is_some();
         for at in strings {
             let added = attributes.add(string(at)?, at, is_object, patterns);
-            added.map_err(|why| Fault::at(at, why))?;
+            added.map_err(|why| LoadFault::at(at, why))?;
         }
         Ok(attributes)
     }
@@ -63,7 +63,7 @@ impl<'a> Attributes<'a> {
         text: &str,
         at: &'a Ordered,
         is_object: bool,
-        patterns: &mut Compiler,
+        patterns: &mut PatternCompiler,
     ) -> Result<(), String> {
         let tokens = grammar::tokenize(text)?;
         let all = Span {
@@ -97,7 +97,7 @@ impl<'a> Attributes<'a> {
 /// `None` for a `when`, whose condition names other fields.
 pub(super) fn rule(
     written: &grammar::Rule,
-    patterns: &mut Compiler,
+    patterns: &mut PatternCompiler,
 ) -> Result<Option<Rule>, String> {
     Ok(Some(match &written.kind {
         RuleKind::When(..) => return Ok(None),

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::fault::{Loaded, refuse};
+use super::fault::{LoadResult, refuse};
 use super::fit::keeps;
-use super::loader::{Loader, Value, type_description};
-use super::parts::{Part, address, all, list, members, string};
+use super::loader::{LoadedValue, Loader, type_description};
+use super::parts::{SchemaPart, address, all, list, members, string};
 use super::scalars::{ITEMS, KEYS, counts, length};
 use crate::issue::quoted;
 use crate::json::Ordered;
@@ -18,7 +18,7 @@ use crate::schema::{Literal, Rule};
 const EMPTY: Rule = Rule::Length(Length(Counts::exactly(0)));
 
 impl<'a> Loader<'a> {
-    pub(super) fn object(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Value> {
+    pub(super) fn object(&mut self, parts: &[SchemaPart<'a>]) -> LoadResult<'a, LoadedValue> {
         let mut names = Vec::new();
         let mut required = HashSet::new();
         for properties in all(parts, "properties") {
@@ -38,7 +38,7 @@ impl<'a> Loader<'a> {
         let rest = self.rest(parts, names.is_empty())?;
         let length = length(parts, &KEYS)?;
         let rest = match rest {
-            Rest::Kept(map) if names.is_empty() => return Ok(Value::new(map, length)),
+            OtherKeys::Kept(map) if names.is_empty() => return Ok(LoadedValue::new(map, length)),
             _ if !length.is_empty() => {
                 return refuse(
                     parts[0].json,
@@ -49,7 +49,7 @@ impl<'a> Loader<'a> {
         };
         let mut record = Record {
             description: type_description(parts),
-            closed: matches!(rest, Rest::Refused),
+            closed: matches!(rest, OtherKeys::Refused),
             ..Record::default()
         };
         let mut conditions = Vec::new();
@@ -75,18 +75,18 @@ impl<'a> Loader<'a> {
             conditions.push((record.fields.len(), own));
             record.fields.push(value.into_field(name, missing));
         }
-        if let Rest::Kept(map) = rest {
+        if let OtherKeys::Kept(map) = rest {
             record.fields.push(Field {
                 flatten: true,
-                ..Value::from(map).into_field("", Missing::Refused)
+                ..LoadedValue::from(map).into_field("", Missing::Refused)
             });
         }
-        self.later.attach(self.types.len(), parts, conditions);
+        self.deferred.attach(self.types.len(), parts, conditions);
         Ok(self.define(parts, Body::Struct(record)).into())
     }
 
     /// Whether `propertyNames` allows the name of one of the object's own properties.
-    fn allows_key(&mut self, parts: &[Part<'a>], name: &str) -> Loaded<'a, bool> {
+    fn allows_key(&mut self, parts: &[SchemaPart<'a>], name: &str) -> LoadResult<'a, bool> {
         let mut schemas = all(parts, "propertyNames");
         let Some(&first) = schemas.first() else {
             return Ok(true);
@@ -108,7 +108,7 @@ impl<'a> Loader<'a> {
     }
 
     /// What becomes of the keys that no part names.
-    fn rest(&mut self, parts: &[Part<'a>], is_map: bool) -> Loaded<'a, Rest> {
+    fn rest(&mut self, parts: &[SchemaPart<'a>], is_map: bool) -> LoadResult<'a, OtherKeys> {
         let mut values = all(parts, "additionalProperties");
         values.extend(
             parts
@@ -135,20 +135,20 @@ impl<'a> Loader<'a> {
             }
         }
         if !is_map && values.is_empty() && names.is_empty() {
-            return Ok(Rest::Dropped);
+            return Ok(OtherKeys::Dropped);
         }
         let key = self.value_of([names, vec![self.text_type]].concat())?;
         let (Some(mut key), Some(value)) = (key, self.value_of(values)?) else {
-            return Ok(Rest::Refused);
+            return Ok(OtherKeys::Refused);
         };
         key.rules.extend(key_rule);
-        Ok(Rest::Kept(Form::Map(
+        Ok(OtherKeys::Kept(Form::Map(
             Box::new(key.into_form()),
             Box::new(value.into_form()),
         )))
     }
 
-    pub(super) fn array(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Value> {
+    pub(super) fn array(&mut self, parts: &[SchemaPart<'a>]) -> LoadResult<'a, LoadedValue> {
         let mut layouts = Vec::new();
         for part in parts {
             layouts.push(match part.json.get("items") {
@@ -180,8 +180,8 @@ impl<'a> Loader<'a> {
             let mut rules = length(parts, &ITEMS)?;
             rules.extend(is_unique.then_some(Rule::Unique(Unique)));
             rules.extend(rest.is_none().then_some(EMPTY));
-            let item = rest.map_or(Form::Any, Value::into_form);
-            return Ok(Value::new(Form::List(Box::new(item)), rules));
+            let item = rest.map_or(Form::Any, LoadedValue::into_form);
+            return Ok(LoadedValue::new(Form::List(Box::new(item)), rules));
         }
 
         let Counts { min, max } = counts(parts, &ITEMS)?;
@@ -217,29 +217,38 @@ impl<'a> Loader<'a> {
     }
 }
 
-enum Rest {
+/// What becomes of the keys that are none of an object's properties.
+enum OtherKeys {
     Dropped,
     Refused,
-    /// In this map.
+    /// They are kept in a map of this form.
     Kept(Form),
 }
 
 /// The schema that one of an object's `parts` has for the key `name`.
-fn property<'a>(part: &Part<'a>, parts: &[Part<'a>], name: &str) -> Option<&'a Ordered> {
+fn property<'a>(
+    part: &SchemaPart<'a>,
+    parts: &[SchemaPart<'a>],
+    name: &str,
+) -> Option<&'a Ordered> {
     named_property(part, name)
         .or_else(|| part.json.get("additionalProperties"))
         .or_else(|| unevaluated(part, parts, Some(name)))
 }
 
-fn named_property<'a>(part: &Part<'a>, name: &str) -> Option<&'a Ordered> {
+fn named_property<'a>(part: &SchemaPart<'a>, name: &str) -> Option<&'a Ordered> {
     part.json.get("properties")?.get(name)
 }
 
 /// The `unevaluatedProperties` of `part`, unless it or a schema that it brings in has another for the
 /// key. `None` stands for a key that no part names.
-fn unevaluated<'a>(part: &Part<'a>, parts: &[Part<'a>], key: Option<&str>) -> Option<&'a Ordered> {
+fn unevaluated<'a>(
+    part: &SchemaPart<'a>,
+    parts: &[SchemaPart<'a>],
+    key: Option<&str>,
+) -> Option<&'a Ordered> {
     let schema = part.json.get("unevaluatedProperties")?;
-    let evaluates = |it: &Part<'_>| {
+    let evaluates = |it: &SchemaPart<'_>| {
         it.json.get("additionalProperties").is_some()
             || key.is_some_and(|key| named_property(it, key).is_some())
     };

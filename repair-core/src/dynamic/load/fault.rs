@@ -5,7 +5,7 @@ use std::fmt;
 use crate::issue::{excerpt, printable};
 use crate::json::Ordered;
 
-/// Why a text is no schema that can be used.
+/// Why a text cannot be used as a schema.
 ///
 /// It displays as `#/properties/total/not: this keyword cannot be enforced`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,15 +36,15 @@ impl fmt::Display for SchemaError {
 
 impl std::error::Error for SchemaError {}
 
-pub(super) type Loaded<'a, T> = Result<T, Fault<'a>>;
+pub(super) type LoadResult<'a, T> = Result<T, LoadFault<'a>>;
 
 /// A refusal of one value of the document. Its path is looked for only once it is needed.
-pub(super) struct Fault<'a> {
+pub(super) struct LoadFault<'a> {
     at: &'a Ordered,
     why: String,
 }
 
-impl<'a> Fault<'a> {
+impl<'a> LoadFault<'a> {
     pub fn at(at: &'a Ordered, why: impl Into<String>) -> Self {
         let why = why.into();
         Self { at, why }
@@ -58,14 +58,16 @@ impl<'a> Fault<'a> {
     }
 }
 
-pub(super) fn refuse<T>(at: &Ordered, why: impl Into<String>) -> Loaded<'_, T> {
-    Err(Fault::at(at, why))
+pub(super) fn refuse<T>(at: &Ordered, why: impl Into<String>) -> LoadResult<'_, T> {
+    Err(LoadFault::at(at, why))
 }
 
 fn pointer(from: &Ordered, to: &Ordered) -> Option<String> {
     match from {
         _ if std::ptr::eq(from, to) => Some(String::new()),
-        Ordered::List(items) => (items.iter().enumerate())
+        Ordered::List(items) => items
+            .iter()
+            .enumerate()
             .find_map(|(index, item)| Some(format!("/{index}{}", pointer(item, to)?))),
         Ordered::Object(members) => members.iter().find_map(|(key, member)| {
             let below = pointer(member, to)?;

@@ -6,26 +6,26 @@ use repair_grammar::{self as grammar, RuleKind};
 
 use super::attribute::{Attributes, Written};
 use super::expression::Expressions;
-use super::fault::{Fault, Loaded};
+use super::fault::{LoadFault, LoadResult};
 use super::fields::FieldTypes;
 use super::fit::fit;
-use super::loader::Value;
-use super::parts::Part;
+use super::loader::LoadedValue;
+use super::parts::SchemaPart;
 use super::placement::{OfRecord, Placed, place_all};
 use super::unions::tag_unions;
 use crate::schema::declaration::{Core, Form, Missing, Record, Type};
-use crate::schema::pattern::Compiler;
+use crate::schema::pattern::PatternCompiler;
 
 #[derive(Default)]
-pub(super) struct Later<'a> {
+pub(super) struct Deferred<'a> {
     /// All attributes, with the form that they stand on.
     seen: Vec<(Rc<Attributes<'a>>, Form)>,
     /// The structs that have attributes, of their own or on a field.
     records: Vec<OfRecord<'a>>,
 }
 
-impl<'a> Later<'a> {
-    pub fn note(&mut self, part: &Part<'a>, form: &Form) {
+impl<'a> Deferred<'a> {
+    pub fn note(&mut self, part: &SchemaPart<'a>, form: &Form) {
         if !part.attributes.strings.is_empty() {
             self.seen.push((Rc::clone(&part.attributes), form.clone()));
         }
@@ -35,8 +35,8 @@ impl<'a> Later<'a> {
     pub fn attach(
         &mut self,
         index: usize,
-        parts: &[Part<'a>],
-        fields: Vec<(usize, Vec<Part<'a>>)>,
+        parts: &[SchemaPart<'a>],
+        fields: Vec<(usize, Vec<SchemaPart<'a>>)>,
     ) {
         let own = parts
             .iter()
@@ -57,16 +57,17 @@ impl<'a> Later<'a> {
         }
     }
 
-    pub fn finish(self, types: &mut [Type], patterns: &mut Compiler) -> Loaded<'a, ()> {
+    pub fn finish(self, types: &mut [Type], patterns: &mut PatternCompiler) -> LoadResult<'a, ()> {
         let placed = Placed::of(&self.records);
         for (attributes, form) in &self.seen {
             for (at, rule) in &attributes.rules {
-                fit(rule, Core::of(form, &[], types), types).map_err(|why| Fault::at(at, why))?;
+                fit(rule, Core::of(form, &[], types), types)
+                    .map_err(|why| LoadFault::at(at, why))?;
             }
             for written in &attributes.strings {
                 placed.require(written)?;
                 let has_keys = check_row_keys(&written.attributes.rules, written, form, types);
-                has_keys.map_err(|why| Fault::at(written.at, why))?;
+                has_keys.map_err(|why| LoadFault::at(written.at, why))?;
             }
         }
         if !self.records.is_empty() {
@@ -88,7 +89,7 @@ fn check_row_keys(
         if let RuleKind::UniqueBy(key) = &rule.kind {
             // The list may be the root or an element, so it gets a record of its own.
             let record = &Record {
-                fields: vec![Value::from(form.clone()).into_field("rows", Missing::Refused)],
+                fields: vec![LoadedValue::from(form.clone()).into_field("rows", Missing::Refused)],
                 ..Record::default()
             };
             Expressions::new(FieldTypes { record, types }, &written.tokens).row_key("rows", key)?;

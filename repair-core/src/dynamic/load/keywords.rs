@@ -1,7 +1,7 @@
 //! The keywords that we know, and the check that a schema has none whose rule would be lost.
 
 use super::attribute::KEYWORD;
-use super::fault::{Loaded, refuse};
+use super::fault::{LoadResult, refuse};
 use super::parts::{list, members, text};
 use crate::document::spelling::nearly_spells;
 use crate::json::Ordered;
@@ -117,7 +117,7 @@ const COMMON_WORDS: [&str; 7] = [
     "computed", "each", "positive", "range", "review", "warn", "when",
 ];
 
-pub(super) fn check(schema: &Ordered) -> Loaded<'_, ()> {
+pub(super) fn check(schema: &Ordered) -> LoadResult<'_, ()> {
     if matches!(schema, Ordered::Bool(_)) {
         return Ok(());
     }

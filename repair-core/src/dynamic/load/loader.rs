@@ -1,21 +1,21 @@
-//! From the parts of a value to its form.
+//! Turns the schemas that apply to a value into its `Form`.
 
 use std::collections::{HashMap, HashSet};
 
 use super::UNTITLED;
-use super::fault::{Loaded, refuse};
-use super::finish::Later;
+use super::fault::{LoadResult, refuse};
+use super::finish::Deferred;
 use super::fit::{check_examples, keeps};
 use super::keywords::OF_TYPE;
-use super::parts::{Address, Part, address, all, list, reference_bases, string, text};
+use super::parts::{Address, SchemaPart, address, all, list, reference_bases, string, text};
 use super::scalars::literal;
 use crate::json::Ordered;
 use crate::schema::declaration::{Body, Enum, Field, Form, Missing, Record, Style, Type};
-use crate::schema::pattern::Compiler;
+use crate::schema::pattern::PatternCompiler;
 use crate::schema::rules::Example;
 use crate::schema::{Literal, Rule};
 
-/// Of values and unions, each inside the last.
+/// How deeply values and unions may nest.
 const MAX_DEPTH: usize = 48;
 /// Unions beside each other multiply, so the size of the text does not bound the work.
 const MAX_WORK: usize = 1_000_000;
@@ -27,11 +27,11 @@ pub(super) struct Loader<'a> {
     /// `{"type": "string"}`, which applies to each key of a map.
     pub text_type: &'a Ordered,
     pub types: Vec<Type>,
-    pub patterns: Compiler,
-    pub later: Later<'a>,
+    pub patterns: PatternCompiler,
+    pub deferred: Deferred<'a>,
     pub reference_bases: HashMap<Address, &'a Ordered>,
-    /// By the parts that shape the value.
-    known: HashMap<Vec<PartKey<'a>>, Known>,
+    /// The values that are loaded or being loaded, by the parts that shape them.
+    states: HashMap<Vec<PartKey<'a>>, LoadState>,
     depth: usize,
     work: usize,
 }
@@ -45,21 +45,21 @@ struct PartKey<'a> {
     required_tags: Vec<&'a str>,
 }
 
-enum Known {
-    /// It is being read. If it has met itself, this type will stand for it.
+enum LoadState {
+    /// The value is being loaded. If it has turned out to be recursive, this is the index of its type.
     Open(Option<usize>),
-    Done(Option<Value>),
+    Done(Option<LoadedValue>),
 }
 
-/// A form, with what stands on the field that has it.
+/// A form, with the rules and the description that its field will get.
 #[derive(Clone)]
-pub(super) struct Value {
+pub(super) struct LoadedValue {
     pub form: Form,
     pub rules: Vec<Rule>,
     pub description: Option<String>,
 }
 
-impl Value {
+impl LoadedValue {
     pub fn new(form: Form, rules: Vec<Rule>) -> Self {
         Self {
             form,
@@ -101,7 +101,7 @@ impl Value {
     }
 }
 
-impl From<Form> for Value {
+impl From<Form> for LoadedValue {
     fn from(form: Form) -> Self {
         Self::new(form, Vec::new())
     }
@@ -113,19 +113,19 @@ impl<'a> Loader<'a> {
             document,
             text_type,
             types: Vec::new(),
-            patterns: Compiler::default(),
-            later: Later::default(),
+            patterns: PatternCompiler::default(),
+            deferred: Deferred::default(),
             reference_bases: reference_bases(document),
-            known: HashMap::new(),
+            states: HashMap::new(),
             depth: 0,
             work: 0,
         }
     }
 
-    pub fn load(mut self) -> Loaded<'a, (Form, Vec<Type>)> {
+    pub fn load(mut self) -> LoadResult<'a, (Form, Vec<Type>)> {
         let mut parts = self.parts([self.document])?;
         // Any other JSON would pass for a schema of annotations alone, and then admit every reply.
-        if !parts.iter().any(Part::is_shaping) {
+        if !parts.iter().any(SchemaPart::is_shaping) {
             return refuse(
                 self.document,
                 "this is no JSON Schema: it has no `type`, `properties` or the like",
@@ -137,12 +137,17 @@ impl<'a> Loader<'a> {
         let Some(root) = self.value(&parts)? else {
             return refuse(self.document, "no value can satisfy this");
         };
-        self.later.finish(&mut self.types, &mut self.patterns)?;
+        self.deferred.finish(&mut self.types, &mut self.patterns)?;
         Ok((root.into_form(), self.types))
     }
 
-    /// Counts one more look at a schema, which lies `nested` levels below the value being read.
-    pub fn spend(&mut self, json: &'a Ordered, extra: usize, nested: usize) -> Loaded<'a, ()> {
+    /// Counts one more visit to a schema, which lies `nested` levels below the value being read.
+    pub fn count_work(
+        &mut self,
+        json: &'a Ordered,
+        extra: usize,
+        nested: usize,
+    ) -> LoadResult<'a, ()> {
         self.work += 1 + extra + weight(json, 2);
         if self.work > MAX_WORK {
             return refuse(
@@ -160,38 +165,42 @@ impl<'a> Loader<'a> {
     }
 
     /// The value that all these schemas describe.
-    pub fn value_of(&mut self, schemas: Vec<&'a Ordered>) -> Loaded<'a, Option<Value>> {
+    pub fn value_of(&mut self, schemas: Vec<&'a Ordered>) -> LoadResult<'a, Option<LoadedValue>> {
         let parts = self.parts(schemas)?;
         self.value(&parts)
     }
 
     /// `None` if no value can satisfy all the parts.
-    pub fn value(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Option<Value>> {
-        if parts.iter().any(Part::admits_nothing) {
+    pub fn value(&mut self, parts: &[SchemaPart<'a>]) -> LoadResult<'a, Option<LoadedValue>> {
+        if parts.iter().any(SchemaPart::admits_nothing) {
             return Ok(None);
         }
         let shaping: Vec<_> = parts.iter().filter(|it| it.is_shaping()).cloned().collect();
-        let Some(mut value) = self.remembered(&shaping)? else {
+        let Some(mut value) = self.cached(&shaping)? else {
             return Ok(None);
         };
         self.annotate(&mut value, parts)?;
         Ok(Some(value))
     }
 
-    fn annotate(&mut self, value: &mut Value, parts: &[Part<'a>]) -> Loaded<'a, ()> {
-        let untold = || parts.iter().filter(|part| !part.is_told);
-        if let Some(first) = untold().find_map(description) {
+    fn annotate(
+        &mut self,
+        value: &mut LoadedValue,
+        parts: &[SchemaPart<'a>],
+    ) -> LoadResult<'a, ()> {
+        let own_parts = || parts.iter().filter(|part| !part.is_described_outside);
+        if let Some(first) = own_parts().find_map(description) {
             let is_the_types = matches!(value.form, Form::Named(_))
                 && type_description(parts).as_deref() == Some(first);
             value.description = (!is_the_types).then(|| first.to_owned());
         }
-        for part in untold() {
-            self.later.note(part, &value.form);
+        for part in own_parts() {
+            self.deferred.note(part, &value.form);
             let rules = part.attributes.rules.iter();
             value.rules.extend(rules.map(|(_, rule)| rule.clone()));
         }
         // `examples` is an annotation, so an entry that breaks a rule is only kept from the model.
-        let examples = untold().flat_map(|part| list(part.json, "examples").unwrap_or_default());
+        let examples = own_parts().flat_map(|part| list(part.json, "examples").unwrap_or_default());
         let is_valid = |example: &Literal| value.rules.iter().all(|rule| keeps(example, rule));
         let example = examples
             .take(MAX_EXAMPLES)
@@ -202,7 +211,7 @@ impl<'a> Loader<'a> {
             .extend(example.map(|example| Rule::Example(Example(example))));
         match parts.first() {
             Some(part) => {
-                self.spend(part.json, value.rules.len(), 0)?;
+                self.count_work(part.json, value.rules.len(), 0)?;
                 check_examples(&value.rules).or_else(|why| refuse(part.json, why))
             }
             None => Ok(()),
@@ -210,7 +219,7 @@ impl<'a> Loader<'a> {
     }
 
     /// Reads each set of parts once, so that a type is shared, and a recursive one finds itself.
-    fn remembered(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Option<Value>> {
+    fn cached(&mut self, parts: &[SchemaPart<'a>]) -> LoadResult<'a, Option<LoadedValue>> {
         let key = parts.iter().map(|part| PartKey {
             schema: address(part.json),
             unions_taken: part.unions_taken,
@@ -218,29 +227,32 @@ impl<'a> Loader<'a> {
             required_tags: part.required_tags.clone(),
         });
         let key: Vec<_> = key.collect();
-        match self.known.get(&key) {
-            Some(Known::Done(value)) => return Ok(value.clone()),
-            Some(Known::Open(Some(index))) => return Ok(Some(Form::Named(*index).into())),
-            Some(Known::Open(None)) => {
-                self.known.insert(key, Known::Open(Some(self.types.len())));
+        match self.states.get(&key) {
+            Some(LoadState::Done(value)) => return Ok(value.clone()),
+            Some(LoadState::Open(Some(index))) => return Ok(Some(Form::Named(*index).into())),
+            Some(LoadState::Open(None)) => {
+                self.states
+                    .insert(key, LoadState::Open(Some(self.types.len())));
                 return Ok(Some(self.define(parts, Body::Enum(Enum::default())).into()));
             }
-            None => self.known.insert(key.clone(), Known::Open(None)),
+            None => self.states.insert(key.clone(), LoadState::Open(None)),
         };
         self.depth += 1;
         let mut value = self.shape(parts)?;
         self.depth -= 1;
-        if let (Some(&Known::Open(Some(index))), Some(value)) = (self.known.get(&key), &mut value) {
+        if let (Some(&LoadState::Open(Some(index))), Some(value)) =
+            (self.states.get(&key), &mut value)
+        {
             let inner = std::mem::replace(value, Form::Named(index).into());
             self.types[index].body = Body::Struct(inner.into_newtype());
         }
-        self.known.insert(key, Known::Done(value.clone()));
+        self.states.insert(key, LoadState::Done(value.clone()));
         Ok(value)
     }
 
-    fn shape(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Option<Value>> {
-        let mut untold = parts.iter().filter(|part| !part.is_told);
-        let is_nullable = untold.any(|it| it.json.get("nullable") == Some(&Ordered::Bool(true)));
+    fn shape(&mut self, parts: &[SchemaPart<'a>]) -> LoadResult<'a, Option<LoadedValue>> {
+        let mut own_parts = parts.iter().filter(|part| !part.is_described_outside);
+        let is_nullable = own_parts.any(|it| it.json.get("nullable") == Some(&Ordered::Bool(true)));
         if let Some((mut arms, is_exclusive)) = self.arms(parts)? {
             arms.extend(is_nullable.then(|| Form::Unit.into()));
             return Ok(self.union(parts, arms, is_exclusive));
@@ -262,7 +274,7 @@ impl<'a> Loader<'a> {
         Ok(self.union(parts, arms, false))
     }
 
-    pub fn define(&mut self, parts: &[Part<'a>], body: Body) -> Form {
+    pub fn define(&mut self, parts: &[SchemaPart<'a>], body: Body) -> Form {
         let title = parts.iter().find_map(|part| text(part.json, "title"));
         let name = title.or_else(|| parts.iter().find_map(|part| part.name));
         let name = name.filter(|name| *name != "#").unwrap_or(UNTITLED);
@@ -274,18 +286,18 @@ impl<'a> Loader<'a> {
     }
 
     /// A type with no values.
-    pub fn never(&mut self) -> Value {
+    pub fn never(&mut self) -> LoadedValue {
         self.define(&[], Body::Enum(Enum::default())).into()
     }
 }
 
-fn description<'p>(part: &'p Part<'_>) -> Option<&'p str> {
+fn description<'p>(part: &'p SchemaPart<'_>) -> Option<&'p str> {
     let own = part.attributes.description.as_deref();
     own.or_else(|| text(part.json, "description"))
 }
 
 /// The description that belongs to a type wherever it is used.
-pub(super) fn type_description(parts: &[Part<'_>]) -> Option<String> {
+pub(super) fn type_description(parts: &[SchemaPart<'_>]) -> Option<String> {
     let mut of_type = parts
         .iter()
         .filter(|it| it.name.is_some() && it.is_shaping() && it.unions_taken == 0);
@@ -309,8 +321,11 @@ fn weight(json: &Ordered, levels: usize) -> usize {
 }
 
 /// The values that every `enum` and `const` allows, if there is one.
-fn allowed<'a>(parts: &[Part<'a>]) -> Loaded<'a, Option<Vec<&'a Ordered>>> {
-    let mut lists: Vec<_> = (all(parts, "const").into_iter().map(std::slice::from_ref)).collect();
+fn allowed<'a>(parts: &[SchemaPart<'a>]) -> LoadResult<'a, Option<Vec<&'a Ordered>>> {
+    let mut lists: Vec<_> = all(parts, "const")
+        .into_iter()
+        .map(std::slice::from_ref)
+        .collect();
     for part in parts.iter().filter(|part| part.json.get("enum").is_some()) {
         lists.push(list(part.json, "enum")?);
     }
@@ -325,9 +340,9 @@ fn allowed<'a>(parts: &[Part<'a>]) -> Loaded<'a, Option<Vec<&'a Ordered>>> {
 
 /// The JSON types that every part allows, or else those that their keywords speak of.
 fn types<'a>(
-    parts: &[Part<'a>],
+    parts: &[SchemaPart<'a>],
     allowed: Option<&[&Ordered]>,
-) -> Loaded<'a, Option<Vec<&'static str>>> {
+) -> LoadResult<'a, Option<Vec<&'static str>>> {
     const TYPES: [&str; 7] = [
         "object", "array", "string", "number", "integer", "boolean", "null",
     ];

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::attribute::Attributes;
-use super::fault::{Fault, Loaded, refuse};
+use super::fault::{LoadFault, LoadResult, refuse};
 use super::keywords;
 use super::loader::Loader;
 use crate::json::{Number, Ordered};
@@ -18,22 +18,22 @@ pub(super) fn address(json: &Ordered) -> Address {
 
 /// One of the schemas that apply to a value.
 #[derive(Clone)]
-pub(super) struct Part<'a> {
+pub(super) struct SchemaPart<'a> {
     pub json: &'a Ordered,
     pub attributes: Rc<Attributes<'a>>,
     /// The name that a `$ref` gave it. Such a part describes a type, and not one use of it.
     pub name: Option<&'a str>,
-    /// How many of its unions have been taken apart.
+    /// For how many of its `anyOf` and `oneOf` an arm has been chosen.
     pub unions_taken: usize,
-    /// Whether its description and attributes stand on a union around this value.
-    pub is_told: bool,
+    /// Whether its description and attributes have already been put on a union around this value.
+    pub is_described_outside: bool,
     /// The schemas around it whose `unevaluatedProperties` leaves out the keys that it names.
     pub evaluates_for: Vec<Address>,
     /// The keys that the `discriminator` of a union around it makes required.
     pub required_tags: Vec<&'a str>,
 }
 
-impl Part<'_> {
+impl SchemaPart<'_> {
     /// Whether it says anything about the form of the value.
     pub fn is_shaping(&self) -> bool {
         self.shaping_keywords().next().is_some() || self.attributes.has_checks()
@@ -62,7 +62,7 @@ impl<'a> Loader<'a> {
     pub(super) fn parts(
         &mut self,
         schemas: impl IntoIterator<Item = &'a Ordered>,
-    ) -> Loaded<'a, Vec<Part<'a>>> {
+    ) -> LoadResult<'a, Vec<SchemaPart<'a>>> {
         let mut parts = Vec::new();
         for schema in schemas {
             self.gather(schema, None, &[], &mut Vec::new(), &mut parts)?;
@@ -74,8 +74,8 @@ impl<'a> Loader<'a> {
     pub(super) fn parts_of_arm(
         &mut self,
         arm: &'a Ordered,
-        union: &Part<'a>,
-    ) -> Loaded<'a, Vec<Part<'a>>> {
+        union: &SchemaPart<'a>,
+    ) -> LoadResult<'a, Vec<SchemaPart<'a>>> {
         let mut parts = Vec::new();
         self.gather(
             arm,
@@ -93,24 +93,25 @@ impl<'a> Loader<'a> {
         name: Option<&'a str>,
         evaluates_for: &[Address],
         ancestors: &mut Vec<&'a Ordered>,
-        parts: &mut Vec<Part<'a>>,
-    ) -> Loaded<'a, ()> {
+        parts: &mut Vec<SchemaPart<'a>>,
+    ) -> LoadResult<'a, ()> {
         if ancestors.iter().any(|outer| std::ptr::eq(*outer, json)) {
             return refuse(json, "it is defined as itself");
         }
-        self.spend(json, parts.len(), ancestors.len())?;
-        let is_same =
-            |part: &Part<'_>| std::ptr::eq(part.json, json) && part.evaluates_for == evaluates_for;
+        self.count_work(json, parts.len(), ancestors.len())?;
+        let is_same = |part: &SchemaPart<'_>| {
+            std::ptr::eq(part.json, json) && part.evaluates_for == evaluates_for
+        };
         if parts.iter().any(is_same) {
             return Ok(());
         }
         keywords::check(json)?;
-        let part = Part {
+        let part = SchemaPart {
             json,
             attributes: Rc::new(Attributes::of(json, &mut self.patterns)?),
             name,
             unions_taken: 0,
-            is_told: false,
+            is_described_outside: false,
             evaluates_for: evaluates_for.to_vec(),
             required_tags: Vec::new(),
         };
@@ -146,7 +147,7 @@ impl<'a> Loader<'a> {
 }
 
 /// The members of what must be an object with no key twice.
-pub(super) fn members(json: &Ordered) -> Loaded<'_, &[(String, Ordered)]> {
+pub(super) fn members(json: &Ordered) -> LoadResult<'_, &[(String, Ordered)]> {
     let Ordered::Object(members) = json else {
         return refuse(json, "must be an object");
     };
@@ -200,7 +201,7 @@ fn percent_decoded(text: &str) -> Option<String> {
 }
 
 /// The value of a keyword in each part that has it.
-pub(super) fn all<'a>(parts: &[Part<'a>], keyword: &str) -> Vec<&'a Ordered> {
+pub(super) fn all<'a>(parts: &[SchemaPart<'a>], keyword: &str) -> Vec<&'a Ordered> {
     parts.iter().filter_map(|it| it.json.get(keyword)).collect()
 }
 
@@ -212,7 +213,7 @@ pub(super) fn text<'a>(json: &'a Ordered, keyword: &str) -> Option<&'a str> {
 }
 
 /// The items of a keyword that must be a list if it is there.
-pub(super) fn list<'a>(json: &'a Ordered, keyword: &str) -> Loaded<'a, &'a [Ordered]> {
+pub(super) fn list<'a>(json: &'a Ordered, keyword: &str) -> LoadResult<'a, &'a [Ordered]> {
     match json.get(keyword) {
         None => Ok(&[]),
         Some(Ordered::List(items)) => Ok(items),
@@ -220,19 +221,19 @@ pub(super) fn list<'a>(json: &'a Ordered, keyword: &str) -> Loaded<'a, &'a [Orde
     }
 }
 
-pub(super) fn string(json: &Ordered) -> Loaded<'_, &str> {
+pub(super) fn string(json: &Ordered) -> LoadResult<'_, &str> {
     match json {
         Ordered::Text(text) => Ok(text),
         _ => refuse(json, "must be a string"),
     }
 }
 
-pub(super) fn number(json: &Ordered) -> Loaded<'_, Number> {
+pub(super) fn number(json: &Ordered) -> LoadResult<'_, Number> {
     let number = match json {
         Ordered::Number(text) => parse_number(text),
         _ => None,
     };
-    number.ok_or_else(|| Fault::at(json, "must be a number of ordinary size"))
+    number.ok_or_else(|| LoadFault::at(json, "must be a number of ordinary size"))
 }
 
 /// An integer exactly, and any other number as the nearest float.

@@ -8,12 +8,12 @@ use repair_grammar::{self as grammar, RuleKind, computing_order};
 
 use super::attribute::{self, Attributes, Written};
 use super::expression::Expressions;
-use super::fault::{Fault, Loaded, refuse};
+use super::fault::{LoadFault, LoadResult, refuse};
 use super::fields::{FieldTypes, may_be_null};
 use super::fit::fit;
 use super::unions::tag_unions;
 use crate::schema::declaration::{Core, Field, Form, Record, Type};
-use crate::schema::pattern::Compiler;
+use crate::schema::pattern::PatternCompiler;
 use crate::schema::rules::{Computed, Grounded, Sign, When};
 use crate::schema::{Constant, Expr, Rule, Shared};
 
@@ -50,7 +50,7 @@ impl Placed {
     }
 
     /// Refuses an attribute that has no place where it stands.
-    pub fn require<'a>(&self, written: &Written<'a>) -> Loaded<'a, ()> {
+    pub fn require<'a>(&self, written: &Written<'a>) -> LoadResult<'a, ()> {
         let attributes = &written.attributes;
         let is_on_property = self.on_properties.contains(&address(written));
         let may_be_on_property =
@@ -88,8 +88,8 @@ pub(super) fn place_all<'a>(
     records: &[OfRecord<'a>],
     placed: &Placed,
     types: &mut [Type],
-    patterns: &mut Compiler,
-) -> Loaded<'a, ()> {
+    patterns: &mut PatternCompiler,
+) -> LoadResult<'a, ()> {
     for record in records {
         record.mark_computed(&mut types[record.index].body.records_mut()[0])?;
     }
@@ -110,7 +110,7 @@ pub(super) fn place_all<'a>(
 
 impl<'a> OfRecord<'a> {
     /// Gives each computed field a blank formula, by which the other expressions know it for one.
-    fn mark_computed(&self, record: &mut Record) -> Loaded<'a, ()> {
+    fn mark_computed(&self, record: &mut Record) -> LoadResult<'a, ()> {
         let mut sources: Vec<Option<&Written<'a>>> = vec![None; record.fields.len()];
         for (index, written) in &self.of_fields {
             if written.attributes.computed.is_some() && sources[*index].replace(written).is_some() {
@@ -142,8 +142,8 @@ impl<'a> OfRecord<'a> {
         fields: FieldTypes<'_>,
         target: &mut Record,
         placed: &Placed,
-        patterns: &mut Compiler,
-    ) -> Loaded<'a, ()> {
+        patterns: &mut PatternCompiler,
+    ) -> LoadResult<'a, ()> {
         let own = self.own.iter().flat_map(|attributes| &attributes.strings);
         // A check on a property that is an object is that object's own.
         let of_fields = self.of_fields.iter().map(|(_, written)| written);
@@ -154,12 +154,12 @@ impl<'a> OfRecord<'a> {
                 let check = Expressions::new(fields, &written.tokens).check(check);
                 target
                     .checks
-                    .push(check.map_err(|why| Fault::at(written.at, why))?);
+                    .push(check.map_err(|why| LoadFault::at(written.at, why))?);
             }
         }
         for (index, written) in &self.of_fields {
             let placed = place_on_field(written, fields, &mut target.fields[*index], patterns);
-            placed.map_err(|why| Fault::at(written.at, why))?;
+            placed.map_err(|why| LoadFault::at(written.at, why))?;
         }
         if self.own.iter().any(|attributes| attributes.grounds_fields) {
             self.ground_fields(target, fields.types);
@@ -199,7 +199,7 @@ fn place_on_field(
     written: &Written<'_>,
     fields: FieldTypes<'_>,
     field: &mut Field,
-    patterns: &mut Compiler,
+    patterns: &mut PatternCompiler,
 ) -> Result<(), String> {
     let expressions = Expressions::new(fields, &written.tokens);
     let attributes = &written.attributes;
@@ -242,7 +242,7 @@ fn place_on_field(
 fn conditional(
     written: &grammar::Rule,
     expressions: Expressions<'_>,
-    patterns: &mut Compiler,
+    patterns: &mut PatternCompiler,
 ) -> Result<Option<Rule>, String> {
     let RuleKind::When(condition, inner) = &written.kind else {
         return attribute::rule(written, patterns);

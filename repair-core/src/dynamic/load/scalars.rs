@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
-use super::fault::{Fault, Loaded, refuse};
+use super::fault::{LoadFault, LoadResult, refuse};
 use super::fit::keeps;
 use super::javascript::in_rust_syntax;
 use super::keywords::{OF_PYDANTIC, is_of_numbers};
-use super::loader::{Loader, Value, type_description};
-use super::parts::{Part, all, members, number, string, text};
+use super::loader::{LoadedValue, Loader, type_description};
+use super::parts::{SchemaPart, all, members, number, string, text};
 use crate::json::{Number, Ordered};
 use crate::schema::declaration::{Body, Enum, Form, Record, Style};
 use crate::schema::rules::{Counts, Formatted, Length, MaxDigits, MultipleOf, OneOf, Range, Regex};
@@ -43,7 +43,11 @@ const UNENFORCED: [&str; 9] = [
 ];
 
 impl<'a> Loader<'a> {
-    pub(super) fn scalar(&mut self, parts: &[Part<'a>], name: &str) -> Loaded<'a, Value> {
+    pub(super) fn scalar(
+        &mut self,
+        parts: &[SchemaPart<'a>],
+        name: &str,
+    ) -> LoadResult<'a, LoadedValue> {
         match name {
             "null" => Ok(Form::Unit.into()),
             "boolean" => Ok(Form::Bool.into()),
@@ -55,10 +59,10 @@ impl<'a> Loader<'a> {
     /// Those of the `allowed` values that are of the JSON type `name` and keep its rules.
     pub(super) fn among(
         &mut self,
-        parts: &[Part<'a>],
+        parts: &[SchemaPart<'a>],
         name: &str,
         allowed: &[&'a Ordered],
-    ) -> Loaded<'a, Option<Value>> {
+    ) -> LoadResult<'a, Option<LoadedValue>> {
         let mut own = Vec::new();
         for &json in allowed {
             match (name, json, literal(json)) {
@@ -77,7 +81,7 @@ impl<'a> Loader<'a> {
             return Ok(None);
         }
         let mut value = self.scalar(parts, name)?;
-        self.spend(self.text_type, own.len() * value.rules.len(), 0)?;
+        self.count_work(self.text_type, own.len() * value.rules.len(), 0)?;
         own.retain(|literal| value.rules.iter().all(|rule| keeps(literal, rule)));
         if own.is_empty() {
             return Ok(None);
@@ -98,7 +102,7 @@ impl<'a> Loader<'a> {
     }
 
     /// An enum of unit variants.
-    pub(super) fn names(&mut self, parts: &[Part<'a>], mut variants: Vec<Record>) -> Form {
+    pub(super) fn names(&mut self, parts: &[SchemaPart<'a>], mut variants: Vec<Record>) -> Form {
         let mut seen = HashSet::new();
         variants.retain(|variant| seen.insert(variant.name.clone()));
         let declared = Enum {
@@ -110,15 +114,15 @@ impl<'a> Loader<'a> {
         self.define(parts, Body::Enum(declared))
     }
 
-    pub(super) fn regex(&mut self, source: &str, at: &'a Ordered) -> Loaded<'a, Rule> {
+    pub(super) fn regex(&mut self, source: &str, at: &'a Ordered) -> LoadResult<'a, Rule> {
         let pattern = self.patterns.pattern(&in_rust_syntax(source));
         Ok(Rule::Regex(Regex(
-            pattern.map_err(|why| Fault::at(at, why))?,
+            pattern.map_err(|why| LoadFault::at(at, why))?,
         )))
     }
 
-    fn text(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Value> {
-        let mut value = Value::new(Form::Text, length(parts, &CHARACTERS)?);
+    fn text(&mut self, parts: &[SchemaPart<'a>]) -> LoadResult<'a, LoadedValue> {
+        let mut value = LoadedValue::new(Form::Text, length(parts, &CHARACTERS)?);
         let patterns = all(parts, "pattern");
         for &json in &patterns {
             let source = string(json)?;
@@ -184,7 +188,7 @@ impl<'a> Loader<'a> {
 }
 
 /// Refuses a keyword for numbers that is meant for a string, such as a bound on a date.
-fn refuse_bounds_on_text<'a>(parts: &[Part<'a>]) -> Loaded<'a, ()> {
+fn refuse_bounds_on_text<'a>(parts: &[SchemaPart<'a>]) -> LoadResult<'a, ()> {
     for part in parts {
         let is_of_string = text(part.json, "type") == Some("string");
         for (key, value) in members(part.json)? {
@@ -224,8 +228,12 @@ fn digit_rules(pattern: &str) -> Vec<Rule> {
             .ok()
             .filter(|count: &u8| *count <= MAX_DIGITS)
     };
-    let whole = (pattern.strip_prefix(r"(?:\d{0,")).and_then(|it| count(it.split_once('}')?.0));
-    let places = (pattern.trim_end_matches(')').strip_suffix("}0*$"))
+    let whole = pattern
+        .strip_prefix(r"(?:\d{0,")
+        .and_then(|it| count(it.split_once('}')?.0));
+    let places = pattern
+        .trim_end_matches(')')
+        .strip_suffix("}0*$")
         .and_then(|it| count(it.rsplit_once(r"\d{0,")?.1));
     digit_limits(whole, places)
 }
@@ -241,7 +249,7 @@ fn digit_limits(whole: Option<u8>, places: Option<u8>) -> Vec<Rule> {
 }
 
 /// The rules of pydantic's `max_digits` and `decimal_places`.
-fn declared_digit_rules(schema: &Ordered) -> Loaded<'_, Vec<Rule>> {
+fn declared_digit_rules(schema: &Ordered) -> LoadResult<'_, Vec<Rule>> {
     let count = |json| match u8::try_from(count(json)?) {
         Ok(count) if count <= MAX_DIGITS => Ok(count),
         _ => refuse(json, format!("must be at most {MAX_DIGITS}")),
@@ -257,7 +265,7 @@ fn declared_digit_rules(schema: &Ordered) -> Loaded<'_, Vec<Rule>> {
     Ok(digit_limits(whole, places))
 }
 
-fn numeric<'a>(parts: &[Part<'a>], is_integer: bool) -> Loaded<'a, Value> {
+fn numeric<'a>(parts: &[SchemaPart<'a>], is_integer: bool) -> LoadResult<'a, LoadedValue> {
     let mut min = Number::signed(i64::MIN.into());
     let mut max = Number::unsigned(u64::MAX.into());
     let mut rules = Vec::new();
@@ -273,7 +281,7 @@ fn numeric<'a>(parts: &[Part<'a>], is_integer: bool) -> Loaded<'a, Value> {
         rules.extend(declared_digit_rules(part.json)?);
     }
     for json in [all(parts, "multipleOf"), all(parts, "multiple_of")].concat() {
-        let step = MultipleOf::new(number(json)?).map_err(|why| Fault::at(json, why))?;
+        let step = MultipleOf::new(number(json)?).map_err(|why| LoadFault::at(json, why))?;
         rules.push(Rule::MultipleOf(step));
     }
     let mut rules = Range::ALL.joined(&rules);
@@ -305,14 +313,14 @@ fn numeric<'a>(parts: &[Part<'a>], is_integer: bool) -> Loaded<'a, Value> {
     } else {
         Form::Double
     };
-    Ok(Value::new(form, rules))
+    Ok(LoadedValue::new(form, rules))
 }
 
 fn bounds<'a>(
     json: &'a Ordered,
     inclusive: &str,
     exclusive: &str,
-) -> Loaded<'a, Vec<Bound<Number>>> {
+) -> LoadResult<'a, Vec<Bound<Number>>> {
     let within = json.get(inclusive).map(number).transpose()?;
     Ok(match json.get(exclusive) {
         // Draft 4 and OpenAPI 3.0 make it a flag on the other keyword.
@@ -348,7 +356,7 @@ pub(super) const KEYS: SizeKeywords = SizeKeywords {
     max: "maxProperties",
 };
 
-fn count(json: &Ordered) -> Loaded<'_, usize> {
+fn count(json: &Ordered) -> LoadResult<'_, usize> {
     match number(json)? {
         count if count.is_whole() && count.to_f64() >= 0.0 => {
             Ok(Counts::within(Included(count), Unbounded).min)
@@ -357,10 +365,13 @@ fn count(json: &Ordered) -> Loaded<'_, usize> {
     }
 }
 
-pub(super) fn counts<'a>(parts: &[Part<'a>], keywords: &SizeKeywords) -> Loaded<'a, Counts> {
+pub(super) fn counts<'a>(
+    parts: &[SchemaPart<'a>],
+    keywords: &SizeKeywords,
+) -> LoadResult<'a, Counts> {
     // After a validator, pydantic writes the size of a map with the keywords of a string.
     let limits = |keyword, of_strings| {
-        let is_of_type = |it: &&Part<'_>| text(it.json, "type") == Some(keywords.json_type);
+        let is_of_type = |it: &&SchemaPart<'_>| text(it.json, "type") == Some(keywords.json_type);
         let misnamed = parts
             .iter()
             .filter(is_of_type)
@@ -385,7 +396,10 @@ pub(super) fn counts<'a>(parts: &[Part<'a>], keywords: &SizeKeywords) -> Loaded<
 }
 
 /// The rule on a length, if there is one.
-pub(super) fn length<'a>(parts: &[Part<'a>], keywords: &SizeKeywords) -> Loaded<'a, Vec<Rule>> {
+pub(super) fn length<'a>(
+    parts: &[SchemaPart<'a>],
+    keywords: &SizeKeywords,
+) -> LoadResult<'a, Vec<Rule>> {
     let counts = counts(parts, keywords)?;
     let is_bounded = counts.min > 0 || counts.max.is_some();
     Ok(Vec::from_iter(

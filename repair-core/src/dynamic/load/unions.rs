@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::fault::Loaded;
+use super::fault::LoadResult;
 use super::keywords::OF_PYDANTIC;
-use super::loader::{Loader, Value, type_description};
-use super::parts::{Part, all, list, text};
+use super::loader::{LoadedValue, Loader, type_description};
+use super::parts::{SchemaPart, all, list, text};
 use crate::issue::quoted;
 use crate::json::Ordered;
 use crate::schema::Rule;
@@ -14,8 +14,11 @@ use crate::schema::declaration::{
 };
 
 impl<'a> Loader<'a> {
-    /// The arms of the first union that is not yet taken apart, and whether it is a `oneOf`.
-    pub(super) fn arms(&mut self, parts: &[Part<'a>]) -> Loaded<'a, Option<(Vec<Value>, bool)>> {
+    /// The arms of the first union for which no arm is chosen yet, and whether it is a `oneOf`.
+    pub(super) fn arms(
+        &mut self,
+        parts: &[SchemaPart<'a>],
+    ) -> LoadResult<'a, Option<(Vec<LoadedValue>, bool)>> {
         let next = parts.iter().enumerate().find_map(|(index, part)| {
             let keywords = ["anyOf", "oneOf"].into_iter();
             let mut keywords = keywords.filter(|keyword| part.json.get(keyword).is_some());
@@ -27,7 +30,8 @@ impl<'a> Loader<'a> {
         let mut around = parts.to_vec();
         around[index].unions_taken += 1;
         for part in &mut around {
-            (part.is_told, part.name) = (true, None);
+            part.is_described_outside = true;
+            part.name = None;
         }
         if !is_more_than(&around[index], keyword) {
             around.remove(index);
@@ -35,7 +39,7 @@ impl<'a> Loader<'a> {
         let mut arms = Vec::new();
         for arm in list(parts[index].json, keyword)? {
             for part in &around {
-                self.spend(part.json, 0, 0)?;
+                self.count_work(part.json, 0, 0)?;
             }
             let mut own = self.parts_of_arm(arm, &parts[index])?;
             require_tags(&parts[index], &mut own);
@@ -46,11 +50,11 @@ impl<'a> Loader<'a> {
 
     pub(super) fn union(
         &mut self,
-        parts: &[Part<'a>],
-        mut arms: Vec<Value>,
+        parts: &[SchemaPart<'a>],
+        mut arms: Vec<LoadedValue>,
         exclusive: bool,
-    ) -> Option<Value> {
-        let is_null = |arm: &&Value| matches!(arm.form, Form::Unit | Form::Optional(_));
+    ) -> Option<LoadedValue> {
+        let is_null = |arm: &&LoadedValue| matches!(arm.form, Form::Unit | Form::Optional(_));
         let nulls = arms.iter().filter(is_null).count();
         let is_nullable = nulls == 1 || (nulls > 1 && !exclusive);
         // In a `oneOf`, a null also fits an arm that takes any value, and then fits two.
@@ -68,7 +72,7 @@ impl<'a> Loader<'a> {
         }
         join_decimal(&mut arms);
         self.join_names(parts, &mut arms, exclusive);
-        let mut value = match <[Value; 1]>::try_from(arms) {
+        let mut value = match <[LoadedValue; 1]>::try_from(arms) {
             Ok([only]) => only,
             Err(arms) if arms.is_empty() => return is_nullable.then(|| Form::Unit.into()),
             Err(arms) => self.untagged(parts, arms, exclusive),
@@ -79,10 +83,15 @@ impl<'a> Loader<'a> {
         Some(value)
     }
 
-    fn untagged(&mut self, parts: &[Part<'a>], arms: Vec<Value>, exclusive: bool) -> Value {
+    fn untagged(
+        &mut self,
+        parts: &[SchemaPart<'a>],
+        arms: Vec<LoadedValue>,
+        exclusive: bool,
+    ) -> LoadedValue {
         let declared = Enum {
             description: type_description(parts),
-            variants: arms.into_iter().map(Value::into_newtype).collect(),
+            variants: arms.into_iter().map(LoadedValue::into_newtype).collect(),
             exclusive,
             ..Enum::default()
         };
@@ -90,8 +99,13 @@ impl<'a> Loader<'a> {
     }
 
     /// Makes one enum of the arms that are bare names, so that one issue lists them all.
-    fn join_names(&mut self, parts: &[Part<'a>], arms: &mut Vec<Value>, exclusive: bool) {
-        let names = |arm: &Value| match arm.form {
+    fn join_names(
+        &mut self,
+        parts: &[SchemaPart<'a>],
+        arms: &mut Vec<LoadedValue>,
+        exclusive: bool,
+    ) {
+        let names = |arm: &LoadedValue| match arm.form {
             Form::Named(index) if arm.rules.is_empty() => match &self.types[index].body {
                 Body::Enum(it) if it.is_names() && it.tagged > 0 => Some(&it.variants),
                 _ => None,
@@ -125,7 +139,7 @@ impl<'a> Loader<'a> {
 }
 
 /// A `discriminator` chooses the arm by a key, so that key must be there even if it has a default.
-fn require_tags<'a>(union: &Part<'a>, arm: &mut [Part<'a>]) {
+fn require_tags<'a>(union: &SchemaPart<'a>, arm: &mut [SchemaPart<'a>]) {
     let discriminator = union.json.get("discriminator");
     let own = discriminator.and_then(|it| text(it, "propertyName"));
     let is_required = |tag: &str| {
@@ -143,13 +157,13 @@ fn require_tags<'a>(union: &Part<'a>, arm: &mut [Part<'a>]) {
 
 /// Whether a part shapes its value by more than this union. If not, its arms are the same types
 /// here as wherever else they are used.
-fn is_more_than(part: &Part<'_>, union: &str) -> bool {
+fn is_more_than(part: &SchemaPart<'_>, union: &str) -> bool {
     part.shaping_keywords().any(|keyword| keyword != union) || part.attributes.has_checks()
 }
 
 /// pydantic's bounded `int | float` is one number, so that an issue names the bound and not the type.
-fn join_numbers(arms: &mut Vec<Value>) {
-    let rules = |arm: &Value| Vec::from_iter(arm.rules.iter().map(stored));
+fn join_numbers(arms: &mut Vec<LoadedValue>) {
+    let rules = |arm: &LoadedValue| Vec::from_iter(arm.rules.iter().map(stored));
     if let Some(of_number) = arms
         .iter()
         .find(|arm| matches!(arm.form, Form::Double))
@@ -165,7 +179,7 @@ fn stored(rule: &Rule) -> Option<String> {
 }
 
 /// A number, or a string that spells one, is one decimal under the rules of both.
-fn join_decimal(arms: &mut Vec<Value>) {
+fn join_decimal(arms: &mut Vec<LoadedValue>) {
     let text = arms
         .iter()
         .position(|arm| matches!(arm.form, Form::DecimalText));
@@ -223,7 +237,7 @@ fn tagged(union: &Enum, types: &[Type]) -> Option<Enum> {
         let mut variant = Record::clone(record);
         variant.name.clone_from(name);
         variant.description = arm.description.clone().or(variant.description);
-        // The enum takes the key. The field stays, so that the record's checks find theirs.
+        // The enum reads the tag. Its field stays, so that the positions in checks still hold.
         for field in variant.fields.iter_mut().filter(|field| field.name == *tag) {
             field.missing = Missing::Default(quoted(name));
         }

@@ -10,7 +10,7 @@ use crate::validate::written;
 
 #[derive(Default)]
 pub(super) enum Datum<'r> {
-    /// An issue says why.
+    /// A value that could not be read. An issue has been reported for it.
     #[default]
     Unread,
     /// A value that could not be built, with the parts that checks can still run on.
@@ -18,7 +18,7 @@ pub(super) enum Datum<'r> {
     /// A field that is not there, and has no default.
     Omitted,
     Json(Value),
-    /// With the JSON that it is given as.
+    /// The number for rules and checks, and the JSON that the record gets for it.
     Number(Number, Value),
     Moment(Moment),
     List(Vec<Datum<'r>>),

@@ -24,12 +24,13 @@ use crate::validate::{rules, types, written};
 /// How many forms may be open at once, so that a 2 MiB stack holds them all in a debug build.
 const MAX_DEPTH: usize = 300;
 
-/// Reads the named type with this index.
+/// Reads the named type with this index. It is a pointer, so that this file need not import `named`.
 pub(super) type ReadNamed =
-    for<'r> fn(Scope<'r>, usize, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<Datum<'r>>;
+    for<'r> fn(FormReader<'r>, usize, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<Datum<'r>>;
 
+/// Reads a value by its `Form`, where a derived type would have code for it.
 #[derive(Clone, Copy)]
-pub(super) struct Scope<'r> {
+pub(super) struct FormReader<'r> {
     pub types: &'r [Type],
     pub records: &'r [Vec<Record<'r>>],
     pub read_named: ReadNamed,
@@ -40,7 +41,7 @@ pub(super) struct Scope<'r> {
     pub depth: usize,
 }
 
-impl<'r> Scope<'r> {
+impl<'r> FormReader<'r> {
     pub fn read(
         mut self,
         form: &'r Form,

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use self::forms::Scope;
+use self::forms::FormReader;
 use crate::issue::Issues;
 use crate::json::syntax::Json;
 use crate::schema::Schema;
@@ -57,7 +57,7 @@ pub(super) fn read_declared(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
 ) -> Read<Value> {
-    let datum = Scope::new(schema).read(&schema.declaration().root, json, at, reader);
+    let datum = FormReader::new(schema).read(&schema.declaration().root, json, at, reader);
     datum.to_json().ok_or(Remains::NOTHING)
 }
 

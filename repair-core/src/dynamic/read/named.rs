@@ -4,16 +4,14 @@ use std::any::TypeId;
 use std::ptr;
 
 use super::datum::Datum;
-use super::forms::Scope;
+use super::forms::FormReader;
 use crate::issue::Code;
 use crate::json::Number;
 use crate::json::syntax::{Json, Tree, Value};
-use crate::schema::Expr;
-use crate::schema::Form;
 use crate::schema::declaration::{self, Body, Missing};
 use crate::schema::record::{Enum, Record};
 use crate::schema::rules::Computed;
-use crate::schema::{Schema, Style};
+use crate::schema::{Expr, Form, Schema, Style};
 use crate::validate::ReadOptions;
 use crate::validate::check;
 use crate::validate::derived::{Fields, Slot, one_of, read_positions, read_unit, read_variants};
@@ -32,12 +30,12 @@ struct RecordPair<'r> {
     declared: &'r declaration::Record,
 }
 
-impl<'r> Scope<'r> {
+impl<'r> FormReader<'r> {
     pub fn new(schema: &'r Schema) -> Self {
         Self {
             types: &schema.declaration().types,
             records: schema.records(),
-            read_named: |scope, index, json, at, reader| scope.named(index, json, at, reader),
+            read_named: |forms, index, json, at, reader| forms.named(index, json, at, reader),
             is_standard: false,
             is_default: false,
             depth: 0,
@@ -211,7 +209,7 @@ impl<'r> Scope<'r> {
         inherits: bool,
     ) -> DeclaredFieldReader<'r> {
         DeclaredFieldReader {
-            scope: self,
+            forms: self,
             field,
             inherits,
         }
@@ -264,22 +262,22 @@ fn bound_number_in_text(
 }
 
 struct DeclaredFieldReader<'r> {
-    scope: Scope<'r>,
+    forms: FormReader<'r>,
     field: &'r declaration::Field,
-    /// Whether the rules of its record reach it.
+    /// Whether the rules on the record apply to this field, as they do to the value of a `Cited`.
     inherits: bool,
 }
 
 impl<'r> Way<Datum<'r>> for DeclaredFieldReader<'r> {
     fn read(&self, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Datum<'r>> {
         let at = if self.inherits { &at.inheriting() } else { at };
-        Ok(self.scope.read(&self.field.form, json, at, reader))
+        Ok(self.forms.read(&self.field.form, json, at, reader))
     }
 
     fn default(&self) -> Option<Datum<'r>> {
         match &self.field.missing {
             Missing::Refused | Missing::Null => None,
-            Missing::Default(text) if !self.scope.is_default => {
+            Missing::Default(text) if !self.forms.is_default => {
                 Some(self.read_default(text).unwrap_or(Datum::Omitted))
             }
             Missing::Default(_) | Missing::Omitted => Some(Datum::Omitted),
@@ -296,27 +294,27 @@ impl<'r> Way<Datum<'r>> for DeclaredFieldReader<'r> {
 }
 
 impl<'r> DeclaredFieldReader<'r> {
-    /// In a JSON Schema a default is an annotation, so one that is not valid is none.
+    /// In a JSON Schema a default is an annotation, so an invalid one is ignored.
     fn read_default(&self, text: &str) -> Option<Datum<'r>> {
         let Self {
-            mut scope, field, ..
+            mut forms, field, ..
         } = *self;
-        scope.is_default = true;
+        forms.is_default = true;
         let mut options = ReadOptions::new();
-        options.strict = scope.is_standard;
+        options.strict = forms.is_standard;
         let tree = Tree::parse(text, options.syntax()).ok()?;
         let mut reader = Reader::new(&options);
-        let rules = if scope.is_standard {
+        let rules = if forms.is_standard {
             &field.rules[..]
         } else {
             &[]
         };
-        let datum = scope.read(
+        let datum = forms.read(
             &field.form,
             tree.root(),
             &Place::root().inside(rules),
             &mut reader,
         );
-        (datum.is_built() && (!scope.is_standard || reader.tally.faults == 0)).then_some(datum)
+        (datum.is_built() && (!forms.is_standard || reader.tally.faults == 0)).then_some(datum)
     }
 }

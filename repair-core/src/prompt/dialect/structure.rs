@@ -83,7 +83,7 @@ impl Writer<'_> {
         draft.description = node.description.clone().or(draft.description);
         draft
             .notes
-            .extend(self.schema.site(&node.shape, &node.rules).notes());
+            .extend(self.schema.rule_context(&node.shape, &node.rules).notes());
         draft.is_conflict_flag |= node.is_conflict_flag();
         Ok(draft)
     }

@@ -18,11 +18,11 @@ impl Constraint for Computed {
         format!("must be {}", self.0)
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         None
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         json.set("readOnly", true);
         append(json, [format!("Computed as {}.", self.0)]);
     }

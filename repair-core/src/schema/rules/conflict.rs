@@ -16,11 +16,11 @@ impl Constraint for Conflict {
         "the source contradicts itself".to_owned()
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         Some("true if the source contradicts itself".to_owned())
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         append(json, ["True if the source contradicts itself.".to_owned()]);
     }
 

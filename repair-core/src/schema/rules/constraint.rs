@@ -4,7 +4,7 @@ use super::Sign;
 use crate::issue::Code;
 use crate::json::{Number, Ordered};
 use crate::schema::fingerprint::Digest;
-use crate::schema::{Family, Kind, Site};
+use crate::schema::{Family, Kind, RuleContext};
 
 /// No item has a default, so that a rule cannot leave one out.
 pub(crate) trait Constraint {
@@ -19,10 +19,10 @@ pub(crate) trait Constraint {
     fn expectation(&self, subject: Subject<'_>) -> String;
 
     /// What the prompt says, in a few words.
-    fn note(&self, site: Site<'_>) -> Option<String>;
+    fn note(&self, context: RuleContext<'_>) -> Option<String>;
 
     /// Adds the rule to the value's JSON Schema, as words in its description if need be.
-    fn add_keywords(&self, json: &mut Ordered, site: Site<'_>);
+    fn add_keywords(&self, json: &mut Ordered, context: RuleContext<'_>);
 
     /// Dead letters store fingerprints, so what a released rule writes here never changes.
     fn fingerprint(&self, digest: &mut Digest);

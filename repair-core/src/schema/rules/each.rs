@@ -19,20 +19,20 @@ impl Constraint for Each {
         String::new()
     }
 
-    fn note(&self, site: Site<'_>) -> Option<String> {
-        let site = self.inside(site)?;
-        let rules = Range::ALL.joined(site.rules);
-        let notes: Vec<_> = rules.iter().filter_map(|rule| rule.note(site)).collect();
+    fn note(&self, context: RuleContext<'_>) -> Option<String> {
+        let context = self.inside(context)?;
+        let rules = Range::ALL.joined(context.rules);
+        let notes: Vec<_> = rules.iter().filter_map(|rule| rule.note(context)).collect();
         (!notes.is_empty()).then(|| format!("each: {}", notes.join(", ")))
     }
 
     /// The elements of a named list are out of reach, so their rules stand beside the `$ref`.
     /// Any other list writes them with its elements.
-    fn add_keywords(&self, json: &mut Ordered, site: Site<'_>) {
-        let (Shape::Ref(_), Some(inside)) = (site.shape, self.inside(site)) else {
+    fn add_keywords(&self, json: &mut Ordered, context: RuleContext<'_>) {
+        let (Shape::Ref(_), Some(inside)) = (context.shape, self.inside(context)) else {
             return;
         };
-        let keyword = match site.target() {
+        let keyword = match context.target() {
             Shape::Map { .. } => "additionalProperties",
             _ => "items",
         };
@@ -50,11 +50,11 @@ impl Constraint for Each {
 }
 
 impl Each {
-    fn inside<'a>(&'a self, site: Site<'a>) -> Option<Site<'a>> {
-        Some(Site {
-            shape: site.element()?,
+    fn inside<'a>(&'a self, context: RuleContext<'a>) -> Option<RuleContext<'a>> {
+        Some(RuleContext {
+            shape: context.element()?,
             rules: &self.0,
-            ..site
+            ..context
         })
     }
 }

@@ -17,11 +17,11 @@ impl Constraint for Example {
         String::new()
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         Some(format!("e.g. {}", self.0))
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         json.set("examples", Ordered::list([&self.0]));
     }
 

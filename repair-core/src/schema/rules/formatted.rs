@@ -33,11 +33,11 @@ impl Constraint for Formatted {
         expectation.to_owned()
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         Some(self.0.note().to_owned())
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         if let Some(name) = self.0.standard_name() {
             require(json, "format", name);
         }

@@ -39,8 +39,8 @@ impl Constraint for Grounded {
     }
 
     /// Only a text is copied: a number or a date is written in JSON's way, however it is printed.
-    fn note(&self, site: Site<'_>) -> Option<String> {
-        let note = match site.leaf() {
+    fn note(&self, context: RuleContext<'_>) -> Option<String> {
+        let note = match context.leaf() {
             (Shape::Text(_), format) if !format.is_some_and(Format::is_moment) => "copied in full",
             _ if self.0 == Sign::Abs => "from the document, which may omit its sign",
             _ if self.0 == Sign::Signed => {
@@ -51,7 +51,7 @@ impl Constraint for Grounded {
         Some(note.to_owned())
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         let sign = match self.0 {
             Sign::Plain => "",
             Sign::Abs => ", with either sign",

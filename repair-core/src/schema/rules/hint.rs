@@ -16,11 +16,11 @@ impl Constraint for Hint {
         String::new()
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         None
     }
 
-    fn add_keywords(&self, _: &mut Ordered, _: Site<'_>) {}
+    fn add_keywords(&self, _: &mut Ordered, _: RuleContext<'_>) {}
 
     fn fingerprint(&self, digest: &mut Digest) {
         digest.tagged("hint", [&self.0]);

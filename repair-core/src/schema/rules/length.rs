@@ -44,12 +44,12 @@ impl Constraint for Length {
         format!("{}, not {length}", self.0.expectation(unit))
     }
 
-    fn note(&self, site: Site<'_>) -> Option<String> {
-        (self.0.min > 0 || self.0.max.is_some()).then(|| self.0.words(site.unit()))
+    fn note(&self, context: RuleContext<'_>) -> Option<String> {
+        (self.0.min > 0 || self.0.max.is_some()).then(|| self.0.words(context.unit()))
     }
 
-    fn add_keywords(&self, json: &mut Ordered, site: Site<'_>) {
-        let (fewest, most) = match site.target() {
+    fn add_keywords(&self, json: &mut Ordered, context: RuleContext<'_>) {
+        let (fewest, most) = match context.target() {
             Shape::List(_) | Shape::Tuple(_) => ("minItems", "maxItems"),
             Shape::Map { .. } => ("minProperties", "maxProperties"),
             _ => ("minLength", "maxLength"),

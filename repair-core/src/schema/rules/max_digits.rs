@@ -24,11 +24,11 @@ impl Constraint for MaxDigits {
         format!("must have at most {} digits", self.0)
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         Some(format!("at most {} digits", self.0))
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         append(json, [format!("At most {} digits.", self.0)]);
     }
 

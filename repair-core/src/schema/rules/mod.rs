@@ -25,7 +25,7 @@ pub(crate) use constraint::{Constraint, Ruling, Subject, Unit};
 pub use length::Counts;
 pub use repair_grammar::{Severity, Sign};
 
-use super::Site;
+use super::RuleContext;
 use super::fingerprint::Digest;
 use crate::json::Ordered;
 
@@ -60,12 +60,12 @@ macro_rules! rules {
                 match self { $(Self::$name(rule) => rule.expectation(subject),)+ }
             }
 
-            pub(super) fn note(&self, site: Site<'_>) -> Option<String> {
-                match self { $(Self::$name(rule) => rule.note(site),)+ }
+            pub(super) fn note(&self, context: RuleContext<'_>) -> Option<String> {
+                match self { $(Self::$name(rule) => rule.note(context),)+ }
             }
 
-            pub(super) fn add_keywords(&self, json: &mut Ordered, site: Site<'_>) {
-                match self { $(Self::$name(rule) => rule.add_keywords(json, site),)+ }
+            pub(super) fn add_keywords(&self, json: &mut Ordered, context: RuleContext<'_>) {
+                match self { $(Self::$name(rule) => rule.add_keywords(json, context),)+ }
             }
 
             pub(super) fn fingerprint(&self, digest: &mut Digest) {
@@ -128,5 +128,5 @@ mod prelude {
     pub(super) use crate::json::Ordered;
     pub(super) use crate::schema::fingerprint::Digest;
     pub(super) use crate::schema::keywords::{append, require};
-    pub(super) use crate::schema::{Family, Shared, Site};
+    pub(super) use crate::schema::{Family, RuleContext, Shared};
 }

@@ -30,11 +30,11 @@ impl Constraint for OneOf {
         format!("must be one of {}", listed(&self.0))
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         Some(format!("one of {}", listed(&self.0)))
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         require(json, "enum", Ordered::list(&*self.0));
     }
 

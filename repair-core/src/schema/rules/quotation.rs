@@ -20,11 +20,11 @@ impl Constraint for Quotation {
         "must quote the words of the document that show the value".to_owned()
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         Some("the document's words that show the value".to_owned())
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         require(json, "minLength", 1_usize);
         append(json, ["The words that show the value.".to_owned()]);
     }

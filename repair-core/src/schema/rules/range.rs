@@ -30,11 +30,11 @@ impl Constraint for Range {
         }
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         Some(self.words()).filter(|words| !words.is_empty())
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         let ends = [
             (self.0, "minimum", "exclusiveMinimum"),
             (self.1, "maximum", "exclusiveMaximum"),

@@ -23,13 +23,13 @@ impl Constraint for Regex {
         format!("must match /{}/", self.0.source())
     }
 
-    fn note(&self, site: Site<'_>) -> Option<String> {
+    fn note(&self, context: RuleContext<'_>) -> Option<String> {
         // zod spells out each format as a pattern, whose name tells a model more.
-        let is_needless = self.0.source().len() > 100 && site.leaf().1.is_some();
+        let is_needless = self.0.source().len() > 100 && context.leaf().1.is_some();
         (!is_needless).then(|| format!("matches /{}/", self.0.source()))
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         require(json, "pattern", self.0.source());
     }
 

@@ -18,11 +18,11 @@ impl Constraint for Soft {
         self.1.expectation(subject)
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         None
     }
 
-    fn add_keywords(&self, _: &mut Ordered, _: Site<'_>) {}
+    fn add_keywords(&self, _: &mut Ordered, _: RuleContext<'_>) {}
 
     fn fingerprint(&self, digest: &mut Digest) {
         digest.word(self.0.name());

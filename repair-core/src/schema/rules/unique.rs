@@ -19,11 +19,11 @@ impl Constraint for Unique {
         "must not repeat an item".to_owned()
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         Some("no repeats".to_owned())
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         json.set("uniqueItems", true);
     }
 

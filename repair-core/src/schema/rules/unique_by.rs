@@ -20,11 +20,11 @@ impl Constraint for UniqueBy {
         format!("must not have two items with the same {}", self.dotted())
     }
 
-    fn note(&self, _: Site<'_>) -> Option<String> {
+    fn note(&self, _: RuleContext<'_>) -> Option<String> {
         Some(format!("no two with the same {}", self.dotted()))
     }
 
-    fn add_keywords(&self, json: &mut Ordered, _: Site<'_>) {
+    fn add_keywords(&self, json: &mut Ordered, _: RuleContext<'_>) {
         append(
             json,
             [format!("No two items have the same {}.", self.dotted())],

@@ -19,16 +19,16 @@ impl Constraint for When {
         String::new()
     }
 
-    fn note(&self, site: Site<'_>) -> Option<String> {
+    fn note(&self, context: RuleContext<'_>) -> Option<String> {
         let rules = Range::ALL.joined(&self.1);
-        let notes: Vec<_> = rules.iter().filter_map(|rule| rule.note(site)).collect();
+        let notes: Vec<_> = rules.iter().filter_map(|rule| rule.note(context)).collect();
         // The brackets keep these notes apart from those that always hold.
         (!notes.is_empty()).then(|| format!("(if {}: {})", self.0, notes.join(", ")))
     }
 
     /// JSON Schema has no way to name a value beside this one.
-    fn add_keywords(&self, json: &mut Ordered, site: Site<'_>) {
-        append(json, self.note(site));
+    fn add_keywords(&self, json: &mut Ordered, context: RuleContext<'_>) {
+        append(json, self.note(context));
     }
 
     fn fingerprint(&self, digest: &mut Digest) {

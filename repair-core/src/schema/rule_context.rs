@@ -8,13 +8,13 @@ use crate::json::Ordered;
 
 /// A value with all its rules. The wording of one rule depends on the value's shape and on the others.
 #[derive(Clone, Copy)]
-pub(crate) struct Site<'a> {
+pub(crate) struct RuleContext<'a> {
     pub schema: &'a Schema,
     pub shape: &'a Shape,
     pub rules: &'a [Rule],
 }
 
-impl<'a> Site<'a> {
+impl<'a> RuleContext<'a> {
     /// What the shape and its rules ask of a value beyond its JSON type, as a prompt says it.
     pub fn notes(self) -> Vec<String> {
         self.notes_on(self.rules)
