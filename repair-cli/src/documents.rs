@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, IsTerminal, Read};
 use std::path::{Path, PathBuf};
-use std::{iter, thread};
+use std::{env, iter, thread};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use futures_util::{Stream, stream};
-use repair_core::{Document, Locale, OpenErrorKind, Part};
+use repair_core::{Document, Locale, OpenOptions, Part, Pictures};
 use serde_json::{Map, Value};
 use tokio::sync::mpsc;
 
@@ -20,17 +20,36 @@ const STANDARD_INPUT: &str = "-";
 const MAX_LINE_BYTES: u64 = 64 << 20;
 
 #[derive(Args, Clone)]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Inputs {
-    /// Text, PDF or image files, folders of them, or .jsonl files of {"id", "text"} [default: -,
-    /// which is standard input]
+    /// Text, PDF, image, Office or mail files, folders of them, or .jsonl files of {"id", "text"}
+    /// [default: -, which is standard input]
     #[arg(value_name = "FILE")]
     pub paths: Vec<PathBuf>,
     /// Read every input as JSON Lines of {"id", "text"}, whatever its name
     #[arg(long)]
     jsonl: bool,
-    /// Send a PDF that has no text as it is, to a model that reads scans. Its values are not grounded
-    #[arg(long, help_heading = "Reading")]
+    /// Send a PDF that needs OCR as it is, beside its text, to a model that reads scans
+    #[arg(long, help_heading = "Files")]
     scans: bool,
+    /// Send only the text of an image, to a model that does not see
+    #[arg(long, conflicts_with_all = ["scans", "no_ocr"], help_heading = "Files")]
+    text_only: bool,
+    /// The languages for OCR, as Tesseract names them, such as deu,eng [default: eng]
+    #[arg(
+        long,
+        value_name = "CODES",
+        value_delimiter = ',',
+        help_heading = "Files"
+    )]
+    ocr_language: Vec<String>,
+    /// Run no OCR
+    #[arg(long, conflicts_with = "ocr_language", help_heading = "Files")]
+    no_ocr: bool,
+    #[expect(clippy::doc_markdown, reason = "it is the help text")]
+    /// The password of encrypted PDFs [default: $REPAIR_PASSWORD]
+    #[arg(long, value_name = "TEXT", help_heading = "Files")]
+    password: Option<String>,
     /// The documents' language and country, as in de-CH, which settles 1,250 and 03/04/2026
     #[arg(long, value_name = "TAG", value_parser = locale, help_heading = "Reading")]
     locale: Option<Locale>,
@@ -127,23 +146,38 @@ impl Inputs {
     }
 
     fn open(&self, path: &Path) -> Result<Document> {
+        let options = self.open_options();
         let mut document = if path == STANDARD_INPUT {
-            Document::read(io::stdin()).context("standard input")?
+            Document::read_with(io::stdin(), &options).context("standard input")?
         } else {
-            match Document::open(path) {
-                Err(error) if self.scans && error.kind() == OpenErrorKind::NoText => {
-                    let bytes = fs::read(path)?;
-                    ensure!(bytes.starts_with(b"%PDF-"), error);
-                    Part::pdf(bytes).into()
-                }
-                opened => opened?,
-            }
+            Document::open_with(path, &options)?
         };
         // A recording then fits its text with or without a last line break.
         if let [Part::Text(text)] = &mut *document.parts {
             text.truncate(text.trim_end().len());
         }
         Ok(document)
+    }
+
+    fn open_options(&self) -> OpenOptions {
+        let pictures = match (self.scans, self.text_only) {
+            (true, _) => Pictures::ImagesAndScans,
+            (_, true) => Pictures::None,
+            _ => Pictures::Images,
+        };
+        let options = OpenOptions::new()
+            .pictures(pictures)
+            .languages(&self.ocr_language);
+        let options = if self.no_ocr {
+            options.without_ocr()
+        } else {
+            options
+        };
+        let password = self
+            .password
+            .clone()
+            .or_else(|| env::var("REPAIR_PASSWORD").ok());
+        with(options, password, OpenOptions::password)
     }
 }
 

@@ -70,6 +70,9 @@ pub struct Setup {
     /// The most tokens to spend on one document
     #[arg(long, value_name = "TOKENS", help_heading = "Reading")]
     token_budget: Option<NonZeroU64>,
+    /// Accept grounded values that cannot be checked, since OCR gave no text for an image or a scan
+    #[arg(long, help_heading = "Files")]
+    allow_unchecked: bool,
 
     /// Score each value by its log-probabilities. A gate implies it, unless there are --samples
     #[arg(long, help_heading = "Confidence")]
@@ -147,6 +150,7 @@ impl Setup {
         let is_implied = (needs_scores || gate.is_some()) && self.samples.is_none();
         let mut it = Extractor::new(model)
             .parts_at_once(self.concurrency.into())
+            .allow_unchecked(self.allow_unchecked)
             .confidence(self.confidence || is_implied);
         it = with(it, self.samples, Extractor::samples);
         it = with(it, gate.transpose()?, Extractor::gate);

@@ -47,6 +47,7 @@
 //! | `extractor` (default) | `Extractor`, the `Model` and `Store` traits, the JSONL store, evaluation and review, on tokio |
 //! | `http` (default) | Clients for Anthropic, OpenAI and compatible servers, Azure, Gemini, Ollama and OpenRouter |
 //! | `pdf` | `Document::open`, which reads a PDF's text layer, a text file or an image |
+//! | `files` | The same for scans, by OCR, and for Office files and mail |
 //! | `markup` (default) | Grounding looks through HTML, Markdown and terminal colours |
 //! | `scale_words` (default) | Grounding knows `3,5 Mio.`, `42 lakh` and `12万`, from CLDR |
 //! | `chrono`, `jiff`, `time`, `rust_decimal`, `uuid`, `url`, `indexmap` | Their types as fields |
@@ -147,12 +148,15 @@ pub use dynamic::SchemaError;
 pub use extractor::Extractor;
 #[cfg(feature = "miette")]
 pub use issue::ReplyDiagnostic;
-pub use issue::{Class, Code, Confidence, Evidence, Issue, Issues, Mend, MendKind, Path, Segment};
+pub use issue::{
+    Class, Code, Confidence, Evidence, Issue, Issues, Mend, MendKind, PageBox, Path, Segment,
+};
 #[cfg(feature = "extractor")]
 pub use learn::confidence::Gate;
 pub use message::{Document, Locale, Markup, Mode, Part, Reply, Stop, Token, Turn, Usage};
+pub use message::{Original, SourceFile, Unread, Word};
 #[cfg(feature = "pdf")]
-pub use open::{OpenError, OpenErrorKind};
+pub use open::{OpenError, OpenErrorKind, OpenOptions, Pictures};
 pub use prompt::dialect::{Dialect, InvalidArguments, StrictSchema, Tool, UnsupportedSchema};
 pub use prompt::{DefaultFeedback, Example, Feedback};
 pub use repair::{
@@ -165,5 +169,8 @@ pub use validate::{Cited, Context, Extractable, Parsed, ReadOptions};
 pub use repair_derive::Extractable;
 #[cfg(feature = "schemars")]
 pub use repair_derive::ToSchemars;
+/// The readers behind [`Document::open`], with the trait for OCR engines and the pictures of pages.
+#[cfg(feature = "pdf")]
+pub use repair_files as files;
 #[doc(hidden)]
 pub use validate::private as __private;

@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | Declare a type | [`attributes`], [`types`], [`runtime_schemas`] |
 //! | Know what is accepted | [`reading`], [`spellings`], [`grounding`], [the repair loop](self::loop) |
-//! | Run it | [`providers`], [`pipelines`], [`files`], [`long_documents`], [the `command`](self::command) |
+//! | Run it | [`providers`], [`pipelines`], [`files`], [`office_and_mail`], [`long_documents`], [the `command`](self::command) |
 //! | Keep your own client or agent | [`other_stacks`] |
 //! | Deal with what fails | [`dead_letters`], [`review`], [`review_page`], [`patterns`] |
 //! | Measure and improve | [`evaluation`], [`learning`] |
@@ -29,6 +29,7 @@ pages! {
     dead_letters "dead-letters.md"
     evaluation "evaluation.md"
     files "files.md"
+    office_and_mail "office-and-mail.md"
     glossary "glossary.md"
     grounding "grounding.md"
     learning "learning.md"

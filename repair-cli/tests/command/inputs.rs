@@ -135,6 +135,9 @@ startxref
         .exits(1)
         .says("no text");
     desk.run("extract -s bill.json --scans empty.txt").exits(1);
-    desk.run("extract -s bill.json --scans scan.pdf").exits(0);
+    let unchecked = desk.run("extract -s bill.json --scans scan.pdf").exits(3);
+    assert_eq!(unchecked.column("status"), ["unverified"]);
     assert!(desk.server.requests()[0].body.contains("application/pdf"));
+    desk.run("extract -s bill.json --scans --allow-unchecked scan.pdf")
+        .exits(0);
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::document::outline::{Outline, Shape};
 use crate::issue::Evidence;
-use crate::message::{Document, Part};
+use crate::message::Document;
 
 /// How far an item is taken to reach past a cut.
 const MAX_OVERLAP_LINES: usize = 6;
@@ -54,15 +54,11 @@ impl Excerpt {
             slots.push(Slot { line, span, role });
         }
         let whole = &outline.document;
-        let document = Document {
-            parts: if lines.len() == outline.lines.len() {
-                whole.parts.clone()
-            } else {
-                vec![Part::Text(text)]
-            },
-            id: whole.id.clone(),
-            markup: whole.markup,
-            locale: whole.locale.clone(),
+        let document = if lines.len() == outline.lines.len() {
+            whole.as_excerpt()
+        } else {
+            let place = |slot: &Slot| (outline.lines[slot.line].span.clone(), slot.span.start);
+            outline.words.excerpt(whole, text, slots.iter().map(place))
         };
         Self {
             stretch: outline.span(lines),

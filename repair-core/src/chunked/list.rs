@@ -84,7 +84,10 @@ impl List {
         let mut items = Vec::with_capacity(found.len());
         for find in found {
             match find.content {
-                Ok(item) => {
+                Ok(mut item) => {
+                    for evidence in &mut item.evidence {
+                        self.outline.words.add_boxes(evidence);
+                    }
                     self.is_checked &= find.seat.is_some();
                     items.push((find.at, item));
                 }
@@ -122,10 +125,25 @@ impl List {
         self.failed.sort_by_key(|(at, _)| *at);
         let typed =
             |(_, case): (_, Case<String>)| case.map(|text| self.item.build(&text, &self.options));
+        let unread = self.outline.document.unread().map(|unread| {
+            // What is unread has no text, so it stands where its page begins.
+            let mut lines = self.outline.lines.iter();
+            let first = lines.find(|line| line.page + 1 >= unread.page);
+            let start = first.map_or(self.outline.text.len(), |line| line.span.start);
+            Missed {
+                span: start..start,
+                reason: unread.to_string(),
+            }
+        });
         Listing {
             items,
             failed: self.failed.into_iter().map(typed).collect(),
-            missed: [self.parts.tally.missed(&self.outline), self.unbuilt].concat(),
+            missed: [
+                self.parts.tally.missed(&self.outline),
+                self.unbuilt,
+                unread.collect(),
+            ]
+            .concat(),
             errors: self.run.take_errors(),
             transcript: self.transcript,
             is_checked: self.is_checked,

@@ -9,7 +9,7 @@ use crate::message::{Document, Mode, Reply, Stop, Usage};
 use crate::repair::{Attempt, Case, SecondReading, Status, Transcript};
 use crate::schema::Schema;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The envelope of one escalated or quarantined case: enough to replay it from the letter alone.
 ///
@@ -18,7 +18,7 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Letter {
-    /// The version of the format, now 1.
+    /// The version of the format, now 2.
     #[serde(deserialize_with = "known_version")]
     pub version: u32,
     /// Names the letter. A letter that was stored twice has the same id both times.
@@ -37,7 +37,10 @@ pub struct Letter {
     pub history: Vec<Message>,
     /// What was wrong at the end, as data.
     pub issues: Issues,
-    /// The document, with its id, images and PDFs.
+    /// The rules in `warn(..)` that the record breaks.
+    #[serde(default, skip_serializing_if = "Issues::is_empty")]
+    pub warnings: Issues,
+    /// The document, with its id, images and PDFs, and the [files](Document::files) that it came from.
     pub document: Document,
     /// The type that was asked for.
     pub schema: SchemaId,
@@ -191,7 +194,8 @@ impl Letter {
             raw_prompt: format!("{}\n\n{task}", transcript.system()),
             history,
             issues: Issues::new(),
-            document: transcript.document().clone(),
+            warnings: transcript.warnings().clone(),
+            document: super::size::stored(transcript.document()),
             schema: SchemaId::of(transcript.schema()),
             origin: Some(Origin::of(transcript.schema())),
             model: last_reply.and_then(|reply| reply.model.clone()),

@@ -28,6 +28,7 @@ mod link;
 mod postgres;
 mod redacted;
 pub(crate) mod replayed;
+mod size;
 mod spooled;
 #[cfg(feature = "sqs")]
 mod sqs;
@@ -47,6 +48,7 @@ pub(crate) use letter::{Origin, new_id, now};
 pub use postgres::Postgres;
 pub use redacted::Redacted;
 pub(crate) use replayed::Replayed;
+pub(crate) use size::write_within_limit;
 pub use spooled::{Drained, Spooled};
 #[cfg(feature = "sqs")]
 pub use sqs::Sqs;

@@ -11,6 +11,8 @@ use crate::provider::BoxFuture;
 /// A letter that the hook changes is marked [`redacted`](Letter::redacted), and replay leaves it to
 /// a person. Put this around a [`Spooled`](super::Spooled) store, so that the spool is covered too.
 ///
+/// No hook could redact the [original file](crate::Original), so neither it nor its path is kept.
+///
 /// ```no_run
 /// use repair_core::dead_letter::{Jsonl, Redacted};
 ///
@@ -38,6 +40,7 @@ impl<S: Store> Store for Redacted<S> {
     fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async move {
             let mut copy = letter.clone();
+            copy.drop_originals();
             (self.hook)(&mut copy);
             copy.redacted |= copy != *letter;
             self.store.write(&copy).await
@@ -66,9 +69,11 @@ impl Letter {
     /// Rewrites every text that came from the document or the model, wherever the letter repeats
     /// it: in the prompt, the history, the answers, the record and the issues.
     ///
-    /// Images and PDFs are left as they are. A reply may hold a text with JSON escapes, and issues
+    /// The [original file](crate::Original) is dropped. Images and PDFs among the document's parts
+    /// are left as they are. A reply may hold a text with JSON escapes, and issues
     /// and feedback may hold only its first 80 characters.
     pub fn edit_text(&mut self, edit: impl Fn(&str) -> String) {
+        self.drop_originals();
         let mut texts = vec![&mut self.last_error, &mut self.raw_prompt];
         texts.extend(&mut self.record);
         texts.extend(&mut self.document.id);
@@ -77,6 +82,9 @@ impl Letter {
             if let Part::Text(text) = part {
                 texts.push(text);
             }
+        }
+        for file in &mut self.document.files.0 {
+            texts.extend(file.unread.iter_mut().map(|unread| &mut unread.cause));
         }
         for answer in &mut self.answers {
             texts.push(&mut answer.text);
@@ -105,6 +113,13 @@ impl Letter {
             *text = edit(text);
         }
         self.issues = edited_issues(&self.issues, &edit);
+        self.warnings = edited_issues(&self.warnings, &edit);
+    }
+
+    fn drop_originals(&mut self) {
+        for file in &mut self.document.files.0 {
+            file.original = None;
+        }
     }
 }
 

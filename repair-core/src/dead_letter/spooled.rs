@@ -1,4 +1,4 @@
-use super::{Error, ErrorKind, Filter, Jsonl, Letter, Pass, Store};
+use super::{Error, ErrorKind, Filter, Jsonl, Letter, Pass, Store, write_within_limit};
 use crate::provider::BoxFuture;
 
 /// A store backed by a local file, which takes each letter that the store does not.
@@ -37,7 +37,7 @@ impl<S: Store> Spooled<S> {
         loop {
             match pass.next().await {
                 Ok(None) => return Ok(drained),
-                Ok(Some(letter)) => match self.store.write(&letter).await {
+                Ok(Some(letter)) => match write_within_limit(&self.store, &letter).await {
                     Ok(()) => {
                         pass.settle().await?;
                         drained.moved += 1;
@@ -58,7 +58,7 @@ impl<S: Store> Spooled<S> {
 impl<S: Store> Store for Spooled<S> {
     fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async {
-            let Err(refusal) = self.store.write(letter).await else {
+            let Err(refusal) = write_within_limit(&self.store, letter).await else {
                 return Ok(());
             };
             let spooled = self.spool.write(letter).await;

@@ -31,7 +31,7 @@ pub(crate) use offload::offload;
 pub(crate) use rate_limiter::RateLimiter;
 pub use snapshot::Snapshot;
 
-use crate::dead_letter::{Letter, Store};
+use crate::dead_letter::{Letter, Store, write_within_limit};
 use crate::issue::Issues;
 use crate::message::Document;
 use crate::repair::{Abort, Input, Machine, Need, Outcome, Settings, Transcript};
@@ -121,7 +121,7 @@ impl Driver {
         let (Some(store), Some(letter)) = (&self.store, letter) else {
             return Ok(outcome);
         };
-        match (store.write(&letter).await, outcome.case()) {
+        match (write_within_limit(&**store, &letter).await, outcome.case()) {
             (Err(error), Some(case)) => Err(Error::from(error).with_case(case.untyped())),
             _ => Ok(outcome),
         }

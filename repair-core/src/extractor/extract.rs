@@ -6,7 +6,7 @@ use tracing::Instrument;
 
 use super::Extractor;
 use super::read::read;
-use crate::dead_letter::Letter;
+use crate::dead_letter::{Letter, write_within_limit};
 use crate::driver::{Error, Events, trace};
 use crate::message::Document;
 use crate::provider::{BoxFuture, random};
@@ -102,7 +102,7 @@ impl Extractor {
 
     async fn store_sample(&self, sample: Option<Letter>) {
         if let (Some(store), Some(letter)) = (&self.driver.store, sample)
-            && let Err(error) = store.write(&letter).await
+            && let Err(error) = write_within_limit(&**store, &letter).await
         {
             tracing::warn!(%error, "a record that was drawn for review was not stored");
         }

@@ -51,6 +51,12 @@ pub enum Code {
     LowConfidence,
     /// A rule in `review(..)` is broken. A person decides, and the model is not told.
     NeedsReview,
+    /// A value rests on a word that OCR is not sure of.
+    Illegible,
+    /// A part of the document's file could not be read, and may hold other values.
+    Unread,
+    /// A `grounded` value could not be checked, since the document has a picture without its text.
+    Unchecked,
     /// A later release stored a code that this one does not know.
     #[serde(other)]
     Unknown,
@@ -66,7 +72,7 @@ pub enum Class {
     Structural,
     /// A value breaks a rule.
     Semantic,
-    /// The source lacks a value or contradicts itself, so another attempt could only invent one.
+    /// The source lacks a value, contradicts itself or cannot be read, so another attempt could only invent one.
     AbsentFromSource,
 }
 
@@ -96,6 +102,9 @@ impl Code {
             Self::Disputed => "disputed",
             Self::LowConfidence => "low_confidence",
             Self::NeedsReview => "needs_review",
+            Self::Illegible => "illegible",
+            Self::Unread => "unread",
+            Self::Unchecked => "unchecked",
             Self::Unknown => "unknown",
         }
     }
@@ -122,6 +131,9 @@ impl Code {
             | Self::Disputed
             | Self::LowConfidence
             | Self::NeedsReview
+            | Self::Illegible
+            | Self::Unread
+            | Self::Unchecked
             | Self::Unknown => Class::AbsentFromSource,
         }
     }

@@ -20,7 +20,8 @@ impl Confidence {
         scores.reduce(|lowest, score| Some(lowest?.min(score?)))?
     }
 
-    /// Each value's path and score. A list or object is among them if another answer has more in it.
+    /// Each value's path and score. A list or an object has a score of its own if another of the
+    /// model's answers has more entries in it.
     pub fn iter(&self) -> impl Iterator<Item = (&Path, Option<f64>)> {
         self.0.iter().map(|(path, score)| (path, *score))
     }

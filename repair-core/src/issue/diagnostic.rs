@@ -7,8 +7,8 @@ use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
 
 use super::{Issue, Issues, printable};
 
-/// More labels than this bury the reply.
-const MOST_SHOWN: usize = 50;
+/// With more labels than this, the reply can no longer be read.
+const MAX_SHOWN: usize = 50;
 /// Models write JSON on one long line. It is broken at the first comma past this column.
 const SOFT_WIDTH: usize = 56;
 const HARD_WIDTH: usize = 96;
@@ -43,14 +43,15 @@ impl Issues {
             let span = issue.span()?;
             (!reply.get(span.clone())?.is_empty()).then_some(span)
         };
-        let shown = || self.iter().take(MOST_SHOWN);
+        let shown = || self.iter().take(MAX_SHOWN);
         let edges = shown().filter_map(span_of);
         let mut offsets = edges
             .flat_map(|span| [(span.start, 0), (span.end, 0)])
             .collect();
         let text = lay_out(reply, &mut offsets);
 
-        let (mut labels, mut notes) = (Vec::new(), Vec::new());
+        let mut labels = Vec::new();
+        let mut notes = Vec::new();
         for issue in shown() {
             let Some(span) = span_of(issue) else {
                 notes.push(issue.to_string());
@@ -67,8 +68,8 @@ impl Issues {
                 first_line.map_or(0, str::len),
             ));
         }
-        if self.len() > MOST_SHOWN {
-            notes.push(format!("{} more are not shown", self.len() - MOST_SHOWN));
+        if self.len() > MAX_SHOWN {
+            notes.push(format!("{} more are not shown", self.len() - MAX_SHOWN));
         }
         ReplyDiagnostic {
             reply: NamedSource::new("reply", text),
@@ -79,7 +80,7 @@ impl Issues {
     }
 }
 
-/// The reply as it is shown. Each key of `offsets` gets its place in that text as its value.
+/// The reply as it is shown. Fills in `offsets`, which maps bytes of the reply to bytes of that text.
 fn lay_out(reply: &str, offsets: &mut BTreeMap<usize, usize>) -> String {
     let mut text = String::with_capacity(reply.len());
     let mut offsets = offsets.iter_mut().peekable();

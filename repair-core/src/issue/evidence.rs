@@ -3,7 +3,7 @@ use std::slice;
 
 use serde::{Deserialize, Serialize};
 
-use super::Path;
+use super::{PageBox, Path};
 
 /// Where a `grounded` value stands in the source.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub struct Evidence {
     /// `None` on the first page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     page: Option<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    boxes: Vec<PageBox>,
 }
 
 impl Evidence {
@@ -31,6 +33,7 @@ impl Evidence {
             span: Some(span),
             spans,
             page,
+            boxes: Vec::new(),
         }
     }
 
@@ -40,7 +43,12 @@ impl Evidence {
             span: None,
             spans: Vec::new(),
             page: None,
+            boxes: Vec::new(),
         }
+    }
+
+    pub(crate) fn set_boxes(&mut self, boxes: Vec<PageBox>) {
+        self.boxes = boxes;
     }
 
     /// The value's path.
@@ -65,6 +73,12 @@ impl Evidence {
     /// The page on which the value begins, from 1, or `None` when it is unverified. A form feed ends a page.
     pub fn page(&self) -> Option<usize> {
         self.span.as_ref().map(|_| self.page.unwrap_or(1))
+    }
+
+    /// Where the page shows the value: a box for each line of it. There are none unless the document
+    /// was opened from a PDF or a picture.
+    pub fn boxes(&self) -> &[PageBox] {
+        &self.boxes
     }
 
     /// False when there was no source text to look in, as with an image.

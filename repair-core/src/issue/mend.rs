@@ -58,13 +58,13 @@ impl Mend {
         }
     }
 
-    /// The mend as seen from the value that holds `prefix`.
+    /// The same mend, with `prefix` put before its path.
     pub(crate) fn below(mut self, prefix: &Path) -> Self {
         self.path = prefix.join(&self.path);
         self
     }
 
-    /// Where the change was made, in wire names.
+    /// Where the change was made, with keys as the JSON spells them.
     pub fn path(&self) -> &Path {
         &self.path
     }

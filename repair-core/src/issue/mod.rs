@@ -7,6 +7,7 @@ mod diagnostic;
 mod evidence;
 mod list;
 mod mend;
+mod page_box;
 mod path;
 mod text;
 
@@ -23,8 +24,9 @@ pub use diagnostic::ReplyDiagnostic;
 pub use evidence::Evidence;
 pub use list::Issues;
 pub use mend::{Mend, MendKind};
+pub use page_box::PageBox;
 pub use path::{Path, Segment};
-use text::is_own_excerpt;
+use text::is_short_and_plain;
 pub(crate) use text::{excerpt, printable, quoted};
 
 /// One fault in a reply or a value.
@@ -91,7 +93,7 @@ impl Issue {
     }
 
     pub(crate) fn with_received(mut self, json: String) -> Self {
-        self.received = Some(if is_own_excerpt(&json) {
+        self.received = Some(if is_short_and_plain(&json) {
             json
         } else {
             excerpt(&json)
@@ -104,7 +106,7 @@ impl Issue {
         self
     }
 
-    /// Where the fault is, in wire names.
+    /// Where the fault is, with keys as the JSON spells them.
     pub fn path(&self) -> &Path {
         &self.path
     }

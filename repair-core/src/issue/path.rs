@@ -8,22 +8,22 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::excerpt;
 
-/// The way from the root of a reply to one value, in wire names.
+/// The keys and indexes from the root of a reply to one value. Keys are as the JSON spells them.
 ///
 /// It displays as `line_items.0.sku`, or `root` when empty, and converts from that form. It
 /// serializes as a list of keys and indexes, so that a key with a dot in it survives.
 // Paths share their prefixes: many issues under one long key cost no more than under a short one.
 #[derive(Clone, Default)]
-pub struct Path(Option<Arc<Link>>);
+pub struct Path(Option<Arc<PathNode>>);
 
-struct Link {
+struct PathNode {
     parent: Path,
-    step: Step,
+    segment: OwnedSegment,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Step {
+enum OwnedSegment {
     Key(Cow<'static, str>),
     Index(usize),
 }
@@ -47,13 +47,13 @@ impl Path {
     /// The path of a key in the object at this path.
     #[must_use]
     pub fn key(&self, key: impl Into<Cow<'static, str>>) -> Self {
-        self.then(Step::Key(key.into()))
+        self.child(OwnedSegment::Key(key.into()))
     }
 
     /// The path of an element of the list at this path.
     #[must_use]
     pub fn index(&self, index: usize) -> Self {
-        self.then(Step::Index(index))
+        self.child(OwnedSegment::Index(index))
     }
 
     /// Whether this is the path of the whole reply.
@@ -63,20 +63,28 @@ impl Path {
 
     /// The keys and indexes, from the root down.
     pub fn segments(&self) -> impl DoubleEndedIterator<Item = Segment<'_>> + ExactSizeIterator {
-        self.upwards().collect::<Vec<_>>().into_iter().rev()
+        self.segments_from_leaf()
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
     }
 
     /// Whether this path is `prefix` or lies below it.
     pub fn starts_with(&self, prefix: &Self) -> bool {
-        let extra = self.upwards().count().checked_sub(prefix.upwards().count());
-        extra.is_some_and(|extra| self.upwards().skip(extra).eq(prefix.upwards()))
+        let extra = self
+            .segments_from_leaf()
+            .count()
+            .checked_sub(prefix.segments_from_leaf().count());
+        extra.is_some_and(|extra| {
+            self.segments_from_leaf()
+                .skip(extra)
+                .eq(prefix.segments_from_leaf())
+        })
     }
 
     pub(crate) fn join(&self, below: &Self) -> Self {
-        match (self.is_root(), below.is_root()) {
-            (true, _) => return below.clone(),
-            (_, true) => return self.clone(),
-            _ => {}
+        if self.is_root() {
+            return below.clone();
         }
         below
             .segments()
@@ -88,7 +96,7 @@ impl Path {
 
     /// The path of the list or object that holds this value. The root is its own parent.
     pub(crate) fn parent(&self) -> &Self {
-        self.0.as_ref().map_or(self, |link| &link.parent)
+        self.0.as_ref().map_or(self, |node| &node.parent)
     }
 
     /// This path, and each one above it up to the root.
@@ -96,12 +104,13 @@ impl Path {
         std::iter::successors(Some(self), |path| Some(&path.0.as_ref()?.parent))
     }
 
-    /// The innermost list element on the way, which may be the value itself.
+    /// The innermost list element that holds this value, or the value itself if it is an element.
     pub(crate) fn element(&self) -> Option<&Self> {
         self.ancestry().find(|path| path.is_element())
     }
 
-    /// The outermost list on the way, or else this path. No added or dropped element shifts it.
+    /// The outermost list that holds this value, or else this path. The result has no index, so it
+    /// stays the same when elements are added or dropped.
     pub(crate) fn outside_lists(&self) -> &Self {
         let outermost = self.ancestry().filter(|path| path.is_element()).last();
         outermost.map_or(self, Self::parent)
@@ -110,7 +119,7 @@ impl Path {
     /// The path without its indexes, which the same field of every element shares.
     pub(crate) fn column(&self) -> Self {
         let outside = self.outside_lists();
-        let inside = self.segments().skip(outside.upwards().count());
+        let inside = self.segments().skip(outside.segments_from_leaf().count());
         inside.fold(outside.clone(), |column, segment| match segment {
             Segment::Key(key) => column.key(key.to_owned()),
             Segment::Index(_) => column,
@@ -118,29 +127,29 @@ impl Path {
     }
 
     fn is_element(&self) -> bool {
-        matches!(self.upwards().next(), Some(Segment::Index(_)))
+        matches!(self.segments_from_leaf().next(), Some(Segment::Index(_)))
     }
 
-    fn then(&self, step: Step) -> Self {
+    fn child(&self, segment: OwnedSegment) -> Self {
         let parent = self.clone();
-        Self(Some(Arc::new(Link { parent, step })))
+        Self(Some(Arc::new(PathNode { parent, segment })))
     }
 
-    fn upwards(&self) -> impl Iterator<Item = Segment<'_>> {
-        let links = std::iter::successors(self.0.as_deref(), |link| link.parent.0.as_deref());
-        links.map(|link| match &link.step {
-            Step::Key(key) => Segment::Key(key),
-            Step::Index(index) => Segment::Index(*index),
+    fn segments_from_leaf(&self) -> impl Iterator<Item = Segment<'_>> {
+        let nodes = std::iter::successors(self.0.as_deref(), |node| node.parent.0.as_deref());
+        nodes.map(|node| match &node.segment {
+            OwnedSegment::Key(key) => Segment::Key(key),
+            OwnedSegment::Index(index) => Segment::Index(*index),
         })
     }
 }
 
 // A stored path can be of any length, and the default drop would recurse once for each step.
-impl Drop for Link {
+impl Drop for PathNode {
     fn drop(&mut self) {
         let mut next = self.parent.0.take();
-        while let Some(mut link) = next.and_then(Arc::into_inner) {
-            next = link.parent.0.take();
+        while let Some(mut node) = next.and_then(Arc::into_inner) {
+            next = node.parent.0.take();
         }
     }
 }
@@ -192,7 +201,7 @@ impl fmt::Debug for Path {
 
 impl PartialEq for Path {
     fn eq(&self, other: &Self) -> bool {
-        self.upwards().eq(other.upwards())
+        self.segments_from_leaf().eq(other.segments_from_leaf())
     }
 }
 
@@ -226,7 +235,8 @@ impl Ord for Path {
 
 impl Hash for Path {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.upwards().for_each(|segment| segment.hash(state));
+        self.segments_from_leaf()
+            .for_each(|segment| segment.hash(state));
     }
 }
 
@@ -238,9 +248,9 @@ impl Serialize for Path {
 
 impl<'de> Deserialize<'de> for Path {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let steps = Vec::<Step>::deserialize(deserializer)?;
-        Ok(steps
+        let segments = Vec::<OwnedSegment>::deserialize(deserializer)?;
+        Ok(segments
             .into_iter()
-            .fold(Self::root(), |path, step| path.then(step)))
+            .fold(Self::root(), |path, segment| path.child(segment)))
     }
 }

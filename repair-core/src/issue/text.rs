@@ -13,8 +13,8 @@ pub(crate) fn excerpt(text: &str) -> String {
     }
 }
 
-/// Whether `text` is so short and plain that [`excerpt`] would only copy it.
-pub(super) fn is_own_excerpt(text: &str) -> bool {
+/// Whether [`excerpt`] would return `text` unchanged.
+pub(super) fn is_short_and_plain(text: &str) -> bool {
     text.len() <= EXCERPT_CHARS && text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
 }
 

@@ -6,10 +6,16 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Locale;
+use super::base64_text;
+use super::source_file::{SourceFile, SourceFiles, Unread};
+
+/// What stands between two text parts in the text of a document.
+pub(super) const PART_SEPARATOR: &str = "\n\n";
 
 /// What a record is extracted from: text, images, PDFs, or several of them.
 ///
-/// A string converts into a document, and so does a [`Part`].
+/// A string converts into a document, and so does a [`Part`]. Comparisons leave out the
+/// [files](Self::files) that it was opened from.
 ///
 /// ```
 /// use repair_core::{Document, Part};
@@ -32,6 +38,8 @@ pub struct Document {
     /// Its locale, if [stated](Self::with_locale).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub locale: Option<Locale>,
+    #[serde(default, skip_serializing_if = "SourceFiles::is_empty")]
+    pub(crate) files: SourceFiles,
 }
 
 /// The markup that a document's text is written in, which grounding does not take for text.
@@ -107,6 +115,29 @@ impl Document {
         self
     }
 
+    /// Adds the parts of another document at the end, with all that is known of its files.
+    #[must_use]
+    pub fn with_document(mut self, other: Self) -> Self {
+        self.append(other);
+        self
+    }
+
+    pub(crate) fn append(&mut self, other: Self) {
+        self.parts.extend(other.parts);
+        self.files.0.extend(other.files.0);
+    }
+
+    /// The files that it was opened from. A text file that was read whole is not among them.
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.0.iter()
+    }
+
+    /// What its files show and the model is not given. With any of it, no record is valid.
+    pub fn unread(&self) -> impl Iterator<Item = &Unread> {
+        let read = self.files().filter(|file| !file.is_sent_instead);
+        read.flat_map(SourceFile::unread)
+    }
+
     /// Adds the text of the images and PDFs that the document has so far, as from OCR.
     ///
     /// The model is sent both, and `grounded` values must stand in the text. A form feed ends a page.
@@ -143,8 +174,8 @@ impl Document {
         joined_text(&self.parts)
     }
 
-    /// The text that values are looked up in. There is none if a value could stand unseen in an
-    /// image or a PDF.
+    /// The text that values are looked up in. There is none if an image or a PDF has no transcript,
+    /// since a value could be printed there.
     pub(crate) fn source(&self) -> Option<Cow<'_, str>> {
         let is_read = |part: &Part| match part {
             Part::Text(_) => true,
@@ -183,7 +214,7 @@ impl Part {
 
 pub(super) fn joined_text(parts: &[Part]) -> Option<Cow<'_, str>> {
     let texts = parts.iter().filter_map(Part::as_text).map(Cow::Borrowed);
-    texts.reduce(|all, next| all + "\n\n" + next)
+    texts.reduce(|all, next| all + PART_SEPARATOR + next)
 }
 
 impl fmt::Debug for Part {
@@ -254,21 +285,5 @@ impl FromIterator<Part> for Document {
             parts: parts.into_iter().collect(),
             ..Self::default()
         }
-    }
-}
-
-mod base64_text {
-    use std::sync::Arc;
-
-    use base64::prelude::{BASE64_STANDARD, Engine};
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-
-    pub(super) fn serialize<S: Serializer>(data: &[u8], to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_str(&BASE64_STANDARD.encode(data))
-    }
-
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<[u8]>, D::Error> {
-        let bytes = BASE64_STANDARD.decode(String::deserialize(from)?);
-        bytes.map(Arc::from).map_err(D::Error::custom)
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// assert_eq!(Locale::new("de_CH"), Locale::new("de-ch"));
 /// assert_eq!(Locale::new("German"), None);
 /// ```
-// It stays a tag, so that a letter opens in a release that does not know its locale.
+// It is stored as its tag and looked up on use, so that a letter opens in a release that does not know its locale.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Locale(String);
 

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Token {
     #[serde(rename = "token")]
-    spelling: Spelling,
+    spelling: TokenBytes,
     #[serde(rename = "logprob")]
     log_probability: LogProbability,
     #[serde(rename = "top", default, skip_serializing_if = "Vec::is_empty")]
@@ -25,8 +25,10 @@ pub struct Token {
 impl Token {
     /// A token from its text or bytes, and the natural logarithm of its probability.
     pub fn new(bytes: impl Into<Vec<u8>>, log_probability: f64) -> Self {
-        let spelling = String::from_utf8(bytes.into())
-            .map_or_else(|error| Spelling::Bytes(error.into_bytes()), Spelling::Text);
+        let spelling = String::from_utf8(bytes.into()).map_or_else(
+            |error| TokenBytes::Bytes(error.into_bytes()),
+            TokenBytes::Text,
+        );
         Self {
             spelling,
             log_probability: log_probability.into(),
@@ -44,8 +46,8 @@ impl Token {
     /// What the token spells. It may be part of a character.
     pub fn bytes(&self) -> &[u8] {
         match &self.spelling {
-            Spelling::Text(text) => text.as_bytes(),
-            Spelling::Bytes(bytes) => bytes,
+            TokenBytes::Text(text) => text.as_bytes(),
+            TokenBytes::Bytes(bytes) => bytes,
         }
     }
 
@@ -60,33 +62,36 @@ impl Token {
     }
 }
 
-/// Text wherever it can be, so that a recording stays readable.
+/// Stored as text if it is valid UTF-8, so that a recording stays readable.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(untagged)]
-enum Spelling {
+enum TokenBytes {
     Text(String),
     Bytes(Vec<u8>),
 }
 
 // An untagged enum cannot read numbers under serde_json's `arbitrary_precision`.
-impl<'de> Deserialize<'de> for Spelling {
+impl<'de> Deserialize<'de> for TokenBytes {
     fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         struct Visitor;
 
         impl<'de> serde::de::Visitor<'de> for Visitor {
-            type Value = Spelling;
+            type Value = TokenBytes;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("text or a list of bytes")
             }
 
-            fn visit_str<E>(self, text: &str) -> Result<Spelling, E> {
-                Ok(Spelling::Text(text.to_owned()))
+            fn visit_str<E>(self, text: &str) -> Result<TokenBytes, E> {
+                Ok(TokenBytes::Text(text.to_owned()))
             }
 
-            fn visit_seq<A: serde::de::SeqAccess<'de>>(self, seq: A) -> Result<Spelling, A::Error> {
+            fn visit_seq<A: serde::de::SeqAccess<'de>>(
+                self,
+                seq: A,
+            ) -> Result<TokenBytes, A::Error> {
                 let bytes = serde::de::value::SeqAccessDeserializer::new(seq);
-                Vec::deserialize(bytes).map(Spelling::Bytes)
+                Vec::deserialize(bytes).map(TokenBytes::Bytes)
             }
         }
 
@@ -100,7 +105,7 @@ impl<'de> Deserialize<'de> for Spelling {
 struct LogProbability(f32);
 
 impl From<f64> for LogProbability {
-    /// What is not a number counts as impossible.
+    /// NaN becomes the lowest probability.
     #[expect(clippy::cast_possible_truncation, reason = "the rest is noise")]
     fn from(value: f64) -> Self {
         Self(if value >= 0.0 {

@@ -21,13 +21,13 @@ pub enum OpenErrorKind {
     Io(io::ErrorKind),
     /// The file is past a limit of size or work.
     TooLarge,
-    /// It is not text, a PDF, or an image that models take.
+    /// Its format is unknown, or needs the feature `files`.
     Unsupported,
-    /// It is empty, or a PDF with a page that only OCR could read.
+    /// It is empty, or only OCR could read it and OCR is off or not installed.
     NoText,
-    /// It is a PDF that needs a password.
+    /// It needs a password, or another one.
     Encrypted,
-    /// It is a PDF that is cut off or damaged.
+    /// It is cut off or damaged.
     Broken,
 }
 

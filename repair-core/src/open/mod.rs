@@ -1,31 +1,39 @@
-//! Documents from files.
+//! Documents from files, which the crate `repair-files` reads.
 
 mod error;
+mod options;
+mod pages;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
-use repair_files::FileOptions;
+use repair_files::{FileErrorKind, FileFormat, Page};
 
 pub use error::{OpenError, OpenErrorKind};
+pub use options::{OpenOptions, Pictures};
 
-use crate::message::{Document, Markup, Part};
+use crate::message::{Document, Markup, Original, Part};
 
 const MAX_BYTES: usize = 32 << 20;
+
+/// The formats of picture that models take.
+const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "image/gif"];
 
 impl Document {
     /// Reads a file of up to 32 MiB, and names the document after it. This blocks.
     ///
-    /// It needs the feature `pdf`.
+    /// | File | Becomes | Feature |
+    /// | --- | --- | --- |
+    /// | PDF | Its text, laid out in rows and columns, with a form feed between pages | `pdf`, and `files` for OCR |
+    /// | Text, CSV, Markdown or HTML, in any encoding | Its text, with the [`Markup`] that its extension names | `pdf` |
+    /// | PNG, JPEG, WebP, GIF | An image, with the text that OCR finds in it | `pdf`, and `files` for OCR |
+    /// | TIFF, BMP | The text that OCR finds in it | `files` |
+    /// | DOCX, XLSX, XLS, ODT, ODS, RTF, EML, MSG | Its text, and then that of its pictures and attachments | `files` |
     ///
-    /// | File | Becomes |
-    /// | --- | --- |
-    /// | PDF | Its text layer, laid out in rows and columns, with a form feed between pages |
-    /// | Text, Markdown or HTML, in UTF-8 or in UTF-16 with a byte order mark | Its text, with the [`Markup`] that its extension names |
-    /// | PNG, JPEG, WebP, GIF | An image |
-    ///
-    /// The PDF itself is not sent, so a model that reads only text will do.
+    /// A PDF itself is not sent, so a model that reads only text will do. If a part of the file is
+    /// left [unread](crate::SourceFile::unread), no record from the document is valid.
     ///
     /// ```no_run
     /// use repair_core::{Document, OpenErrorKind, Part};
@@ -39,77 +47,124 @@ impl Document {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn open(path: impl AsRef<Path>) -> Result<Self, OpenError> {
+        Self::open_with(path, &OpenOptions::new())
+    }
+
+    /// [Opens](Self::open) a file with a password, other languages for OCR, or other options.
+    pub fn open_with(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self, OpenError> {
         let path = path.as_ref();
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let file = File::open(path).map_err(OpenError::io);
-        let part = file.and_then(|file| part(file, extension == "pdf"));
-        let part = part.map_err(|error| error.of_file(path))?;
         let name = path.file_name().unwrap_or(path.as_os_str());
-        let mut document = Self::from(part).with_id(name.to_string_lossy());
-        document.markup = match extension.to_str() {
-            Some("md" | "markdown") => Some(Markup::Markdown),
-            Some("html" | "htm" | "xhtml") => Some(Markup::Html),
-            _ => None,
-        };
-        Ok(document)
+        let options = options.clone().name(name.to_string_lossy());
+        let file = File::open(path).map_err(OpenError::io);
+        let document = file.and_then(|file| read(file, Some(path), &options));
+        document.map_err(|error| error.of_file(path))
     }
 
     /// Reads an upload or a stream as [`open`](Self::open) reads a file. It names no id or markup.
     ///
     /// It needs the feature `pdf`.
     pub fn read(bytes: impl Read) -> Result<Self, OpenError> {
-        part(bytes, false).map(Self::from)
+        Self::read_with(bytes, &OpenOptions::new())
+    }
+
+    /// [Reads](Self::read) an upload with its name, a password, or other options.
+    pub fn read_with(bytes: impl Read, options: &OpenOptions) -> Result<Self, OpenError> {
+        read(bytes, None, options)
     }
 }
 
-fn part(file: impl Read, is_named_pdf: bool) -> Result<Part, OpenError> {
+fn read(
+    file: impl Read,
+    path: Option<&Path>,
+    options: &OpenOptions,
+) -> Result<Document, OpenError> {
+    let bytes = bytes_of(file)?;
+    let name = options.name.as_deref().unwrap_or_default();
+    let format = FileFormat::of(&bytes, name);
+    let opened = repair_files::File::open(Arc::clone(&bytes), &options.file.clone().name(name));
+    let pages = match opened.and_then(|file| file.pages()) {
+        // A model may still make out an image that our decoder cannot.
+        Err(cause)
+            if is_sent_as_image(format, options) && cause.kind() != FileErrorKind::TooLarge =>
+        {
+            let mut page = Page::default();
+            page.unread.push(cause.into());
+            vec![page]
+        }
+        pages => pages.map_err(OpenError::of_reader)?,
+    };
+    let text = pages::text(&pages);
+    if text.len() > MAX_BYTES {
+        return Err(OpenError::too_large("its text"));
+    }
+    let mut file = pages::source_file(&pages, &text);
+    let has_text = !text.trim().is_empty();
+
+    let is_scan = format == FileFormat::Pdf && (!has_text || pages.iter().any(pages::needs_ocr));
+    let picture = match format {
+        FileFormat::Picture(kind) if is_sent_as_image(format, options) => {
+            Some(Part::image(kind, Arc::clone(&bytes)))
+        }
+        _ if is_scan && options.pictures == Pictures::ImagesAndScans => {
+            Some(Part::pdf(Arc::clone(&bytes)))
+        }
+        _ => None,
+    };
+    let mut document = match picture {
+        Some(picture) if has_text && file.unread.is_empty() => {
+            Document::from(picture).with_transcript(text)
+        }
+        // A part of the text is no transcript, since a value could be printed in the rest.
+        Some(picture) => {
+            file.words = Arc::default();
+            file.is_sent_instead = true;
+            picture.into()
+        }
+        None if has_text => text.into(),
+        None => return Err(no_text(&pages, format)),
+    };
+
+    document.id.clone_from(&options.name);
+    document.markup = markup(name).filter(|_| format == FileFormat::Text);
+    let is_only_text = format == FileFormat::Text && pages.len() == 1 && file.unread.is_empty();
+    if !is_only_text {
+        file.original = Some(Original::new(bytes, options.name.as_deref(), path));
+        document.files.0.push(file);
+    }
+    Ok(document)
+}
+
+fn bytes_of(file: impl Read) -> Result<Arc<[u8]>, OpenError> {
     let mut bytes = Vec::new();
     let read = file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
     if read.map_err(OpenError::io)? > MAX_BYTES {
         return Err(OpenError::too_large("it"));
     }
-    if is_named_pdf || bytes.starts_with(b"%PDF-") {
-        return pdf_text(bytes).map(Part::Text);
-    }
-    // Text is tried first, since "GIFT CARD" begins as a GIF does.
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if !is_malformed && !text.contains('\0') {
-        if text.trim().is_empty() {
-            return Err(OpenError::new(OpenErrorKind::NoText, "it is empty"));
-        }
-        return Ok(text.replace("\r\n", "\n").into());
-    }
-    match infer::get(&bytes).map(|kind| kind.mime_type()) {
-        Some("application/pdf") => pdf_text(bytes).map(Part::Text),
-        Some(kind @ ("image/png" | "image/jpeg" | "image/webp" | "image/gif")) => {
-            Ok(Part::image(kind, bytes))
-        }
-        _ => Err(OpenError::new(
-            OpenErrorKind::Unsupported,
-            "it is not a PDF, a PNG, JPEG, WebP or GIF image, \
-             or text in UTF-8 or in UTF-16 with a byte order mark",
-        )),
-    }
+    Ok(bytes.into())
 }
 
-/// The text of each page, with a form feed between them.
-fn pdf_text(bytes: Vec<u8>) -> Result<String, OpenError> {
-    let file = repair_files::File::open(bytes, &FileOptions::new().name("file.pdf"));
-    let pages = file
-        .and_then(|file| file.pages())
-        .map_err(OpenError::of_reader)?;
-    let texts: Vec<_> = pages.iter().map(|page| page.text.as_str()).collect();
-    let text = texts.join("\x0c");
-    if text.len() > MAX_BYTES {
-        return Err(OpenError::too_large("the PDF's text"));
-    }
-    if text.trim().is_empty() {
-        let message = "the PDF has no text layer, as in a scan: \
-                       run OCR on it, or send the PDF itself to a model that reads scans";
-        return Err(OpenError::new(OpenErrorKind::NoText, message));
-    }
-    match pages.into_iter().flat_map(|page| page.unread).next() {
-        Some(unread) => Err(OpenError::of_reader(unread.cause)),
-        None => Ok(text),
+fn is_sent_as_image(format: FileFormat, options: &OpenOptions) -> bool {
+    let is_taken = matches!(format, FileFormat::Picture(kind) if IMAGE_TYPES.contains(&kind));
+    is_taken && options.pictures != Pictures::None
+}
+
+fn no_text(pages: &[Page], format: FileFormat) -> OpenError {
+    let what = match format {
+        FileFormat::Pdf => "the PDF has no text layer",
+        FileFormat::Text => "it is empty",
+        _ => "it has no text",
+    };
+    let message = match pages.iter().flat_map(|page| &page.unread).next() {
+        Some(unread) => format!("{what}: {}", unread.cause),
+        None => what.to_owned(),
+    };
+    OpenError::new(OpenErrorKind::NoText, message)
+}
+
+fn markup(name: &str) -> Option<Markup> {
+    match Path::new(name).extension()?.to_ascii_lowercase().to_str()? {
+        "md" | "markdown" => Some(Markup::Markdown),
+        "html" | "htm" | "xhtml" => Some(Markup::Html),
+        _ => None,
     }
 }

@@ -69,12 +69,14 @@ impl Failure {
         }
     }
 
-    /// For issues that the model cannot fix, or `None` if there are none. What the document lacks or
-    /// contradicts names the case, and any other issue gives it the status `otherwise`.
+    /// For issues that the model cannot fix, or `None` if there are none. What could not be read
+    /// names the case, or else what the document contradicts or lacks, and any other issue gives it the status `otherwise`.
     pub(super) fn unfixable(issues: Issues, otherwise: Status) -> Option<Self> {
         let has = |code| issues.iter().any(|issue| issue.code() == code);
         let status = if issues.is_empty() {
             return None;
+        } else if has(Code::Unread) || has(Code::Illegible) {
+            Status::Unreadable
         } else if has(Code::Conflict) {
             Status::SourceConflict
         } else if has(Code::Absent) {

@@ -119,7 +119,8 @@ pub enum Status {
     Refused,
     /// Quarantined: the record's token budget is spent.
     BudgetSpent,
-    /// Escalated: the model read a `grounded` value that was not found. Either may be wrong.
+    /// Escalated: the model read a `grounded` value that was not found, and either may be wrong. Or
+    /// there was no text to look for it in.
     Unverified,
     /// Escalated: a repair changed a value that the source prints, and no second reading settled it.
     DisputedRepair,
@@ -131,6 +132,8 @@ pub enum Status {
     PartsDisagree,
     /// Escalated: the record keeps its other rules, and breaks one in `review(..)`.
     NeedsReview,
+    /// Escalated: a part of the file could not be read, or a value rests on a word that OCR is not sure of.
+    Unreadable,
     /// A later release stored a status that this one does not know. It counts as escalated.
     #[serde(other)]
     Unknown,
@@ -226,6 +229,7 @@ impl Status {
             Self::Sampled => "sampled",
             Self::PartsDisagree => "parts_disagree",
             Self::NeedsReview => "needs_review",
+            Self::Unreadable => "unreadable",
             Self::Unknown => "unknown",
         }
     }

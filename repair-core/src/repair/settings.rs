@@ -146,10 +146,19 @@ macro_rules! setting_methods {
             self
         }
 
+        /// Whether a record may be valid although its `grounded` values could not be checked, because
+        /// the document has an image or a PDF without a transcript. By default it goes to a person.
+        #[must_use]
+        pub fn allow_unchecked(mut self, is_allowed: bool) -> Self {
+            self.settings_mut().read.allows_unchecked = is_allowed;
+            self
+        }
+
         /// How replies are read: strictness and limits. The source is always the document.
         #[must_use]
-        pub fn read_options(mut self, options: $crate::ReadOptions) -> Self {
+        pub fn read_options(mut self, mut options: $crate::ReadOptions) -> Self {
             let settings = self.settings_mut();
+            options.allows_unchecked |= settings.read.allows_unchecked;
             settings.date_order = options.date_order.or(settings.date_order);
             settings.read = options.or_from(&settings.read);
             self

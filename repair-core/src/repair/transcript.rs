@@ -227,7 +227,7 @@ impl Transcript {
     }
 
     pub(super) fn add_source(&mut self, more: Document) {
-        self.0.document.parts.extend(more.parts);
+        self.0.document.append(more);
     }
 
     pub(super) fn set_record(&mut self, record: Option<&Record>) {

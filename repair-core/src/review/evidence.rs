@@ -6,9 +6,15 @@ use crate::document::source::Source;
 use crate::grounding::{Claim, Placement};
 use crate::issue::{Evidence, Path};
 use crate::json::Ordered;
+use crate::message::{Document, WordIndex};
 
 /// The evidence of the `grounded` values, and for the others the likeliest occurrence.
-pub(super) fn of(record: &Ordered, source: &Source, grounded: Vec<Evidence>) -> Vec<Evidence> {
+pub(super) fn of(
+    record: &Ordered,
+    source: &Source,
+    document: &Document,
+    grounded: Vec<Evidence>,
+) -> Vec<Evidence> {
     let mut claims = Vec::new();
     // The grounded values are placed again, since they tell a row's other values which row it is.
     record.for_each_scalar(Path::root(), &mut |path, value| {
@@ -18,5 +24,10 @@ pub(super) fn of(record: &Ordered, source: &Source, grounded: Vec<Evidence>) -> 
     let mut grounded: HashMap<_, _> = grounded.collect();
     let placed = Placement::new(Some(source), &claims).evidence.into_iter();
     let evidence = placed.map(|one| grounded.remove(one.path()).unwrap_or(one));
-    evidence.filter(Evidence::is_verified).collect()
+    let mut evidence: Vec<_> = evidence.filter(Evidence::is_verified).collect();
+    let words = WordIndex::of(document);
+    for one in &mut evidence {
+        words.add_boxes(one);
+    }
+    evidence
 }

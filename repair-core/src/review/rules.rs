@@ -153,8 +153,8 @@ impl Rules {
         let after = reading.finished_json().and_then(Ordered::parse);
         let after = after.unwrap_or(edited);
         let record = after.to_string();
-        let evidence =
-            (options.indexed_source()).map(|source| evidence::of(&after, source, reading.evidence));
+        let evidence = (options.indexed_source())
+            .map(|source| evidence::of(&after, source, &letter.document, reading.evidence));
         Ok(Checked {
             problems: self.problems(&record, draft, options),
             evidence: evidence.unwrap_or_default(),

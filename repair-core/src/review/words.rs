@@ -34,6 +34,7 @@ pub(super) fn reason(letter: &Letter) -> String {
 pub(super) fn doubt(issue: &Issue) -> String {
     match issue.code() {
         Code::Ungrounded => "This value was not found in the document.".to_owned(),
+        Code::Illegible => "The scan is hard to read here.".to_owned(),
         Code::LowConfidence => "The model was unsure of this value.".to_owned(),
         Code::Absent => "The model said that the document does not give this.".to_owned(),
         _ => problem(issue),

@@ -13,6 +13,7 @@ mod contract;
 pub(crate) mod definitions;
 pub(crate) mod derived;
 mod extractable;
+mod legibility;
 pub(crate) mod member;
 mod options;
 #[cfg(feature = "extractor")]

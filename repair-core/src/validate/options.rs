@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 
 use super::context::ContextValues;
+use super::legibility::Legibility;
 use crate::document::source::{Conventions, Source};
 use crate::document::spelling::{self, DateOrder};
 use crate::issue::Issue;
@@ -27,6 +28,8 @@ pub struct ReadOptions {
     pub(crate) strict: bool,
     /// Shared by clones, so that a document is read once.
     source: Option<Arc<Source>>,
+    pub(crate) legibility: Option<Arc<Legibility>>,
+    pub(crate) allows_unchecked: bool,
     pub(crate) date_order: Option<DateOrder>,
     /// Whether `date_order` is only that of the document's locale.
     is_order_local: bool,
@@ -47,6 +50,8 @@ impl ReadOptions {
         Self {
             strict: false,
             source: None,
+            legibility: None,
+            allows_unchecked: false,
             date_order: None,
             is_order_local: false,
             max_bytes: 16 << 20,
@@ -68,12 +73,15 @@ impl ReadOptions {
     /// The text in which `grounded` values must stand.
     pub fn source(mut self, text: impl AsRef<str>) -> Self {
         self.read(Some(text.as_ref()), Conventions::default());
+        self.legibility = None;
         self
     }
 
     /// Takes the source from `document`, with its markup, locale and transcript, as the loop does.
     ///
-    /// There is then no source if the document has an image or a PDF without a transcript.
+    /// What is unread in its files is an issue, and so is a value that rests on a doubtful word. If
+    /// it has an image or a PDF without a transcript, there is no source, and `grounded` values
+    /// are an issue too.
     pub fn for_document(mut self, document: &Document) -> Self {
         let conventions = Conventions {
             markup: document.markup,
@@ -81,6 +89,14 @@ impl ReadOptions {
             date_order: None,
         };
         self.read(document.source().as_deref(), conventions);
+        self.legibility = Legibility::of(document).map(Arc::new);
+        self
+    }
+
+    /// Accepts `grounded` values that cannot be checked, because the [document](Self::for_document)
+    /// has an image or a PDF without a transcript. Their evidence is unverified.
+    pub fn allow_unchecked(mut self) -> Self {
+        self.allows_unchecked = true;
         self
     }
 
@@ -162,6 +178,7 @@ impl ReadOptions {
     pub(crate) fn for_building(&self) -> Self {
         Self {
             source: None,
+            legibility: None,
             calls_validators: false,
             ..self.clone()
         }

@@ -134,8 +134,9 @@ pub(crate) fn read_reply<V>(
     {
         return Reading::refused(issue);
     }
-    let json = in_full.then(|| canonical::write(tree.root(), &reader.edits));
-    Reading {
+    let write_json = || canonical::write(tree.root(), &reader.edits);
+    let json = in_full.then(write_json);
+    let mut reading = Reading {
         value,
         issues,
         warnings: reader.warnings.into(),
@@ -148,7 +149,11 @@ pub(crate) fn read_reply<V>(
         evidence,
         checks: reader.checks.map_or_else(Vec::new, |log| log.runs),
         items: Vec::new(),
+    };
+    if let Some(legibility) = &options.legibility {
+        legibility.judge(&mut reading, write_json, options);
     }
+    reading
 }
 
 /// `json` with the values of its computed fields, if it has any.

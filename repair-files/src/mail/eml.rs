@@ -92,10 +92,12 @@ fn mailboxes(field: Option<&Address<'_>>) -> String {
 /// The part's bytes. The parser's own text has lost whatever was not in the declared charset.
 fn content<'a>(part: &MessagePart<'_>, message: &'a [u8]) -> Option<Cow<'a, [u8]>> {
     let raw = message.get(part.offset_body as usize..part.offset_end as usize)?;
-    match part.encoding {
-        mail_parser::Encoding::None => Some(raw.into()),
-        mail_parser::Encoding::QuotedPrintable => quoted_printable_decode(raw).map(Cow::Owned),
-        mail_parser::Encoding::Base64 => base64_decode(raw).map(Cow::Owned),
+    // The parser takes a part that is cut off for plain text, so the header is asked.
+    let encoding = part.content_transfer_encoding().unwrap_or_default();
+    match &*encoding.to_ascii_lowercase() {
+        "quoted-printable" => quoted_printable_decode(raw).map(Cow::Owned),
+        "base64" => base64_decode(raw).map(Cow::Owned),
+        _ => Some(raw.into()),
     }
 }
 

@@ -25,6 +25,9 @@ pub(super) fn open(
         embedded,
         formats: number_formats(workbook, styles.root_element()),
         styles: cell_styles(styles.root_element()),
+        is_uncalculated: workbook
+            .child("calcPr")
+            .is_some_and(|it| it.is_set("fullCalcOnLoad")),
         strings: strings.root_element().all("si").collect(),
     };
     let is_visible = |sheet: &Xml<'_>| matches!(sheet.attr("state"), None | Some("visible"));
@@ -45,6 +48,8 @@ struct XlsxReader<'a, 'e> {
     formats: NumberFormats,
     styles: Vec<CellStyle>,
     strings: Vec<Xml<'a>>,
+    /// Whether the file asks for its formulas to be worked out. A stored 0 is then a placeholder.
+    is_uncalculated: bool,
 }
 
 impl XlsxReader<'_, '_> {
@@ -119,6 +124,8 @@ impl XlsxReader<'_, '_> {
 
     fn cell(&mut self, cell: Xml<'_>, style: CellStyle) -> Result<Flow, FileError> {
         let value = cell.child("v").and_then(|value| value.text());
+        let value = value
+            .filter(|&value| !(self.is_uncalculated && value == "0" && cell.child("f").is_some()));
         let rich = |string| {
             let text = rich_text(string, style.text);
             Flow::from(self.formats.text(style.format, text.trim_end()).as_str())

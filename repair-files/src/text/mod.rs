@@ -24,16 +24,24 @@ pub(crate) fn open(
     let is_html = is_html(bytes, extension);
     let is_markup = is_html || bytes.starts_with(b"<?xml");
     let declared = is_markup.then(|| declared_encoding(bytes)).flatten();
-    let mut text = decode(bytes, declared, &mut embedded);
-    if text.contains('\0') {
+    if is_binary(bytes) {
         let message = "its format is unknown. If it is text in UTF-16, it needs a byte order mark";
         return Err(FileError::new(FileErrorKind::Unsupported, message));
     }
+    let mut text = decode(bytes, declared, &mut embedded);
     if is_html {
         text = html::without_hidden(&text, embedded.budget)?;
     }
     let text = take_out_data(&text, &mut embedded)?;
     Ok(embedded.after([text]))
+}
+
+/// No text has the character zero.
+fn is_binary(bytes: &[u8]) -> bool {
+    match Encoding::for_bom(bytes) {
+        Some((encoding, _)) if encoding != UTF_8 => bytes.as_chunks().0.contains(&[0, 0]),
+        _ => bytes.contains(&0),
+    }
 }
 
 /// The bytes after a UTF-8 byte order mark and any white space.

@@ -25,7 +25,9 @@ fn evidence(
 ) -> Vec<Evidence> {
     let line = |(name, amount): &(&str, f64)| json!({"name": name, "amount": amount});
     let reply = json!({"total": total, "lines": lines.iter().map(line).collect::<Value>()});
-    let options = ReadOptions::new().for_document(&document.into());
+    let options = ReadOptions::new()
+        .for_document(&document.into())
+        .allow_unchecked();
     let mut evidence = Bill::from_reply_with(&reply.to_string(), &options)
         .unwrap()
         .evidence;

@@ -142,6 +142,7 @@ async fn without_a_grounded_field_or_a_text_completeness_is_unknown() {
 
     let extractor = Extractor::new(Scripted::new([json!([rows[0], rows[0]]).to_string()]));
     let listing = extractor
+        .allow_unchecked(true)
         .extract_all::<Row>(Part::image("image/png", *b"PNG"))
         .await
         .unwrap();

@@ -105,7 +105,10 @@ fn an_ungrounded_value_is_repaired_or_given_up() {
 #[test]
 fn a_value_from_an_image_is_unverified_and_lifts_nothing() {
     let scan = Document::from("See the scan.").with_part(Part::image("image/png", [1]));
-    let Outcome::Valid(done) = run::<Parcel>(&scan, [parcel("PX-7", "Acme", 40)]).outcome else {
+    run::<Parcel>(&scan, [parcel("PX-7", "Acme", 40)]).assert_ends("unverified", 1);
+    let allowing = repair_core::Settings::new().allow_unchecked(true);
+    let allowed = crate::run_with::<Parcel>(allowing, &scan, [parcel("PX-7", "Acme", 40)]);
+    let Outcome::Valid(done) = allowed.outcome else {
         panic!()
     };
     assert!(!done.evidence[0].is_verified());

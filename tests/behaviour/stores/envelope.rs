@@ -19,7 +19,7 @@ async fn a_case_leaves_one_complete_line() {
     let json: Value = serde_json::from_str(&line).unwrap();
     let schema = Schema::of::<Parcel>();
     for (pointer, expected) in [
-        ("/version", json!(1)),
+        ("/version", json!(2)),
         ("/status", json!("circuit_breaker_tripped")),
         ("/attempts", json!(3)),
         ("/history/0/role", json!("user")),
@@ -80,11 +80,11 @@ fn version_1_opens_with_nothing_lost() {
 fn a_newer_version_is_refused_by_name() {
     let same_shape = letter("a")
         .to_json()
-        .replace(r#""version":1"#, r#""version":2"#);
-    for json in [same_shape.as_str(), r#"{"status":["new"],"version":2}"#] {
+        .replace(r#""version":1"#, r#""version":3"#);
+    for json in [same_shape.as_str(), r#"{"status":["new"],"version":3}"#] {
         let error = Letter::from_json(json).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::NewerVersion);
-        assert_says(error, &["version 2", "upgrade"]);
+        assert_says(error, &["version 3", "upgrade"]);
     }
     assert!(serde_json::from_str::<Letter>(&same_shape).is_err());
 }

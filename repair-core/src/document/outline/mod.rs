@@ -9,13 +9,14 @@ use std::ops::Range;
 pub(crate) use shape::Shape;
 
 use super::source::{LineBreak, Source};
-use crate::message::Document;
+use crate::message::{Document, WordIndex};
 
 pub(crate) struct Outline {
     pub document: Document,
     /// Empty if the document has no source text. It is then one line, and cannot be split.
     pub text: String,
     pub lines: Vec<Line>,
+    pub words: WordIndex,
     headings: Vec<(usize, Vec<usize>)>,
 }
 
@@ -78,6 +79,7 @@ impl Outline {
             });
         }
         Self {
+            words: WordIndex::of(&document),
             document,
             text,
             lines,

@@ -32,10 +32,10 @@ impl Archive {
         self.entries.push(Some(Entry {
             // Only text is shown, so images need no room.
             document: Document {
-                id: None,
                 parts: vec![Part::Text(text.into_owned())],
                 markup: labelled.document.markup,
                 locale: labelled.document.locale.clone(),
+                ..Document::default()
             },
             record: labelled.record.to_string(),
         }));

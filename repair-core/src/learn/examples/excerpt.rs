@@ -27,10 +27,10 @@ pub(super) fn example(
     let room = BUDGET.checked_sub(size(record))?;
     let read = |text: &str| {
         let options = settings.read_options_for(&Document {
-            id: None,
             parts: vec![Part::from(text)],
             markup: Some(Markup::Plain),
             locale: document.locale.clone(),
+            ..Document::default()
         });
         let reading = contract.read(record, &options);
         let json = reading.json.filter(|_| reading.issues.is_empty())?;

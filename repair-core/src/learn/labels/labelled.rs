@@ -127,7 +127,9 @@ fn document(fields: &mut Map<String, Value>, folder: &Path) -> Result<Document, 
                 .into_iter()
                 .map(|mut part| document(&mut part, folder));
             let pieces = pieces.collect::<Result<Vec<_>, _>>()?;
-            Ok(pieces.into_iter().flat_map(|piece| piece.parts).collect())
+            Ok(pieces
+                .into_iter()
+                .fold(Document::default(), Document::with_document))
         }
         (Some(_), Some(_)) => Err("it has both `text` and `file`: keep one".into()),
         _ => Err("`text` or `file` must be a string".into()),

@@ -49,6 +49,22 @@ impl From<&Request> for Question {
     }
 }
 
+impl Question {
+    /// The same question about the picture alone, if the document is a picture and its transcript.
+    pub fn without_transcript(mut self) -> Option<Self> {
+        let [
+            Part::Image { transcribed, .. } | Part::Pdf { transcribed, .. },
+            Part::Text(_),
+        ] = &mut *self.document
+        else {
+            return None;
+        };
+        let was_transcribed = std::mem::take(transcribed);
+        self.document.pop();
+        was_transcribed.then_some(self)
+    }
+}
+
 impl Line {
     pub fn new(request: &Request, reply: Reply) -> Self {
         Self {

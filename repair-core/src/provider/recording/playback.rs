@@ -67,7 +67,12 @@ impl Recording {
         fits: impl Fn(&Answer) -> bool,
     ) -> Option<Reply> {
         let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
-        let answers = answers.get_mut(&request.into())?;
+        let mut question = Question::from(request);
+        // A scan may have been recorded without OCR.
+        if !answers.contains_key(&question) {
+            question = question.without_transcript()?;
+        }
+        let answers = answers.get_mut(&question)?;
         let next = answers.iter().position(&fits)?;
         let mut reply = answers[next].reply.clone();
         reply.origin = Origin(Some(match answers[next].prompt.as_deref() {

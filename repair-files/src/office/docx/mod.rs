@@ -16,6 +16,9 @@ use crate::style::TextStyle;
 use lists::WordLists;
 use styles::WordStyles;
 
+/// Word's own limit on fields within fields.
+const MAX_FIELD_DEPTH: usize = 20;
+
 pub(super) fn open(
     document: Xml<'_>,
     links: &Links,
@@ -128,7 +131,6 @@ impl DocxReader<'_, '_> {
     /// The body, a header or a note.
     fn story(&mut self, root: Xml<'_>, links: &Links) -> Result<Flow, FileError> {
         let mut flow = Flow::default();
-        self.fields.clear();
         self.children(
             root,
             TextStyle::on_paper(self.is_paper_bare),
@@ -161,11 +163,17 @@ impl DocxReader<'_, '_> {
             "del" | "moveFrom" | "pPr" | "rPr" | "sdtPr" | "sectPr" | "rubyPr" | "rt" => {}
             "p" => self.paragraph(node, style, links, flow)?,
             "r" => {
-                let mut style = self.styles.apply(node.child("rPr"), style);
-                style.is_hidden |= self.fields.last() == Some(&FieldStage::Instruction);
+                let style = self.styles.apply(node.child("rPr"), style);
                 self.children(node, style, links, flow)?;
             }
             "tbl" => flow.append(self.table(node, style, links)?),
+            // The result of a field inside another one's instruction.
+            "t" if self
+                .fields
+                .iter()
+                .rev()
+                .take(MAX_FIELD_DEPTH)
+                .any(|it| *it == FieldStage::Instruction) => {}
             "t" => flow.push_styled(node.text().unwrap_or_default(), style),
             "fldChar" => self.field_mark(node, style, flow),
             "AlternateContent" => {
@@ -256,6 +264,8 @@ impl DocxReader<'_, '_> {
         }
         self.children(paragraph, style, links, flow)?;
         flow.end_paragraph();
+        // A field that is never closed must not hide the rest of the document.
+        self.fields.clear();
         Ok(())
     }
 

@@ -217,10 +217,16 @@ impl<'a, 'r, 'e> OdfReader<'a, 'r, 'e> {
             return Ok(());
         }
         match node.name() {
-            "tracked-changes" | "annotation" | "forms" | "title" | "desc" | "ruby-text"
-            | "binary-data" | "script" | "number" => {}
+            "tracked-changes" | "annotation" | "forms" | "desc" | "ruby-text" | "binary-data"
+            | "script" | "number" => {}
             "sheet-name" | "page-number" | "page-count" | "file-name" | "date" | "time"
                 if self.is_spreadsheet => {}
+            // A shape's title is an accessibility label, and not the field of the same name.
+            "title"
+                if node
+                    .tag_name()
+                    .namespace()
+                    .is_some_and(|it| it.contains("svg")) => {}
             // The template of a table of contents or of another index.
             name if name.ends_with("-source") => {}
             _ if node.is_set("is-hidden") || node.attr("display") == Some("none") => {}

@@ -1,0 +1,65 @@
+//! Keeps a document's files from making its letter too large.
+
+use super::{Error, ErrorKind, Letter, Store};
+use crate::message::{Document, Part, SourceFile};
+
+/// A larger file is kept by its path, if it has one.
+const MAX_KEPT_BYTES: u64 = 4 << 20;
+
+/// The document as a letter keeps it.
+pub(super) fn stored(document: &Document) -> Document {
+    let mut stored = document.clone();
+    for file in &mut stored.files.0 {
+        let Some(original) = &mut file.original else {
+            continue;
+        };
+        let is_part = document.parts.iter().any(|part| match part {
+            Part::Image { data, .. } | Part::Pdf { data, .. } => original.data() == Some(data),
+            Part::Text(_) => false,
+        });
+        // Each failed item of a long list has a letter, and they would all hold the same file.
+        let is_bulky = original.size() > MAX_KEPT_BYTES || file.is_excerpt;
+        if is_part || (is_bulky && original.path().is_some()) {
+            original.drop_data();
+        }
+    }
+    stored
+}
+
+/// Writes a letter. If it is too large for the store, its files become references, and if it
+/// still is, the boxes of its words go too.
+pub(crate) async fn write_within_limit(store: &dyn Store, letter: &Letter) -> Result<(), Error> {
+    let mut written = store.write(letter).await;
+    let mut smaller = None;
+    for shrink in [drop_data, drop_boxes] {
+        if !written
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::TooLarge)
+        {
+            break;
+        }
+        let smaller = smaller.get_or_insert_with(|| letter.clone());
+        let before = smaller.document.files.0.clone();
+        smaller.document.files.0.iter_mut().for_each(shrink);
+        if smaller.document.files.0 != before {
+            written = store.write(smaller).await;
+        }
+    }
+    written
+}
+
+fn drop_data(file: &mut SourceFile) {
+    if let Some(original) = &mut file.original {
+        original.drop_data();
+    }
+}
+
+/// The doubtful words stay, or a replay would pass the values that rest on them.
+fn drop_boxes(file: &mut SourceFile) {
+    file.words = file
+        .words
+        .iter()
+        .filter(|word| word.is_doubtful)
+        .cloned()
+        .collect();
+}
