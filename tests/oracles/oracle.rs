@@ -1,7 +1,8 @@
 //! Feeds the same JSON to strict reading, to serde and to a JSON Schema validator.
 
+use std::any::Any;
+use std::collections::HashSet;
 use std::fmt::Debug;
-use std::marker::PhantomData;
 
 use repair_core::{Code, Extractable, Issue, Issues, Mend, MendKind, ReadOptions, Schema, Segment};
 use serde::de::DeserializeOwned;
@@ -15,28 +16,69 @@ const MUTANTS: usize = 1500;
 /// Whether an issue is one of the differences that docs/types.md lists.
 type Excuse = fn(&Issue) -> bool;
 
-pub struct Oracles<T> {
+/// A value of the type under test. With the type erased, the oracles are compiled once, and not for
+/// each of a hundred types.
+trait TypedValue: Any + Debug {
+    fn equals(&self, other: &dyn TypedValue) -> bool;
+
+    fn broken_rules(&self) -> Result<(), Issues>;
+}
+
+impl<T: Extractable + Debug + PartialEq> TypedValue for T {
+    fn equals(&self, other: &dyn TypedValue) -> bool {
+        (other as &dyn Any).downcast_ref() == Some(self)
+    }
+
+    fn broken_rules(&self) -> Result<(), Issues> {
+        self.check_rules()
+    }
+}
+
+#[derive(Debug)]
+struct TypedReading {
+    value: Box<dyn TypedValue>,
+    mends: Vec<Mend>,
+}
+
+pub struct Oracles {
+    schema: Schema,
+    twin: Twin,
+    read: fn(&str, &ReadOptions) -> Result<TypedReading, Issues>,
+    read_by_serde: fn(&str) -> serde_json::Result<Box<dyn TypedValue>>,
     samples: Vec<Value>,
     beyond_serde: Excuse,
     beyond_schema: Excuse,
     same_value: bool,
     unoffered: Vec<Value>,
-    _type: PhantomData<T>,
 }
 
 /// `samples` is a JSON list of valid values.
-pub fn oracles<T>(samples: &str) -> Oracles<T> {
+#[track_caller]
+pub fn oracles<T: Extractable + DeserializeOwned + Debug + PartialEq>(samples: &str) -> Oracles {
     Oracles {
+        schema: Schema::of::<T>(),
+        twin: Twin::of::<T>(),
+        read: |text, options| {
+            let parsed = T::from_reply_with(text, options)?;
+            Ok(TypedReading {
+                value: Box::new(parsed.value),
+                mends: parsed.mends,
+            })
+        },
+        read_by_serde: |text| Ok(Box::new(serde_json::from_str::<T>(text)?)),
         samples: serde_json::from_str(samples).unwrap(),
-        beyond_serde: |_| false,
-        beyond_schema: |_| false,
+        beyond_serde: no_excuse,
+        beyond_schema: no_excuse,
         same_value: true,
         unoffered: Vec::new(),
-        _type: PhantomData,
     }
 }
 
-impl<T: Extractable + DeserializeOwned + Debug + PartialEq> Oracles<T> {
+fn no_excuse(_: &Issue) -> bool {
+    false
+}
+
+impl Oracles {
     /// Issues that we raise on purpose for what serde accepts.
     pub fn stricter_than_serde(mut self, excuse: Excuse) -> Self {
         self.beyond_serde = excuse;
@@ -64,20 +106,20 @@ impl<T: Extractable + DeserializeOwned + Debug + PartialEq> Oracles<T> {
 
     #[track_caller]
     pub fn agree(self) {
-        let schema = serde_json::to_value(Schema::of::<T>().json_schema()).unwrap();
+        let schema = serde_json::to_value(self.schema.json_schema()).unwrap();
         jsonschema::meta::validate(&schema).unwrap_or_else(|error| panic!("{error}\n{schema:#}"));
         let options = jsonschema::options().should_validate_formats(true);
         let validator = options.build(&schema).unwrap();
         for sample in &self.samples {
-            strict::<T>(&sample.to_string()).unwrap_or_else(|issues| panic!("{sample}\n{issues}"));
+            self.strict(&sample.to_string())
+                .unwrap_or_else(|issues| panic!("{sample}\n{issues}"));
         }
         let mut mutator = Mutator::new(3, &self.samples);
         let mutants: Vec<_> = (0..MUTANTS).map(|_| mutator.mutant()).collect();
-        let twin = Twin::<T>::new();
-        for json in self.samples.iter().chain(mutants.iter().step_by(3)) {
-            twin.agrees(&json.to_string());
+        for json in distinct(self.samples.iter().chain(mutants.iter().step_by(3))) {
+            self.twin.agrees(&json.to_string());
         }
-        let all = self.samples.iter().chain(&mutants);
+        let all = distinct(self.samples.iter().chain(&mutants));
         let mut faults: Vec<_> = all
             .filter_map(|json| self.disagreement(json, validator.is_valid(json)))
             .collect();
@@ -97,19 +139,19 @@ impl<T: Extractable + DeserializeOwned + Debug + PartialEq> Oracles<T> {
         let excused = |issues: &Issues, always: Excuse, own: Excuse| {
             issues.iter().all(|issue| always(issue) || own(issue))
         };
-        let fault = match (strict::<T>(&text), serde_json::from_str::<T>(&text)) {
+        let fault = match (self.strict(&text), (self.read_by_serde)(&text)) {
             // serde itself then fails on a fraction that it has buffered, or reads as a decimal.
             (Ok(_), Err(_)) if cfg!(feature = "arbitrary_precision") && has_fraction(json) => {
                 return None;
             }
             (Ok(_), Err(error)) => format!("only serde refuses: {error}"),
-            (Ok(ours), Ok(theirs)) if self.same_value && ours != theirs => {
+            (Ok(ours), Ok(theirs)) if self.same_value && !ours.equals(&*theirs) => {
                 format!("we read {ours:?}, serde {theirs:?}")
             }
             (Ok(_), _) if !fits_schema && !self.unoffered.contains(json) => {
                 "only the schema refuses".to_owned()
             }
-            (Ok(ours), _) => return altered_by_mending(&text, &ours),
+            (Ok(ours), _) => return self.altered_by_mending(&text, &*ours),
             (Err(issues), Ok(_)) if !excused(&issues, never_guessed, self.beyond_serde) => {
                 format!("serde accepts: {issues}")
             }
@@ -120,6 +162,39 @@ impl<T: Extractable + DeserializeOwned + Debug + PartialEq> Oracles<T> {
         };
         Some(format!("{text}: {fault}"))
     }
+
+    fn strict(&self, text: &str) -> Result<Box<dyn TypedValue>, Issues> {
+        let reading = (self.read)(text, &ReadOptions::new().strict())?;
+        assert_eq!(reading.mends, []);
+        Ok(reading.value)
+    }
+
+    /// Valid JSON of the right shape is never altered, and a value that was read passes its own rules.
+    fn altered_by_mending(&self, text: &str, strict: &dyn TypedValue) -> Option<String> {
+        let mended = (self.read)(text, &ReadOptions::new());
+        let rules = strict.broken_rules();
+        // A stray key may spell a field in another case, which strict reading does not see.
+        let is_given_twice = |issue: &Issue| match issue.path().segments().next_back() {
+            Some(Segment::Key(key)) if issue.code() == Code::DuplicateKey => {
+                let key = format!("{key:?}:").to_lowercase();
+                text.to_lowercase().matches(&key).count() > 1
+            }
+            _ => false,
+        };
+        let is_stray = |mend: &Mend| mend.kind() == MendKind::DroppedKey;
+        let is_same = match &mended {
+            Ok(parsed) => parsed.value.equals(strict) && parsed.mends.iter().all(is_stray),
+            Err(issues) => issues.iter().all(is_given_twice),
+        };
+        (!is_same || rules.is_err())
+            .then(|| format!("{text}: strictly {strict:?} with {rules:?}, but mended {mended:?}"))
+    }
+}
+
+/// Small samples give the same mutant many times.
+fn distinct<'a>(values: impl Iterator<Item = &'a Value>) -> impl Iterator<Item = &'a Value> {
+    let mut seen = HashSet::new();
+    values.filter(move |json| seen.insert(json.to_string()))
 }
 
 fn has_fraction(json: &Value) -> bool {
@@ -128,29 +203,6 @@ fn has_fraction(json: &Value) -> bool {
         Value::Object(members) => members.values().any(has_fraction),
         _ => json.is_f64(),
     }
-}
-
-/// Valid JSON of the right shape is never altered, and a value that was read passes its own rules.
-fn altered_by_mending<T: Extractable + Debug + PartialEq>(
-    text: &str,
-    strict: &T,
-) -> Option<String> {
-    let (mended, rules) = (T::from_reply(text), strict.check_rules());
-    // A stray key may spell a field in another case, which strict reading does not see.
-    let is_given_twice = |issue: &Issue| match issue.path().segments().next_back() {
-        Some(Segment::Key(key)) if issue.code() == Code::DuplicateKey => {
-            let key = format!("{key:?}:").to_lowercase();
-            text.to_lowercase().matches(&key).count() > 1
-        }
-        _ => false,
-    };
-    let is_stray = |mend: &Mend| mend.kind() == MendKind::DroppedKey;
-    let is_same = match &mended {
-        Ok(parsed) => parsed.value == *strict && parsed.mends.iter().all(is_stray),
-        Err(issues) => issues.iter().all(is_given_twice),
-    };
-    (!is_same || rules.is_err())
-        .then(|| format!("{text}: strictly {strict:?} with {rules:?}, but mended {mended:?}"))
 }
 
 /// A struct or date written as a list, a variant by its number, `{}` for a unit, or a stray key.
@@ -185,9 +237,10 @@ pub fn strict<T: Extractable>(text: &str) -> Result<T, Issues> {
 /// The paths and codes of the issues with a reply, as in `lines.0.qty out_of_range`.
 #[track_caller]
 pub fn faults<T: Extractable + Debug>(text: &str) -> Vec<String> {
-    Twin::<T>::new().agrees(text);
+    Twin::of::<T>().agrees(text);
     let issues = T::from_reply(text).unwrap_err();
-    let mut faults: Vec<_> = (issues.iter())
+    let mut faults: Vec<_> = issues
+        .iter()
         .map(|issue| format!("{} {}", issue.path(), issue.code()))
         .collect();
     faults.sort();
