@@ -1,15 +1,20 @@
 use std::fs::{self, File};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use repair_core::dead_letter::Jsonl;
 use repair_core::provider::{Client, Scripted};
 use repair_core::{Extractor, Reply, Usage};
 use repair_tests::server::{Response, Server};
 use serde_json::json;
-use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::filter::{LevelFilter, dynamic_filter_fn};
 use tracing_subscriber::fmt::format::FmtSpan;
+use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::{BAD, Crate, GOOD, NOTE};
+
+/// Cleared at the end, so that the tests which run later do not pay for a log.
+static IS_LOGGING: AtomicBool = AtomicBool::new(true);
 
 // Spans are cached as enabled or not for the whole process, so only a global subscriber is sure to
 // see them while other tests run. This test knows its own lines by the id of its document.
@@ -20,7 +25,11 @@ async fn spans_have_the_standard_names_and_content_only_when_asked() {
     let subscriber = tracing_subscriber::fmt()
         .with_writer(writer)
         .with_max_level(LevelFilter::DEBUG);
-    subscriber.with_span_events(FmtSpan::CLOSE).finish().init();
+    subscriber
+        .with_span_events(FmtSpan::CLOSE)
+        .finish()
+        .with(dynamic_filter_fn(|_, _| IS_LOGGING.load(Ordering::Relaxed)))
+        .init();
 
     for (id, has_content) in [("traced-plain", false), ("traced-full", true)] {
         let model = Scripted::new([
@@ -83,4 +92,5 @@ async fn spans_have_the_standard_names_and_content_only_when_asked() {
     let all = fs::read_to_string(log.path()).unwrap();
     let last = all.lines().rfind(|line| line.contains("traced-unstored"));
     assert!(last.unwrap().contains(r#"error.type="Store""#), "{last:?}");
+    IS_LOGGING.store(false, Ordering::Relaxed);
 }
