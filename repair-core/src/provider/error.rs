@@ -15,10 +15,10 @@ use crate::message::Usage;
 /// assert_eq!(error.to_string(), "rate limited (HTTP 429): slow down");
 /// ```
 #[derive(Clone, Debug)]
-pub struct ModelError(Box<Details>);
+pub struct ModelError(Box<ModelErrorInner>);
 
 #[derive(Clone, Debug)]
-struct Details {
+struct ModelErrorInner {
     fault: Fault,
     message: String,
     is_transient: bool,
@@ -62,7 +62,7 @@ impl ModelError {
     /// An error with a cause, which decides whether it is transient, and a message for people.
     pub fn new(fault: Fault, message: impl fmt::Display) -> Self {
         use Fault::{Interrupted, RateLimited, Timeout, Unavailable, Unreachable};
-        Self(Box::new(Details {
+        Self(Box::new(ModelErrorInner {
             fault,
             message: message.to_string(),
             is_transient: matches!(
@@ -97,7 +97,7 @@ impl ModelError {
         self
     }
 
-    /// Sets how long the provider asked to be left alone.
+    /// Sets how long the provider asked the client to wait.
     #[must_use]
     pub fn with_retry_after(mut self, delay: Duration) -> Self {
         self.0.retry_after = Some(delay);
@@ -111,7 +111,7 @@ impl ModelError {
         self
     }
 
-    /// Rewrites all that a server may have written.
+    /// Rewrites each text that may have come from a server.
     #[cfg(feature = "http")]
     pub(super) fn map_texts(mut self, rewrite: impl Fn(&str) -> String) -> Self {
         self.0.message = rewrite(&self.0.message);
@@ -144,7 +144,7 @@ impl ModelError {
         self.0.request_id.as_deref()
     }
 
-    /// How long the provider asked to be left alone.
+    /// How long the provider asked the client to wait.
     pub fn retry_after(&self) -> Option<Duration> {
         self.0.retry_after
     }

@@ -1,6 +1,7 @@
 use std::hash::{BuildHasher, RandomState};
 
-/// A number that the operating system seeds, so that no seed of the user's makes two processes agree.
+/// A random number that the operating system seeds. A generator that the user can seed could give
+/// two processes the same ids.
 pub(crate) fn random() -> u64 {
     RandomState::new().hash_one(())
 }

@@ -77,7 +77,7 @@ impl RetryBudget {
             return false;
         }
         self.left -= 1;
-        // Also after a `retry-after`, so that callers who were told the same time come back apart.
+        // Jitter is added to a `retry-after` too, or all callers would retry at the same moment.
         let jitter = (self.wait / 1024).saturating_mul((random() % 1024) as u32);
         let wait = asked.saturating_add(self.wait).saturating_add(jitter);
         if !wait.is_zero() {

@@ -5,15 +5,21 @@ use std::borrow::Cow;
 use tracing::Span;
 
 use super::exchange::Exchange;
-use super::plan::Plan;
+use super::plan::CallPlan;
 use super::secrets::Scrubber;
 use super::{Client, misconfigured};
 use crate::message::Reply;
 use crate::prompt::dialect::{self, StreamUnwrapper};
 use crate::prompt::tool;
-use crate::provider::wire::{Call, Conversation, Hold, OnText, merged};
+use crate::provider::wire::{Conversation, Enforcement, OnText, WireRequest, merged};
 use crate::provider::{BoxFuture, Model, ModelError};
 use crate::repair::Request;
+
+struct Completed {
+    reply: Reply,
+    /// The server's name for the model that wrote the reply.
+    answered_by: Option<String>,
+}
 
 impl Model for Client {
     fn name(&self) -> &str {
@@ -38,7 +44,7 @@ impl Model for Client {
 }
 
 impl Client {
-    /// All that a server says leaves the client here, and so is scrubbed here.
+    /// Every reply and error leaves the client through here, so this is where secrets are scrubbed.
     async fn call(
         &self,
         request: &Request,
@@ -54,38 +60,41 @@ impl Client {
                 result.inspect(|_| stream.finish())
             }
         };
-        let answered_by = result.as_ref().ok().and_then(|(_, model)| model.as_deref());
-        self.trace(answered_by.map(|model| scrubber.remark(model)).as_deref());
+        let answered_by = result
+            .as_ref()
+            .ok()
+            .and_then(|it| it.answered_by.as_deref());
+        self.trace(answered_by.map(|model| scrubber.message(model)).as_deref());
         match result {
-            Ok((reply, _)) => Ok(scrubber.reply(reply)),
+            Ok(completed) => Ok(scrubber.reply(completed.reply)),
             Err(error) => Err(scrubber.error(error)),
         }
     }
 
-    /// Asks again for as long as a refusal shows how to ask better. Returns the reply, and the
-    /// server's name for the model that wrote it.
+    /// Sends the request, and again with a revised plan while the server's error suggests one.
     async fn negotiate(
         &self,
         request: &Request,
         mut on_text: Option<&mut OnText<'_>>,
-    ) -> Result<(Reply, Option<String>), ModelError> {
+    ) -> Result<Completed, ModelError> {
         (self.service.check_request)(request)?;
         let is_streamed = on_text.is_some();
-        let body = |plan: &Plan| self.body(plan, &self.describe(request, plan, is_streamed));
+        let body =
+            |plan: &CallPlan| self.body(plan, &self.wire_request(request, plan, is_streamed));
         let mut plan = self.plan(request).await?;
         loop {
             let error = match self.send(request, &plan, on_text.as_deref_mut()).await {
                 Err(error) => error,
-                Ok(answered) => {
-                    self.learn(&plan, answered.0.usage);
-                    return Ok(answered);
+                Ok(completed) => {
+                    self.learn(&plan, completed.reply.usage);
+                    return Ok(completed);
                 }
             };
             // The user's body fields may overrule the change.
             match self.revise(&plan, request, &error) {
                 Some(revised) if body(&revised)? != body(&plan)? => plan = revised,
                 _ => {
-                    self.give_up(&plan);
+                    self.release_window(&plan);
                     return Err(error);
                 }
             }
@@ -95,11 +104,12 @@ impl Client {
     async fn send(
         &self,
         request: &Request,
-        plan: &Plan,
+        plan: &CallPlan,
         on_text: Option<&mut OnText<'_>>,
-    ) -> Result<(Reply, Option<String>), ModelError> {
-        let call = self.describe(request, plan, on_text.is_some());
-        let (endpoint, body) = (plan.protocol.endpoint(&call), self.body(plan, &call)?);
+    ) -> Result<Completed, ModelError> {
+        let call = self.wire_request(request, plan, on_text.is_some());
+        let endpoint = plan.protocol.endpoint(&call);
+        let body = self.body(plan, &call)?;
         let timeout = self.transport.timeout;
         let response = self.transport.send(endpoint, Some(body), timeout).await?;
 
@@ -111,7 +121,7 @@ impl Client {
         (self.service.check_usage)(request, usage, call.conversation.earlier_usage)?;
 
         let was_wrapped = is_wrapped && dialect::unwrap(&answer.prose).is_some();
-        let opaque = call.conversation.keep(&answer, was_wrapped);
+        let opaque = call.conversation.opaque(&answer, was_wrapped);
         let values = match answer.arguments {
             arguments if arguments.is_empty() => vec![answer.prose],
             arguments => arguments,
@@ -124,31 +134,41 @@ impl Client {
         let text = values.reduce(|all, next| all + "\n" + &next);
         let reply = Reply {
             text: text.unwrap_or_default(),
-            stop: plan.room.explain(answer.stop, usage),
+            stop: plan.limits.refine_stop(answer.stop, usage),
             usage,
-            mode: plan.hold(request.expects).0,
+            mode: call.enforcement.mode(),
             model: Some(self.name.clone()),
             id: answer.id,
             opaque,
             tokens: answer.tokens,
             ..Reply::default()
         };
-        Ok((reply, answer.model))
+        Ok(Completed {
+            reply,
+            answered_by: answer.model,
+        })
     }
 
-    fn describe<'a>(&'a self, request: &'a Request, plan: &'a Plan, is_streamed: bool) -> Call<'a> {
-        let (_, hold) = plan.hold(request.expects);
-        let system = match hold {
-            Hold::Tool { .. } => Cow::Owned(format!("{}\n\n{}", request.system, tool::ORDER)),
+    fn wire_request<'a>(
+        &'a self,
+        request: &'a Request,
+        plan: &'a CallPlan,
+        is_streamed: bool,
+    ) -> WireRequest<'a> {
+        let enforcement = plan.enforcement(request.expects);
+        let system = match enforcement {
+            Enforcement::Tool { .. } => {
+                Cow::Owned(format!("{}\n\n{}", request.system, tool::ORDER))
+            }
             _ => Cow::Borrowed(&*request.system),
         };
-        let reader = (&self.name, plan.protocol.name());
-        Call {
+        let recipient = (&self.name, plan.protocol.name());
+        WireRequest {
             target: self.target(),
-            conversation: Conversation::new(reader, system, &request.turns),
-            hold,
-            max_tokens: plan.room.max_tokens,
-            window: plan.room.window,
+            conversation: Conversation::new(recipient, system, &request.turns),
+            enforcement,
+            max_tokens: plan.limits.max_tokens,
+            window: plan.limits.window,
             has_new_names: plan.has_new_names,
             is_streamed,
             log_probabilities: plan.log_probabilities,
@@ -157,7 +177,7 @@ impl Client {
         }
     }
 
-    fn body(&self, plan: &Plan, call: &Call<'_>) -> Result<String, ModelError> {
+    fn body(&self, plan: &CallPlan, call: &WireRequest<'_>) -> Result<String, ModelError> {
         let body = plan.protocol.body(call).and_then(|mut body| {
             for (name, value) in &self.body_fields {
                 let patch = plan.protocol.patch(name, value);
@@ -168,7 +188,7 @@ impl Client {
         body.map_err(|error| misconfigured(format!("the request cannot be written: {error}")))
     }
 
-    /// Adds what only the client knows to the extractor's span for this call, and to no other.
+    /// Records the server and its model on the extractor's `chat` span. A user's span is left alone.
     fn trace(&self, answered_by: Option<&str>) {
         let span = Span::current();
         let is_ours = span.metadata().is_some_and(|metadata| {

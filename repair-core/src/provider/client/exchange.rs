@@ -10,31 +10,33 @@ use serde::de::IgnoredAny;
 use sse_parse::SseParser;
 
 use super::Client;
-use super::transport::Incoming;
+use super::transport::ResponseBody;
 use crate::message::{Stop, Usage};
-use crate::provider::wire::{Answer, Call, Failure, Framing, OnText, Protocol, Reader, unreadable};
+use crate::provider::wire::{
+    ErrorResponse, Framing, OnText, Protocol, ResponseReader, WireAnswer, WireRequest, unreadable,
+};
 use crate::provider::{Fault, ModelError};
 
 const REQUEST_ID_HEADERS: [&str; 3] = ["request-id", "x-request-id", "apim-request-id"];
 
 pub(super) struct Exchange<'a> {
     client: &'a Client,
-    incoming: Incoming<'a>,
+    incoming: ResponseBody<'a>,
     framing: Framing,
-    reader: Box<dyn Reader>,
+    reader: Box<dyn ResponseReader>,
 }
 
-/// How a response came to its end.
-enum End {
+/// How a response ended.
+enum ResponseEnd {
     Answered,
     /// In one piece, although a stream was asked for.
     AnsweredWhole,
-    /// With the body or the event that told of it.
-    Failed(Box<Failure>, String),
+    /// With the text of the body or event that reported the error.
+    Failed(Box<ErrorResponse>, String),
 }
 
 /// Divides a stream into the JSON of its events.
-enum Frames {
+enum EventSplitter {
     Events(Box<SseParser>),
     Lines {
         whole: VecDeque<String>,
@@ -46,7 +48,7 @@ impl<'a> Exchange<'a> {
     pub fn new(
         client: &'a Client,
         protocol: &dyn Protocol,
-        call: &Call<'_>,
+        call: &WireRequest<'_>,
         response: Response,
     ) -> Self {
         Self {
@@ -60,23 +62,24 @@ impl<'a> Exchange<'a> {
     pub async fn read(
         mut self,
         on_text: Option<&mut OnText<'_>>,
-    ) -> Result<(Answer, Usage), ModelError> {
+    ) -> Result<(WireAnswer, Usage), ModelError> {
         let mut on_text = on_text.filter(|_| self.is_success());
         let end = match &mut on_text {
             Some(on_text) => self.read_stream(on_text).await,
             None => self.read_plain().await,
         };
-        let (status, usage) = (self.status(), self.reader.usage());
+        let status = self.status();
+        let usage = self.reader.usage();
         let mut ids = REQUEST_ID_HEADERS.into_iter();
         let mut id = ids.find_map(|name| Some(self.header(name)?.to_owned()));
         let result = end.and_then(|end| match end {
-            End::Answered => self.reader.answer(),
-            End::AnsweredWhole => self.reader.answer().inspect(|answer| {
+            ResponseEnd::Answered => self.reader.answer(),
+            ResponseEnd::AnsweredWhole => self.reader.answer().inspect(|answer| {
                 if let Some(on_text) = on_text {
                     on_text(answer.arguments.first().unwrap_or(&answer.prose));
                 }
             }),
-            End::Failed(mut failure, body) => {
+            ResponseEnd::Failed(mut failure, body) => {
                 id = id.take().or(failure.request_id.take());
                 self.explain(&failure, &body)
             }
@@ -88,12 +91,15 @@ impl<'a> Exchange<'a> {
             }
             Err(error) => {
                 let error = error.with_status(status).with_usage(usage);
-                Err(id.into_iter().fold(error, ModelError::with_request_id))
+                Err(match id {
+                    Some(id) => error.with_request_id(id),
+                    None => error,
+                })
             }
         }
     }
 
-    async fn read_plain(&mut self) -> Result<End, ModelError> {
+    async fn read_plain(&mut self) -> Result<ResponseEnd, ModelError> {
         let mut body = Vec::new();
         let result = self.incoming.read_all(&mut body).await;
         // The status of a failure tells more than the loss of its body.
@@ -103,38 +109,40 @@ impl<'a> Exchange<'a> {
         self.take_body(&body)
     }
 
-    async fn read_stream(&mut self, on_text: &mut OnText<'_>) -> Result<End, ModelError> {
-        let mut frames = Frames::new(self.framing);
-        // All from the chunk that held the last event, in case more follows that is no event.
-        let (mut rest, mut has_events) = (Vec::new(), false);
+    async fn read_stream(&mut self, on_text: &mut OnText<'_>) -> Result<ResponseEnd, ModelError> {
+        let mut splitter = EventSplitter::new(self.framing);
+        // The bytes from the last chunk with an event on. An error may follow as bare JSON.
+        let mut rest = Vec::new();
+        let mut has_events = false;
         loop {
             let silence = self.client.service.longest_silence.filter(|_| has_events);
             let start = rest.len();
             let has_more = self.incoming.read_more(&mut rest, silence).await?;
             // A last event counts even without its blank line.
-            frames.feed(if has_more { &rest[start..] } else { b"\n\n" });
-            let (mut is_over, mut is_fruitful) = (!has_more, false);
-            while let Some(event) = frames.next() {
-                is_fruitful = true;
-                if let Some(failure) = Failure::find(&event, self.status()) {
+            splitter.feed(if has_more { &rest[start..] } else { b"\n\n" });
+            let mut is_over = !has_more;
+            let mut chunk_has_events = false;
+            while let Some(event) = splitter.next() {
+                chunk_has_events = true;
+                if let Some(failure) = ErrorResponse::find(&event, self.status()) {
                     _ = self.reader.take_event(&event, &mut |_| {});
-                    return Ok(End::Failed(Box::new(failure), event));
+                    return Ok(ResponseEnd::Failed(Box::new(failure), event));
                 }
                 if event.trim() == "[DONE]" || self.take_event(event.trim(), on_text)? {
                     is_over = true;
                     break;
                 }
             }
-            has_events |= is_fruitful;
+            has_events |= chunk_has_events;
             if is_over {
                 return self.end_stream(&rest, has_events);
-            } else if is_fruitful {
+            } else if chunk_has_events {
                 rest.drain(..start);
             }
         }
     }
 
-    /// Returns whether it was the protocol's last.
+    /// Returns whether the event ends the stream.
     fn take_event(&mut self, event: &str, on_text: &mut OnText<'_>) -> Result<bool, ModelError> {
         let taken = match event.bytes().next() {
             None => Ok(()),
@@ -142,54 +150,54 @@ impl<'a> Exchange<'a> {
             Some(_) => serde_json::from_str(event).map(|IgnoredAny| ()),
         };
         taken.map_err(|error| unreadable(format!("an event is unreadable: {error}")))?;
-        Ok(self.reader.progress().is_over)
+        Ok(self.reader.stream_state().is_over)
     }
 
-    fn end_stream(&mut self, rest: &[u8], has_events: bool) -> Result<End, ModelError> {
+    fn end_stream(&mut self, rest: &[u8], has_events: bool) -> Result<ResponseEnd, ModelError> {
         if !has_events {
             return self.take_body(rest);
         }
         // A gateway sends the last event even when the answer behind it broke off.
-        if self.reader.progress().has_stopped {
-            return Ok(End::Answered);
+        if self.reader.stream_state().has_stopped {
+            return Ok(ResponseEnd::Answered);
         }
         // Gemini ends a failed stream with bare JSON, which is no event.
         let is_start = |pair: &[u8]| matches!(pair, b"\n{" | b"\n[");
         let start = rest.windows(2).position(is_start);
         let bare = String::from_utf8_lossy(&rest[start.unwrap_or(rest.len())..]);
         let message = "the stream ended before the answer did";
-        let failure = Failure::find(&bare, self.status());
+        let failure = ErrorResponse::find(&bare, self.status());
         let failure = failure.ok_or_else(|| ModelError::new(Fault::Interrupted, message))?;
-        Ok(End::Failed(Box::new(failure), bare.into_owned()))
+        Ok(ResponseEnd::Failed(Box::new(failure), bare.into_owned()))
     }
 
-    fn take_body(&mut self, body: &[u8]) -> Result<End, ModelError> {
+    fn take_body(&mut self, body: &[u8]) -> Result<ResponseEnd, ModelError> {
         let text = String::from_utf8_lossy(body);
         let text = text.trim_start_matches('\u{feff}');
         // Also for a failure, which may have been billed.
         let taken = self.reader.take_whole(text);
-        if let Some(failure) = Failure::find(text, self.status()) {
-            return Ok(End::Failed(Box::new(failure), text.to_owned()));
+        if let Some(failure) = ErrorResponse::find(text, self.status()) {
+            return Ok(ResponseEnd::Failed(Box::new(failure), text.to_owned()));
         }
         let problem = match taken {
-            Ok(()) if str::from_utf8(body).is_ok() => return Ok(End::AnsweredWhole),
+            Ok(()) if str::from_utf8(body).is_ok() => return Ok(ResponseEnd::AnsweredWhole),
             Ok(()) => "is not UTF-8".to_owned(),
             Err(error) if error.is_data() => format!("does not follow the protocol: {error}"),
-            Err(_) => format!("is not JSON: {}", self.or_silence(text)),
+            Err(_) => format!("is not JSON: {}", self.body_or_placeholder(text)),
         };
         Err(unreadable(format!("the response {problem}")))
     }
 
-    fn explain(&self, failure: &Failure, body: &str) -> Result<Answer, ModelError> {
+    fn explain(&self, failure: &ErrorResponse, body: &str) -> Result<WireAnswer, ModelError> {
         let message = match &failure.message {
             _ if (300..400).contains(&self.status()) => self.redirect_message(),
             Some(message) => message.clone(),
-            None => self.or_silence(body),
+            None => self.body_or_placeholder(body),
         };
         if failure.is_filtered() {
-            return Ok(Answer {
+            return Ok(WireAnswer {
                 stop: Stop::Refused(message),
-                ..Answer::default()
+                ..WireAnswer::default()
             });
         }
         let error = failure.to_error(&message, self.retry_after());
@@ -208,7 +216,7 @@ impl<'a> Exchange<'a> {
         )
     }
 
-    fn or_silence(&self, body: &str) -> String {
+    fn body_or_placeholder(&self, body: &str) -> String {
         match body.trim() {
             "" => format!("no message from {}", self.client.transport.address()),
             body => body.to_owned(),
@@ -238,7 +246,7 @@ impl<'a> Exchange<'a> {
     }
 }
 
-impl Frames {
+impl EventSplitter {
     fn new(framing: Framing) -> Self {
         match framing {
             Framing::Events => Self::Events(Box::new(SseParser::new())),

@@ -3,8 +3,9 @@
 mod call;
 mod exchange;
 mod plan;
-mod room;
+
 mod secrets;
+mod token_limits;
 mod transport;
 
 use std::sync::Arc;
@@ -14,10 +15,10 @@ use std::{env, fmt};
 use reqwest::Url;
 use serde_json::Value;
 
-use super::wire::{NeedsKey, Service, Target};
+use super::wire::{ModelTarget, NeedsKey, Service};
 use super::{Fault, ModelError};
 use crate::message::Mode;
-use plan::Learned;
+use plan::ServerProfile;
 use transport::Transport;
 
 /// A model behind the HTTP API of Anthropic, OpenAI, Azure, Gemini, Ollama or OpenRouter, or behind
@@ -45,7 +46,7 @@ pub struct Client {
     body_fields: Vec<(String, Value)>,
     caches_prompt: bool,
     window: Option<u32>,
-    learned: Arc<Learned>,
+    profile: Arc<ServerProfile>,
 }
 
 impl Client {
@@ -67,7 +68,7 @@ impl Client {
             body_fields: Vec::new(),
             caches_prompt: false,
             window: None,
-            learned: Arc::default(),
+            profile: Arc::default(),
         })
     }
 
@@ -152,8 +153,9 @@ impl Client {
         self
     }
 
-    /// Has the system prompt cached, with its schema and examples, where writing to the cache costs
-    /// extra: by Claude, and by GPT from 5.6 on. Other models cache unasked.
+    /// Asks the provider to cache the system prompt, with its schema and examples. This matters for
+    /// Claude and for GPT from 5.6 on, where writing to the cache costs extra. Other models cache
+    /// without being asked.
     #[must_use]
     pub fn cache_prompt(mut self, caches: bool) -> Self {
         self.caches_prompt = caches;
@@ -199,13 +201,13 @@ impl Client {
         let refusal = || misconfigured(format!("{what} {problem}"));
         let root = self.service.api_root(url).ok_or_else(refusal)?;
         self.transport.set_root(root);
-        self.learned = Arc::default();
+        self.profile = Arc::default();
         Ok(())
     }
 
-    fn target(&self) -> Target<'_> {
+    fn target(&self) -> ModelTarget<'_> {
         let host = self.transport.root().and_then(Url::host_str);
-        Target {
+        ModelTarget {
             model: &self.model,
             is_at_own_host: host.is_some_and(|host| host.ends_with(self.service.own_host)),
         }

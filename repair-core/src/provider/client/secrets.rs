@@ -12,13 +12,13 @@ use crate::provider::wire::OnText;
 use crate::repair::Request;
 
 const HIDDEN: &str = "[hidden]";
-const MAX_REMARK_CHARS: usize = 1_000;
+const MAX_MESSAGE_CHARS: usize = 1_000;
 /// A shorter value is a placeholder, and hiding it would garble messages.
-const SHORTEST_SECRET: usize = 6;
-const SHORTEST_KEY: usize = 8;
-/// From here on, a run of letters or digits is no word or date.
-const SHORTEST_PLAIN_KEY: usize = 16;
-/// Their values name the user or a format, and so may rightly be part of an answer.
+const MIN_SECRET_BYTES: usize = 6;
+const MIN_KEY_BYTES: usize = 8;
+/// A run of only letters or only digits that is this long is no word or date.
+const MIN_UNMIXED_KEY_BYTES: usize = 16;
+/// These headers' values name the user or a format, and so may rightly be part of an answer.
 const PUBLIC_HEADERS: [&str; 6] = [
     "accept",
     "content-type",
@@ -28,7 +28,7 @@ const PUBLIC_HEADERS: [&str; 6] = [
     "x-title",
 ];
 
-/// The longest first, or hiding one that is part of another would leave the rest to be read.
+/// Sorted longest first: hiding a secret that is part of a longer one would expose the remainder.
 #[derive(Clone, Default)]
 pub(super) struct Secrets(Vec<Secret>);
 
@@ -40,26 +40,26 @@ struct Secret {
 
 /// The secrets of one call.
 pub(super) struct Scrubber<'a> {
-    /// Hidden in what the server says itself.
-    all: Values<'a>,
-    /// Hidden in the model's answer too: those that no right answer holds, because they are shaped
-    /// like a key and the request does not have them.
-    keys: Values<'a>,
+    /// Hidden in the server's own messages.
+    all: SecretValues<'a>,
+    /// Hidden in the model's answer too. These are shaped like a key and are not in the request, so
+    /// no right answer has them.
+    keys: SecretValues<'a>,
 }
 
 /// Passes on a text that comes in pieces, and holds back what may be the start of a key.
-pub(super) struct Stream<'a, 'f> {
-    keys: &'a Values<'a>,
+pub(super) struct ScrubbedStream<'a, 'f> {
+    keys: &'a SecretValues<'a>,
     on_text: &'a mut OnText<'f>,
     held: String,
 }
 
-struct Values<'a>(Vec<&'a str>);
+struct SecretValues<'a>(Vec<&'a str>);
 
-enum Found {
-    /// In this many bytes.
+enum SecretMatch {
+    /// The secret is there, in this many bytes.
     Whole(usize),
-    /// The text ends before that is known.
+    /// The text ends in what may be the start of the secret.
     Start,
 }
 
@@ -76,7 +76,8 @@ impl Secrets {
     }
 
     pub fn add_url(&mut self, url: &Url) {
-        let (user, password) = (decoded(url.username()), url.password().map(decoded));
+        let user = decoded(url.username());
+        let password = url.password().map(decoded);
         self.add(password.as_ref().unwrap_or(&user), true);
         if !user.is_empty() || password.is_some() {
             let basic = format!("{user}:{}", password.unwrap_or_default());
@@ -91,7 +92,7 @@ impl Secrets {
     }
 
     fn add(&mut self, value: &str, may_be_key: bool) {
-        if value.len() >= SHORTEST_SECRET && self.0.iter().all(|known| known.value != value) {
+        if value.len() >= MIN_SECRET_BYTES && self.0.iter().all(|known| known.value != value) {
             self.0.push(Secret {
                 value: value.to_owned(),
                 is_key: may_be_key && is_shaped_like_a_key(value),
@@ -101,14 +102,14 @@ impl Secrets {
     }
 }
 
-/// Unlike a placeholder such as `ollama` or `anything`, a date, or a name with spaces.
+/// False for a placeholder such as `ollama` or `anything`, a date, or a name with spaces.
 fn is_shaped_like_a_key(value: &str) -> bool {
     let letters = value.bytes().filter(u8::is_ascii_alphabetic).count();
     let is_mixed = (1..value.len()).contains(&letters);
     let shortest = if is_mixed {
-        SHORTEST_KEY
+        MIN_KEY_BYTES
     } else {
-        SHORTEST_PLAIN_KEY
+        MIN_UNMIXED_KEY_BYTES
     };
     value.len() >= shortest && !value.contains(' ')
 }
@@ -126,22 +127,22 @@ impl<'a> Scrubber<'a> {
         let value = |secret: &'a Secret| secret.value.as_str();
         let keys = secrets.0.iter().filter(|secret| secret.is_key).map(value);
         Self {
-            all: Values(secrets.0.iter().map(value).collect()),
-            keys: Values(keys.filter(|key| !is_in_request(key)).collect()),
+            all: SecretValues(secrets.0.iter().map(value).collect()),
+            keys: SecretValues(keys.filter(|key| !is_in_request(key)).collect()),
         }
     }
 
-    /// A server's own words, fit for an error or a log.
-    pub fn remark(&self, text: &str) -> String {
+    /// A server's message, scrubbed and shortened for an error or a log.
+    pub fn message(&self, text: &str) -> String {
         let text = self.all.hide(text.trim());
-        match text.char_indices().nth(MAX_REMARK_CHARS) {
+        match text.char_indices().nth(MAX_MESSAGE_CHARS) {
             Some((end, _)) => format!("{}…", &text[..end]),
             None => text.into_owned(),
         }
     }
 
     pub fn error(&self, error: ModelError) -> ModelError {
-        error.map_texts(|text| self.remark(text))
+        error.map_texts(|text| self.message(text))
     }
 
     pub fn reply(&self, reply: Reply) -> Reply {
@@ -157,10 +158,12 @@ impl<'a> Scrubber<'a> {
             mut tokens,
             origin,
         } = reply;
-        // What is signed or counted by the byte cannot be edited, so it is dropped.
+        // Signed content and tokens cannot be edited, so they are dropped if they hold a key.
         let mut opaque = opaque.filter(|opaque| !self.keys.are_in(opaque));
         if let Cow::Owned(hidden) = self.keys.hide(&text) {
-            (text, opaque, tokens) = (hidden, None, Vec::new());
+            text = hidden;
+            opaque = None;
+            tokens = Vec::new();
         }
         if self.are_keys_in(&tokens) {
             tokens = Vec::new();
@@ -168,21 +171,21 @@ impl<'a> Scrubber<'a> {
         Reply {
             text,
             stop: match stop {
-                Stop::Refused(reason) => Stop::Refused(self.remark(&reason)),
+                Stop::Refused(reason) => Stop::Refused(self.message(&reason)),
                 stop => stop,
             },
             usage,
             mode,
             model,
-            id: id.map(|id| self.remark(&id)),
+            id: id.map(|id| self.message(&id)),
             opaque,
             tokens,
             origin,
         }
     }
 
-    pub fn stream<'f>(&'a self, on_text: &'a mut OnText<'f>) -> Stream<'a, 'f> {
-        Stream {
+    pub fn stream<'f>(&'a self, on_text: &'a mut OnText<'f>) -> ScrubbedStream<'a, 'f> {
+        ScrubbedStream {
             keys: &self.keys,
             on_text,
             held: String::new(),
@@ -197,10 +200,10 @@ impl<'a> Scrubber<'a> {
     }
 }
 
-impl Stream<'_, '_> {
+impl ScrubbedStream<'_, '_> {
     pub fn take(&mut self, piece: &str) {
         self.held.push_str(piece);
-        let (clear, end) = self.keys.hide_up_to_doubt(&self.held, true);
+        let (clear, end) = self.keys.hide_in_prefix(&self.held, true);
         if !clear.is_empty() {
             (self.on_text)(&clear);
         }
@@ -214,40 +217,44 @@ impl Stream<'_, '_> {
     }
 }
 
-impl Values<'_> {
+impl SecretValues<'_> {
     fn are_in(&self, text: &str) -> bool {
         matches!(self.hide(text), Cow::Owned(_))
     }
 
     /// Borrowed if there was nothing to hide.
     fn hide<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        self.hide_up_to_doubt(text, false).0
+        self.hide_in_prefix(text, false).0
     }
 
-    /// Also returns how much of the text was dealt with, which is all unless it `may_go_on`.
-    fn hide_up_to_doubt<'t>(&self, text: &'t str, may_go_on: bool) -> (Cow<'t, str>, usize) {
+    /// The scrubbed text, and how many bytes of `text` it covers. If the text `may_go_on`, that stops
+    /// before what may be the start of a secret.
+    fn hide_in_prefix<'t>(&self, text: &'t str, may_go_on: bool) -> (Cow<'t, str>, usize) {
         let mut may_start = [false; 256];
         for value in &self.0 {
             for byte in [value.as_bytes()[0], b'%', b'\\'] {
                 may_start[usize::from(byte)] = true;
             }
         }
-        let (bytes, mut clear) = (text.as_bytes(), String::new());
-        let (mut copied, mut at, mut end) = (0, 0, text.len());
+        let bytes = text.as_bytes();
+        let mut clear = String::new();
+        let mut copied = 0;
+        let mut at = 0;
+        let mut end = text.len();
         while let Some(skipped) = bytes[at..].iter().position(|&b| may_start[usize::from(b)]) {
             at += skipped;
             let mut found = self.0.iter().filter_map(|value| find(value, &bytes[at..]));
-            match found.find(|found| may_go_on || matches!(found, Found::Whole(_))) {
-                Some(Found::Whole(length)) if text.is_char_boundary(at + length) => {
+            match found.find(|found| may_go_on || matches!(found, SecretMatch::Whole(_))) {
+                Some(SecretMatch::Whole(length)) if text.is_char_boundary(at + length) => {
                     clear.extend([&text[copied..at], HIDDEN]);
                     at += length;
                     copied = at;
                 }
-                Some(Found::Start) => {
+                Some(SecretMatch::Start) => {
                     end = at;
                     break;
                 }
-                Some(Found::Whole(_)) | None => at += 1,
+                Some(SecretMatch::Whole(_)) | None => at += 1,
             }
         }
         match copied {
@@ -258,21 +265,21 @@ impl Values<'_> {
 }
 
 /// The value at the start of `text`, with any of its bytes escaped as in a URL or in JSON.
-fn find(value: &str, text: &[u8]) -> Option<Found> {
+fn find(value: &str, text: &[u8]) -> Option<SecretMatch> {
     if text.starts_with(value.as_bytes()) {
-        return Some(Found::Whole(value.len()));
+        return Some(SecretMatch::Whole(value.len()));
     }
     let mut at = 0;
     for wanted in value.bytes() {
         at += match (unescape(&text[at..]), &text[at..]) {
             (Some((byte, length)), _) if byte == wanted => length,
             (_, [byte, ..]) if *byte == wanted => 1,
-            (_, [] | [b'%' | b'\\'] | [b'%', _]) => return Some(Found::Start),
-            (_, [b'\\', b'u', digits @ ..]) if digits.len() < 4 => return Some(Found::Start),
+            (_, [] | [b'%' | b'\\'] | [b'%', _]) => return Some(SecretMatch::Start),
+            (_, [b'\\', b'u', digits @ ..]) if digits.len() < 4 => return Some(SecretMatch::Start),
             _ => return None,
         };
     }
-    Some(Found::Whole(at))
+    Some(SecretMatch::Whole(at))
 }
 
 /// The byte that an escape at the start of `text` stands for, and the escape's length.
@@ -288,9 +295,11 @@ fn unescape(text: &[u8]) -> Option<(u8, usize)> {
 
 /// A part of a URL without its percent-encoding.
 fn decoded(text: &str) -> String {
-    let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
+    let mut bytes = Vec::new();
+    let mut rest = text.as_bytes();
     while let [first, ..] = rest {
-        let (byte, length) = (unescape(rest).filter(|_| *first == b'%')).unwrap_or((*first, 1));
+        let escaped = unescape(rest).filter(|_| *first == b'%');
+        let (byte, length) = escaped.unwrap_or((*first, 1));
         bytes.push(byte);
         rest = &rest[length..];
     }

@@ -24,7 +24,7 @@ pub(super) struct Transport {
     headers: HeaderMap,
     key_header: Option<&'static str>,
     pub secrets: Secrets,
-    /// Built on the first call, when the address is settled.
+    /// Built on the first call, since its proxy and certificates depend on the address.
     default_client: OnceLock<Result<reqwest::Client, ModelError>>,
     pub users_client: Option<reqwest::Client>,
     pub timeout: Duration,
@@ -32,7 +32,7 @@ pub(super) struct Transport {
 }
 
 /// The body of a response, read within the limits.
-pub(super) struct Incoming<'a> {
+pub(super) struct ResponseBody<'a> {
     transport: &'a Transport,
     pub response: Response,
     bytes_read: usize,
@@ -133,7 +133,7 @@ impl Transport {
         request.send().await.map_err(|error| self.explain(error))
     }
 
-    /// The body of a success, or nothing if the server has no such thing to tell.
+    /// The body of a successful response, or `None` if the server lacks the endpoint.
     pub async fn fetch(
         &self,
         endpoint: Endpoint,
@@ -152,8 +152,8 @@ impl Transport {
         }
     }
 
-    pub fn incoming(&self, response: Response) -> Incoming<'_> {
-        Incoming {
+    pub fn incoming(&self, response: Response) -> ResponseBody<'_> {
+        ResponseBody {
             transport: self,
             response,
             bytes_read: 0,
@@ -179,7 +179,8 @@ impl Transport {
     }
 
     fn explain(&self, error: reqwest::Error) -> ModelError {
-        let (address, error) = (self.address(), error.without_url());
+        let address = self.address();
+        let error = error.without_url();
         let cause = root_cause(&error);
         let (fault, message) = if error.is_connect() {
             let message = format!("could not connect to {address}: {cause}");
@@ -197,7 +198,7 @@ impl Transport {
     }
 }
 
-impl Incoming<'_> {
+impl ResponseBody<'_> {
     pub async fn read_all(&mut self, body: &mut Vec<u8>) -> Result<(), ModelError> {
         while self.read_more(body, None).await? {}
         Ok(())
@@ -209,7 +210,8 @@ impl Incoming<'_> {
         body: &mut Vec<u8>,
         longest_silence: Option<Duration>,
     ) -> Result<bool, ModelError> {
-        let (transport, chunk) = (self.transport, self.response.chunk());
+        let transport = self.transport;
+        let chunk = self.response.chunk();
         let chunk = match longest_silence {
             None => chunk.await,
             Some(limit) => tokio::time::timeout(limit, chunk).await.map_err(|_| {

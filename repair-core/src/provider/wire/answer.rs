@@ -5,12 +5,12 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::json::{filled, parse};
+use super::json::{non_blank, parse};
 use crate::message::{Stop, Token};
 use crate::provider::{Fault, ModelError};
 
 #[derive(Default)]
-pub(in crate::provider) struct Answer {
+pub(in crate::provider) struct WireAnswer {
     /// The text outside tool calls.
     pub prose: String,
     pub calls: Vec<ToolCall>,
@@ -30,7 +30,7 @@ pub(in crate::provider) struct ToolCall {
     pub(super) name: String,
 }
 
-/// What the next request repeats as this turn.
+/// What the next request sends back as the assistant's turn.
 #[derive(Default)]
 pub(in crate::provider) enum Echo {
     /// The turn is its text, which need not be kept twice.
@@ -41,9 +41,9 @@ pub(in crate::provider) enum Echo {
     Impossible,
 }
 
-impl Answer {
+impl WireAnswer {
     pub(super) fn add_call(&mut self, id: Option<String>, name: String, arguments: String) {
-        let id = filled(id);
+        let id = non_blank(id);
         self.calls.push(ToolCall { id, name });
         self.arguments.push(arguments);
     }

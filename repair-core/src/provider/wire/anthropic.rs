@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::answer::{Echo, arguments, discarded, refused};
-use super::conversation::{Message, only_text};
-use super::json::{Lax, append, extend, parse, update};
+use super::conversation::{WireMessage, only_text};
+use super::json::{OrDefault, append, extend, parse, update};
 use super::{
-    Answer, Call, Endpoint, KeyHeader, Lookup, OnText, Progress, Protocol, Reader, Service, Window,
-    base64, unreadable,
+    ContextWindow, Endpoint, KeyHeader, OnText, Protocol, ResponseReader, Service, StreamState,
+    WindowLookup, WireAnswer, WireRequest, base64, unreadable,
 };
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Usage};
@@ -30,34 +30,39 @@ pub(super) const SERVICE: Service = Service {
         ("ANTHROPIC_API_KEY", KeyHeader::Named("x-api-key")),
         ("ANTHROPIC_AUTH_TOKEN", KeyHeader::Bearer),
     ],
-    // The later version refuses `temperature` even on the models that have it.
+    // The next API version refuses `temperature` even on the models that have it.
     headers: &[("anthropic-version", "2023-06-01")],
     protocol: &Messages,
     dialect: |_| Dialect::Anthropic,
     // It sends pings while the model thinks.
     longest_silence: Some(Duration::from_mins(5)),
-    lookups: |target| vec![Lookup::get(Endpoint::new(["models", target.model]), window)],
+    lookups: |target| {
+        vec![WindowLookup::get(
+            Endpoint::new(["models", target.model]),
+            window,
+        )]
+    },
     ..Service::USUAL
 };
 
 pub(super) const EPHEMERAL: CacheControl = CacheControl { kind: "ephemeral" };
 
-fn window(json: &str, _: &str) -> Option<Window> {
+fn window(json: &str, _: &str) -> Option<ContextWindow> {
     #[derive(Deserialize)]
-    struct Model {
+    struct ModelInfo {
         max_input_tokens: u32,
     }
-    Window::of(parse::<Model>(json)?.max_input_tokens)
+    ContextWindow::of(parse::<ModelInfo>(json)?.max_input_tokens)
 }
 
 struct Messages;
 
 #[derive(Serialize)]
-struct Body<'a> {
+struct RequestBody<'a> {
     model: &'a str,
     max_tokens: u32,
     system: Content<'a>,
-    messages: Vec<Sent<'a>>,
+    messages: Vec<RequestMessage<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     output_config: Option<OutputConfig<'a>>,
     #[serde(flatten)]
@@ -68,23 +73,23 @@ struct Body<'a> {
 
 #[derive(Serialize)]
 struct OutputConfig<'a> {
-    format: Format<'a>,
+    format: OutputFormat<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "json_schema")]
-struct Format<'a> {
+struct OutputFormat<'a> {
     schema: &'a Ordered,
 }
 
 #[derive(Serialize)]
 struct Tools<'a> {
-    tools: [Tool<'a>; 1],
+    tools: [ToolDefinition<'a>; 1],
     tool_choice: ToolChoice,
 }
 
 #[derive(Serialize)]
-struct Tool<'a> {
+struct ToolDefinition<'a> {
     name: &'static str,
     description: &'static str,
     input_schema: &'a Ordered,
@@ -100,7 +105,7 @@ enum ToolChoice {
 }
 
 #[derive(Serialize)]
-struct Sent<'a> {
+struct RequestMessage<'a> {
     role: &'static str,
     content: Content<'a>,
 }
@@ -109,23 +114,23 @@ struct Sent<'a> {
 #[serde(untagged)]
 enum Content<'a> {
     Text(Cow<'a, str>),
-    Blocks(Vec<SentBlock<'a>>),
+    Blocks(Vec<RequestBlock<'a>>),
     Echo(&'a RawValue),
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum SentBlock<'a> {
+enum RequestBlock<'a> {
     Text {
         text: &'a str,
         #[serde(skip_serializing_if = "Option::is_none")]
         cache_control: Option<CacheControl>,
     },
     Image {
-        source: Source<'a>,
+        source: MediaSource<'a>,
     },
     Document {
-        source: Source<'a>,
+        source: MediaSource<'a>,
     },
     ToolResult {
         tool_use_id: &'a str,
@@ -136,7 +141,7 @@ enum SentBlock<'a> {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "base64")]
-struct Source<'a> {
+struct MediaSource<'a> {
     media_type: &'a str,
     data: String,
 }
@@ -152,88 +157,93 @@ impl Protocol for Messages {
         "messages"
     }
 
-    fn endpoint(&self, _: &Call<'_>) -> Endpoint {
+    fn endpoint(&self, _: &WireRequest<'_>) -> Endpoint {
         Endpoint::new(["messages"])
     }
 
-    fn body(&self, call: &Call<'_>) -> serde_json::Result<String> {
+    fn body(&self, call: &WireRequest<'_>) -> serde_json::Result<String> {
         let text = &*call.conversation.system;
-        // Only what documents share is cached: writing costs extra, and most need no repair.
+        // Only the system prompt is cached: writing costs extra, and most documents need no repair.
         let system = if call.caches_prompt {
-            Content::Blocks(vec![SentBlock::Text {
+            Content::Blocks(vec![RequestBlock::Text {
                 text,
                 cache_control: Some(EPHEMERAL),
             }])
         } else {
             Content::Text(text.into())
         };
-        serde_json::to_string(&Body {
+        serde_json::to_string(&RequestBody {
             model: call.target.model,
             max_tokens: call.max_tokens,
             system,
             messages: call.conversation.messages.iter().map(sent).collect(),
-            output_config: call.hold.format().map(|schema| OutputConfig {
-                format: Format { schema },
+            output_config: call.enforcement.format().map(|schema| OutputConfig {
+                format: OutputFormat { schema },
             }),
-            tools: call.hold.tool().map(|(input_schema, may_call)| Tools {
-                tools: [Tool {
-                    name: tool::NAME,
-                    description: tool::DESCRIPTION,
-                    input_schema,
-                    strict: true,
-                }],
-                tool_choice: if may_call {
-                    ToolChoice::Auto {
-                        disable_parallel_tool_use: true,
-                    }
-                } else {
-                    ToolChoice::None
-                },
-            }),
+            tools: call
+                .enforcement
+                .tool()
+                .map(|(input_schema, may_call)| Tools {
+                    tools: [ToolDefinition {
+                        name: tool::NAME,
+                        description: tool::DESCRIPTION,
+                        input_schema,
+                        strict: true,
+                    }],
+                    tool_choice: if may_call {
+                        ToolChoice::Auto {
+                            disable_parallel_tool_use: true,
+                        }
+                    } else {
+                        ToolChoice::None
+                    },
+                }),
             stream: call.is_streamed.then_some(true),
         })
     }
 
-    fn reader(&self, _: &Call<'_>) -> Box<dyn Reader> {
-        Box::<Gathered>::default()
+    fn reader(&self, _: &WireRequest<'_>) -> Box<dyn ResponseReader> {
+        Box::<MessagesReader>::default()
     }
 }
 
-fn sent<'a>(message: &'a Message<'_>) -> Sent<'a> {
+fn sent<'a>(message: &'a WireMessage<'_>) -> RequestMessage<'a> {
     let (role, content) = match message {
-        Message::Plain(text) => ("assistant", Content::Text(Cow::Borrowed(text))),
-        Message::Echo(blocks) => ("assistant", Content::Echo(blocks)),
-        Message::User { results, parts } => {
+        WireMessage::Plain(text) => ("assistant", Content::Text(Cow::Borrowed(text))),
+        WireMessage::Echo(blocks) => ("assistant", Content::Echo(blocks)),
+        WireMessage::User { results, parts } => {
             let text = only_text(parts).filter(|_| results.is_empty());
-            let results = results.iter().map(|(call, content)| SentBlock::ToolResult {
-                tool_use_id: call.id.as_deref().unwrap_or_default(),
-                is_error: true,
-                content,
-            });
+            let results = results
+                .iter()
+                .map(|(call, content)| RequestBlock::ToolResult {
+                    tool_use_id: call.id.as_deref().unwrap_or_default(),
+                    is_error: true,
+                    content,
+                });
             let blocks = results.chain(parts.iter().map(|part| sent_block(part)));
             let blocks = || Content::Blocks(blocks.collect());
             ("user", text.map_or_else(blocks, Content::Text))
         }
     };
-    Sent { role, content }
+    RequestMessage { role, content }
 }
 
-fn sent_block(part: &Part) -> SentBlock<'_> {
-    let source = |media_type, data| Source {
+fn sent_block(part: &Part) -> RequestBlock<'_> {
+    let source = |media_type, data| MediaSource {
         media_type,
         data: base64(data),
     };
     match part {
-        Part::Text(text) => SentBlock::Text {
+        Part::Text(text) => RequestBlock::Text {
             text,
             cache_control: None,
         },
         Part::Image {
             media_type, data, ..
-        } => SentBlock::Image {
+        } => RequestBlock::Image {
             source: source(media_type, data),
         },
-        Part::Pdf { data, .. } => SentBlock::Document {
+        Part::Pdf { data, .. } => RequestBlock::Document {
             source: source("application/pdf", data),
         },
     }
@@ -243,31 +253,31 @@ fn sent_block(part: &Part) -> SentBlock<'_> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Response<'a> {
-    id: Lax<Option<String>>,
-    model: Lax<Option<String>>,
+    id: OrDefault<Option<String>>,
+    model: OrDefault<Option<String>>,
     #[serde(borrow)]
     content: Option<Vec<&'a RawValue>>,
     stop_reason: Option<String>,
-    stop_details: Lax<Option<StopDetails>>,
-    usage: Lax<Counts>,
+    stop_details: OrDefault<Option<StopDetails>>,
+    usage: OrDefault<TokenCounts>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct StopDetails {
-    category: Lax<String>,
-    explanation: Lax<String>,
+    category: OrDefault<String>,
+    explanation: OrDefault<String>,
 }
 
-/// A stream gives them in parts.
+/// A stream spreads the counts over several events.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Counts {
-    input_tokens: Lax<Option<u64>>,
-    output_tokens: Lax<Option<u64>>,
-    cache_read_input_tokens: Lax<Option<u64>>,
-    cache_creation_input_tokens: Lax<Option<u64>>,
-    output_tokens_details: Lax<OutputDetails>,
+struct TokenCounts {
+    input_tokens: OrDefault<Option<u64>>,
+    output_tokens: OrDefault<Option<u64>>,
+    cache_read_input_tokens: OrDefault<Option<u64>>,
+    cache_creation_input_tokens: OrDefault<Option<u64>>,
+    output_tokens_details: OrDefault<OutputDetails>,
 }
 
 #[derive(Default, Deserialize)]
@@ -277,17 +287,17 @@ struct OutputDetails {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Event<'a> {
+struct StreamEvent<'a> {
     #[serde(rename = "type")]
     kind: String,
-    index: Lax<usize>,
+    index: OrDefault<usize>,
     #[serde(borrow)]
     message: Option<Response<'a>>,
     #[serde(borrow)]
     content_block: Option<&'a RawValue>,
     #[serde(borrow)]
     delta: Option<&'a RawValue>,
-    usage: Lax<Counts>,
+    usage: OrDefault<TokenCounts>,
 }
 
 #[derive(Deserialize)]
@@ -299,7 +309,7 @@ struct BlockDelta {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Block {
+struct ContentBlock {
     #[serde(rename = "type")]
     kind: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -326,33 +336,33 @@ struct Block {
 #[serde(untagged)]
 enum EchoedBlock<'a> {
     Original(&'a RawValue),
-    Gathered(&'a Block),
+    Rebuilt(&'a ContentBlock),
 }
 
 #[derive(Default)]
-struct Gathered {
-    answer: Answer,
+struct MessagesReader {
+    answer: WireAnswer,
     has_content: bool,
     /// By index.
-    blocks: BTreeMap<usize, Block>,
+    blocks: BTreeMap<usize, ContentBlock>,
     stop_reason: Option<String>,
     stop_details: StopDetails,
-    counts: Counts,
+    counts: TokenCounts,
     is_over: bool,
 }
 
-impl Reader for Gathered {
+impl ResponseReader for MessagesReader {
     fn take_whole(&mut self, json: &str) -> serde_json::Result<()> {
         self.take_response(serde_json::from_str(json)?)
     }
 
     fn take_event(&mut self, json: &str, on_text: &mut OnText<'_>) -> serde_json::Result<()> {
-        let event: Event<'_> = serde_json::from_str(json)?;
+        let event: StreamEvent<'_> = serde_json::from_str(json)?;
         let delta = event.delta.map_or("{}", RawValue::get);
         match (event.kind.as_str(), event.content_block) {
             ("message_start", _) => self.take_response(event.message.unwrap_or_default())?,
             ("content_block_start", Some(json)) => {
-                let block = Block::read(json)?;
+                let block = ContentBlock::read(json)?;
                 on_text(block.text.as_deref().unwrap_or_default());
                 self.blocks.insert(event.index.0, block);
             }
@@ -360,9 +370,9 @@ impl Reader for Gathered {
                 let delta: BlockDelta = serde_json::from_str(delta)?;
                 let piece = delta.text.as_ref().or(delta.partial_json.as_ref());
                 on_text(piece.map_or("", String::as_str));
-                let text_block = || Block {
+                let text_block = || ContentBlock {
                     kind: "text".to_owned(),
-                    ..Block::default()
+                    ..ContentBlock::default()
                 };
                 let block = self.blocks.entry(event.index.0).or_insert_with(text_block);
                 block.add(delta);
@@ -377,15 +387,16 @@ impl Reader for Gathered {
         Ok(())
     }
 
-    fn progress(&self) -> Progress {
-        Progress {
+    fn stream_state(&self) -> StreamState {
+        StreamState {
             has_stopped: self.stop_reason.is_some(),
             is_over: self.is_over,
         }
     }
 
     fn usage(&self) -> Usage {
-        let (counts, count) = (&self.counts, Option::<u64>::unwrap_or_default);
+        let counts = &self.counts;
+        let count = Option::<u64>::unwrap_or_default;
         let cache_read_tokens = count(counts.cache_read_input_tokens.0);
         let cache_write_tokens = count(counts.cache_creation_input_tokens.0);
         let cached = cache_read_tokens.saturating_add(cache_write_tokens);
@@ -398,8 +409,9 @@ impl Reader for Gathered {
         }
     }
 
-    fn answer(self: Box<Self>) -> Result<Answer, ModelError> {
-        let (mut answer, details) = (self.answer, self.stop_details);
+    fn answer(self: Box<Self>) -> Result<WireAnswer, ModelError> {
+        let mut answer = self.answer;
+        let details = self.stop_details;
         answer.stop = match self.stop_reason.as_deref() {
             None if !self.has_content => return Err(unreadable("the response has no `content`")),
             Some("max_tokens") => Stop::TokenCap,
@@ -419,7 +431,7 @@ impl Reader for Gathered {
             answer.add_call(block.id.clone(), name, input);
         }
         if blocks.iter().any(|block| block.kind != "text") {
-            let echoed: Vec<_> = blocks.iter().filter_map(Block::echoed).collect();
+            let echoed: Vec<_> = blocks.iter().filter_map(ContentBlock::echoed).collect();
             answer.echo = Echo::of(&echoed);
         }
         for block in blocks.into_iter().filter(|block| block.kind == "text") {
@@ -429,7 +441,7 @@ impl Reader for Gathered {
     }
 }
 
-impl Gathered {
+impl MessagesReader {
     fn take_response(&mut self, response: Response<'_>) -> serde_json::Result<()> {
         update(&mut self.answer.id, response.id.0);
         update(&mut self.answer.model, response.model.0);
@@ -440,13 +452,13 @@ impl Gathered {
         self.counts.update(&response.usage.0);
         self.has_content |= response.content.is_some();
         for (index, json) in response.content.into_iter().flatten().enumerate() {
-            self.blocks.insert(index, Block::read(json)?);
+            self.blocks.insert(index, ContentBlock::read(json)?);
         }
         Ok(())
     }
 }
 
-impl Counts {
+impl TokenCounts {
     fn update(&mut self, newer: &Self) {
         let thinking = &mut self.output_tokens_details.0.thinking_tokens;
         *thinking = newer.output_tokens_details.0.thinking_tokens.or(*thinking);
@@ -467,7 +479,7 @@ impl Counts {
     }
 }
 
-impl Block {
+impl ContentBlock {
     fn read(json: &RawValue) -> serde_json::Result<Self> {
         let mut block: Self = serde_json::from_str(json.get())?;
         block.original = (block.kind != "text").then(|| json.to_owned());
@@ -492,13 +504,13 @@ impl Block {
         std::mem::take(&mut self.partial_json)
     }
 
-    /// A blank text would be refused.
+    /// The block to send back. The API refuses a blank text block, so that gives `None`.
     fn echoed(&self) -> Option<EchoedBlock<'_>> {
         let is_blank = self.text.as_ref().is_none_or(|text| text.trim().is_empty());
         match &self.original {
             Some(json) => Some(EchoedBlock::Original(json)),
             None if self.kind == "text" && is_blank => None,
-            None => Some(EchoedBlock::Gathered(self)),
+            None => Some(EchoedBlock::Rebuilt(self)),
         }
     }
 }

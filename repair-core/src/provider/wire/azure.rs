@@ -1,6 +1,6 @@
 //! Azure OpenAI at its v1 address, where a model is named by its deployment.
 
-use super::service::Detour;
+use super::service::FallbackProtocol;
 use super::{KeyHeader, Service, openai};
 use crate::message::Part;
 use crate::prompt::dialect::Dialect;
@@ -15,8 +15,8 @@ pub(super) const SERVICE: Service = Service {
         ("AZURE_OPENAI_AD_TOKEN", KeyHeader::Bearer),
     ],
     protocol: &openai::Completions,
-    detour: Some(Detour {
-        // Its chat completions takes no files.
+    fallback: Some(FallbackProtocol {
+        // Azure's chat completions endpoint takes no files.
         is_needed_for: |request| {
             let mut parts = request.document.parts.iter();
             parts.any(|part| matches!(part, Part::Pdf { .. }))

@@ -26,13 +26,14 @@ const EXCESS_WORDS: [&str; 10] = [
     " > ",
     "<=",
 ];
-/// What stands before the size of the window, and after that of the input.
+/// The size of the window follows one of these.
 const WINDOW_WORDS: [&str; 4] = [
     "context length",
     "context limit",
     "context window",
     "max_model_len",
 ];
+/// One of these follows each count of input tokens.
 const INPUT_WORDS: [&str; 7] = [
     " input tokens",
     " in the messages",
@@ -43,12 +44,12 @@ const INPUT_WORDS: [&str; 7] = [
     " + ",
 ];
 /// A smaller number is a status, a version or the start of a range.
-const SMALLEST_LIMIT: u32 = 500;
+const MIN_PLAUSIBLE_LIMIT: u32 = 500;
 
 pub(in crate::provider) enum RefusedCap {
-    /// The model never writes so much. It has this limit, if the server says.
+    /// The cap is above the model's limit on output, which the server may have named.
     Above(Option<u32>),
-    /// The window does not hold it beside the input, which the server may have counted.
+    /// The cap and the input together exceed the window. The server may have named either size.
     BesideInput {
         window: Option<u32>,
         counted: Option<u32>,
@@ -68,37 +69,48 @@ impl RefusedCap {
         }
         let mut windows = WINDOW_WORDS.iter();
         let Some((_, rest)) = windows.find_map(|words| message.split_once(words)) else {
-            let limits = numbers(&message).map(|(_, number, after)| {
-                number.saturating_sub(after.starts_with(" (excl").into())
+            let limits = numbers(&message).map(|number| {
+                let is_exclusive = number.after.starts_with(" (excl");
+                number.value.saturating_sub(is_exclusive.into())
             });
-            let limit = limits.filter(|limit| (SMALLEST_LIMIT..cap).contains(limit));
+            let limit = limits.filter(|limit| (MIN_PLAUSIBLE_LIMIT..cap).contains(limit));
             return Some(Self::Above(limit.max()));
         };
         // Anthropic writes `input + cap > window`.
-        let is_term =
-            |before: &str, after: &str| after.starts_with(" + ") || before.ends_with(" + ");
-        let window = numbers(rest).find(|&(before, _, after)| !is_term(before, after));
-        let inputs = numbers(&message).filter(|&(before, _, after)| {
+        let is_summand =
+            |it: &NumberInText| it.after.starts_with(" + ") || it.before.ends_with(" + ");
+        let window = numbers(rest).find(|number| !is_summand(number));
+        let inputs = numbers(&message).filter(|NumberInText { before, after, .. }| {
             let is_bound = before.ends_with("at least ") || before.ends_with("bound for ");
             !is_bound && INPUT_WORDS.iter().any(|words| after.starts_with(words))
         });
         Some(Self::BesideInput {
-            window: window.map(|(_, window, _)| window),
+            window: window.map(|number| number.value),
             counted: inputs
-                .map(|(_, tokens, _)| tokens)
+                .map(|number| number.value)
                 .reduce(u32::saturating_add),
         })
     }
 }
 
-/// Each number that is no part of a name, with the text before and after it.
-fn numbers(text: &str) -> impl Iterator<Item = (&str, u32, &str)> {
+struct NumberInText<'a> {
+    before: &'a str,
+    value: u32,
+    after: &'a str,
+}
+
+/// Each number that is not part of a name such as `gpt-5`.
+fn numbers(text: &str) -> impl Iterator<Item = NumberInText<'_>> {
     let mut end = 0;
     let is_gap = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_');
     text.split_inclusive(is_gap).filter_map(move |piece| {
-        let (start, word) = (end, piece.trim_end_matches(is_gap));
+        let start = end;
         end += piece.len();
-        let number = word.parse().ok()?;
-        Some((&text[..start], number, &text[start + word.len()..]))
+        let word = piece.trim_end_matches(is_gap);
+        Some(NumberInText {
+            before: &text[..start],
+            value: word.parse().ok()?,
+            after: &text[start + word.len()..],
+        })
     })
 }

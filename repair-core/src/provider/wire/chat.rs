@@ -8,10 +8,13 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::answer::{Echo, arguments, discarded, refused};
 use super::anthropic::CacheControl;
-use super::conversation::{Message, only_text};
-use super::json::{Lax, append, extend, filled, update};
-use super::openai::Explicit;
-use super::{ALTERNATIVES, Answer, Call, Endpoint, OnText, Progress, Reader, data_url, unreadable};
+use super::conversation::{WireMessage, only_text};
+use super::json::{OrDefault, append, extend, non_blank, update};
+use super::openai::ExplicitCaching;
+use super::{
+    ALTERNATIVES, Endpoint, OnText, ResponseReader, StreamState, WireAnswer, WireRequest, data_url,
+    unreadable,
+};
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Token, Usage};
 use crate::prompt::tool;
@@ -24,16 +27,16 @@ pub(super) fn endpoint() -> Endpoint {
     Endpoint::new(["chat", "completions"])
 }
 
-pub(super) fn reader() -> Box<dyn Reader> {
-    Box::<Gathered>::default()
+pub(super) fn reader() -> Box<dyn ResponseReader> {
+    Box::<ChatReader>::default()
 }
 
-/// Where services differ.
+/// What differs between the services that speak chat completions.
 #[derive(Clone, Copy)]
-pub(super) struct Manner {
+pub(super) struct ChatOptions {
     /// OpenAI has renamed `max_tokens`, and most compatible servers have not.
     pub has_new_cap_name: bool,
-    /// For the system prompt.
+    /// How the system prompt is marked for caching.
     pub cache_mark: Option<CacheMark>,
     pub forces_tool: bool,
 }
@@ -41,36 +44,36 @@ pub(super) struct Manner {
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum CacheMark {
-    PromptCacheBreakpoint(Explicit),
+    PromptCacheBreakpoint(ExplicitCaching),
     CacheControl(CacheControl),
 }
 
 #[derive(Serialize)]
-pub(super) struct Body<'a> {
+pub(super) struct RequestBody<'a> {
     model: &'a str,
-    messages: Vec<Sent<'a>>,
+    messages: Vec<RequestMessage<'a>>,
     #[serde(flatten)]
-    cap: Cap,
+    cap: TokenCapField,
     #[serde(skip_serializing_if = "Option::is_none")]
-    response_format: Option<Format<'a>>,
+    response_format: Option<OutputFormat<'a>>,
     #[serde(flatten)]
     tools: Option<Tools<'a>>,
     #[serde(flatten)]
     log_probabilities: Option<LogProbabilities>,
     #[serde(flatten)]
-    stream: Option<Stream>,
+    stream: Option<StreamFields>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Cap {
+enum TokenCapField {
     MaxTokens(u32),
     MaxCompletionTokens(u32),
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "json_schema")]
-struct Format<'a> {
+struct OutputFormat<'a> {
     json_schema: NamedSchema<'a>,
 }
 
@@ -83,14 +86,14 @@ pub(super) struct NamedSchema<'a> {
 
 #[derive(Serialize)]
 struct Tools<'a> {
-    tools: [Tool<'a>; 1],
+    tools: [ToolDefinition<'a>; 1],
     tool_choice: &'static str,
     parallel_tool_calls: bool,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "function")]
-pub(super) struct Tool<'a> {
+pub(super) struct ToolDefinition<'a> {
     pub function: Function<'a>,
 }
 
@@ -109,7 +112,7 @@ pub(super) struct LogProbabilities {
 }
 
 #[derive(Serialize)]
-struct Stream {
+struct StreamFields {
     stream: bool,
     stream_options: StreamOptions,
 }
@@ -121,7 +124,7 @@ struct StreamOptions {
 
 #[derive(Serialize)]
 #[serde(tag = "role", rename_all = "snake_case")]
-enum Sent<'a> {
+enum RequestMessage<'a> {
     System {
         content: Content<'a>,
     },
@@ -143,64 +146,65 @@ enum Sent<'a> {
 #[serde(untagged)]
 enum Content<'a> {
     Text(Cow<'a, str>),
-    Parts(Vec<SentPart<'a>>),
+    Parts(Vec<RequestPart<'a>>),
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum SentPart<'a> {
+enum RequestPart<'a> {
     Text {
         text: &'a str,
         #[serde(flatten)]
         cache_mark: Option<CacheMark>,
     },
     ImageUrl {
-        image_url: Image,
+        image_url: ImageLink,
     },
     File {
-        file: File,
+        file: InlineFile,
     },
 }
 
 #[derive(Serialize)]
-struct Image {
+struct ImageLink {
     url: String,
 }
 
 #[derive(Serialize)]
-pub(super) struct File {
+pub(super) struct InlineFile {
     filename: &'static str,
     file_data: String,
 }
 
-impl<'a> Body<'a> {
-    pub fn new(call: &'a Call<'_>, manner: Manner) -> Self {
-        let (text, cache_mark) = (&*call.conversation.system, manner.cache_mark);
+impl<'a> RequestBody<'a> {
+    pub fn new(call: &'a WireRequest<'_>, options: ChatOptions) -> Self {
+        let text = &*call.conversation.system;
+        let cache_mark = options.cache_mark;
         let content = match cache_mark {
-            Some(_) => Content::Parts(vec![SentPart::Text { text, cache_mark }]),
+            Some(_) => Content::Parts(vec![RequestPart::Text { text, cache_mark }]),
             None => Content::Text(text.into()),
         };
-        let mut messages = vec![Sent::System { content }];
+        let mut messages = vec![RequestMessage::System { content }];
         for message in &call.conversation.messages {
             add_message(&mut messages, message);
         }
         Self {
             model: call.target.model,
             messages,
-            cap: if manner.has_new_cap_name {
-                Cap::MaxCompletionTokens(call.max_tokens)
+            cap: if options.has_new_cap_name {
+                TokenCapField::MaxCompletionTokens(call.max_tokens)
             } else {
-                Cap::MaxTokens(call.max_tokens)
+                TokenCapField::MaxTokens(call.max_tokens)
             },
-            response_format: call.hold.format().map(|schema| Format {
+            response_format: call.enforcement.format().map(|schema| OutputFormat {
                 json_schema: NamedSchema::new(schema),
             }),
-            tools: call.hold.tool().map(|(schema, may_call)| Tools {
-                tools: [Tool {
+            tools: call.enforcement.tool().map(|(schema, may_call)| Tools {
+                tools: [ToolDefinition {
                     function: Function::new(schema),
                 }],
                 // llama-server ignores a choice by name.
-                tool_choice: match (may_call, manner.forces_tool) {
+                tool_choice: match (may_call, options.forces_tool) {
                     (true, true) => "required",
                     (true, false) => "auto",
                     (false, _) => "none",
@@ -208,7 +212,7 @@ impl<'a> Body<'a> {
                 parallel_tool_calls: false,
             }),
             log_probabilities: LogProbabilities::of(call),
-            stream: call.is_streamed.then_some(Stream {
+            stream: call.is_streamed.then_some(StreamFields {
                 stream: true,
                 stream_options: StreamOptions {
                     include_usage: true,
@@ -218,39 +222,39 @@ impl<'a> Body<'a> {
     }
 }
 
-fn add_message<'a>(messages: &mut Vec<Sent<'a>>, message: &'a Message<'_>) {
+fn add_message<'a>(messages: &mut Vec<RequestMessage<'a>>, message: &'a WireMessage<'_>) {
     match message {
-        Message::Plain(content) => messages.push(Sent::Assistant { content }),
-        Message::Echo(message) => messages.push(Sent::Echo(message)),
-        Message::User { results, parts } => {
-            messages.extend(results.iter().map(|(call, content)| Sent::Tool {
+        WireMessage::Plain(content) => messages.push(RequestMessage::Assistant { content }),
+        WireMessage::Echo(message) => messages.push(RequestMessage::Echo(message)),
+        WireMessage::User { results, parts } => {
+            messages.extend(results.iter().map(|(call, content)| RequestMessage::Tool {
                 tool_call_id: call.id.as_deref().unwrap_or_default(),
                 content,
             }));
             if !parts.is_empty() {
                 let list = || Content::Parts(parts.iter().map(|part| sent_part(part)).collect());
                 let content = only_text(parts).map_or_else(list, Content::Text);
-                messages.push(Sent::User { content });
+                messages.push(RequestMessage::User { content });
             }
         }
     }
 }
 
-fn sent_part(part: &Part) -> SentPart<'_> {
+fn sent_part(part: &Part) -> RequestPart<'_> {
     match part {
-        Part::Text(text) => SentPart::Text {
+        Part::Text(text) => RequestPart::Text {
             text,
             cache_mark: None,
         },
         Part::Image {
             media_type, data, ..
-        } => SentPart::ImageUrl {
-            image_url: Image {
+        } => RequestPart::ImageUrl {
+            image_url: ImageLink {
                 url: data_url(media_type, data),
             },
         },
-        Part::Pdf { data, .. } => SentPart::File {
-            file: File::pdf(data),
+        Part::Pdf { data, .. } => RequestPart::File {
+            file: InlineFile::pdf(data),
         },
     }
 }
@@ -277,7 +281,7 @@ impl<'a> Function<'a> {
 }
 
 impl LogProbabilities {
-    pub fn of(call: &Call<'_>) -> Option<Self> {
+    pub fn of(call: &WireRequest<'_>) -> Option<Self> {
         call.log_probabilities.then_some(Self {
             logprobs: true,
             top_logprobs: ALTERNATIVES,
@@ -285,7 +289,7 @@ impl LogProbabilities {
     }
 }
 
-impl File {
+impl InlineFile {
     pub fn pdf(data: &[u8]) -> Self {
         Self {
             filename: "document.pdf",
@@ -298,107 +302,107 @@ impl File {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Completion<'a> {
-    id: Lax<Option<String>>,
-    model: Lax<Option<String>>,
+    id: OrDefault<Option<String>>,
+    model: OrDefault<Option<String>>,
     #[serde(borrow)]
-    choices: Option<Vec<Choice<'a>>>,
-    usage: Lax<Option<Counts>>,
+    choices: Option<Vec<CompletionChoice<'a>>>,
+    usage: OrDefault<Option<TokenCounts>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Choice<'a> {
+struct CompletionChoice<'a> {
     #[serde(borrow)]
-    message: Option<Written<'a>>,
+    message: Option<ResponseMessage<'a>>,
     #[serde(borrow)]
-    delta: Option<Written<'a>>,
+    delta: Option<ResponseMessage<'a>>,
     finish_reason: Option<String>,
-    logprobs: Lax<Scores>,
+    logprobs: OrDefault<ChoiceLogprobs>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Written<'a> {
+struct ResponseMessage<'a> {
     /// A string, or on some servers a list of parts.
     #[serde(borrow)]
     content: Option<&'a RawValue>,
-    refusal: Lax<Option<String>>,
+    refusal: OrDefault<Option<String>>,
     #[serde(borrow)]
-    tool_calls: Option<Vec<WrittenCall<'a>>>,
-    reasoning_content: Lax<Option<String>>,
-    reasoning: Lax<Option<String>>,
+    tool_calls: Option<Vec<ResponseToolCall<'a>>>,
+    reasoning_content: OrDefault<Option<String>>,
+    reasoning: OrDefault<Option<String>>,
     #[serde(borrow)]
     reasoning_details: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct WrittenCall<'a> {
-    index: Lax<usize>,
-    id: Lax<Option<String>>,
+struct ResponseToolCall<'a> {
+    index: OrDefault<usize>,
+    id: OrDefault<Option<String>>,
     #[serde(borrow)]
-    function: Option<WrittenFunction<'a>>,
+    function: Option<ResponseFunction<'a>>,
     extra_content: Option<Box<RawValue>>,
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct WrittenFunction<'a> {
+pub(super) struct ResponseFunction<'a> {
     pub name: Option<String>,
     #[serde(borrow)]
     pub arguments: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
-struct Scores {
-    content: Vec<Scored>,
+struct ChoiceLogprobs {
+    content: Vec<TokenLogprob>,
 }
 
 /// A token in the shape that Responses and Ollama share.
 #[derive(Deserialize)]
-pub(super) struct Scored {
+pub(super) struct TokenLogprob {
     #[serde(default)]
-    token: Lax<String>,
+    token: OrDefault<String>,
     bytes: Option<Vec<u8>>,
     logprob: Option<f64>,
-    top_logprobs: Option<Vec<Scored>>,
+    top_logprobs: Option<Vec<TokenLogprob>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Counts {
-    prompt_tokens: Lax<u64>,
-    completion_tokens: Lax<u64>,
-    prompt_tokens_details: Lax<CountDetails>,
-    completion_tokens_details: Lax<CountDetails>,
+struct TokenCounts {
+    prompt_tokens: OrDefault<u64>,
+    completion_tokens: OrDefault<u64>,
+    prompt_tokens_details: OrDefault<TokenCountDetails>,
+    completion_tokens_details: OrDefault<TokenCountDetails>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct CountDetails {
-    pub cached_tokens: Lax<u64>,
-    pub cache_write_tokens: Lax<u64>,
-    pub reasoning_tokens: Lax<u64>,
+pub(super) struct TokenCountDetails {
+    pub cached_tokens: OrDefault<u64>,
+    pub cache_write_tokens: OrDefault<u64>,
+    pub reasoning_tokens: OrDefault<u64>,
 }
 
 #[derive(Default)]
-struct Gathered {
-    answer: Answer,
+struct ChatReader {
+    answer: WireAnswer,
     has_message: bool,
     finish_reason: Option<String>,
     refusal: String,
-    counts: Counts,
+    counts: TokenCounts,
     thinking: Thinking,
     /// By index.
     calls: BTreeMap<usize, EchoedCall>,
     /// OpenRouter's reasoning, as it came or from a stream's fragments by index and type.
     details: Option<Box<RawValue>>,
-    fragments: BTreeMap<(Option<u64>, Option<String>), Detail>,
+    fragments: BTreeMap<(Option<u64>, Option<String>), ReasoningDetail>,
 }
 
 /// The fields of a response's message that a request may hold.
 #[derive(Serialize)]
 #[serde(tag = "role", rename = "assistant")]
-struct Echoed<'a> {
+struct EchoedMessage<'a> {
     content: Option<&'a str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     tool_calls: &'a [EchoedCall],
@@ -408,7 +412,7 @@ struct Echoed<'a> {
     reasoning_details: Option<Box<RawValue>>,
 }
 
-/// It goes back under the name that it came with.
+/// Reasoning is sent back under the key that it came with.
 #[derive(Default, Serialize)]
 struct Thinking {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -433,7 +437,7 @@ struct EchoedFunction {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Detail {
+struct ReasoningDetail {
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     kind: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -452,16 +456,16 @@ struct Detail {
     signature: Option<String>,
 }
 
-impl Reader for Gathered {
+impl ResponseReader for ChatReader {
     fn take_whole(&mut self, json: &str) -> serde_json::Result<()> {
         let Some(mut message) = self.take_completion(json)?.message else {
             return Ok(());
         };
         for (index, call) in message.tool_calls.iter_mut().flatten().enumerate() {
-            call.index = Lax(index);
+            call.index = OrDefault(index);
         }
         self.details = message.reasoning_details.map(ToOwned::to_owned);
-        self.take_written(message, &mut |_| {})
+        self.take_message(message, &mut |_| {})
     }
 
     fn take_event(&mut self, json: &str, on_text: &mut OnText<'_>) -> serde_json::Result<()> {
@@ -469,17 +473,18 @@ impl Reader for Gathered {
             return Ok(());
         };
         if let Some(fragments) = delta.reasoning_details {
-            let Lax::<Vec<Detail>>(fragments) = serde_json::from_str(fragments.get())?;
+            let OrDefault::<Vec<ReasoningDetail>>(fragments) =
+                serde_json::from_str(fragments.get())?;
             for fragment in fragments {
                 let key = (fragment.index, fragment.kind.clone());
                 self.fragments.entry(key).or_default().add(fragment);
             }
         }
-        self.take_written(delta, on_text)
+        self.take_message(delta, on_text)
     }
 
-    fn progress(&self) -> Progress {
-        Progress {
+    fn stream_state(&self) -> StreamState {
+        StreamState {
             has_stopped: self.finish_reason.is_some(),
             is_over: false,
         }
@@ -496,7 +501,7 @@ impl Reader for Gathered {
         }
     }
 
-    fn answer(self: Box<Self>) -> Result<Answer, ModelError> {
+    fn answer(self: Box<Self>) -> Result<WireAnswer, ModelError> {
         let mut answer = self.answer;
         answer.stop = match self.finish_reason.as_deref() {
             None if !self.has_message => {
@@ -517,7 +522,7 @@ impl Reader for Gathered {
         if calls.iter().any(|call| call.id.is_none()) {
             answer.echo = Echo::Impossible;
         } else if !calls.is_empty() || reasoning_details.is_some() {
-            answer.echo = Echo::of(&Echoed {
+            answer.echo = Echo::of(&EchoedMessage {
                 content: Some(&*answer.prose).filter(|prose| !prose.trim().is_empty()),
                 tool_calls: &calls,
                 thinking: Some(self.thinking).filter(|_| !calls.is_empty()),
@@ -531,9 +536,9 @@ impl Reader for Gathered {
     }
 }
 
-impl Gathered {
-    /// Takes what stands around the message, and returns the choice that holds it.
-    fn take_completion<'a>(&mut self, json: &'a str) -> serde_json::Result<Choice<'a>> {
+impl ChatReader {
+    /// Takes the id, usage, stop reason and tokens, and returns the choice with the message.
+    fn take_completion<'a>(&mut self, json: &'a str) -> serde_json::Result<CompletionChoice<'a>> {
         let completion: Completion<'_> = serde_json::from_str(json)?;
         update(&mut self.answer.id, completion.id.0);
         update(&mut self.answer.model, completion.model.0);
@@ -548,25 +553,25 @@ impl Gathered {
         Ok(choice)
     }
 
-    fn take_written(
+    fn take_message(
         &mut self,
-        written: Written<'_>,
+        message: ResponseMessage<'_>,
         on_text: &mut OnText<'_>,
     ) -> serde_json::Result<()> {
         self.has_message = true;
-        let text = written.content.map(text_of).transpose()?;
+        let text = message.content.map(text_of).transpose()?;
         let text = text.unwrap_or_default();
         on_text(&text);
         append(&mut self.answer.prose, text);
-        append(&mut self.refusal, written.refusal.0.unwrap_or_default());
+        append(&mut self.refusal, message.refusal.0.unwrap_or_default());
         let thinking = &mut self.thinking;
-        extend(&mut thinking.reasoning_content, written.reasoning_content.0);
-        extend(&mut thinking.reasoning, written.reasoning.0);
+        extend(&mut thinking.reasoning_content, message.reasoning_content.0);
+        extend(&mut thinking.reasoning, message.reasoning.0);
 
-        for fragment in written.tool_calls.into_iter().flatten() {
+        for fragment in message.tool_calls.into_iter().flatten() {
             let call = self.calls.entry(fragment.index.0).or_default();
             let function = fragment.function.unwrap_or_default();
-            call.id = call.id.take().or(filled(fragment.id.0));
+            call.id = call.id.take().or(non_blank(fragment.id.0));
             call.extra_content = fragment.extra_content.or(call.extra_content.take());
             if call.function.name.is_empty() {
                 call.function.name = function.name.unwrap_or_default();
@@ -581,7 +586,7 @@ impl Gathered {
 
 fn text_of(content: &RawValue) -> serde_json::Result<String> {
     #[derive(Deserialize)]
-    struct WrittenPart {
+    struct ResponsePart {
         #[serde(rename = "type")]
         kind: Option<String>,
         text: Option<String>,
@@ -589,14 +594,15 @@ fn text_of(content: &RawValue) -> serde_json::Result<String> {
     if !content.get().starts_with('[') {
         return serde_json::from_str(content.get());
     }
-    let parts = serde_json::from_str::<Vec<WrittenPart>>(content.get())?.into_iter();
+    let parts = serde_json::from_str::<Vec<ResponsePart>>(content.get())?.into_iter();
     let texts = parts.filter(|part| part.kind.as_deref() == Some("text"));
     Ok(texts.filter_map(|part| part.text).collect())
 }
 
-impl Detail {
+impl ReasoningDetail {
     fn add(&mut self, fragment: Self) {
-        (self.kind, self.index) = (fragment.kind, fragment.index);
+        self.kind = fragment.kind;
+        self.index = fragment.index;
         update(&mut self.id, fragment.id);
         update(&mut self.format, fragment.format);
         extend(&mut self.text, fragment.text);
@@ -606,12 +612,12 @@ impl Detail {
     }
 }
 
-impl From<Scored> for Token {
-    fn from(scored: Scored) -> Self {
-        let bytes = scored.bytes.filter(|bytes| !bytes.is_empty());
-        let bytes = bytes.unwrap_or_else(|| scored.token.0.into());
+impl From<TokenLogprob> for Token {
+    fn from(logprob: TokenLogprob) -> Self {
+        let bytes = logprob.bytes.filter(|bytes| !bytes.is_empty());
+        let bytes = bytes.unwrap_or_else(|| logprob.token.0.into());
         // JSON has no minus infinity, so servers write null.
-        let token = Self::new(bytes, scored.logprob.unwrap_or(f64::NEG_INFINITY));
-        token.with_alternatives(scored.top_logprobs.into_iter().flatten().map(Self::from))
+        let token = Self::new(bytes, logprob.logprob.unwrap_or(f64::NEG_INFINITY));
+        token.with_alternatives(logprob.top_logprobs.into_iter().flatten().map(Self::from))
     }
 }

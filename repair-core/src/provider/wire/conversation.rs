@@ -1,5 +1,5 @@
-//! Turns into messages that every provider accepts: none is blank, the roles alternate, and each
-//! tool call has its result.
+//! Converts a request's turns to messages that every provider accepts: none is blank, the roles
+//! alternate, and each tool call has its result.
 
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::answer::{Answer, Echo, ToolCall};
+use super::answer::{Echo, ToolCall, WireAnswer};
 use super::json::parse;
 use crate::message::{Part, Reply, Turn, Usage};
 use crate::prompt::dialect;
@@ -15,13 +15,13 @@ use crate::prompt::tool::NOT_ACCEPTED;
 
 pub(in crate::provider) struct Conversation<'a> {
     pub(super) system: Cow<'a, str>,
-    pub(super) messages: Vec<Message<'a>>,
+    pub(super) messages: Vec<WireMessage<'a>>,
     /// The usage of the last call that this conversation continues unchanged.
     pub earlier_usage: Option<Usage>,
     context: DefaultHasher,
 }
 
-pub(super) enum Message<'a> {
+pub(super) enum WireMessage<'a> {
     User {
         results: Vec<(ToolCall, &'a str)>,
         parts: Vec<Cow<'a, Part>>,
@@ -33,9 +33,9 @@ pub(super) enum Message<'a> {
 
 /// What `Reply::opaque` holds.
 #[derive(Serialize, Deserialize)]
-struct Original<'a> {
-    /// A digest of the model's name and all that it had read. Thinking is signed together with
-    /// these, so the content is refused after another model's turn was cut out, or by another model.
+struct OpaqueTurn<'a> {
+    /// A digest of the model's name and the conversation so far. A provider signs thinking together
+    /// with both, and refuses the content if either has changed.
     context: u64,
     /// Absent if the turn was only the reply's text.
     #[serde(borrow)]
@@ -45,10 +45,10 @@ struct Original<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    /// `reader` tells the model and the protocol apart from others.
-    pub fn new(reader: impl Hash, system: Cow<'a, str>, turns: &'a [Turn]) -> Self {
+    /// `recipient` identifies the model and the protocol.
+    pub fn new(recipient: impl Hash, system: Cow<'a, str>, turns: &'a [Turn]) -> Self {
         let mut context = DefaultHasher::new();
-        (reader, &system).hash(&mut context);
+        (recipient, &system).hash(&mut context);
         let mut conversation = Self {
             system,
             messages: Vec::new(),
@@ -76,9 +76,9 @@ impl<'a> Conversation<'a> {
         conversation
     }
 
-    /// The `opaque` of the reply that gave `answer` to this conversation.
-    pub fn keep(&self, answer: &Answer, was_wrapped: bool) -> Option<String> {
-        let original = answer.can_be_echoed().then(|| Original {
+    /// What `Reply::opaque` must hold for a later request to send `answer` back.
+    pub fn opaque(&self, answer: &WireAnswer, was_wrapped: bool) -> Option<String> {
+        let original = answer.can_be_echoed().then(|| OpaqueTurn {
             context: self.context.finish(),
             content: match &answer.echo {
                 Echo::Content(content) => Some(content),
@@ -106,19 +106,19 @@ impl<'a> Conversation<'a> {
         let new_parts = new_parts.into_iter();
         let new_parts = new_parts.filter(|part| !part.as_text().is_some_and(is_blank));
         // The reply between two of the user's turns was blank, so they become one message.
-        if let Some(Message::User { parts, .. }) = self.messages.last_mut() {
+        if let Some(WireMessage::User { parts, .. }) = self.messages.last_mut() {
             return parts.extend(new_parts);
         }
         let parts: Vec<_> = new_parts.collect();
         if !results.is_empty() || !parts.is_empty() {
-            self.messages.push(Message::User { results, parts });
+            self.messages.push(WireMessage::User { results, parts });
         }
     }
 
     /// Returns the tool calls that the next message must answer.
     fn add_reply(&mut self, reply: &'a Reply) -> Vec<ToolCall> {
-        let text = Message::Plain(Cow::Borrowed(&reply.text));
-        let original = reply.opaque.as_deref().and_then(parse::<Original<'_>>);
+        let text = WireMessage::Plain(Cow::Borrowed(&reply.text));
+        let original = reply.opaque.as_deref().and_then(parse::<OpaqueTurn<'_>>);
         let Some(original) = original.filter(|kept| kept.context == self.context.finish()) else {
             if !reply.text.trim().is_empty() {
                 self.messages.push(text);
@@ -127,8 +127,8 @@ impl<'a> Conversation<'a> {
         };
         self.earlier_usage = Some(reply.usage);
         self.messages.push(match original.content {
-            Some(content) => Message::Echo(content),
-            None if original.was_wrapped => Message::Plain(dialect::rewrap(&reply.text).into()),
+            Some(content) => WireMessage::Echo(content),
+            None if original.was_wrapped => WireMessage::Plain(dialect::rewrap(&reply.text).into()),
             None => text,
         });
         original.calls

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::json::{Lax, filled, parse};
+use super::json::{OrDefault, non_blank, parse};
 use crate::provider::{Fault, ModelError};
 
 const QUOTA_CODES: [&str; 9] = [
@@ -51,7 +51,7 @@ const POLICY_PHRASES: [&str; 3] = ["policy", "flagged", "safety"];
 
 /// The error that a response or an event reports.
 #[derive(Default)]
-pub(in crate::provider) struct Failure {
+pub(in crate::provider) struct ErrorResponse {
     pub message: Option<String>,
     pub request_id: Option<String>,
     status: u16,
@@ -59,80 +59,80 @@ pub(in crate::provider) struct Failure {
     number: Option<u16>,
     /// The machine-readable names of the error, the most specific first.
     codes: Vec<String>,
-    details: Vec<Detail>,
+    details: Vec<ErrorDetail>,
     is_flagged: bool,
 }
 
 /// The places where an error may stand.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Envelope<'a> {
+struct ErrorEnvelope<'a> {
     #[serde(borrow)]
     error: Option<&'a RawValue>,
     #[serde(borrow)]
-    choices: Lax<Vec<Holder<'a>>>,
+    choices: OrDefault<Vec<ErrorHolder<'a>>>,
     #[serde(borrow)]
-    response: Lax<Holder<'a>>,
-    object: Lax<String>,
+    response: OrDefault<ErrorHolder<'a>>,
+    object: OrDefault<String>,
     #[serde(rename = "type")]
-    kind: Lax<String>,
-    request_id: Lax<Option<String>>,
+    kind: OrDefault<String>,
+    request_id: OrDefault<Option<String>>,
 }
 
 #[derive(Default, Deserialize)]
-struct Holder<'a> {
+struct ErrorHolder<'a> {
     #[serde(borrow)]
     error: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Described<'a> {
-    message: Lax<Option<String>>,
-    detail: Lax<Option<String>>,
+struct ErrorObject<'a> {
+    message: OrDefault<Option<String>>,
+    detail: OrDefault<Option<String>>,
     /// A name or a number.
     #[serde(borrow)]
     code: Option<&'a RawValue>,
     #[serde(rename = "type")]
-    kind: Lax<Option<String>>,
-    status: Lax<Option<String>>,
+    kind: OrDefault<Option<String>>,
+    status: OrDefault<Option<String>>,
     /// One object from Anthropic, and a list from Gemini.
     #[serde(borrow)]
     details: Option<&'a RawValue>,
     #[serde(borrow)]
-    metadata: Lax<Metadata<'a>>,
+    metadata: OrDefault<ErrorMetadata<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Detail {
-    error_code: Lax<Option<String>>,
-    reason: Lax<Option<String>>,
-    violations: Lax<Vec<Violation>>,
+struct ErrorDetail {
+    error_code: OrDefault<Option<String>>,
+    reason: OrDefault<Option<String>>,
+    violations: OrDefault<Vec<QuotaViolation>>,
     /// As in `37s`.
     #[serde(rename = "retryDelay")]
-    retry_delay: Lax<String>,
+    retry_delay: OrDefault<String>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Violation {
+struct QuotaViolation {
     quota_id: String,
 }
 
-/// OpenRouter's.
+/// OpenRouter's `error.metadata`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Metadata<'a> {
-    /// What the provider behind it answered, mostly as a string.
+struct ErrorMetadata<'a> {
+    /// The upstream provider's response, mostly as a string.
     #[serde(borrow)]
     raw: Option<&'a RawValue>,
-    error_type: Lax<Option<String>>,
+    error_type: OrDefault<Option<String>>,
     #[serde(borrow)]
     flagged_input: Option<&'a RawValue>,
 }
 
-impl Failure {
+impl ErrorResponse {
     /// The failure in a body, which need not be JSON, that came with this status.
     pub fn find(body: &str, status: u16) -> Option<Self> {
         let mut failure = Self {
@@ -141,7 +141,7 @@ impl Failure {
         };
         let is_failure = match error_in(body) {
             Some((error, request_id)) => {
-                failure.request_id = filled(request_id);
+                failure.request_id = non_blank(request_id);
                 if let Some(cause) = failure.take(error) {
                     failure.take(error_in(&cause).map_or(&cause, |(error, _)| error));
                 }
@@ -156,16 +156,17 @@ impl Failure {
         is_failure.then_some(failure)
     }
 
-    /// Adds what an error says. Returns the error of another server that it passes on.
+    /// Adds an error's message and codes. Returns the upstream server's error, if it wraps one.
     fn take(&mut self, error: &str) -> Option<String> {
-        let Some(described) = parse::<Described<'_>>(error).filter(|_| is_object(error)) else {
+        let Some(object) = parse::<ErrorObject<'_>>(error).filter(|_| is_object(error)) else {
             self.add_message(Some(parse(error).unwrap_or_else(|| error.to_owned())));
             return None;
         };
-        self.add_message(filled(described.message.0).or(described.detail.0));
-        let (code, Lax(metadata)) = (described.code.map(RawValue::get), described.metadata);
-        let details = described.details.map(RawValue::get);
-        let mut details: Vec<Detail> = match details {
+        self.add_message(non_blank(object.message.0).or(object.detail.0));
+        let code = object.code.map(RawValue::get);
+        let metadata = object.metadata.0;
+        let details = object.details.map(RawValue::get);
+        let mut details: Vec<ErrorDetail> = match details {
             Some(one) if is_object(one) => parse(one).into_iter().collect(),
             list => list.and_then(parse).unwrap_or_default(),
         };
@@ -175,8 +176,8 @@ impl Failure {
         let general = [
             metadata.error_type.0,
             code.and_then(parse),
-            described.kind.0,
-            described.status.0,
+            object.kind.0,
+            object.status.0,
         ];
         self.codes.extend(specific.chain(general).flatten());
         self.details.append(&mut details);
@@ -187,7 +188,7 @@ impl Failure {
     }
 
     fn add_message(&mut self, more: Option<String>) {
-        let messages = [self.message.take(), filled(more)].into_iter().flatten();
+        let messages = [self.message.take(), non_blank(more)].into_iter().flatten();
         self.message = messages.reduce(|first, cause| format!("{first}: {cause}"));
     }
 
@@ -209,7 +210,7 @@ impl Failure {
     }
 
     fn fault(&self, is_told_to_wait: bool) -> Fault {
-        match self.meant_status() {
+        match self.effective_status() {
             _ if self.is_quota_spent() => Fault::QuotaSpent,
             _ if self.has_code(&OVERFLOW_CODES) => Fault::ContextOverflow,
             _ if self.has_code(&ACCOUNT_CODES) => Fault::Authentication,
@@ -233,7 +234,7 @@ impl Failure {
     }
 
     /// For an error inside a 200, the status that it would have had by itself.
-    fn meant_status(&self) -> u16 {
+    fn effective_status(&self) -> u16 {
         let by_name = |name: &String| match name.as_str() {
             "invalid_request_error"
             | "INVALID_ARGUMENT"
@@ -256,7 +257,10 @@ impl Failure {
     fn is_quota_spent(&self) -> bool {
         let mut violations = self.details.iter().flat_map(|detail| &detail.violations.0);
         self.has_code(&QUOTA_CODES)
-            || (self.codes.iter()).any(|code| code.ends_with("_spend_limit_exceeded"))
+            || self
+                .codes
+                .iter()
+                .any(|code| code.ends_with("_spend_limit_exceeded"))
             || violations.any(|violation| violation.quota_id.contains("PerDay"))
     }
 
@@ -285,7 +289,7 @@ fn error_in(body: &str) -> Option<(&str, Option<String>)> {
     } else {
         parse::<[&RawValue; 1]>(body)?[0].get()
     };
-    let envelope: Envelope<'_> = parse(body).filter(|_| is_object(body))?;
+    let envelope: ErrorEnvelope<'_> = parse(body).filter(|_| is_object(body))?;
     let in_choice = envelope.choices.0.first().and_then(|choice| choice.error);
     let places = [envelope.error, in_choice, envelope.response.0.error];
     let mut errors = places.into_iter().flatten().map(RawValue::get);

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::answer::{Echo, arguments, discarded, refused};
-use super::conversation::Message;
-use super::json::{Lax, append, parse, update};
+use super::conversation::WireMessage;
+use super::json::{OrDefault, append, parse, update};
 use super::{
-    ALTERNATIVES, Answer, Call, Endpoint, KeyHeader, Lookup, OnText, Progress, Protocol, Reader,
-    Service, Target, Window, base64, unreadable,
+    ALTERNATIVES, ContextWindow, Endpoint, KeyHeader, ModelTarget, OnText, Protocol,
+    ResponseReader, Service, StreamState, WindowLookup, WireAnswer, WireRequest, base64,
+    unreadable,
 };
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Token, Usage};
@@ -33,44 +34,44 @@ pub(super) const SERVICE: Service = Service {
     vague_refusals: &[VAGUE_REFUSAL],
     lookups: |target| {
         let endpoint = Endpoint::new(["models", model(target)]);
-        vec![Lookup::get(endpoint, window)]
+        vec![WindowLookup::get(endpoint, window)]
     },
     ..Service::USUAL
 };
 
 pub(super) const VAGUE_REFUSAL: &str = "request contains an invalid argument";
 
-fn model(target: Target<'_>) -> &str {
+fn model(target: ModelTarget<'_>) -> &str {
     target.model.strip_prefix("models/").unwrap_or(target.model)
 }
 
-fn window(json: &str, _: &str) -> Option<Window> {
+fn window(json: &str, _: &str) -> Option<ContextWindow> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
-    struct Model {
+    struct ModelInfo {
         input_token_limit: u32,
     }
-    Window::of(parse::<Model>(json)?.input_token_limit)
+    ContextWindow::of(parse::<ModelInfo>(json)?.input_token_limit)
 }
 
 struct GenerateContent;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Body<'a> {
-    system_instruction: Sent<'a>,
-    contents: Vec<Sent<'a>>,
+struct RequestBody<'a> {
+    system_instruction: RequestMessage<'a>,
+    contents: Vec<RequestMessage<'a>>,
     #[serde(flatten)]
     tools: Option<Tools<'a>>,
-    generation_config: Config<'a>,
+    generation_config: GenerationConfig<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Config<'a> {
+struct GenerationConfig<'a> {
     max_output_tokens: u32,
     #[serde(flatten)]
-    format: Option<Format<'a>>,
+    format: Option<OutputFormat<'a>>,
     #[serde(flatten)]
     log_probabilities: Option<LogProbabilities>,
 }
@@ -78,7 +79,7 @@ struct Config<'a> {
 /// Google's SDK sends the deprecated form, and marks its successor as not yet taken by this API.
 #[derive(Serialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
-enum Format<'a> {
+enum OutputFormat<'a> {
     Deprecated {
         response_mime_type: &'static str,
         response_json_schema: &'a Ordered,
@@ -107,13 +108,13 @@ struct LogProbabilities {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Tools<'a> {
-    tools: [Tool<'a>; 1],
+    tools: [ToolDefinition<'a>; 1],
     tool_config: ToolConfig,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Tool<'a> {
+struct ToolDefinition<'a> {
     function_declarations: [Function<'a>; 1],
 }
 
@@ -128,7 +129,7 @@ struct Function<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct ToolConfig {
-    function_calling_config: Calling,
+    function_calling_config: FunctionCallingConfig,
 }
 
 #[derive(Serialize)]
@@ -137,7 +138,7 @@ struct ToolConfig {
     rename_all = "UPPERCASE",
     rename_all_fields = "camelCase"
 )]
-enum Calling {
+enum FunctionCallingConfig {
     Any {
         allowed_function_names: [&'static str; 1],
     },
@@ -145,22 +146,22 @@ enum Calling {
 }
 
 #[derive(Serialize)]
-struct Sent<'a> {
+struct RequestMessage<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     role: Option<&'static str>,
-    parts: Parts<'a>,
+    parts: ContentParts<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Parts<'a> {
-    List(Vec<SentPart<'a>>),
+enum ContentParts<'a> {
+    List(Vec<RequestPart<'a>>),
     Echo(&'a RawValue),
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-enum SentPart<'a> {
+enum RequestPart<'a> {
     Text(&'a str),
     InlineData {
         mime_type: &'a str,
@@ -168,7 +169,7 @@ enum SentPart<'a> {
     },
     FunctionResponse {
         name: &'a str,
-        response: Refusal<'a>,
+        response: FunctionError<'a>,
         #[serde(skip_serializing_if = "Option::is_none")]
         id: Option<&'a str>,
     },
@@ -177,7 +178,7 @@ enum SentPart<'a> {
 }
 
 #[derive(Serialize)]
-struct Refusal<'a> {
+struct FunctionError<'a> {
     error: &'a str,
 }
 
@@ -186,7 +187,7 @@ impl Protocol for GenerateContent {
         "generateContent"
     }
 
-    fn endpoint(&self, call: &Call<'_>) -> Endpoint {
+    fn endpoint(&self, call: &WireRequest<'_>) -> Endpoint {
         let (method, query) = if call.is_streamed {
             ("streamGenerateContent", Some("alt=sse"))
         } else {
@@ -198,17 +199,20 @@ impl Protocol for GenerateContent {
         }
     }
 
-    fn body(&self, call: &Call<'_>) -> serde_json::Result<String> {
-        serde_json::to_string(&Body {
-            system_instruction: Sent {
+    fn body(&self, call: &WireRequest<'_>) -> serde_json::Result<String> {
+        serde_json::to_string(&RequestBody {
+            system_instruction: RequestMessage {
                 role: None,
-                parts: Parts::List(vec![SentPart::Text(&call.conversation.system)]),
+                parts: ContentParts::List(vec![RequestPart::Text(&call.conversation.system)]),
             },
             contents: call.conversation.messages.iter().map(sent).collect(),
-            tools: call.hold.tool().map(tools),
-            generation_config: Config {
+            tools: call.enforcement.tool().map(tools),
+            generation_config: GenerationConfig {
                 max_output_tokens: call.max_tokens,
-                format: (call.hold.format()).map(|schema| format(schema, call.has_new_names)),
+                format: call
+                    .enforcement
+                    .format()
+                    .map(|schema| format(schema, call.has_new_names)),
                 log_probabilities: call.log_probabilities.then_some(LogProbabilities {
                     response_logprobs: true,
                     logprobs: ALTERNATIVES,
@@ -217,8 +221,8 @@ impl Protocol for GenerateContent {
         })
     }
 
-    fn reader(&self, _: &Call<'_>) -> Box<dyn Reader> {
-        Box::<Gathered>::default()
+    fn reader(&self, _: &WireRequest<'_>) -> Box<dyn ResponseReader> {
+        Box::<GeminiReader>::default()
     }
 
     fn asks_for_new_names(&self) -> &'static [&'static str] {
@@ -226,13 +230,13 @@ impl Protocol for GenerateContent {
     }
 }
 
-fn format(schema: &Ordered, has_new_names: bool) -> Format<'_> {
+fn format(schema: &Ordered, has_new_names: bool) -> OutputFormat<'_> {
     if has_new_names {
         let mime_type = "APPLICATION_JSON";
         let response_format = ResponseFormat::Text { mime_type, schema };
-        return Format::New { response_format };
+        return OutputFormat::New { response_format };
     }
-    Format::Deprecated {
+    OutputFormat::Deprecated {
         response_mime_type: "application/json",
         response_json_schema: schema,
     }
@@ -240,14 +244,14 @@ fn format(schema: &Ordered, has_new_names: bool) -> Format<'_> {
 
 fn tools((schema, may_call): (&Ordered, bool)) -> Tools<'_> {
     let function_calling_config = if may_call {
-        Calling::Any {
+        FunctionCallingConfig::Any {
             allowed_function_names: [tool::NAME],
         }
     } else {
-        Calling::None
+        FunctionCallingConfig::None
     };
     Tools {
-        tools: [Tool {
+        tools: [ToolDefinition {
             function_declarations: [Function {
                 name: tool::NAME,
                 description: tool::DESCRIPTION,
@@ -260,47 +264,47 @@ fn tools((schema, may_call): (&Ordered, bool)) -> Tools<'_> {
     }
 }
 
-fn sent<'a>(message: &'a Message<'_>) -> Sent<'a> {
+fn sent<'a>(message: &'a WireMessage<'_>) -> RequestMessage<'a> {
     let (role, parts) = match message {
-        Message::Plain(text) => ("model", Parts::List(vec![SentPart::Text(text)])),
-        Message::Echo(parts) => ("model", Parts::Echo(parts)),
-        Message::User { results, parts } => {
+        WireMessage::Plain(text) => ("model", ContentParts::List(vec![RequestPart::Text(text)])),
+        WireMessage::Echo(parts) => ("model", ContentParts::Echo(parts)),
+        WireMessage::User { results, parts } => {
             let results = results
                 .iter()
-                .map(|(call, error)| SentPart::FunctionResponse {
+                .map(|(call, error)| RequestPart::FunctionResponse {
                     name: &call.name,
-                    response: Refusal { error },
+                    response: FunctionError { error },
                     id: call.id.as_deref(),
                 });
             let parts = parts.iter().map(|part| sent_part(part));
-            ("user", Parts::List(results.chain(parts).collect()))
+            ("user", ContentParts::List(results.chain(parts).collect()))
         }
     };
     let role = Some(role);
-    Sent { role, parts }
+    RequestMessage { role, parts }
 }
 
-fn sent_part(part: &Part) -> SentPart<'_> {
+fn sent_part(part: &Part) -> RequestPart<'_> {
     let (mime_type, data) = match part {
-        Part::Text(text) => return SentPart::Text(text),
+        Part::Text(text) => return RequestPart::Text(text),
         Part::Image {
             media_type, data, ..
         } => (media_type.as_str(), base64(data)),
         Part::Pdf { data, .. } => ("application/pdf", base64(data)),
     };
-    SentPart::InlineData { mime_type, data }
+    RequestPart::InlineData { mime_type, data }
 }
 
 /// A whole response, or a chunk of a stream.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Response<'a> {
-    response_id: Lax<Option<String>>,
-    model_version: Lax<Option<String>>,
+    response_id: OrDefault<Option<String>>,
+    model_version: OrDefault<Option<String>>,
     #[serde(borrow)]
-    candidates: Option<Vec<Candidate<'a>>>,
-    prompt_feedback: Lax<PromptFeedback>,
-    usage_metadata: Lax<Option<Counts>>,
+    candidates: Option<Vec<ResponseCandidate<'a>>>,
+    prompt_feedback: OrDefault<PromptFeedback>,
+    usage_metadata: OrDefault<Option<TokenCounts>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -312,16 +316,16 @@ struct PromptFeedback {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Candidate<'a> {
+struct ResponseCandidate<'a> {
     #[serde(borrow)]
-    content: Option<Written<'a>>,
+    content: Option<ResponseMessage<'a>>,
     finish_reason: Option<String>,
     finish_message: Option<String>,
-    logprobs_result: Lax<Scores>,
+    logprobs_result: OrDefault<LogprobsResult>,
 }
 
 #[derive(Deserialize)]
-struct Written<'a> {
+struct ResponseMessage<'a> {
     #[serde(borrow)]
     parts: Option<Vec<&'a RawValue>>,
 }
@@ -334,7 +338,7 @@ struct BareText {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct WrittenPart<'a> {
+struct ResponsePart<'a> {
     text: Option<String>,
     thought: Option<bool>,
     #[serde(borrow)]
@@ -351,54 +355,54 @@ struct FunctionCall<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Scores {
-    chosen_candidates: Vec<Scored>,
-    top_candidates: Vec<Alternatives>,
+struct LogprobsResult {
+    chosen_candidates: Vec<TokenLogprob>,
+    top_candidates: Vec<TopCandidates>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Alternatives {
-    candidates: Vec<Scored>,
+struct TopCandidates {
+    candidates: Vec<TokenLogprob>,
 }
 
 /// A zero is left out, as protocol buffers have it.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Scored {
+struct TokenLogprob {
     token: String,
     log_probability: f64,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Counts {
-    prompt_token_count: Lax<u64>,
-    tool_use_prompt_token_count: Lax<u64>,
-    cached_content_token_count: Lax<u64>,
-    candidates_token_count: Lax<u64>,
-    thoughts_token_count: Lax<u64>,
+struct TokenCounts {
+    prompt_token_count: OrDefault<u64>,
+    tool_use_prompt_token_count: OrDefault<u64>,
+    cached_content_token_count: OrDefault<u64>,
+    candidates_token_count: OrDefault<u64>,
+    thoughts_token_count: OrDefault<u64>,
 }
 
 enum KeptPart {
-    /// Of the answer's prose.
+    /// A range of the answer's prose.
     Text(Range<usize>),
     /// A part with a signature must go back as it came.
     Original(Box<RawValue>),
 }
 
 #[derive(Default)]
-struct Gathered {
-    answer: Answer,
+struct GeminiReader {
+    answer: WireAnswer,
     has_candidate: bool,
     parts: Vec<KeptPart>,
     finish_reason: Option<String>,
     finish_message: Option<String>,
     feedback: PromptFeedback,
-    counts: Counts,
+    counts: TokenCounts,
 }
 
-impl Reader for Gathered {
+impl ResponseReader for GeminiReader {
     fn take_whole(&mut self, json: &str) -> serde_json::Result<()> {
         self.take_event(json, &mut |_| {})
     }
@@ -426,8 +430,8 @@ impl Reader for Gathered {
         parts.try_for_each(|part| self.take_part(part, on_text))
     }
 
-    fn progress(&self) -> Progress {
-        Progress {
+    fn stream_state(&self) -> StreamState {
+        StreamState {
             has_stopped: self.finish_reason.is_some() || self.feedback.block_reason.is_some(),
             is_over: false,
         }
@@ -435,7 +439,7 @@ impl Reader for Gathered {
 
     fn usage(&self) -> Usage {
         let counts = &self.counts;
-        let sum = |first: Lax<u64>, second: Lax<u64>| first.0.saturating_add(second.0);
+        let sum = |first: OrDefault<u64>, second: OrDefault<u64>| first.0.saturating_add(second.0);
         Usage {
             input_tokens: sum(
                 counts.prompt_token_count,
@@ -448,13 +452,14 @@ impl Reader for Gathered {
         }
     }
 
-    fn answer(self: Box<Self>) -> Result<Answer, ModelError> {
+    fn answer(self: Box<Self>) -> Result<WireAnswer, ModelError> {
         let (reason, message) = match self.feedback.block_reason {
             Some(reason) => (Some(reason), self.feedback.block_reason_message),
             None if self.has_candidate => (self.finish_reason, self.finish_message),
             None => return Err(unreadable("the response has no `candidates`")),
         };
-        let (reason, message) = (reason.unwrap_or_default(), message.unwrap_or_default());
+        let reason = reason.unwrap_or_default();
+        let message = message.unwrap_or_default();
         let mut answer = self.answer;
         answer.stop = match reason.as_str() {
             "PUP_LIMITED_DISABLED" => {
@@ -476,10 +481,14 @@ impl Reader for Gathered {
             // The rest are filters, and their list keeps growing.
             _ => refused([&reason, &message]),
         };
-        if (self.parts.iter()).any(|part| matches!(part, KeptPart::Original(_))) {
+        if self
+            .parts
+            .iter()
+            .any(|part| matches!(part, KeptPart::Original(_)))
+        {
             let parts = self.parts.iter().map(|part| match part {
-                KeptPart::Text(range) => SentPart::Text(&answer.prose[range.clone()]),
-                KeptPart::Original(json) => SentPart::Echo(json),
+                KeptPart::Text(range) => RequestPart::Text(&answer.prose[range.clone()]),
+                KeptPart::Original(json) => RequestPart::Echo(json),
             });
             answer.echo = Echo::of(&parts.collect::<Vec<_>>());
         }
@@ -487,7 +496,7 @@ impl Reader for Gathered {
     }
 }
 
-impl Gathered {
+impl GeminiReader {
     fn take_part(&mut self, json: &RawValue, on_text: &mut OnText<'_>) -> serde_json::Result<()> {
         let prose = &mut self.answer.prose;
         if let Some(BareText { text }) = parse(json.get()) {
@@ -501,13 +510,14 @@ impl Gathered {
             }
             return Ok(());
         }
-        let part: WrittenPart<'_> = serde_json::from_str(json.get())?;
+        let part: ResponsePart<'_> = serde_json::from_str(json.get())?;
         if let Some(text) = part.text.filter(|_| part.thought != Some(true)) {
             on_text(&text);
             append(prose, text);
         }
         if let Some(FunctionCall { id, name, args }) = part.function_call {
-            let (name, arguments) = (name.unwrap_or_default(), arguments(args));
+            let name = name.unwrap_or_default();
+            let arguments = arguments(args);
             on_text(&arguments);
             self.answer.add_call(id, name, arguments);
         }
@@ -516,9 +526,9 @@ impl Gathered {
     }
 }
 
-impl Scores {
+impl LogprobsResult {
     fn tokens(self) -> impl Iterator<Item = Token> {
-        let token = |scored: Scored| Token::new(scored.token, scored.log_probability);
+        let token = |logprob: TokenLogprob| Token::new(logprob.token, logprob.log_probability);
         let mut places = self.top_candidates.into_iter();
         self.chosen_candidates.into_iter().map(move |chosen| {
             let alternatives = places.next().unwrap_or_default().candidates;

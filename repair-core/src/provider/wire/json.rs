@@ -14,9 +14,9 @@ use serde_json::value::{RawValue, to_raw_value};
 /// A value that no answer depends on, such as an id or a count: its default stands in for null or
 /// for another type.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Lax<T>(pub T);
+pub(super) struct OrDefault<T>(pub T);
 
-impl<'de, T: Deserialize<'de> + Default> Deserialize<'de> for Lax<T> {
+impl<'de, T: Deserialize<'de> + Default> Deserialize<'de> for OrDefault<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let json = <&RawValue>::deserialize(from)?;
         Ok(Self(parse(json.get()).unwrap_or_default()))
@@ -27,13 +27,13 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Option<T> {
     serde_json::from_str(json).ok()
 }
 
-pub(super) fn filled(text: Option<String>) -> Option<String> {
+pub(super) fn non_blank(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty())
 }
 
-/// Takes over a text that is not blank.
+/// Replaces `text` with `newer`, unless that is absent or blank.
 pub(super) fn update(text: &mut Option<String>, newer: Option<String>) {
-    *text = filled(newer).or(text.take());
+    *text = non_blank(newer).or(text.take());
 }
 
 /// Adds to a text. A whole reply comes as one piece, which is moved and not copied.
@@ -57,7 +57,7 @@ pub(in crate::provider) fn merged(json: &str, patch: &Value) -> serde_json::Resu
     let Some(changes) = patch.as_object().filter(|changes| !changes.is_empty()) else {
         return to_raw_value(patch);
     };
-    let Members(mut members) = parse(json).unwrap_or_default();
+    let RawObject(mut members) = parse(json).unwrap_or_default();
     for (key, change) in changes {
         let place = members.iter().position(|(name, _)| name == key);
         match place {
@@ -66,26 +66,26 @@ pub(in crate::provider) fn merged(json: &str, patch: &Value) -> serde_json::Resu
             None => members.push((key.clone(), merged("", change)?)),
         }
     }
-    to_raw_value(&Members(members))
+    to_raw_value(&RawObject(members))
 }
 
 /// An object in its own order, with its values unread.
 #[derive(Default)]
-struct Members(Vec<(String, Box<RawValue>)>);
+struct RawObject(Vec<(String, Box<RawValue>)>);
 
-impl Serialize for Members {
+impl Serialize for RawObject {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         to.collect_map(self.0.iter().map(|(key, value)| (key, value)))
     }
 }
 
-impl<'de> Deserialize<'de> for Members {
+impl<'de> Deserialize<'de> for RawObject {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         from.deserialize_map(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Members {
+impl<'de> Visitor<'de> for RawObject {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -19,16 +19,16 @@ mod service;
 
 use serde_json::{Value, json};
 
-pub(super) use answer::{Answer, unreadable};
+pub(super) use answer::{WireAnswer, unreadable};
 pub(super) use cap::RefusedCap;
 pub(super) use conversation::Conversation;
-pub(super) use failure::Failure;
+pub(super) use failure::ErrorResponse;
 pub(super) use json::merged;
-pub(super) use service::{KeyHeader, Lookup, NeedsKey, Service, Target, Window};
+pub(super) use service::{ContextWindow, KeyHeader, ModelTarget, NeedsKey, Service, WindowLookup};
 
 use super::ModelError;
 use crate::json::Ordered;
-use crate::message::Usage;
+use crate::message::{Mode, Usage};
 
 /// How many alternatives are asked for with each token.
 const ALTERNATIVES: u8 = 5;
@@ -36,21 +36,21 @@ const ALTERNATIVES: u8 = 5;
 pub(super) type OnText<'a> = dyn FnMut(&str) + Send + 'a;
 
 pub(super) trait Protocol: Sync {
-    /// A turn is sent back as it came only in the protocol of the same name.
+    /// A reply's original content is sent back only in a protocol of the same name.
     fn name(&self) -> &'static str;
 
-    fn endpoint(&self, call: &Call<'_>) -> Endpoint;
+    fn endpoint(&self, call: &WireRequest<'_>) -> Endpoint;
 
-    fn body(&self, call: &Call<'_>) -> serde_json::Result<String>;
+    fn body(&self, call: &WireRequest<'_>) -> serde_json::Result<String>;
 
-    fn reader(&self, call: &Call<'_>) -> Box<dyn Reader>;
+    fn reader(&self, call: &WireRequest<'_>) -> Box<dyn ResponseReader>;
 
     /// The merge patch that a user's body field stands for.
     fn patch(&self, name: &str, value: &Value) -> Value {
         json!({ name: value })
     }
 
-    /// The words by which a server asks for [`Call::has_new_names`].
+    /// The words by which a server asks for [`WireRequest::has_new_names`].
     fn asks_for_new_names(&self) -> &'static [&'static str] {
         &[]
     }
@@ -70,24 +70,24 @@ pub(super) trait Protocol: Sync {
     }
 }
 
-/// Gathers an answer from a whole response, or from the events of a stream.
-pub(super) trait Reader: Send {
+/// Builds an answer from a whole response, or from the events of a stream.
+pub(super) trait ResponseReader: Send {
     fn take_whole(&mut self, json: &str) -> serde_json::Result<()>;
 
     fn take_event(&mut self, json: &str, on_text: &mut OnText<'_>) -> serde_json::Result<()>;
 
-    fn progress(&self) -> Progress;
+    fn stream_state(&self) -> StreamState;
 
     /// Separate from the answer, because a response that has none may still be billed.
     fn usage(&self) -> Usage;
 
-    fn answer(self: Box<Self>) -> Result<Answer, ModelError>;
+    fn answer(self: Box<Self>) -> Result<WireAnswer, ModelError>;
 }
 
 /// How far a stream has come.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Progress {
-    /// Whether the model has said why it stopped. Until then, an end is an interruption.
+pub(super) struct StreamState {
+    /// Whether the model has given its stop reason. A stream that ends before that was interrupted.
     pub has_stopped: bool,
     /// Whether the protocol's last event has come.
     pub is_over: bool,
@@ -112,14 +112,14 @@ pub(super) struct Endpoint {
 
 /// All that goes into a request body.
 #[expect(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
-pub(super) struct Call<'a> {
-    pub target: Target<'a>,
+pub(super) struct WireRequest<'a> {
+    pub target: ModelTarget<'a>,
     pub conversation: Conversation<'a>,
-    pub hold: Hold<'a>,
+    pub enforcement: Enforcement<'a>,
     pub max_tokens: u32,
-    /// For a protocol that sets it.
+    /// The window to ask for, in a protocol whose requests set one.
     pub window: Option<u32>,
-    /// Whether the server has refused a deprecated field, and gets its successor.
+    /// Whether to send the successor of a deprecated field that the server has refused.
     pub has_new_names: bool,
     pub is_streamed: bool,
     pub log_probabilities: bool,
@@ -129,7 +129,7 @@ pub(super) struct Call<'a> {
 
 /// How a call holds the model to a schema.
 #[derive(Clone, Copy)]
-pub(super) enum Hold<'a> {
+pub(super) enum Enforcement<'a> {
     Prompt,
     Native(&'a Ordered),
     /// The tool stays declared when it may not be called, or earlier calls to it would be refused.
@@ -139,7 +139,7 @@ pub(super) enum Hold<'a> {
     },
 }
 
-/// What a server has shown about being told where to cache.
+/// Whether a server needs `prompt_cache_options`, as far as its responses have shown.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum CacheOptions {
     #[default]
@@ -166,7 +166,16 @@ impl Endpoint {
     }
 }
 
-impl<'a> Hold<'a> {
+impl<'a> Enforcement<'a> {
+    /// The mode that the reply is written in.
+    pub fn mode(self) -> Mode {
+        match self {
+            Self::Native(_) => Mode::Native,
+            Self::Tool { may_call: true, .. } => Mode::Tool,
+            Self::Prompt | Self::Tool { .. } => Mode::Prompt,
+        }
+    }
+
     fn format(self) -> Option<&'a Ordered> {
         match self {
             Self::Native(schema) => Some(schema),

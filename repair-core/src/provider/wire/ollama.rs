@@ -1,5 +1,5 @@
-//! Ollama, and its own chat protocol: the only one there that takes a window, and can be told not to
-//! cut a conversation to fit it.
+//! Ollama and its native chat protocol. Unlike Ollama's `/v1`, that takes a context window, and can
+//! be told not to truncate a conversation.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -10,13 +10,16 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::answer::{Echo, arguments, discarded};
-use super::chat::{self, Function, LogProbabilities, Manner, Scored, Tool, WrittenFunction};
-use super::conversation::{Message, text_of};
-use super::json::{Lax, append, parse, update};
-use super::service::Detour;
+use super::chat::{
+    self, ChatOptions, Function, LogProbabilities, ResponseFunction, TokenLogprob, ToolDefinition,
+};
+use super::conversation::{WireMessage, text_of};
+use super::json::{OrDefault, append, parse, update};
+use super::service::FallbackProtocol;
 use super::{
-    Answer, Call, Endpoint, Framing, KeyHeader, Lookup, NeedsKey, OnText, Progress, Protocol,
-    Reader, Service, Target, Window, base64, unreadable,
+    ContextWindow, Endpoint, Framing, KeyHeader, ModelTarget, NeedsKey, OnText, Protocol,
+    ResponseReader, Service, StreamState, WindowLookup, WireAnswer, WireRequest, base64,
+    unreadable,
 };
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Token, Turn, Usage};
@@ -33,9 +36,9 @@ pub(super) const SERVICE: Service = Service {
     own_host: "ollama.com",
     key_variables: &[("OLLAMA_API_KEY", KeyHeader::Bearer)],
     needs_key: NeedsKey::Never,
-    protocol: &Native,
-    detour: Some(Detour {
-        protocol: &Compatible,
+    protocol: &OllamaChat,
+    fallback: Some(FallbackProtocol {
+        protocol: &OllamaV1,
         is_needed_for: |_| false,
         // A gateway may pass on `/v1` alone. Ollama's own 404 is about the model.
         is_needed_after: |error| {
@@ -43,13 +46,7 @@ pub(super) const SERVICE: Service = Service {
         },
     }),
     dialect: |_| Dialect::Ollama,
-    // In its cloud.
-    ignores_schemas: |Target {
-                          model,
-                          is_at_own_host,
-                      }| {
-        is_at_own_host || model.ends_with(":cloud") || model.ends_with("-cloud")
-    },
+    ignores_schemas: is_in_cloud,
     lookups,
     check_request,
     check_usage,
@@ -58,11 +55,11 @@ pub(super) const SERVICE: Service = Service {
 
 const PORT: u16 = 11434;
 
-/// Left out, it is 0.8 or 1.0.
+/// Ollama's own default is 0.8 or 1.0.
 const TEMPERATURE: u8 = 0;
 
 /// A shorter conversation fits any window that Ollama is run with.
-const SHORTEST_OVERFLOW: u64 = 1024;
+const MIN_OVERFLOW_TOKENS: u64 = 1024;
 
 /// `OLLAMA_HOST` also sets where the server listens, so it may be `0.0.0.0`, `:8000` or `box`.
 fn read_url(host: &str) -> Option<Url> {
@@ -80,47 +77,52 @@ fn read_url(host: &str) -> Option<Url> {
     Some(url)
 }
 
-fn lookups(target: Target<'_>) -> Vec<Lookup> {
-    let shown = Lookup {
+fn is_in_cloud(target: ModelTarget<'_>) -> bool {
+    target.is_at_own_host || target.model.ends_with(":cloud") || target.model.ends_with("-cloud")
+}
+
+fn lookups(target: ModelTarget<'_>) -> Vec<WindowLookup> {
+    let shown = WindowLookup {
         endpoint: Endpoint::unversioned(["api", "show"]),
         body: Some(json!({"model": target.model}).to_string()),
         read: shown_window,
     };
-    let loaded = Lookup::get(Endpoint::unversioned(["api", "ps"]), loaded_window);
+    let loaded = WindowLookup::get(Endpoint::unversioned(["api", "ps"]), loaded_window);
     vec![shown, loaded]
 }
 
 /// What the model was trained for, and what its Modelfile sets.
-fn shown_window(json: &str, _: &str) -> Option<Window> {
+fn shown_window(json: &str, _: &str) -> Option<ContextWindow> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
-    struct Shown {
-        model_info: Lax<HashMap<String, Lax<Option<u32>>>>,
-        parameters: Lax<String>,
+    struct ModelInfo {
+        model_info: OrDefault<HashMap<String, OrDefault<Option<u32>>>>,
+        parameters: OrDefault<String>,
     }
-    let shown: Shown = parse(json)?;
+    let shown: ModelInfo = parse(json)?;
     let is_window = |name: &str| matches!(name.split_once('.'), Some((_, "context_length")));
-    let (mut facts, mut lines) = (shown.model_info.0.iter(), shown.parameters.0.lines());
-    Some(Window {
+    let mut facts = shown.model_info.0.iter();
+    let mut lines = shown.parameters.0.lines();
+    Some(ContextWindow {
         largest: facts.find_map(|(name, value)| value.0.filter(|_| is_window(name))),
         configured: lines.find_map(|line| line.strip_prefix("num_ctx")?.trim().parse().ok()),
     })
 }
 
-/// What the model is running with, if it is.
-fn loaded_window(json: &str, model: &str) -> Option<Window> {
+/// The window that the model is running with, if it is loaded.
+fn loaded_window(json: &str, model: &str) -> Option<ContextWindow> {
     #[derive(Deserialize)]
-    struct List {
-        models: Vec<Loaded>,
+    struct LoadedModels {
+        models: Vec<LoadedModel>,
     }
     #[derive(Deserialize)]
-    struct Loaded {
+    struct LoadedModel {
         name: String,
         context_length: Option<u32>,
     }
     let is_ours = |name: &str| name == model || name.strip_suffix(":latest") == Some(model);
-    let mut models = parse::<List>(json)?.models.into_iter();
-    Some(Window {
+    let mut models = parse::<LoadedModels>(json)?.models.into_iter();
+    Some(ContextWindow {
         largest: None,
         configured: models.find(|loaded| is_ours(&loaded.name))?.context_length,
     })
@@ -141,9 +143,9 @@ fn check_request(request: &Request) -> Result<(), ModelError> {
 fn check_usage(request: &Request, usage: Usage, earlier: Option<Usage>) -> Result<(), ModelError> {
     let read = usage.input_tokens;
     let has_shrunk = earlier.is_some_and(|earlier| {
-        earlier.total() >= SHORTEST_OVERFLOW && (1..earlier.input_tokens).contains(&read)
+        earlier.total() >= MIN_OVERFLOW_TOKENS && (1..earlier.input_tokens).contains(&read)
     });
-    if has_shrunk || (read >= SHORTEST_OVERFLOW && read < words(request)) {
+    if has_shrunk || (read >= MIN_OVERFLOW_TOKENS && read < words(request)) {
         let message = format!(
             "Ollama read only {read} tokens of the conversation and dropped the rest; \
              raise OLLAMA_CONTEXT_LENGTH on the server, or the model's num_ctx"
@@ -153,7 +155,7 @@ fn check_usage(request: &Request, usage: Usage, earlier: Option<Usage>) -> Resul
     Ok(())
 }
 
-/// Replies are left out, since a chat template may strip their reasoning.
+/// Counts the words of the prompt. Replies are left out, since a chat template may strip their reasoning.
 fn words(request: &Request) -> u64 {
     let count = |text: &str| {
         let runs = text.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric());
@@ -164,54 +166,54 @@ fn words(request: &Request) -> u64 {
     count(&request.system) + turns.map(|turn| count(&turn.text())).sum::<u64>()
 }
 
-/// Chat completions.
-struct Compatible;
+/// Ollama's `/v1`, which speaks chat completions.
+struct OllamaV1;
 
-impl Protocol for Compatible {
+impl Protocol for OllamaV1 {
     fn name(&self) -> &'static str {
         chat::NAME
     }
 
-    fn endpoint(&self, _: &Call<'_>) -> Endpoint {
+    fn endpoint(&self, _: &WireRequest<'_>) -> Endpoint {
         chat::endpoint()
     }
 
-    fn body(&self, call: &Call<'_>) -> serde_json::Result<String> {
+    fn body(&self, call: &WireRequest<'_>) -> serde_json::Result<String> {
         #[derive(Serialize)]
-        struct Body<'a> {
+        struct RequestBody<'a> {
             #[serde(flatten)]
-            chat: chat::Body<'a>,
+            chat: chat::RequestBody<'a>,
             temperature: u8,
         }
-        let manner = Manner {
+        let options = ChatOptions {
             has_new_cap_name: false,
             cache_mark: None,
             forces_tool: true,
         };
-        serde_json::to_string(&Body {
-            chat: chat::Body::new(call, manner),
+        serde_json::to_string(&RequestBody {
+            chat: chat::RequestBody::new(call, options),
             temperature: TEMPERATURE,
         })
     }
 
-    fn reader(&self, _: &Call<'_>) -> Box<dyn Reader> {
+    fn reader(&self, _: &WireRequest<'_>) -> Box<dyn ResponseReader> {
         chat::reader()
     }
 }
 
-struct Native;
+struct OllamaChat;
 
 #[derive(Serialize)]
-struct Body<'a> {
+struct RequestBody<'a> {
     model: &'a str,
-    messages: Vec<Sent<'a>>,
+    messages: Vec<RequestMessage<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     format: Option<&'a Ordered>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    tools: Option<[Tool<'a>; 1]>,
+    tools: Option<[ToolDefinition<'a>; 1]>,
     #[serde(flatten)]
     log_probabilities: Option<LogProbabilities>,
-    options: Options,
+    options: ModelOptions,
     stream: bool,
     /// Whether the start of a prompt may be dropped before the reply, and during it.
     truncate: bool,
@@ -219,7 +221,7 @@ struct Body<'a> {
 }
 
 #[derive(Serialize)]
-struct Options {
+struct ModelOptions {
     num_predict: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     num_ctx: Option<u32>,
@@ -228,7 +230,7 @@ struct Options {
 
 #[derive(Serialize)]
 #[serde(tag = "role", rename_all = "snake_case")]
-enum Sent<'a> {
+enum RequestMessage<'a> {
     System {
         content: &'a str,
     },
@@ -254,31 +256,31 @@ enum Sent<'a> {
     Echo(&'a RawValue),
 }
 
-impl Protocol for Native {
+impl Protocol for OllamaChat {
     fn name(&self) -> &'static str {
         "ollama chat"
     }
 
-    fn endpoint(&self, _: &Call<'_>) -> Endpoint {
+    fn endpoint(&self, _: &WireRequest<'_>) -> Endpoint {
         Endpoint::unversioned(["api", "chat"])
     }
 
-    fn body(&self, call: &Call<'_>) -> serde_json::Result<String> {
+    fn body(&self, call: &WireRequest<'_>) -> serde_json::Result<String> {
         let content = &call.conversation.system;
-        let mut messages = vec![Sent::System { content }];
+        let mut messages = vec![RequestMessage::System { content }];
         for message in &call.conversation.messages {
             add_message(&mut messages, message);
         }
         // There is no `tool_choice`, so a tool that may not be called is left out.
-        let tool = call.hold.tool().filter(|&(_, may_call)| may_call);
+        let tool = call.enforcement.tool().filter(|&(_, may_call)| may_call);
         let function = tool.map(|(schema, _)| Function::new(schema));
-        serde_json::to_string(&Body {
+        serde_json::to_string(&RequestBody {
             model: call.target.model,
             messages,
-            format: call.hold.format(),
-            tools: function.map(|function| [Tool { function }]),
+            format: call.enforcement.format(),
+            tools: function.map(|function| [ToolDefinition { function }]),
             log_probabilities: LogProbabilities::of(call),
-            options: Options {
+            options: ModelOptions {
                 num_predict: call.max_tokens,
                 num_ctx: call.window,
                 temperature: TEMPERATURE,
@@ -289,8 +291,8 @@ impl Protocol for Native {
         })
     }
 
-    fn reader(&self, _: &Call<'_>) -> Box<dyn Reader> {
-        Box::<Gathered>::default()
+    fn reader(&self, _: &WireRequest<'_>) -> Box<dyn ResponseReader> {
+        Box::<OllamaReader>::default()
     }
 
     /// A field of chat completions keeps the meaning that it has on Ollama's `/v1`.
@@ -330,16 +332,16 @@ impl Protocol for Native {
     }
 }
 
-fn add_message<'a>(messages: &mut Vec<Sent<'a>>, message: &'a Message<'_>) {
+fn add_message<'a>(messages: &mut Vec<RequestMessage<'a>>, message: &'a WireMessage<'_>) {
     match message {
-        Message::Plain(content) => messages.push(Sent::Assistant {
+        WireMessage::Plain(content) => messages.push(RequestMessage::Assistant {
             content,
             thinking: "",
             tool_calls: &[],
         }),
-        Message::Echo(message) => messages.push(Sent::Echo(message)),
-        Message::User { results, parts } => {
-            messages.extend(results.iter().map(|(call, content)| Sent::Tool {
+        WireMessage::Echo(message) => messages.push(RequestMessage::Echo(message)),
+        WireMessage::User { results, parts } => {
+            messages.extend(results.iter().map(|(call, content)| RequestMessage::Tool {
                 content,
                 tool_name: &call.name,
                 tool_call_id: call.id.as_deref(),
@@ -349,8 +351,10 @@ fn add_message<'a>(messages: &mut Vec<Sent<'a>>, message: &'a Message<'_>) {
                 Part::Text(_) | Part::Pdf { .. } => None,
             });
             if !parts.is_empty() {
-                let (content, images) = (text_of(parts), images.collect());
-                messages.push(Sent::User { content, images });
+                messages.push(RequestMessage::User {
+                    content: text_of(parts),
+                    images: images.collect(),
+                });
             }
         }
     }
@@ -360,32 +364,32 @@ fn add_message<'a>(messages: &mut Vec<Sent<'a>>, message: &'a Message<'_>) {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Response {
-    model: Lax<Option<String>>,
-    message: Option<Written>,
+    model: OrDefault<Option<String>>,
+    message: Option<ResponseMessage>,
     done: bool,
     done_reason: Option<String>,
-    logprobs: Lax<Vec<Scored>>,
-    prompt_eval_count: Lax<u64>,
-    eval_count: Lax<u64>,
+    logprobs: OrDefault<Vec<TokenLogprob>>,
+    prompt_eval_count: OrDefault<u64>,
+    eval_count: OrDefault<u64>,
 }
 
 #[derive(Deserialize)]
-struct Written {
+struct ResponseMessage {
     content: Option<String>,
     thinking: Option<String>,
     tool_calls: Option<Vec<Box<RawValue>>>,
 }
 
 #[derive(Deserialize)]
-struct WrittenCall<'a> {
+struct ResponseToolCall<'a> {
     id: Option<String>,
     #[serde(borrow)]
-    function: WrittenFunction<'a>,
+    function: ResponseFunction<'a>,
 }
 
 #[derive(Default)]
-struct Gathered {
-    answer: Answer,
+struct OllamaReader {
+    answer: WireAnswer,
     thinking: String,
     calls: Vec<Box<RawValue>>,
     is_done: bool,
@@ -393,7 +397,7 @@ struct Gathered {
     usage: Usage,
 }
 
-impl Reader for Gathered {
+impl ResponseReader for OllamaReader {
     fn take_whole(&mut self, json: &str) -> serde_json::Result<()> {
         self.take_event(json, &mut |_| {})
     }
@@ -401,7 +405,8 @@ impl Reader for Gathered {
     fn take_event(&mut self, json: &str, on_text: &mut OnText<'_>) -> serde_json::Result<()> {
         let response: Response = serde_json::from_str(json)?;
         update(&mut self.answer.model, response.model.0);
-        (self.is_done, self.done_reason) = (response.done, response.done_reason);
+        self.is_done = response.done;
+        self.done_reason = response.done_reason;
         self.usage = Usage::new(response.prompt_eval_count.0, response.eval_count.0);
         let tokens = response.logprobs.0.into_iter().map(Token::from);
         self.answer.tokens.extend(tokens);
@@ -413,7 +418,7 @@ impl Reader for Gathered {
         append(&mut self.answer.prose, text);
         append(&mut self.thinking, message.thinking.unwrap_or_default());
         for json in message.tool_calls.into_iter().flatten() {
-            let WrittenCall { id, function } = serde_json::from_str(json.get())?;
+            let ResponseToolCall { id, function } = serde_json::from_str(json.get())?;
             let arguments = arguments(function.arguments);
             on_text(&arguments);
             let name = function.name.unwrap_or_default();
@@ -423,8 +428,8 @@ impl Reader for Gathered {
         Ok(())
     }
 
-    fn progress(&self) -> Progress {
-        Progress {
+    fn stream_state(&self) -> StreamState {
+        StreamState {
             has_stopped: self.is_done,
             is_over: self.is_done,
         }
@@ -434,7 +439,7 @@ impl Reader for Gathered {
         self.usage
     }
 
-    fn answer(self: Box<Self>) -> Result<Answer, ModelError> {
+    fn answer(self: Box<Self>) -> Result<WireAnswer, ModelError> {
         let mut answer = self.answer;
         answer.stop = match self.done_reason.as_deref() {
             _ if !self.is_done => return Err(unreadable("the response is not `done`")),
@@ -443,7 +448,7 @@ impl Reader for Gathered {
             Some(reason) => return Err(discarded(reason)),
         };
         if !self.calls.is_empty() {
-            answer.echo = Echo::of(&Sent::Assistant {
+            answer.echo = Echo::of(&RequestMessage::Assistant {
                 content: &answer.prose,
                 thinking: &self.thinking,
                 tool_calls: &self.calls,

@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::chat::{self, CacheMark, Manner};
-use super::json::{Lax, parse};
+use super::chat::{self, CacheMark, ChatOptions};
+use super::json::{OrDefault, parse};
 use super::responses::Responses;
-use super::service::Detour;
+use super::service::FallbackProtocol;
 use super::{
-    CacheOptions, Call, Endpoint, KeyHeader, Lookup, NeedsKey, Protocol, Reader, Service, Target,
-    Window,
+    CacheOptions, ContextWindow, Endpoint, KeyHeader, ModelTarget, NeedsKey, Protocol,
+    ResponseReader, Service, WindowLookup, WireRequest,
 };
 use crate::prompt::dialect::Dialect;
 use crate::provider::ModelError;
@@ -26,7 +26,7 @@ pub(super) const SERVICE: Service = Service {
         ("OPENAI_PROJECT_ID", "openai-project"),
     ],
     protocol: &Completions,
-    detour: Some(TO_RESPONSES),
+    fallback: Some(TO_RESPONSES),
     dialect: |_| Dialect::OpenAi,
     lookups,
     ..Service::USUAL
@@ -35,11 +35,11 @@ pub(super) const SERVICE: Service = Service {
 pub(super) const RESPONSES_SERVICE: Service = Service {
     name: "openai-responses",
     protocol: &Responses,
-    detour: None,
+    fallback: None,
     ..SERVICE
 };
 
-pub(super) const TO_RESPONSES: Detour = Detour {
+pub(super) const TO_RESPONSES: FallbackProtocol = FallbackProtocol {
     protocol: &Responses,
     is_needed_for: |_| false,
     is_needed_after: points_to_responses,
@@ -55,32 +55,32 @@ impl Protocol for Completions {
         chat::NAME
     }
 
-    fn endpoint(&self, _: &Call<'_>) -> Endpoint {
+    fn endpoint(&self, _: &WireRequest<'_>) -> Endpoint {
         chat::endpoint()
     }
 
-    fn body(&self, call: &Call<'_>) -> serde_json::Result<String> {
+    fn body(&self, call: &WireRequest<'_>) -> serde_json::Result<String> {
         #[derive(Serialize)]
-        struct Body<'a> {
+        struct RequestBody<'a> {
             #[serde(flatten)]
-            chat: chat::Body<'a>,
+            chat: chat::RequestBody<'a>,
             #[serde(skip_serializing_if = "Option::is_none")]
-            prompt_cache_options: Option<Explicit>,
+            prompt_cache_options: Option<ExplicitCaching>,
         }
         let prompt_cache_options = explicit_caching(call);
         let breakpoint = prompt_cache_options.filter(|_| call.caches_prompt);
-        let manner = Manner {
+        let options = ChatOptions {
             has_new_cap_name: call.has_new_names || call.target.is_at_own_host,
             cache_mark: breakpoint.map(CacheMark::PromptCacheBreakpoint),
             forces_tool: true,
         };
-        serde_json::to_string(&Body {
-            chat: chat::Body::new(call, manner),
+        serde_json::to_string(&RequestBody {
+            chat: chat::RequestBody::new(call, options),
             prompt_cache_options,
         })
     }
 
-    fn reader(&self, _: &Call<'_>) -> Box<dyn Reader> {
+    fn reader(&self, _: &WireRequest<'_>) -> Box<dyn ResponseReader> {
         chat::reader()
     }
 
@@ -91,18 +91,19 @@ impl Protocol for Completions {
 
 /// Caching at marked places only.
 #[derive(Clone, Copy, Serialize)]
-pub(super) struct Explicit {
+pub(super) struct ExplicitCaching {
     mode: &'static str,
 }
 
-/// A deployment or an alias hides the version, and then the first charge tells.
-pub(super) fn explicit_caching(call: &Call<'_>) -> Option<Explicit> {
+/// A deployment or an alias hides the model's version. Then the first charge for a cache write
+/// shows that the option is needed.
+pub(super) fn explicit_caching(call: &WireRequest<'_>) -> Option<ExplicitCaching> {
     let is_needed = match call.cache_options {
         CacheOptions::Unknown => gpt_version(call.target.model) >= Some(FIRST_TO_CHARGE),
         CacheOptions::Needed => true,
         CacheOptions::Refused => false,
     };
-    is_needed.then_some(Explicit { mode: "explicit" })
+    is_needed.then_some(ExplicitCaching { mode: "explicit" })
 }
 
 fn gpt_version(model: &str) -> Option<(u32, u32)> {
@@ -113,47 +114,51 @@ fn gpt_version(model: &str) -> Option<(u32, u32)> {
     Some((major, minor.parse().ok()?))
 }
 
-/// Some models take tools, or anything at all, only there.
+/// Some models take tools, or any request at all, only through Responses.
 fn points_to_responses(error: &ModelError) -> bool {
     let message = error.message().to_lowercase();
     matches!(error.status(), Some(400 | 404))
         && (message.contains("v1/responses") || message.contains("responses api"))
 }
 
-/// OpenAI does not tell. vLLM does in its list of models, and llama-server in its properties.
-fn lookups(target: Target<'_>) -> Vec<Lookup> {
+/// OpenAI reports no window. vLLM has it in its list of models, and llama-server in `/props`.
+fn lookups(target: ModelTarget<'_>) -> Vec<WindowLookup> {
     if target.is_at_own_host {
         return Vec::new();
     }
-    let properties = Lookup::get(Endpoint::unversioned(["props"]), |json, _| {
+    let properties = WindowLookup::get(Endpoint::unversioned(["props"]), |json, _| {
         #[derive(Deserialize)]
-        struct Properties {
-            default_generation_settings: Settings,
+        struct ServerProps {
+            default_generation_settings: GenerationSettings,
         }
         #[derive(Deserialize)]
-        struct Settings {
+        struct GenerationSettings {
             n_ctx: u32,
         }
-        Window::of(parse::<Properties>(json)?.default_generation_settings.n_ctx)
+        ContextWindow::of(
+            parse::<ServerProps>(json)?
+                .default_generation_settings
+                .n_ctx,
+        )
     });
     vec![list_of_models(), properties]
 }
 
-pub(super) fn list_of_models() -> Lookup {
+pub(super) fn list_of_models() -> WindowLookup {
     #[derive(Deserialize)]
-    struct List {
-        data: Vec<Listed>,
+    struct ModelList {
+        data: Vec<ListedModel>,
     }
     #[derive(Default, Deserialize)]
     #[serde(default)]
-    struct Listed {
-        id: Lax<String>,
-        max_model_len: Lax<Option<u32>>,
-        context_length: Lax<Option<u32>>,
+    struct ListedModel {
+        id: OrDefault<String>,
+        max_model_len: OrDefault<Option<u32>>,
+        context_length: OrDefault<Option<u32>>,
     }
-    Lookup::get(Endpoint::new(["models"]), |json, model| {
-        let mut models = parse::<List>(json)?.data.into_iter();
+    WindowLookup::get(Endpoint::new(["models"]), |json, model| {
+        let mut models = parse::<ModelList>(json)?.data.into_iter();
         let listed = models.find(|listed| listed.id.0 == model)?;
-        Window::of(listed.max_model_len.0.or(listed.context_length.0)?)
+        ContextWindow::of(listed.max_model_len.0.or(listed.context_length.0)?)
     })
 }

@@ -3,8 +3,11 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::chat::{self, CacheMark, Manner};
-use super::{Call, Endpoint, KeyHeader, Protocol, Reader, Service, Target, anthropic, openai};
+use super::chat::{self, CacheMark, ChatOptions};
+use super::{
+    Endpoint, KeyHeader, ModelTarget, Protocol, ResponseReader, Service, WireRequest, anthropic,
+    openai,
+};
 use crate::prompt::dialect::Dialect;
 
 pub(super) const SERVICE: Service = Service {
@@ -13,7 +16,7 @@ pub(super) const SERVICE: Service = Service {
     url_variable: "OPENROUTER_BASE_URL",
     own_host: "openrouter.ai",
     key_variables: &[("OPENROUTER_API_KEY", KeyHeader::Bearer)],
-    protocol: &Routed,
+    protocol: &OpenRouterChat,
     dialect: |target| {
         if is_claude(target) {
             Dialect::Anthropic
@@ -29,18 +32,18 @@ pub(super) const SERVICE: Service = Service {
     ..Service::USUAL
 };
 
-/// It is on by default for small windows, and cuts the middle out of a prompt.
+/// Compression is on by default for small windows, and cuts the middle out of a prompt.
 const NO_COMPRESSION: Plugin = Plugin {
     id: "context-compression",
     enabled: false,
 };
 
-struct Routed;
+struct OpenRouterChat;
 
 #[derive(Serialize)]
-struct Body<'a> {
+struct RequestBody<'a> {
     #[serde(flatten)]
-    chat: chat::Body<'a>,
+    chat: chat::RequestBody<'a>,
     plugins: [Plugin; 1],
     #[serde(skip_serializing_if = "Option::is_none")]
     provider: Option<Routing>,
@@ -57,34 +60,34 @@ struct Routing {
     require_parameters: bool,
 }
 
-impl Protocol for Routed {
+impl Protocol for OpenRouterChat {
     fn name(&self) -> &'static str {
         chat::NAME
     }
 
-    fn endpoint(&self, _: &Call<'_>) -> Endpoint {
+    fn endpoint(&self, _: &WireRequest<'_>) -> Endpoint {
         chat::endpoint()
     }
 
-    fn body(&self, call: &Call<'_>) -> serde_json::Result<String> {
+    fn body(&self, call: &WireRequest<'_>) -> serde_json::Result<String> {
         let is_claude = is_claude(call.target);
-        let manner = Manner {
+        let options = ChatOptions {
             has_new_cap_name: call.has_new_names,
             cache_mark: (is_claude && call.caches_prompt)
                 .then_some(CacheMark::CacheControl(anthropic::EPHEMERAL)),
             forces_tool: !is_claude,
         };
-        serde_json::to_string(&Body {
-            chat: chat::Body::new(call, manner),
+        serde_json::to_string(&RequestBody {
+            chat: chat::RequestBody::new(call, options),
             plugins: [NO_COMPRESSION],
-            // Tools are routed by without being asked, and a format is not.
-            provider: call.hold.format().map(|_| Routing {
+            // OpenRouter picks a provider that supports tools by itself, but not one for a format.
+            provider: call.enforcement.format().map(|_| Routing {
                 require_parameters: true,
             }),
         })
     }
 
-    fn reader(&self, _: &Call<'_>) -> Box<dyn Reader> {
+    fn reader(&self, _: &WireRequest<'_>) -> Box<dyn ResponseReader> {
         chat::reader()
     }
 
@@ -106,7 +109,7 @@ impl Protocol for Routed {
     }
 }
 
-fn is_claude(target: Target<'_>) -> bool {
+fn is_claude(target: ModelTarget<'_>) -> bool {
     let model = target.model.trim_start_matches('~');
     model.starts_with("anthropic/")
 }

@@ -7,12 +7,13 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::answer::{Echo, arguments, discarded, refused};
-use super::chat::{CountDetails, File, Function, NamedSchema, Scored};
-use super::conversation::{Message, only_text};
-use super::json::{Lax, append, filled, parse};
-use super::openai::{Explicit, explicit_caching};
+use super::chat::{Function, InlineFile, NamedSchema, TokenCountDetails, TokenLogprob};
+use super::conversation::{WireMessage, only_text};
+use super::json::{OrDefault, append, non_blank, parse};
+use super::openai::{ExplicitCaching, explicit_caching};
 use super::{
-    ALTERNATIVES, Answer, Call, Endpoint, OnText, Progress, Protocol, Reader, data_url, unreadable,
+    ALTERNATIVES, Endpoint, OnText, Protocol, ResponseReader, StreamState, WireAnswer, WireRequest,
+    data_url, unreadable,
 };
 use crate::message::{Part, Stop, Token, Usage};
 use crate::provider::ModelError;
@@ -20,46 +21,46 @@ use crate::provider::ModelError;
 pub(super) struct Responses;
 
 #[derive(Serialize)]
-struct Body<'a> {
+struct RequestBody<'a> {
     model: &'a str,
     store: bool,
     max_output_tokens: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     instructions: Option<&'a str>,
-    input: Vec<Input<'a>>,
+    input: Vec<InputItem<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    text: Option<Text<'a>>,
+    text: Option<TextOptions<'a>>,
     #[serde(flatten)]
     tools: Option<Tools<'a>>,
     #[serde(flatten)]
     log_probabilities: Option<LogProbabilities>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    prompt_cache_options: Option<Explicit>,
+    prompt_cache_options: Option<ExplicitCaching>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stream: Option<bool>,
 }
 
 #[derive(Serialize)]
-struct Text<'a> {
-    format: Format<'a>,
+struct TextOptions<'a> {
+    format: OutputFormat<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Format<'a> {
+enum OutputFormat<'a> {
     JsonSchema(NamedSchema<'a>),
 }
 
 #[derive(Serialize)]
 struct Tools<'a> {
-    tools: [Tool<'a>; 1],
+    tools: [ToolDefinition<'a>; 1],
     tool_choice: &'static str,
     parallel_tool_calls: bool,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Tool<'a> {
+enum ToolDefinition<'a> {
     Function(Function<'a>),
 }
 
@@ -71,7 +72,7 @@ struct LogProbabilities {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Input<'a> {
+enum InputItem<'a> {
     Message {
         role: &'static str,
         content: Content<'a>,
@@ -98,7 +99,7 @@ enum InputPart<'a> {
     Text {
         text: &'a str,
         #[serde(skip_serializing_if = "Option::is_none")]
-        prompt_cache_breakpoint: Option<Explicit>,
+        prompt_cache_breakpoint: Option<ExplicitCaching>,
     },
     #[serde(rename = "input_image")]
     Image {
@@ -106,7 +107,7 @@ enum InputPart<'a> {
         detail: &'static str,
     },
     #[serde(rename = "input_file")]
-    File(File),
+    File(InlineFile),
 }
 
 impl Protocol for Responses {
@@ -114,16 +115,16 @@ impl Protocol for Responses {
         "responses"
     }
 
-    fn endpoint(&self, _: &Call<'_>) -> Endpoint {
+    fn endpoint(&self, _: &WireRequest<'_>) -> Endpoint {
         Endpoint::new(["responses"])
     }
 
-    fn body(&self, call: &Call<'_>) -> serde_json::Result<String> {
+    fn body(&self, call: &WireRequest<'_>) -> serde_json::Result<String> {
         let system = &*call.conversation.system;
         let prompt_cache_options = explicit_caching(call);
         let breakpoint = prompt_cache_options.filter(|_| call.caches_prompt);
         // `instructions` is a plain string, which cannot carry a breakpoint.
-        let mut input = Vec::from_iter(breakpoint.map(|_| Input::Message {
+        let mut input = Vec::from_iter(breakpoint.map(|_| InputItem::Message {
             role: "developer",
             content: Content::Parts(vec![InputPart::Text {
                 text: system,
@@ -133,17 +134,17 @@ impl Protocol for Responses {
         for message in &call.conversation.messages {
             add_message(&mut input, message)?;
         }
-        serde_json::to_string(&Body {
+        serde_json::to_string(&RequestBody {
             model: call.target.model,
             store: false,
             max_output_tokens: call.max_tokens,
             instructions: breakpoint.is_none().then_some(system),
             input,
-            text: call.hold.format().map(|schema| Text {
-                format: Format::JsonSchema(NamedSchema::new(schema)),
+            text: call.enforcement.format().map(|schema| TextOptions {
+                format: OutputFormat::JsonSchema(NamedSchema::new(schema)),
             }),
-            tools: call.hold.tool().map(|(schema, may_call)| Tools {
-                tools: [Tool::Function(Function::new(schema))],
+            tools: call.enforcement.tool().map(|(schema, may_call)| Tools {
+                tools: [ToolDefinition::Function(Function::new(schema))],
                 tool_choice: if may_call { "required" } else { "none" },
                 parallel_tool_calls: false,
             }),
@@ -156,10 +157,10 @@ impl Protocol for Responses {
         })
     }
 
-    fn reader(&self, call: &Call<'_>) -> Box<dyn Reader> {
-        Box::new(Gathered {
+    fn reader(&self, call: &WireRequest<'_>) -> Box<dyn ResponseReader> {
+        Box::new(ResponsesReader {
             max_tokens: call.max_tokens.into(),
-            ..Gathered::default()
+            ..ResponsesReader::default()
         })
     }
 
@@ -174,24 +175,27 @@ impl Protocol for Responses {
     }
 }
 
-fn add_message<'a>(input: &mut Vec<Input<'a>>, message: &'a Message<'_>) -> serde_json::Result<()> {
+fn add_message<'a>(
+    input: &mut Vec<InputItem<'a>>,
+    message: &'a WireMessage<'_>,
+) -> serde_json::Result<()> {
     match message {
-        Message::Plain(text) => input.push(Input::Message {
+        WireMessage::Plain(text) => input.push(InputItem::Message {
             role: "assistant",
             content: Content::Text(Cow::Borrowed(text)),
         }),
-        Message::Echo(items) => {
+        WireMessage::Echo(items) => {
             let items: Vec<_> = serde_json::from_str(items.get())?;
-            input.extend(items.into_iter().map(Input::Echo));
+            input.extend(items.into_iter().map(InputItem::Echo));
         }
-        Message::User { results, parts } => {
+        WireMessage::User { results, parts } => {
             input.extend(results.iter().map(|(call, output)| {
                 let call_id = call.id.as_deref().unwrap_or_default();
-                Input::FunctionCallOutput { call_id, output }
+                InputItem::FunctionCallOutput { call_id, output }
             }));
             if !parts.is_empty() {
                 let list = || Content::Parts(parts.iter().map(|part| input_part(part)).collect());
-                input.push(Input::Message {
+                input.push(InputItem::Message {
                     role: "user",
                     content: only_text(parts).map_or_else(list, Content::Text),
                 });
@@ -213,38 +217,38 @@ fn input_part(part: &Part) -> InputPart<'_> {
             image_url: data_url(media_type, data),
             detail: "auto",
         },
-        Part::Pdf { data, .. } => InputPart::File(File::pdf(data)),
+        Part::Pdf { data, .. } => InputPart::File(InlineFile::pdf(data)),
     }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Response {
-    id: Lax<Option<String>>,
-    model: Lax<Option<String>>,
+    id: OrDefault<Option<String>>,
+    model: OrDefault<Option<String>>,
     status: Option<String>,
-    incomplete_details: Lax<Incomplete>,
+    incomplete_details: OrDefault<IncompleteDetails>,
     output: Option<Vec<Box<RawValue>>>,
-    usage: Lax<Counts>,
+    usage: OrDefault<TokenCounts>,
 }
 
 #[derive(Default, Deserialize)]
-struct Incomplete {
+struct IncompleteDetails {
     reason: String,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Counts {
-    input_tokens: Lax<u64>,
-    output_tokens: Lax<u64>,
-    input_tokens_details: Lax<CountDetails>,
-    output_tokens_details: Lax<CountDetails>,
+struct TokenCounts {
+    input_tokens: OrDefault<u64>,
+    output_tokens: OrDefault<u64>,
+    input_tokens_details: OrDefault<TokenCountDetails>,
+    output_tokens_details: OrDefault<TokenCountDetails>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Item<'a> {
+struct OutputItem<'a> {
     #[serde(rename = "type")]
     kind: String,
     phase: Option<String>,
@@ -262,45 +266,45 @@ struct Item<'a> {
 struct OutputPart {
     text: Option<String>,
     refusal: Option<String>,
-    logprobs: Lax<Vec<Scored>>,
+    logprobs: OrDefault<Vec<TokenLogprob>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Event {
+struct StreamEvent {
     #[serde(rename = "type")]
     kind: String,
-    output_index: Lax<u64>,
-    delta: Lax<String>,
-    logprobs: Lax<Vec<Scored>>,
+    output_index: OrDefault<u64>,
+    delta: OrDefault<String>,
+    logprobs: OrDefault<Vec<TokenLogprob>>,
     item: Option<Box<RawValue>>,
     response: Option<Response>,
 }
 
 #[derive(Default)]
-struct Gathered {
+struct ResponsesReader {
     max_tokens: u64,
     response: Option<Response>,
-    /// The index of the last item that was a remark on the way, and not the answer.
+    /// The index of the last item of the phase `commentary`, which is not part of the answer.
     commentary: Option<u64>,
     /// A stream's items and tokens, for a last event that does not repeat them.
     items: Vec<Box<RawValue>>,
     tokens: Vec<Token>,
 }
 
-impl Reader for Gathered {
+impl ResponseReader for ResponsesReader {
     fn take_whole(&mut self, json: &str) -> serde_json::Result<()> {
         self.response = Some(serde_json::from_str(json)?);
         Ok(())
     }
 
     fn take_event(&mut self, json: &str, on_text: &mut OnText<'_>) -> serde_json::Result<()> {
-        let event: Event = serde_json::from_str(json)?;
+        let event: StreamEvent = serde_json::from_str(json)?;
         let index = Some(event.output_index.0);
         match event.kind.strip_prefix("response.").unwrap_or_default() {
             "output_item.added" => {
                 let item = event.item.as_ref().and_then(|item| parse(item.get()));
-                if item.as_ref().is_some_and(Item::is_commentary) {
+                if item.as_ref().is_some_and(OutputItem::is_commentary) {
                     self.commentary = index;
                 }
             }
@@ -316,15 +320,15 @@ impl Reader for Gathered {
         Ok(())
     }
 
-    fn progress(&self) -> Progress {
-        Progress {
+    fn stream_state(&self) -> StreamState {
+        StreamState {
             has_stopped: self.response.is_some(),
             is_over: self.response.is_some(),
         }
     }
 
     fn usage(&self) -> Usage {
-        let Some(Lax(counts)) = self.response.as_ref().map(|response| &response.usage) else {
+        let Some(OrDefault(counts)) = self.response.as_ref().map(|response| &response.usage) else {
             return Usage::default();
         };
         Usage {
@@ -336,7 +340,7 @@ impl Reader for Gathered {
         }
     }
 
-    fn answer(self: Box<Self>) -> Result<Answer, ModelError> {
+    fn answer(self: Box<Self>) -> Result<WireAnswer, ModelError> {
         // Local servers say `completed` of an answer that they cut off.
         let is_at_cap = self.usage().output_tokens >= self.max_tokens;
         let response = self.response.unwrap_or_default();
@@ -359,19 +363,21 @@ impl Reader for Gathered {
         if answer.tokens.is_empty() {
             answer.tokens = self.tokens;
         }
-        (answer.id, answer.model) = (filled(response.id.0), filled(response.model.0));
+        answer.id = non_blank(response.id.0);
+        answer.model = non_blank(response.model.0);
         Ok(answer)
     }
 }
 
-fn read_items(items: &[Box<RawValue>], stop: Stop) -> serde_json::Result<Answer> {
-    let mut answer = Answer {
+fn read_items(items: &[Box<RawValue>], stop: Stop) -> serde_json::Result<WireAnswer> {
+    let mut answer = WireAnswer {
         stop,
-        ..Answer::default()
+        ..WireAnswer::default()
     };
-    let (mut is_only_text, mut is_self_contained) = (true, true);
+    let mut is_only_text = true;
+    let mut is_self_contained = true;
     for item in items {
-        let item: Item<'_> = serde_json::from_str(item.get())?;
+        let item: OutputItem<'_> = serde_json::from_str(item.get())?;
         is_only_text &= item.kind == "message" && item.phase.is_none();
         match (item.kind.as_str(), item.content) {
             ("message", Some(content)) if !item.is_commentary() => {
@@ -379,7 +385,7 @@ fn read_items(items: &[Box<RawValue>], stop: Stop) -> serde_json::Result<Answer>
                     append(&mut answer.prose, part.text.unwrap_or_default());
                     let tokens = part.logprobs.0.into_iter().map(Token::from);
                     answer.tokens.extend(tokens);
-                    if let Some(refusal) = filled(part.refusal) {
+                    if let Some(refusal) = non_blank(part.refusal) {
                         answer.stop = Stop::Refused(refusal);
                     }
                 }
@@ -389,7 +395,7 @@ fn read_items(items: &[Box<RawValue>], stop: Stop) -> serde_json::Result<Answer>
                 let name = item.name.unwrap_or_default();
                 answer.add_call(item.call_id, name, arguments(item.arguments));
             }
-            // Without its content it refers to something that was not stored.
+            // Reasoning without its content refers to state that the server was told not to store.
             ("reasoning", _) => is_self_contained &= item.encrypted_content.is_some(),
             _ => {}
         }
@@ -402,7 +408,7 @@ fn read_items(items: &[Box<RawValue>], stop: Stop) -> serde_json::Result<Answer>
     Ok(answer)
 }
 
-impl Item<'_> {
+impl OutputItem<'_> {
     fn is_commentary(&self) -> bool {
         self.phase.as_deref() == Some("commentary")
     }

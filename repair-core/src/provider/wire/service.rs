@@ -30,7 +30,7 @@ pub(in crate::provider) struct Service {
     pub version: &'static str,
     /// How the names of the provider's own hosts end.
     pub own_host: &'static str,
-    /// The first that is set wins. The first of all has the header of a key given in code.
+    /// The first variable that is set is used. A key given in code goes in the first header.
     pub key_variables: &'static [(&'static str, KeyHeader)],
     pub needs_key: NeedsKey,
     /// Further variables, each with the header that it fills.
@@ -38,26 +38,26 @@ pub(in crate::provider) struct Service {
     pub headers: &'static [(&'static str, &'static str)],
 
     pub protocol: &'static dyn Protocol,
-    pub detour: Option<Detour>,
-    pub dialect: fn(Target<'_>) -> Dialect,
+    pub fallback: Option<FallbackProtocol>,
+    pub dialect: fn(ModelTarget<'_>) -> Dialect,
     /// Whether a schema would be taken and not enforced.
-    pub ignores_schemas: fn(Target<'_>) -> bool,
+    pub ignores_schemas: fn(ModelTarget<'_>) -> bool,
     /// Messages, in lower case, that refuse a schema or another option without naming it.
     pub vague_refusals: &'static [&'static str],
     /// How long a stream that has begun may be silent.
     pub longest_silence: Option<Duration>,
-    /// Where the model's window may be told.
-    pub lookups: fn(Target<'_>) -> Vec<Lookup>,
+    /// The endpoints that may report the model's window.
+    pub lookups: fn(ModelTarget<'_>) -> Vec<WindowLookup>,
 
-    /// Refuses a request that the server would answer without all of it.
+    /// Refuses a request of which the server would silently drop a part.
     pub check_request: fn(&Request) -> Result<(), ModelError>,
-    /// The same after the call, by its usage and that of the earlier call which it continues.
+    /// Detects a dropped part after the call, from its usage and that of the call which it continues.
     pub check_usage: fn(&Request, Usage, Option<Usage>) -> Result<(), ModelError>,
 }
 
 /// The model that a client asks, and where.
 #[derive(Clone, Copy)]
-pub(in crate::provider) struct Target<'a> {
+pub(in crate::provider) struct ModelTarget<'a> {
     pub model: &'a str,
     /// False at a gateway or a compatible server.
     pub is_at_own_host: bool,
@@ -79,31 +79,31 @@ pub(in crate::provider) enum NeedsKey {
 
 /// A second protocol, for what the first cannot do.
 #[derive(Clone, Copy)]
-pub(in crate::provider) struct Detour {
+pub(in crate::provider) struct FallbackProtocol {
     pub protocol: &'static dyn Protocol,
     pub is_needed_for: fn(&Request) -> bool,
     pub is_needed_after: fn(&ModelError) -> bool,
 }
 
-/// A question about a model's window.
-pub(in crate::provider) struct Lookup {
+/// A request for a model's window.
+pub(in crate::provider) struct WindowLookup {
     pub endpoint: Endpoint,
-    /// It is a GET without one.
+    /// Without a body, the request is a GET.
     pub body: Option<String>,
     /// Reads the response, given the model's name.
-    pub read: fn(&str, &str) -> Option<Window>,
+    pub read: fn(&str, &str) -> Option<ContextWindow>,
 }
 
 /// A model's window, in tokens.
 #[derive(Clone, Copy, Default)]
-pub(in crate::provider) struct Window {
+pub(in crate::provider) struct ContextWindow {
     pub largest: Option<u32>,
     /// What the server runs the model with, where a request may ask for more.
     pub configured: Option<u32>,
 }
 
 impl Service {
-    /// What a description need not repeat.
+    /// The defaults, for `..Service::USUAL`.
     pub(super) const USUAL: Self = Self {
         name: "",
         default_url: None,
@@ -116,7 +116,7 @@ impl Service {
         header_variables: &[],
         headers: &[],
         protocol: &openai::Completions,
-        detour: None,
+        fallback: None,
         dialect: |_| Dialect::OpenAi,
         ignores_schemas: |_| false,
         vague_refusals: &[],
@@ -162,8 +162,8 @@ impl Service {
     }
 }
 
-impl Lookup {
-    pub(super) fn get(endpoint: Endpoint, read: fn(&str, &str) -> Option<Window>) -> Self {
+impl WindowLookup {
+    pub(super) fn get(endpoint: Endpoint, read: fn(&str, &str) -> Option<ContextWindow>) -> Self {
         Self {
             endpoint,
             body: None,
@@ -172,7 +172,7 @@ impl Lookup {
     }
 }
 
-impl Window {
+impl ContextWindow {
     pub(super) fn of(largest: u32) -> Option<Self> {
         (largest > 0).then_some(Self {
             largest: Some(largest),
