@@ -12,12 +12,12 @@ use repair_core::review::{self, Draft, Error, Review};
 use repair_core::{Code, Path, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::refusal::Refusal;
+use crate::api_error::ApiError;
 use crate::upkeep::Upkeep;
 use crate::wire;
 
-const LARGEST_BODY: usize = 16 << 20;
-const LONGEST_PAGE: usize = 200;
+const MAX_BODY_BYTES: usize = 16 << 20;
+const MAX_PAGE_LETTERS: usize = 200;
 
 /// The person whom your app has signed in.
 ///
@@ -27,7 +27,7 @@ const LONGEST_PAGE: usize = 200;
 pub struct Reviewer(String);
 
 impl Reviewer {
-    /// The reviewer of this name, which tells them from all others.
+    /// A reviewer by a name that no other reviewer has.
     pub fn new(name: impl Into<String>) -> Self {
         Self(name.into())
     }
@@ -38,9 +38,9 @@ struct App<T> {
     upkeep: Upkeep,
 }
 
-type Shared<T> = State<Arc<App<T>>>;
+type AppState<T> = State<Arc<App<T>>>;
 type SignedIn = Option<Extension<Reviewer>>;
-type Answer = Result<Response, Refusal>;
+type ApiResult = Result<Response, ApiError>;
 
 pub(crate) fn routes<T: 'static, S>(review: Review<T>, upkeep: Upkeep) -> Router<S> {
     Router::new()
@@ -52,13 +52,13 @@ pub(crate) fn routes<T: 'static, S>(review: Review<T>, upkeep: Upkeep) -> Router
         .route("/approve", post(approve))
         .route("/reject", post(reject))
         .route("/undo", post(undo))
-        .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .with_state(Arc::new(App { review, upkeep }))
 }
 
-async fn session<T>(State(app): Shared<T>, signed_in: SignedIn) -> Response {
+async fn session<T>(State(app): AppState<T>, signed_in: SignedIn) -> Response {
     let schema = app.review.schema();
-    json(wire::Session {
+    json(wire::SessionJson {
         r#type: schema.name(),
         schema: schema.json_schema().to_string(),
         reviewer: name(signed_in),
@@ -66,7 +66,7 @@ async fn session<T>(State(app): Shared<T>, signed_in: SignedIn) -> Response {
 }
 
 #[derive(Deserialize)]
-struct Filters {
+struct QueueParams {
     status: Option<Status>,
     path: Option<String>,
     code: Option<Code>,
@@ -75,38 +75,45 @@ struct Filters {
     limit: Option<usize>,
 }
 
-async fn queue<T>(State(app): Shared<T>, Query(filters): Query<Filters>) -> Answer {
-    let limit = filters.limit.unwrap_or(usize::MAX).min(LONGEST_PAGE);
-    let query = review::Query::all().limit(limit);
-    let query = filters
-        .status
-        .into_iter()
-        .fold(query, review::Query::status);
-    let query = filters.path.into_iter().fold(query, review::Query::path);
-    let query = filters.code.into_iter().fold(query, review::Query::code);
-    let query = filters.after.into_iter().fold(query, review::Query::after);
-    let query = filters.skip.into_iter().fold(query, review::Query::skip);
+async fn queue<T>(State(app): AppState<T>, Query(filters): Query<QueueParams>) -> ApiResult {
+    let limit = filters.limit.unwrap_or(usize::MAX).min(MAX_PAGE_LETTERS);
+    let mut query = review::Query::all().limit(limit);
+    if let Some(status) = filters.status {
+        query = query.status(status);
+    }
+    if let Some(path) = filters.path {
+        query = query.path(path);
+    }
+    if let Some(code) = filters.code {
+        query = query.code(code);
+    }
+    if let Some(after) = filters.after {
+        query = query.after(after);
+    }
+    if let Some(skip) = filters.skip {
+        query = query.skip(skip);
+    }
     let queue = app.review.queue(&query).await?;
-    Ok(json(wire::Queue::of(&queue, app.upkeep.troubles())))
+    Ok(json(wire::QueueJson::of(&queue, app.upkeep.troubles())))
 }
 
 #[derive(Deserialize)]
-struct Place {
+struct LetterParams {
     id: String,
     #[serde(default)]
     part: usize,
 }
 
-async fn letter<T>(State(app): Shared<T>, Query(place): Query<Place>) -> Answer {
-    let item = app.review.item(&place.id).await?;
+async fn letter<T>(State(app): AppState<T>, Query(params): Query<LetterParams>) -> ApiResult {
+    let item = app.review.item(&params.id).await?;
     let text = item.letter.document.text().unwrap_or_default();
-    Ok(json(wire::Letter::of(&item, &text)))
+    Ok(json(wire::LetterJson::of(&item, &text)))
 }
 
-async fn part<T>(State(app): Shared<T>, Query(place): Query<Place>) -> Answer {
-    let letter = app.review.letter(&place.id).await?;
-    let file = letter.document.parts.get(place.part).and_then(wire::file);
-    let (media_type, data) = file.ok_or(Error::NotFound)?;
+async fn part<T>(State(app): AppState<T>, Query(params): Query<LetterParams>) -> ApiResult {
+    let letter = app.review.letter(&params.id).await?;
+    let file = letter.document.parts.get(params.part).and_then(wire::file);
+    let wire::MediaFile { media_type, data } = file.ok_or(Error::NotFound)?;
     let disposition = media_type.map_or("attachment", |_| "inline");
     let media_type = media_type.unwrap_or("application/octet-stream");
     let headers = [
@@ -119,9 +126,9 @@ async fn part<T>(State(app): Shared<T>, Query(place): Query<Place>) -> Answer {
 /// The body of every POST. A call reads the parts that it needs, and refuses those that are blank.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Work {
+struct PostBody {
     id: String,
-    edits: Vec<Edit>,
+    edits: Vec<ValueEdit>,
     /// The reason for each problem's name.
     waivers: BTreeMap<String, String>,
     who: String,
@@ -129,16 +136,21 @@ struct Work {
 }
 
 #[derive(Deserialize)]
-struct Edit {
+struct ValueEdit {
     path: Path,
     json: String,
 }
 
-impl Work {
+impl PostBody {
     fn draft(&self) -> Draft {
-        let edited =
-            (self.edits.iter()).fold(Draft::new(), |it, edit| it.set(&edit.path, &edit.json));
-        (self.waivers.iter()).fold(edited, |it, (name, reason)| it.waive(name, reason))
+        let mut draft = Draft::new();
+        for edit in &self.edits {
+            draft = draft.set(&edit.path, &edit.json);
+        }
+        for (name, reason) in &self.waivers {
+            draft = draft.waive(name, reason);
+        }
+        draft
     }
 
     fn who(&self, signed_in: SignedIn) -> String {
@@ -146,31 +158,44 @@ impl Work {
     }
 }
 
-async fn check<T>(State(app): Shared<T>, Json(work): Json<Work>) -> Answer {
-    let checked = app.review.check(&work.id, &work.draft()).await?;
-    let letter = app.review.letter(&work.id).await?;
+async fn check<T>(State(app): AppState<T>, Json(body): Json<PostBody>) -> ApiResult {
+    let checked = app.review.check(&body.id, &body.draft()).await?;
+    let letter = app.review.letter(&body.id).await?;
     let text = letter.document.text().unwrap_or_default();
-    Ok(json(wire::Checked::of(&checked, &text)))
+    Ok(json(wire::CheckedJson::of(&checked, &text)))
 }
 
-async fn approve<T>(State(app): Shared<T>, signed_in: SignedIn, Json(work): Json<Work>) -> Answer {
-    let (draft, who) = (work.draft(), work.who(signed_in));
+async fn approve<T>(
+    State(app): AppState<T>,
+    signed_in: SignedIn,
+    Json(body): Json<PostBody>,
+) -> ApiResult {
+    let draft = body.draft();
+    let who = body.who(signed_in);
     let decision = app
         .review
-        .approve(&work.id, &draft, &who, &work.why)
+        .approve(&body.id, &draft, &who, &body.why)
         .await?;
-    Ok(json(wire::Decision::of(&decision)))
+    Ok(json(wire::DecisionJson::of(&decision)))
 }
 
-async fn reject<T>(State(app): Shared<T>, signed_in: SignedIn, Json(work): Json<Work>) -> Answer {
-    let who = work.who(signed_in);
-    let decision = app.review.reject(&work.id, &who, &work.why).await?;
-    Ok(json(wire::Decision::of(&decision)))
+async fn reject<T>(
+    State(app): AppState<T>,
+    signed_in: SignedIn,
+    Json(body): Json<PostBody>,
+) -> ApiResult {
+    let who = body.who(signed_in);
+    let decision = app.review.reject(&body.id, &who, &body.why).await?;
+    Ok(json(wire::DecisionJson::of(&decision)))
 }
 
-async fn undo<T>(State(app): Shared<T>, signed_in: SignedIn, Json(work): Json<Work>) -> Answer {
-    let decision = app.review.undo(&work.who(signed_in)).await?;
-    Ok(json(wire::Decision::of(&decision)))
+async fn undo<T>(
+    State(app): AppState<T>,
+    signed_in: SignedIn,
+    Json(body): Json<PostBody>,
+) -> ApiResult {
+    let decision = app.review.undo(&body.who(signed_in)).await?;
+    Ok(json(wire::DecisionJson::of(&decision)))
 }
 
 fn name(signed_in: SignedIn) -> Option<String> {

@@ -25,13 +25,13 @@ const HEADERS: [(&str, &str); 5] = [
     ("x-content-type-options", "nosniff"),
 ];
 
-pub(crate) struct Guard {
+pub(crate) struct AccessGuard {
     pub token: String,
     /// The names that the page is reached by, besides those of loopback.
     pub hosts: Vec<String>,
 }
 
-impl Guard {
+impl AccessGuard {
     fn admit(&self, request: &Request) -> Result<(), &'static str> {
         let header = |name| request.headers().get(name).map(HeaderValue::as_bytes);
         // HTTP/2 has the host in the address.
@@ -68,16 +68,20 @@ impl Guard {
 }
 
 fn is_loopback(authority: &Authority) -> bool {
-    (LOOPBACK.iter()).any(|name| name.eq_ignore_ascii_case(authority.host()))
+    LOOPBACK
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(authority.host()))
 }
 
 fn authority_of(origin: &[u8]) -> Option<Authority> {
-    let rest = (origin.strip_prefix(b"http://")).or_else(|| origin.strip_prefix(b"https://"))?;
+    let rest = origin
+        .strip_prefix(b"http://")
+        .or_else(|| origin.strip_prefix(b"https://"))?;
     Authority::try_from(rest).ok()
 }
 
 pub(crate) async fn protect(
-    State(guard): State<Arc<Guard>>,
+    State(guard): State<Arc<AccessGuard>>,
     request: Request,
     next: Next,
 ) -> Response {
@@ -86,10 +90,8 @@ pub(crate) async fn protect(
         Err(why) => (StatusCode::FORBIDDEN, why).into_response(),
     };
     for (name, value) in HEADERS {
-        let (name, value) = (
-            header::HeaderName::from_static(name),
-            HeaderValue::from_static(value),
-        );
+        let name = header::HeaderName::from_static(name);
+        let value = HeaderValue::from_static(value);
         response.headers_mut().insert(name, value);
     }
     response

@@ -26,9 +26,9 @@
 #![warn(missing_docs)]
 
 mod api;
+mod api_error;
 mod assets;
 mod guard;
-mod refusal;
 mod segments;
 mod upkeep;
 mod wire;
@@ -46,10 +46,10 @@ use repair_core::review::{Delivery, Review};
 use tokio::net::TcpListener;
 
 pub use crate::api::Reviewer;
-use crate::guard::Guard;
+use crate::guard::AccessGuard;
 use crate::upkeep::{HandOver, Upkeep};
 
-const SHORTEST_TOKEN: usize = 16;
+const MIN_TOKEN_CHARS: usize = 16;
 
 /// Serves the page on a free port of loopback, and prints its address on standard error.
 ///
@@ -81,7 +81,7 @@ pub struct Page<T> {
     review: Review<T>,
     hand_over: HandOver<T>,
     refresh_every: Duration,
-    guard: Guard,
+    guard: AccessGuard,
 }
 
 impl<T: Send + 'static> Page<T> {
@@ -102,7 +102,7 @@ impl<T: Send + 'static> Page<T> {
             review,
             hand_over: Arc::new(move |delivery| Box::pin(hand_over(delivery))),
             refresh_every: Duration::from_secs(10),
-            guard: Guard {
+            guard: AccessGuard {
                 token: format!("{:032x}", u128::from_le_bytes(random)),
                 hosts: Vec::new(),
             },
@@ -115,8 +115,8 @@ impl<T: Send + 'static> Page<T> {
     pub fn token(mut self, token: impl Into<String>) -> io::Result<Self> {
         let token = token.into();
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
-        if token.len() < SHORTEST_TOKEN || !token.bytes().all(is_plain) {
-            let rule = format!("a token has at least {SHORTEST_TOKEN} letters, digits, - and _");
+        if token.len() < MIN_TOKEN_CHARS || !token.bytes().all(is_plain) {
+            let rule = format!("a token has at least {MIN_TOKEN_CHARS} letters, digits, - and _");
             return Err(io::Error::new(io::ErrorKind::InvalidInput, rule));
         }
         self.guard.token = token;
@@ -157,7 +157,7 @@ impl<T: Send + 'static> Page<T> {
         let upkeep = Upkeep::start(&self.review, self.hand_over, self.refresh_every);
         let guard = middleware::from_fn_with_state(Arc::new(self.guard), guard::protect);
         Router::new()
-            .route("/", get(())) // For the guard to say what is lacking.
+            .route("/", get(())) // So that the guard explains the missing token.
             .route("/{review_token}", get(to_folder))
             .merge(assets::routes("/{review_token}/"))
             .nest("/{review_token}/api", api::routes(self.review, upkeep))
@@ -179,7 +179,7 @@ impl<T: Send + 'static> Page<T> {
     }
 }
 
-/// Leaves out the token.
+// The token is a secret, so it is left out.
 impl<T> fmt::Debug for Page<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Page")

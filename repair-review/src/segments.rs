@@ -1,4 +1,4 @@
-//! Cuts a text at the edges of its evidence. The page never counts, since browsers count in UTF-16.
+//! Cuts a text at the edges of its evidence. The page gets no offsets, since browsers count in UTF-16.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 /// A stretch of text, and the values that all of it is evidence for.
 #[derive(Debug, PartialEq, Serialize)]
-pub(crate) struct Segment<'a> {
+pub(crate) struct TextSegment<'a> {
     text: &'a str,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     paths: BTreeSet<&'a Path>,
@@ -18,7 +18,7 @@ pub(crate) struct Segment<'a> {
 pub(crate) fn cut<'a>(
     text: &'a str,
     spans: impl IntoIterator<Item = (&'a Path, Range<usize>)>,
-) -> Vec<Segment<'a>> {
+) -> Vec<TextSegment<'a>> {
     let mut starts = BTreeMap::from([(0, Vec::new())]);
     for (path, span) in spans {
         if text.get(span.clone()).is_some_and(|it| !it.is_empty()) {
@@ -34,7 +34,7 @@ pub(crate) fn cut<'a>(
         .map(|((&start, opened), end)| {
             open.extend(opened);
             open.retain(|&(_, closes)| closes > start);
-            Segment {
+            TextSegment {
                 text: &text[start..end],
                 paths: open.iter().map(|&(path, _)| path).collect(),
             }
@@ -51,7 +51,7 @@ mod tests {
         let paths: Vec<_> = spans.iter().map(|(path, _)| Path::from(*path)).collect();
         let segments = cut(text, paths.iter().zip(spans.iter().map(|it| it.1.clone())));
         assert_eq!(segments.iter().map(|it| it.text).collect::<String>(), text);
-        let draw = |Segment { text, paths }: &Segment<'_>| {
+        let draw = |TextSegment { text, paths }: &TextSegment<'_>| {
             let paths: Vec<_> = paths.iter().map(ToString::to_string).collect();
             match paths.join(",") {
                 paths if paths.is_empty() => (*text).to_owned(),

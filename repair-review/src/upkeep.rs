@@ -11,15 +11,15 @@ use tokio::time::{Instant, sleep};
 
 const DELIVER_EVERY: Duration = Duration::from_secs(1);
 const AFTER_FAILURE: Duration = Duration::from_secs(10);
-/// A store that is slow to read is left alone for this many times as long as it took.
+/// The pause after a refresh is at least this many times as long as the refresh took.
 const REST_FACTOR: u32 = 20;
-const MOST_TROUBLES: usize = 3;
+const MAX_TROUBLES: usize = 3;
 
-type Cause = Box<dyn std::error::Error + Send + Sync>;
-type Handing = Pin<Box<dyn Future<Output = Result<(), Cause>> + Send>>;
-pub(crate) type HandOver<T> = Arc<dyn Fn(Delivery<T>) -> Handing + Send + Sync>;
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
+type HandOverFuture = Pin<Box<dyn Future<Output = Result<(), BoxError>> + Send>>;
+pub(crate) type HandOver<T> = Arc<dyn Fn(Delivery<T>) -> HandOverFuture + Send + Sync>;
 
-/// Dropping it ends its tasks.
+/// The background tasks, which end when this is dropped.
 pub(crate) struct Upkeep {
     /// What went wrong in each task's last round.
     troubles: [watch::Receiver<Vec<String>>; 2],
@@ -32,7 +32,8 @@ impl Upkeep {
         hand_over: HandOver<T>,
         refresh_every: Duration,
     ) -> Self {
-        let (delivering, refreshing) = (watch::Sender::default(), watch::Sender::default());
+        let delivering = watch::Sender::default();
+        let refreshing = watch::Sender::default();
         let troubles = [delivering.subscribe(), refreshing.subscribe()];
         let mut tasks = JoinSet::new();
         tasks.spawn(deliver(review.clone(), hand_over, delivering));
@@ -55,13 +56,13 @@ async fn deliver<T: Send + 'static>(
     troubles: watch::Sender<Vec<String>>,
 ) {
     // In a task of its own, so that a panic fails one delivery and not all later ones.
-    let apart = |delivery| {
+    let in_own_task = |delivery| {
         let hand_over = Arc::clone(&hand_over);
         let task = tokio::spawn(async move { hand_over(delivery).await });
         async move { task.await? }
     };
     loop {
-        let mut failures: Vec<_> = match review.deliver(&apart).await {
+        let mut failures: Vec<_> = match review.deliver(&in_own_task).await {
             Ok(delivered) => delivered.left.iter().map(ToString::to_string).collect(),
             Err(error) => vec![error.to_string()],
         };
@@ -69,7 +70,7 @@ async fn deliver<T: Send + 'static>(
             tracing::warn!(%failure, "a decision was not delivered");
             failure.insert_str(0, "A decision is saved, but has not reached the program. ");
         }
-        failures.truncate(MOST_TROUBLES);
+        failures.truncate(MAX_TROUBLES);
         let pause = failures.first().map_or(DELIVER_EVERY, |_| AFTER_FAILURE);
         troubles.send_replace(failures);
         sleep(pause).await;

@@ -8,37 +8,37 @@ use repair_core::review::{self, Item};
 use repair_core::{Code, Part, Path, SecondReading, Status};
 use serde::Serialize;
 
-use crate::segments::{self, Segment};
+use crate::segments::{self, TextSegment};
 
 /// The images that hold no script, which an SVG can.
 const SAFE_IMAGES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "image/gif"];
 
 #[derive(Serialize)]
-pub(crate) struct Session<'a> {
+pub(crate) struct SessionJson<'a> {
     pub r#type: &'a str,
     pub schema: String,
     pub reviewer: Option<String>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Queue<'a> {
-    letters: Vec<Summary<'a>>,
+pub(crate) struct QueueJson<'a> {
+    letters: Vec<SummaryJson<'a>>,
     matching: usize,
     waiting: usize,
     unreadable: usize,
     troubles: Vec<String>,
-    counts: Counts<'a>,
+    counts: CountsJson<'a>,
 }
 
 #[derive(Serialize)]
-struct Counts<'a> {
+struct CountsJson<'a> {
     status: &'a BTreeMap<Status, usize>,
     path: &'a BTreeMap<String, usize>,
     code: &'a BTreeMap<Code, usize>,
 }
 
 #[derive(Serialize)]
-struct Summary<'a> {
+struct SummaryJson<'a> {
     id: &'a str,
     title: &'a str,
     timestamp: &'a str,
@@ -47,9 +47,9 @@ struct Summary<'a> {
     reason: &'a str,
 }
 
-impl<'a> Queue<'a> {
+impl<'a> QueueJson<'a> {
     pub fn of(queue: &'a review::Queue, troubles: Vec<String>) -> Self {
-        let letters = queue.letters.iter().map(|it| Summary {
+        let letters = queue.letters.iter().map(|it| SummaryJson {
             id: &it.event_id,
             title: title(it.document_id.as_deref(), &it.event_id),
             timestamp: &it.timestamp,
@@ -63,7 +63,7 @@ impl<'a> Queue<'a> {
             waiting: queue.waiting,
             unreadable: queue.unreadable,
             troubles,
-            counts: Counts {
+            counts: CountsJson {
                 status: &queue.statuses,
                 path: &queue.paths,
                 code: &queue.codes,
@@ -73,7 +73,7 @@ impl<'a> Queue<'a> {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Letter<'a> {
+pub(crate) struct LetterJson<'a> {
     id: &'a str,
     title: &'a str,
     timestamp: &'a str,
@@ -81,23 +81,23 @@ pub(crate) struct Letter<'a> {
     reason: &'a str,
     model: Option<&'a str>,
     redacted: bool,
-    checked: Checked<'a>,
-    doubts: Vec<Doubt<'a>>,
-    disputes: Vec<Dispute<'a>>,
+    checked: CheckedJson<'a>,
+    doubts: Vec<DoubtJson<'a>>,
+    disputes: Vec<DisputeJson<'a>>,
     attachments: Vec<Attachment<'a>>,
-    conversation: Vec<Turn<'a>>,
-    second_readings: Vec<Turn<'a>>,
-    decision: Option<Decision<'a>>,
+    conversation: Vec<TurnJson<'a>>,
+    second_readings: Vec<TurnJson<'a>>,
+    decision: Option<DecisionJson<'a>>,
 }
 
 #[derive(Serialize)]
-struct Doubt<'a> {
+struct DoubtJson<'a> {
     path: &'a Path,
     message: &'a str,
 }
 
 #[derive(Serialize)]
-struct Dispute<'a> {
+struct DisputeJson<'a> {
     path: &'a Path,
     earlier: Option<&'a str>,
     repair: Option<&'a str>,
@@ -110,29 +110,29 @@ struct Attachment<'a> {
 }
 
 #[derive(Serialize)]
-struct Turn<'a> {
+struct TurnJson<'a> {
     role: &'a str,
     text: &'a str,
 }
 
-impl<'a> Letter<'a> {
+impl<'a> LetterJson<'a> {
     /// `text` is that of the item's document.
     pub fn of(item: &'a Item, text: &'a str) -> Self {
         let letter = &*item.letter;
-        let doubts = item.doubts.iter().map(|it| Doubt {
+        let doubts = item.doubts.iter().map(|it| DoubtJson {
             path: &it.path,
             message: &it.message,
         });
-        let disputes = item.disputes.iter().map(|it| Dispute {
+        let disputes = item.disputes.iter().map(|it| DisputeJson {
             path: &it.path,
             earlier: it.earlier.as_deref(),
             repair: it.repair.as_deref(),
         });
         let parts = letter.document.parts.iter().enumerate();
         let attachments = parts.filter_map(|(part, content)| {
-            file(content).map(|(media_type, _)| Attachment { part, media_type })
+            file(content).map(|MediaFile { media_type, .. }| Attachment { part, media_type })
         });
-        let conversation = letter.history.iter().map(|it| Turn {
+        let conversation = letter.history.iter().map(|it| TurnJson {
             role: &it.role,
             text: &it.content,
         });
@@ -144,46 +144,58 @@ impl<'a> Letter<'a> {
             reason: &letter.last_error,
             model: letter.model.as_deref(),
             redacted: letter.redacted,
-            checked: Checked::of(&item.checked, text),
+            checked: CheckedJson::of(&item.checked, text),
             doubts: doubts.collect(),
             disputes: disputes.collect(),
             attachments: attachments.collect(),
             conversation: conversation.collect(),
             second_readings: letter.second_readings.iter().flat_map(turns).collect(),
-            decision: item.decision.as_ref().map(Decision::of),
+            decision: item.decision.as_ref().map(DecisionJson::of),
         }
     }
 }
 
-fn turns(reading: &SecondReading) -> impl Iterator<Item = Turn<'_>> {
+fn turns(reading: &SecondReading) -> impl Iterator<Item = TurnJson<'_>> {
     let reply = reading.reply.as_ref().map(|it| ("assistant", &*it.text));
     let both = [("user", &*reading.question)].into_iter().chain(reply);
-    both.map(|(role, text)| Turn { role, text })
+    both.map(|(role, text)| TurnJson { role, text })
 }
 
-/// The bytes of an image or a PDF, with its media type if a browser may be told that.
-pub(crate) fn file(part: &Part) -> Option<(Option<&'static str>, &[u8])> {
+/// An image or a PDF.
+pub(crate) struct MediaFile<'a> {
+    /// `None` for a type that is not safe to show in a browser.
+    pub media_type: Option<&'static str>,
+    pub data: &'a [u8],
+}
+
+pub(crate) fn file(part: &Part) -> Option<MediaFile<'_>> {
     match part {
-        Part::Pdf { data, .. } => Some((Some("application/pdf"), data)),
+        Part::Pdf { data, .. } => Some(MediaFile {
+            media_type: Some("application/pdf"),
+            data,
+        }),
         Part::Image {
             media_type, data, ..
         } => {
             let is_it = |safe: &&str| safe.eq_ignore_ascii_case(media_type);
-            Some((SAFE_IMAGES.into_iter().find(is_it), data))
+            Some(MediaFile {
+                media_type: SAFE_IMAGES.into_iter().find(is_it),
+                data,
+            })
         }
         _ => None,
     }
 }
 
 #[derive(Serialize)]
-pub(crate) struct Checked<'a> {
+pub(crate) struct CheckedJson<'a> {
     record: &'a str,
-    problems: Vec<Problem<'a>>,
-    segments: Vec<Segment<'a>>,
+    problems: Vec<ProblemJson<'a>>,
+    segments: Vec<TextSegment<'a>>,
 }
 
 #[derive(Serialize)]
-struct Problem<'a> {
+struct ProblemJson<'a> {
     name: &'a str,
     path: &'a Path,
     message: &'a str,
@@ -191,16 +203,18 @@ struct Problem<'a> {
     is_waived: bool,
 }
 
-impl<'a> Checked<'a> {
+impl<'a> CheckedJson<'a> {
     pub fn of(checked: &'a review::Checked, text: &'a str) -> Self {
-        let problems = checked.problems.iter().map(|it| Problem {
+        let problems = checked.problems.iter().map(|it| ProblemJson {
             name: &it.name,
             path: it.issue.path(),
             message: &it.message,
             can_be_waived: it.can_be_waived,
             is_waived: it.is_waived,
         });
-        let spans = (checked.evidence.iter())
+        let spans = checked
+            .evidence
+            .iter()
             .flat_map(|it| it.spans().iter().map(|span| (it.path(), span.clone())));
         Self {
             record: &checked.record,
@@ -211,14 +225,14 @@ impl<'a> Checked<'a> {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Decision<'a> {
+pub(crate) struct DecisionJson<'a> {
     id: &'a str,
     title: &'a str,
     who: &'a str,
     is_approval: bool,
 }
 
-impl<'a> Decision<'a> {
+impl<'a> DecisionJson<'a> {
     pub fn of(decision: &'a review::Decision) -> Self {
         Self {
             id: &decision.event_id,

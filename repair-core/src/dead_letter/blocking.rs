@@ -14,7 +14,7 @@ pub(crate) async fn unblock<T: Send + 'static>(
     joined.map_err(|cause| Error::unavailable("the store's task ended early", &cause))?
 }
 
-/// A [`Pass`] over a log, where giving a letter back takes no work.
+/// A [`Pass`] whose calls block, over a log. An unsettled letter needs no call to be released.
 pub(super) trait BlockingPass: Send + 'static {
     fn next(&mut self) -> Result<Option<Letter>, Error>;
 
@@ -23,18 +23,18 @@ pub(super) trait BlockingPass: Send + 'static {
 }
 
 pub(super) fn pass(inner: impl BlockingPass) -> Box<dyn Pass> {
-    Box::new(Unblocked {
+    Box::new(UnblockedPass {
         inner: Arc::new(Mutex::new(inner)),
         held: None,
     })
 }
 
-struct Unblocked<P> {
+struct UnblockedPass<P> {
     inner: Arc<Mutex<P>>,
     held: Option<String>,
 }
 
-impl<P: BlockingPass> Pass for Unblocked<P> {
+impl<P: BlockingPass> Pass for UnblockedPass<P> {
     fn next(&mut self) -> BoxFuture<'_, Result<Option<Letter>, Error>> {
         Box::pin(async {
             self.held = None;

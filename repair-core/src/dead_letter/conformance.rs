@@ -35,7 +35,7 @@ const MAX_STEPS: usize = 200;
 /// - Filters choose letters.
 /// - Concurrent writes all arrive.
 pub async fn check(store: &dyn Store) -> Result<(), Error> {
-    let test = Test::start(store).await?;
+    let test = Suite::start(store).await?;
     rule("letters come back exactly", test.exactness()).await?;
     rule("only settling removes a letter", test.settling()).await?;
     rule("filters choose letters", test.filters()).await?;
@@ -47,7 +47,7 @@ pub async fn check(store: &dyn Store) -> Result<(), Error> {
 /// `plant` puts a JSON text into the store, as another program would. The store must be empty, and
 /// is left with two such texts.
 pub async fn check_unreadable(store: &dyn Store, plant: impl AsyncFn(&str)) -> Result<(), Error> {
-    let test = Test::start(store).await?;
+    let test = Suite::start(store).await?;
     plant(r#"{"hello":"world"}"#).await;
     plant(r#"{"version":4000000000,"shape":"unknown"}"#).await;
     rule("what is unreadable is reported and kept", test.unreadable()).await
@@ -59,25 +59,27 @@ async fn rule(name: &str, test: impl Future<Output = Result<(), Error>>) -> Resu
 }
 
 fn require(holds: bool, fault: impl Display) -> Result<(), Error> {
-    holds
-        .then_some(())
-        .ok_or_else(|| Error::new(ErrorKind::Invalid, fault))
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::new(ErrorKind::Invalid, fault))
+    }
 }
 
-struct Test<'a> {
+struct Suite<'a> {
     store: &'a dyn Store,
-    /// Starts each id, since a store may remember those that an earlier run settled.
+    /// The prefix of each id, since a store may remember the ids that an earlier run settled.
     run: i128,
 }
 
 /// All that one pass gave.
 #[derive(Default)]
-struct Walk {
+struct PassResult {
     letters: Vec<Letter>,
     unreadable: Vec<ErrorKind>,
 }
 
-impl<'a> Test<'a> {
+impl<'a> Suite<'a> {
     async fn start(store: &'a dyn Store) -> Result<Self, Error> {
         let mut pass = store.pending(Filter::all()).await?;
         let first = pass.next().await;
@@ -112,24 +114,27 @@ impl<'a> Test<'a> {
         pass.close().await?;
 
         let [a, b, c] = all.clone();
-        self.walk(Filter::all(), &[b]).await?.gave(&all)?;
-        let left = [a, c];
-        Walk::of(self.store.browse(Filter::all()).await?, &[])
+        self.walk(Filter::all(), &[b])
             .await?
-            .gave(&left)?;
+            .require_letters(&all)?;
+        let left = [a, c];
+        PassResult::of(self.store.browse(Filter::all()).await?, &[])
+            .await?
+            .require_letters(&left)?;
         self.settle(Filter::all(), &left).await?;
-        self.walk(Filter::all(), &[]).await?.gave(&[])
+        self.walk(Filter::all(), &[]).await?.require_letters(&[])
     }
 
     async fn filters(&self) -> Result<(), Error> {
-        let (mut other, own) = (self.letter("other")?, self.letter("own")?);
+        let own = self.letter("own")?;
+        let mut other = self.letter("other")?;
         other.schema.name = "Other".into();
         self.store.write(&other).await?;
         self.store.write(&own).await?;
         let by_id = Filter::all().event_id(&own.event_id);
         self.walk(by_id.clone().schema("Other"), &[])
             .await?
-            .gave(&[])?;
+            .require_letters(&[])?;
         self.settle(by_id, &[own]).await?;
         self.settle(Filter::all().schema("Other"), &[other]).await
     }
@@ -151,7 +156,7 @@ impl<'a> Test<'a> {
                 kinds.contains(&ErrorKind::Damaged) && kinds.contains(&ErrorKind::NewerVersion);
             let fault = format!("a pass reported {kinds:?}, and not Damaged and NewerVersion");
             require(has_both && kinds.len() == 2, fault)?;
-            walk.gave(&sound)?;
+            walk.require_letters(&sound)?;
         }
         Ok(())
     }
@@ -164,15 +169,15 @@ impl<'a> Test<'a> {
 
     /// Requires that a pass gives just these letters, and settles them.
     async fn settle(&self, filter: Filter, letters: &[Letter]) -> Result<(), Error> {
-        self.walk(filter, letters).await?.gave(letters)
+        self.walk(filter, letters).await?.require_letters(letters)
     }
 
-    async fn walk(&self, filter: Filter, to_settle: &[Letter]) -> Result<Walk, Error> {
-        Walk::of(self.store.pending(filter).await?, to_settle).await
+    async fn walk(&self, filter: Filter, to_settle: &[Letter]) -> Result<PassResult, Error> {
+        PassResult::of(self.store.pending(filter).await?, to_settle).await
     }
 }
 
-impl Walk {
+impl PassResult {
     async fn of(mut pass: Box<dyn Pass>, to_settle: &[Letter]) -> Result<Self, Error> {
         let mut walk = Self::default();
         for _ in 0..MAX_STEPS {
@@ -192,7 +197,7 @@ impl Walk {
     }
 
     /// `expected` is sorted by id. A store may give letters in any order.
-    fn gave(mut self, expected: &[Letter]) -> Result<(), Error> {
+    fn require_letters(mut self, expected: &[Letter]) -> Result<(), Error> {
         require(self.unreadable.is_empty(), "a letter came back unreadable")?;
         self.letters.sort_by(|a, b| a.event_id.cmp(&b.event_id));
         let [given, due] = [&self.letters[..], expected]

@@ -61,7 +61,7 @@ impl Error {
         Self::new(ErrorKind::Unavailable, message)
     }
 
-    /// Adds a letter's size to a refusal of that size, which brokers do not all tell.
+    /// Adds the letter's size to a `TooLarge` error, since not every broker names it.
     #[cfg(any(feature = "amqp", feature = "kafka", feature = "sqs"))]
     pub(super) fn for_letter_of(self, bytes: usize) -> Self {
         if self.kind != ErrorKind::TooLarge {

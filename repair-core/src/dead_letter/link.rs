@@ -8,7 +8,7 @@ use tokio::sync::Mutex;
 use super::{Error, ErrorKind};
 
 /// Where a server is and how to connect to it.
-pub(super) trait Server: Send + Sync {
+pub(super) trait StoreServer: Send + Sync {
     type Connection: Send + Sync;
 
     /// Names the store in errors and `Debug`, so it holds no password.
@@ -19,14 +19,14 @@ pub(super) trait Server: Send + Sync {
     fn is_open(connection: &Self::Connection) -> bool;
 }
 
-pub(super) struct Link<S: Server> {
+pub(super) struct Link<S: StoreServer> {
     pub server: S,
     pub timeout: Duration,
     current: Arc<Mutex<Option<Arc<S::Connection>>>>,
 }
 
 /// Clones share the connection.
-impl<S: Server + Clone> Clone for Link<S> {
+impl<S: StoreServer + Clone> Clone for Link<S> {
     fn clone(&self) -> Self {
         Self {
             server: self.server.clone(),
@@ -36,7 +36,7 @@ impl<S: Server + Clone> Clone for Link<S> {
     }
 }
 
-impl<S: Server> Link<S> {
+impl<S: StoreServer> Link<S> {
     pub fn new(server: S) -> Self {
         Self {
             server,
@@ -45,7 +45,8 @@ impl<S: Server> Link<S> {
         }
     }
 
-    /// Changes a setting, and leaves the connection that was made without it to the other clones.
+    /// Gives the settings to change. This clone will connect anew, and the others keep the old
+    /// connection.
     pub fn reconfigure(&mut self) -> &mut S {
         self.current = Arc::default();
         &mut self.server
@@ -63,7 +64,7 @@ impl<S: Server> Link<S> {
             work(connection).await
         };
         let result = self.in_time(connected).await;
-        // A connection that a firewall has dropped looks open for minutes.
+        // Forget the connection that failed: one that a firewall has dropped looks open for minutes.
         if matches!(&result, Err(error) if error.kind() == ErrorKind::Unavailable)
             && let Ok(mut current) = self.current.try_lock()
         {

@@ -8,8 +8,8 @@ use super::share;
 use crate::prompt::Example;
 
 /// Reasons are free text, so only this many different ones are kept for a pattern.
-const REASONS_KEPT: usize = 100;
-const SAMPLES: usize = 3;
+const MAX_REASONS: usize = 100;
+const MAX_SAMPLES: usize = 3;
 
 /// Something that a model reported and a person has read, such as a finding of a code review.
 ///
@@ -142,7 +142,7 @@ impl FindingPattern {
 
     fn dismiss(&mut self, issue: &str, reason: &str) {
         self.dismissed += 1;
-        if self.samples.len() < SAMPLES && !self.samples.iter().any(|sample| sample == issue) {
+        if self.samples.len() < MAX_SAMPLES && !self.samples.iter().any(|sample| sample == issue) {
             self.samples.push(issue.to_owned());
         }
         let key = normalized(reason);
@@ -152,7 +152,7 @@ impl FindingPattern {
             .find(|it| normalized(&it.text) == key)
         {
             known.count += 1;
-        } else if !key.is_empty() && self.reasons.len() < REASONS_KEPT {
+        } else if !key.is_empty() && self.reasons.len() < MAX_REASONS {
             let text = reason.to_owned();
             self.reasons.push(Reason { text, count: 1 });
         }
@@ -163,7 +163,11 @@ impl FindingPattern {
     pub fn negative_example(&self) -> Option<Example> {
         let sample = self.samples.first().filter(|_| !self.name.is_empty())?;
         let count = format!("dismissed {} times of {}", self.dismissed, self.findings);
-        let reasons = self.reasons.iter().take(SAMPLES).map(|it| it.text.as_str());
+        let reasons = self
+            .reasons
+            .iter()
+            .take(MAX_SAMPLES)
+            .map(|it| it.text.as_str());
         let reasons: Vec<_> = reasons.chain([count.as_str()]).collect();
         let report = format!("{}: {sample}", self.name);
         Some(Example::negative(report, reasons.join("; ")))

@@ -7,10 +7,10 @@ use super::share;
 use crate::issue::{Class, Code, Issue, Issues, Path, Segment, excerpt};
 use crate::repair::Outcome;
 
-const SAMPLES: usize = 3;
+const MAX_SAMPLES: usize = 3;
 
-/// Unknown keys and the keys of maps are the model's to choose, so there is no end to paths.
-const PATHS_PER_CODE: usize = 1000;
+/// The model chooses unknown keys and the keys of maps, so the number of paths needs a bound.
+const MAX_PATHS_PER_CODE: usize = 1000;
 const OTHER_PATHS: &str = "(other paths)";
 
 /// Groups the issues of many records by schema, path and code, in memory that does not grow with
@@ -20,7 +20,7 @@ const OTHER_PATHS: &str = "(other paths)";
 /// no record ever fails.
 #[derive(Clone, Debug, Default)]
 pub struct IssueReport {
-    schemas: BTreeMap<String, SchemaTally>,
+    schemas: BTreeMap<String, SchemaCounts>,
 }
 
 /// The records of one schema that had one code at one path.
@@ -57,30 +57,31 @@ pub struct Sample {
 }
 
 #[derive(Clone, Debug, Default)]
-struct SchemaTally {
+struct SchemaCounts {
     records: u64,
-    codes: BTreeMap<Code, BTreeMap<String, Tally>>,
+    codes: BTreeMap<Code, BTreeMap<String, GroupCounts>>,
 }
 
-/// A record is known by its number within its schema, which keeps it from counting twice.
+/// The counts for one code at one path.
 #[derive(Clone, Debug, Default)]
-struct Tally {
-    seen: Counter,
-    unrepaired: Counter,
+struct GroupCounts {
+    seen: RecordCounter,
+    unrepaired: RecordCounter,
     samples: Vec<Sample>,
 }
 
+/// Counts each record once, by its number within its schema.
 #[derive(Clone, Debug, Default)]
-struct Counter {
+struct RecordCounter {
     records: u64,
     last_record: u64,
 }
 
-struct Record<'a> {
+struct CountedRecord<'a> {
     schema: &'a str,
     document_id: Option<&'a str>,
     event_id: Option<&'a str>,
-    at_the_end: &'a Issues,
+    final_issues: &'a Issues,
 }
 
 impl IssueReport {
@@ -93,11 +94,11 @@ impl IssueReport {
     pub fn add_outcome<T>(&mut self, outcome: &Outcome<T>) {
         let transcript = outcome.transcript();
         let none = Issues::new();
-        let record = Record {
+        let record = CountedRecord {
             schema: transcript.schema().name(),
             document_id: transcript.document().id.as_deref(),
             event_id: None,
-            at_the_end: outcome.case().map_or(&none, |case| &case.issues),
+            final_issues: outcome.case().map_or(&none, |case| &case.issues),
         };
         self.add(&record, transcript.attempts().iter().map(|it| &it.issues));
     }
@@ -108,11 +109,11 @@ impl IssueReport {
         if letter.is_sample() {
             return;
         }
-        let record = Record {
+        let record = CountedRecord {
             schema: &letter.schema.name,
             document_id: letter.document.id.as_deref(),
             event_id: Some(&letter.event_id),
-            at_the_end: &letter.issues,
+            final_issues: &letter.issues,
         };
         self.add(&record, letter.answers.iter().map(|it| &it.issues));
     }
@@ -127,14 +128,14 @@ impl IssueReport {
         let mut groups = Vec::new();
         for (name, schema) in &self.schemas {
             for (&code, paths) in &schema.codes {
-                groups.extend(paths.iter().map(|(path, tally)| IssueGroup {
+                groups.extend(paths.iter().map(|(path, counts)| IssueGroup {
                     schema: name.clone(),
                     path: path.clone(),
                     code,
-                    records: tally.seen.records,
-                    repaired: tally.seen.records - tally.unrepaired.records,
-                    share: share(tally.seen.records, schema.records),
-                    samples: tally.samples.clone(),
+                    records: counts.seen.records,
+                    repaired: counts.seen.records - counts.unrepaired.records,
+                    share: share(counts.seen.records, schema.records),
+                    samples: counts.samples.clone(),
                 }));
             }
         }
@@ -142,47 +143,47 @@ impl IssueReport {
         groups
     }
 
-    fn add<'a>(&mut self, record: &Record<'a>, attempts: impl Iterator<Item = &'a Issues>) {
+    fn add<'a>(&mut self, record: &CountedRecord<'a>, attempts: impl Iterator<Item = &'a Issues>) {
         let schema = self.schemas.entry(record.schema.to_owned()).or_default();
         schema.records += 1;
         let number = schema.records;
         let mut last_read = None;
         for issues in attempts.filter(|issues| !issues.is_empty()) {
-            if !is_unread(issues) {
+            if !is_unreadable(issues) {
                 last_read = Some(issues);
             }
             for issue in issues {
-                schema.tally_of(issue).note(number, issue, record);
+                schema.counts_of(issue).note(number, issue, record);
             }
         }
-        // A reply that cannot be read shows nothing to be repaired.
-        let still_open = last_read.filter(|_| is_unread(record.at_the_end));
-        for issue in still_open.into_iter().flatten().chain(record.at_the_end) {
-            let tally = schema.tally_of(issue);
-            tally.note(number, issue, record);
-            tally.unrepaired.count(number);
+        // If the last reply cannot be read, the issues of the last readable one were not repaired.
+        let still_open = last_read.filter(|_| is_unreadable(record.final_issues));
+        for issue in still_open.into_iter().flatten().chain(record.final_issues) {
+            let counts = schema.counts_of(issue);
+            counts.note(number, issue, record);
+            counts.unrepaired.count(number);
         }
     }
 }
 
-impl SchemaTally {
-    fn tally_of(&mut self, issue: &Issue) -> &mut Tally {
+impl SchemaCounts {
+    fn counts_of(&mut self, issue: &Issue) -> &mut GroupCounts {
         let paths = self.codes.entry(issue.code()).or_default();
-        let mut path = folded(issue.path());
-        if paths.len() >= PATHS_PER_CODE && !paths.contains_key(&path) {
+        let mut path = wildcard_path(issue.path());
+        if paths.len() >= MAX_PATHS_PER_CODE && !paths.contains_key(&path) {
             OTHER_PATHS.clone_into(&mut path);
         }
         paths.entry(path).or_default()
     }
 }
 
-impl Tally {
-    fn note(&mut self, number: u64, issue: &Issue, record: &Record) {
+impl GroupCounts {
+    fn note(&mut self, number: u64, issue: &Issue, record: &CountedRecord) {
         let is_like = |Sample { issue: other, .. }: &Sample| {
             (other.received(), other.expected()) == (issue.received(), issue.expected())
         };
         let is_new_record = self.seen.count(number);
-        if is_new_record && self.samples.len() < SAMPLES && !self.samples.iter().any(is_like) {
+        if is_new_record && self.samples.len() < MAX_SAMPLES && !self.samples.iter().any(is_like) {
             self.samples.push(Sample {
                 issue: issue.clone(),
                 document_id: record.document_id.map(str::to_owned),
@@ -192,7 +193,7 @@ impl Tally {
     }
 }
 
-impl Counter {
+impl RecordCounter {
     /// Whether the record had not been counted yet.
     fn count(&mut self, record: u64) -> bool {
         let is_new = std::mem::replace(&mut self.last_record, record) != record;
@@ -201,11 +202,12 @@ impl Counter {
     }
 }
 
-fn is_unread(issues: &Issues) -> bool {
+fn is_unreadable(issues: &Issues) -> bool {
     issues.iter().any(|issue| issue.class() == Class::Syntax)
 }
 
-pub(crate) fn folded(path: &Path) -> String {
+/// The path with `*` for each index.
+pub(crate) fn wildcard_path(path: &Path) -> String {
     if path.is_root() {
         return path.to_string();
     }

@@ -8,7 +8,7 @@ mod issues;
 
 pub use dismissals::{DismissalReport, Finding, FindingPattern, Reason};
 #[cfg(feature = "extractor")]
-pub(crate) use issues::folded;
+pub(crate) use issues::wildcard_path;
 pub use issues::{IssueGroup, IssueReport, Sample};
 
 #[expect(clippy::cast_precision_loss, reason = "a share needs few digits")]

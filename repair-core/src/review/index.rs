@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::{Error, Summary};
 use crate::dead_letter::{Filter, Letter, Origin, Pass, Store};
 use crate::issue::Code;
-use crate::patterns::folded;
+use crate::patterns::wildcard_path;
 use crate::schema::Schema;
 
 /// The oldest letters are kept whole up to this size. The others are fetched when they are opened.
@@ -160,7 +160,9 @@ async fn cards(walk: &mut Walk<'_>) -> Result<BTreeMap<String, Card>, Error> {
         let issues = letter.issues.iter();
         let card = Card {
             summary: Summary::of(&letter),
-            issues: issues.map(|it| (folded(it.path()), it.code())).collect(),
+            issues: issues
+                .map(|it| (wildcard_path(it.path()), it.code()))
+                .collect(),
             letter: (bytes <= KEPT_BYTES).then(|| Arc::new(letter)),
         };
         cards.insert(card.summary.event_id.clone(), card);

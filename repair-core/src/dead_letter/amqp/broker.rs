@@ -5,7 +5,7 @@ use lapin::uri::AMQPUri;
 use lapin::{BasicProperties, Channel, Confirmation, Connection, ConnectionProperties};
 use tokio::sync::Mutex;
 
-use crate::dead_letter::link::{Server, check_credentials};
+use crate::dead_letter::link::{StoreServer, check_credentials};
 use crate::dead_letter::{Error, ErrorKind};
 
 const PERSISTENT: u8 = 2;
@@ -18,10 +18,11 @@ pub(super) struct Broker {
 }
 
 /// A connection on which the queue is known to exist.
-pub(super) struct Session {
+pub(super) struct BrokerSession {
     connection: Connection,
     queue: ShortString,
-    /// Each write has a channel to itself, since the broker closes a channel to refuse a message.
+    /// Channels that no write is using. Each write has one to itself, since the broker refuses a
+    /// message by closing its channel.
     idle: Mutex<Vec<Channel>>,
 }
 
@@ -41,47 +42,48 @@ impl Broker {
         })
     }
 
-    async fn open(&self) -> lapin::Result<Session> {
+    async fn open(&self) -> lapin::Result<BrokerSession> {
         let tls = OwnedTLSConfig {
             cert_chain: self.root_certificates.clone(),
             ..OwnedTLSConfig::default()
         };
-        let (uri, properties) = (self.uri.clone(), ConnectionProperties::default());
+        let uri = self.uri.clone();
+        let properties = ConnectionProperties::default();
         let runtime = lapin::runtime::default_runtime()?;
-        let session = Session {
+        let session = BrokerSession {
             connection: Connection::connect_uri_with_config(uri, properties, tls, runtime).await?,
             queue: self.queue.clone(),
             idle: Mutex::default(),
         };
         // Declaring a queue that exists fails unless all its arguments are repeated.
-        if session.look().await.is_err() {
+        if session.inspect_queue().await.is_err() {
             session.declare(QueueDeclareOptions::durable()).await?;
         }
         Ok(session)
     }
 }
 
-impl Server for Broker {
-    type Connection = Session;
+impl StoreServer for Broker {
+    type Connection = BrokerSession;
 
     fn name(&self) -> String {
         let (queue, server) = (&self.queue, &self.uri.authority);
         format!("AMQP queue {queue} at {}:{}", server.host, server.port)
     }
 
-    async fn connect(&self) -> Result<Session, Error> {
+    async fn connect(&self) -> Result<BrokerSession, Error> {
         let session = self.open().await;
         session.map_err(|cause| Error::unavailable("cannot connect", &cause))
     }
 
-    fn is_open(session: &Session) -> bool {
+    fn is_open(session: &BrokerSession) -> bool {
         session.connection.status().connected()
     }
 }
 
-impl Session {
+impl BrokerSession {
     /// Gives a new channel, and the number of messages that are ready in the queue.
-    pub async fn look(&self) -> lapin::Result<(Channel, u32)> {
+    pub async fn inspect_queue(&self) -> lapin::Result<(Channel, u32)> {
         self.declare(QueueDeclareOptions::durable().passive()).await
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use self::broker::Broker;
-use super::link::{Link, Server};
+use super::link::{Link, StoreServer};
 use super::{Error, Filter, Letter, Pass, Store};
 use crate::provider::BoxFuture;
 
@@ -58,7 +58,7 @@ impl Amqp {
     }
 
     async fn publish(&self, body: &[u8], properties: lapin::BasicProperties) -> Result<(), Error> {
-        let publish = |session: std::sync::Arc<broker::Session>| async move {
+        let publish = |session: std::sync::Arc<broker::BrokerSession>| async move {
             session.publish(body, properties).await
         };
         let published = self.link.run(publish).await;

@@ -3,11 +3,11 @@ use lapin::message::Delivery;
 use lapin::options::{BasicAckOptions, BasicGetOptions, BasicQosOptions};
 
 use super::Amqp;
-use crate::dead_letter::link::Server;
+use crate::dead_letter::link::StoreServer;
 use crate::dead_letter::{Error, Filter, Letter, Pass};
 use crate::provider::BoxFuture;
 
-struct QueuePass {
+struct AmqpPass {
     store: Amqp,
     filter: Filter,
     /// When it closes, the broker puts back the message that is held.
@@ -19,12 +19,12 @@ struct QueuePass {
 }
 
 pub(super) async fn start(store: Amqp, filter: Filter) -> Result<Box<dyn Pass>, Error> {
-    let look = store.link.run(|session| async move {
-        let queue = session.look().await;
+    let inspected = store.link.run(|session| async move {
+        let queue = session.inspect_queue().await;
         queue.map_err(|cause| Error::unavailable("cannot open the queue", &cause))
     });
-    let (channel, left) = look.await?;
-    Ok(Box::new(QueuePass {
+    let (channel, left) = inspected.await?;
+    Ok(Box::new(AmqpPass {
         store,
         filter,
         channel,
@@ -34,7 +34,7 @@ pub(super) async fn start(store: Amqp, filter: Filter) -> Result<Box<dyn Pass>, 
     }))
 }
 
-impl QueuePass {
+impl AmqpPass {
     /// Publishes the held message anew before it acknowledges it. Requeueing would put it first
     /// again, and would count towards the delivery limit at which a quorum queue drops it.
     async fn move_to_back(&mut self) -> Result<(), Error> {
@@ -72,7 +72,7 @@ impl QueuePass {
     }
 }
 
-impl Pass for QueuePass {
+impl Pass for AmqpPass {
     fn next(&mut self) -> BoxFuture<'_, Result<Option<Letter>, Error>> {
         Box::pin(async {
             self.holds_letter = false;

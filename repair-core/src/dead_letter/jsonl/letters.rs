@@ -48,13 +48,13 @@ impl Letters {
     pub fn unsettled(self) -> Result<Self, Error> {
         let path = settled_path(&self.path);
         match File::open(&path) {
-            Ok(file) => self.without_those_in(file),
+            Ok(file) => self.without_settled_in(file),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(self),
             Err(cause) => Err(failed("read", &path, &cause)),
         }
     }
 
-    pub(super) fn without_those_in(mut self, settlements: File) -> Result<Self, Error> {
+    pub(super) fn without_settled_in(mut self, settlements: File) -> Result<Self, Error> {
         let path = settled_path(&self.path);
         let mut lines = Lines::all(settlements);
         while let Some(line) = lines.next().map_err(|e| failed("read", &path, &e))? {

@@ -114,7 +114,7 @@ impl Store for Jsonl {
     }
 }
 
-/// Beside the real file, so that a letter is settled under every link to it.
+/// The `.settled` file is beside the real file, so that every symbolic link to that shares it.
 fn settled_path(letters: &Path) -> PathBuf {
     let real = letters.canonicalize();
     real.as_deref()

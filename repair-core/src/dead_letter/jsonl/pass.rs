@@ -23,10 +23,10 @@ pub(super) fn start(
     // After a rotation, the file may not be there until the next write.
     file::open(path).map_err(|cause| failed("write", path, &cause))?;
     let settlements = lock_settlements(path)?;
-    let so_far = settlements.file.try_clone();
-    let so_far = so_far.map_err(|cause| failed("read", &settlements.path, &cause))?;
+    let earlier = settlements.file.try_clone();
+    let earlier = earlier.map_err(|cause| failed("read", &settlements.path, &cause))?;
     Ok(blocking::pass(FilePass {
-        letters: Letters::open(path, patience)?.without_those_in(so_far)?,
+        letters: Letters::open(path, patience)?.without_settled_in(earlier)?,
         filter,
         settlements: Some(settlements),
     }))

@@ -8,12 +8,12 @@ use rdkafka::producer::{FutureRecord, Producer};
 
 use self::topic::Topic;
 use super::blocking::unblock;
-use super::link::{Link, Server};
+use super::link::{Link, StoreServer};
 use super::{Error, Filter, Letter, Pass, Store};
 use crate::provider::BoxFuture;
 
 /// The client counts milliseconds in 32 bits.
-const MAX_PATIENCE: Duration = Duration::from_hours(24);
+const MAX_CLIENT_TIMEOUT: Duration = Duration::from_hours(24);
 
 /// Keeps letters in a Kafka topic, keyed by their ids and acknowledged by all in-sync replicas.
 ///
@@ -60,9 +60,9 @@ impl Kafka {
     #[must_use]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.link.timeout = timeout;
-        // The client must give up first, as its error names the cause, and it looks once a second.
+        // librdkafka must time out first, since its error names the cause. It checks once a second.
         let sooner = timeout.saturating_sub(Duration::from_secs(2));
-        self.link.reconfigure().patience = sooner.max(timeout / 2).min(MAX_PATIENCE);
+        self.link.reconfigure().client_timeout = sooner.max(timeout / 2).min(MAX_CLIENT_TIMEOUT);
         self
     }
 
@@ -78,7 +78,7 @@ impl Kafka {
     async fn send(&self, record: FutureRecord<'_, str, str>) -> Result<(), Error> {
         let topic = &self.link.server;
         let sent = self.link.run(|producer| async move {
-            let delivery = producer.send(record, topic.patience).await;
+            let delivery = producer.send(record, topic.client_timeout).await;
             delivery.map_err(|(cause, _)| topic.failed("cannot write", &cause))
         });
         sent.await.map(drop)

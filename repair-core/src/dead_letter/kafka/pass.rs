@@ -12,7 +12,7 @@ use tokio::runtime::Handle;
 use super::Kafka;
 use super::topic::{Consumer, Topic};
 use crate::dead_letter::blocking::{self, BlockingPass};
-use crate::dead_letter::link::Server;
+use crate::dead_letter::link::StoreServer;
 use crate::dead_letter::{Error, Filter, Letter, Pass};
 
 // A committed offset cannot step over a letter that stays, so the topic is read as a log: once for
@@ -21,14 +21,14 @@ struct TopicPass {
     store: Kafka,
     filter: Filter,
     settled: HashSet<Vec<u8>>,
-    scan: Scan,
+    scan: TopicScan,
     partition: i32,
 }
 
 /// Reads what a topic holds now.
-struct Scan {
+struct TopicScan {
     consumer: Consumer,
-    /// Where each partition that has more to give ends.
+    /// The end offset of each partition that is not read to its end.
     ends: HashMap<i32, i64>,
 }
 
@@ -36,7 +36,7 @@ pub(super) fn start(store: Kafka, filter: Filter) -> Result<Box<dyn Pass>, Error
     let topic = &store.link.server;
     let named = |error: Error| error.at(topic.name());
     let settled = tombstones(topic).map_err(named)?;
-    let scan = Scan::start(topic).map_err(named)?;
+    let scan = TopicScan::start(topic).map_err(named)?;
     Ok(blocking::pass(TopicPass {
         store,
         filter,
@@ -47,7 +47,7 @@ pub(super) fn start(store: Kafka, filter: Filter) -> Result<Box<dyn Pass>, Error
 }
 
 fn tombstones(topic: &Topic) -> Result<HashSet<Vec<u8>>, Error> {
-    let mut scan = Scan::start(topic)?;
+    let mut scan = TopicScan::start(topic)?;
     let mut keys = HashSet::new();
     while let Some(message) = scan.next(topic)? {
         if message.payload().is_none() {
@@ -86,14 +86,14 @@ impl BlockingPass for TopicPass {
     }
 }
 
-impl Scan {
+impl TopicScan {
     fn start(topic: &Topic) -> Result<Self, Error> {
         let failed = |cause| topic.failed("cannot read", &cause);
         let consumer = topic.consumer()?;
         let mut ends = HashMap::new();
         let mut assignment = TopicPartitionList::new();
         for partition in topic.partitions(consumer.client())? {
-            let bounds = consumer.fetch_watermarks(&topic.name, partition, topic.patience);
+            let bounds = consumer.fetch_watermarks(&topic.name, partition, topic.client_timeout);
             let (start, end) = bounds.map_err(failed)?;
             if start < end {
                 ends.insert(partition, end);
@@ -109,7 +109,7 @@ impl Scan {
     fn next(&mut self, topic: &Topic) -> Result<Option<OwnedMessage>, Error> {
         let mut last_progress = Instant::now();
         while !self.ends.is_empty() {
-            match self.consumer.poll(topic.patience) {
+            match self.consumer.poll(topic.client_timeout) {
                 Some(Ok(message)) => {
                     let (partition, offset) = (message.partition(), message.offset());
                     let end = self.ends.get(&partition).copied().unwrap_or_default();
@@ -123,16 +123,16 @@ impl Scan {
                 }
                 // The last offsets may hold no message, after compaction or a transaction.
                 Some(Err(KafkaError::PartitionEOF(partition))) => _ = self.ends.remove(&partition),
-                // The client would go on after these messages, and the pass look complete.
+                // librdkafka would skip these messages, and the pass would look complete.
                 Some(Err(
                     cause @ KafkaError::MessageConsumption(
                         BadCompression | BadMessage | NotImplemented,
                     ),
                 )) => return Err(topic.failed("cannot unpack its messages", &cause)),
                 // The client reconnects by itself.
-                _ if last_progress.elapsed() < topic.patience => {}
+                _ if last_progress.elapsed() < topic.client_timeout => {}
                 Some(Err(cause)) => return Err(topic.failed("cannot read", &cause)),
-                None => return Err(Error::timed_out(topic.patience)),
+                None => return Err(Error::timed_out(topic.client_timeout)),
             }
         }
         Ok(None)

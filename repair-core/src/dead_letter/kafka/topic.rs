@@ -8,7 +8,7 @@ use rdkafka::metadata::MetadataPartition;
 use rdkafka::producer::FutureProducer;
 use rdkafka::{ClientConfig, ClientContext};
 
-use crate::dead_letter::link::Server;
+use crate::dead_letter::link::StoreServer;
 use crate::dead_letter::{Error, ErrorKind};
 
 pub(super) type Producer = FutureProducer<LastFault>;
@@ -18,7 +18,7 @@ pub(super) type Consumer = BaseConsumer<LastFault>;
 pub(super) struct Topic {
     pub name: String,
     pub config: ClientConfig,
-    pub patience: Duration,
+    pub client_timeout: Duration,
     last_fault: LastFault,
 }
 
@@ -33,7 +33,7 @@ impl Topic {
         Self {
             name: name.to_owned(),
             config,
-            patience: Duration::ZERO,
+            client_timeout: Duration::ZERO,
             last_fault: LastFault::default(),
         }
     }
@@ -56,7 +56,7 @@ impl Topic {
     /// Blocks while it asks the cluster.
     pub fn partitions(&self, client: &Client<impl ClientContext>) -> Result<Vec<i32>, Error> {
         let failed = |cause| self.failed("cannot look the topic up", &cause);
-        let metadata = client.fetch_metadata(Some(&self.name), self.patience);
+        let metadata = client.fetch_metadata(Some(&self.name), self.client_timeout);
         let metadata = metadata.map_err(failed)?;
         let mut partitions = Vec::new();
         for topic in metadata.topics() {
@@ -81,7 +81,7 @@ impl Topic {
     }
 }
 
-impl Server for Topic {
+impl StoreServer for Topic {
     type Connection = Producer;
 
     fn name(&self) -> String {
@@ -90,14 +90,14 @@ impl Server for Topic {
     }
 
     async fn connect(&self) -> Result<Producer, Error> {
-        let patience = self.patience.as_millis().max(10);
+        let client_timeout = self.client_timeout.as_millis().max(10);
         let mut config = self.config.clone();
         config
             .remove("request.required.acks")
             .set("acks", "all")
             .set("enable.idempotence", "true")
             .set("delivery.report.only.error", "false")
-            .set("message.timeout.ms", patience.to_string())
+            .set("message.timeout.ms", client_timeout.to_string())
             .create_with_context(self.last_fault.clone())
             .map_err(misconfigured)
     }

@@ -9,12 +9,28 @@ use tokio_postgres::Config;
 use crate::dead_letter::link::check_credentials;
 use crate::dead_letter::{Error, ErrorKind};
 
-/// An option's name and value, in a URL's query and in a `key=value` string.
-const IN_URL: &str = r"([^?&=]+)=([^&]*)&?";
-const IN_PAIRS: &str = r"([^\s=]+)\s*=\s*('(?:\\.|[^'\\])*'|(?:\\.|[^\s\\])+)";
+/// How a connection string writes its options.
+struct OptionSyntax {
+    /// Captures an option's name and value.
+    pattern: &'static str,
+    /// What must come before an option to make a connection string of it.
+    lead: &'static str,
+    separator: &'static str,
+}
+
+const IN_URL: OptionSyntax = OptionSyntax {
+    pattern: r"([^?&=]+)=([^&]*)&?",
+    lead: "postgres://?",
+    separator: "&",
+};
+const IN_PAIRS: OptionSyntax = OptionSyntax {
+    pattern: r"([^\s=]+)\s*=\s*('(?:\\.|[^'\\])*'|(?:\\.|[^\s\\])+)",
+    lead: "",
+    separator: " ",
+};
 
 #[derive(Clone)]
-pub(super) struct Address {
+pub(super) struct ConnectionString {
     pub config: Config,
     /// The PEM in the file that `sslrootcert` names.
     pub authority: Option<String>,
@@ -22,38 +38,41 @@ pub(super) struct Address {
     pub allows_any_name: bool,
 }
 
-impl Address {
+impl ConnectionString {
     pub fn parse(text: &str) -> Result<Self, Error> {
         let text = text.trim();
         check_credentials(text)?;
         let is_url = text.starts_with("postgres://") || text.starts_with("postgresql://");
-        let (pattern, start, lead, separator) = if is_url {
-            let query = text.find('?').unwrap_or(text.len());
-            (IN_URL, query, "postgres://?", "&")
+        let (syntax, start) = if is_url {
+            (IN_URL, text.find('?').unwrap_or(text.len()))
         } else {
-            (IN_PAIRS, 0, "", " ")
+            (IN_PAIRS, 0)
         };
-        let pattern = Regex::new(pattern).map_err(invalid)?;
-        let alone = |name: &str, value: &str| format!("{lead}{name}={value}").parse::<Config>();
+        let pattern = Regex::new(syntax.pattern).map_err(invalid)?;
+        let lead = syntax.lead;
+        let parse_alone =
+            |name: &str, value: &str| format!("{lead}{name}={value}").parse::<Config>();
 
-        let (mut kept, mut copied) = (String::new(), 0);
-        let (mut authority, mut allows_any_name) = (None, false);
+        let mut kept = String::new();
+        let mut copied = 0;
+        let mut authority = None;
+        let mut allows_any_name = false;
         for option in pattern.captures_iter(Input::new(text).range(start..)) {
             let (whole, [name, value]) = option.extract(text);
             let span = option.get_match().map_or(0..0, |found| found.range());
             kept.push_str(&text[copied..span.start]);
             copied = span.end;
             // The client's parser undoes the quoting, for an option that takes any text.
-            let plain = alone("application_name", value).map_err(|_| malformed())?;
+            let plain = parse_alone("application_name", value).map_err(|_| malformed())?;
             match (name, plain.get_application_name().unwrap_or_default()) {
                 ("pgbouncer", _) | ("sslrootcert", "system") => {}
                 ("sslrootcert", path) => authority = Some(read_authority(path)?),
                 ("sslmode", mode @ ("verify-ca" | "verify-full")) => {
                     allows_any_name = mode == "verify-ca";
-                    kept.extend(["sslmode=require", separator]);
+                    kept.extend(["sslmode=require", syntax.separator]);
                 }
                 // In a `key=value` string, the name could be a piece of an unquoted password.
-                _ if is_url && alone(name, value).is_err() => {
+                _ if is_url && parse_alone(name, value).is_err() => {
                     return Err(invalid(format_args!(
                         "the PostgreSQL option {name} is not supported or has a wrong value"
                     )));

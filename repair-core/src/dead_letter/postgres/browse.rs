@@ -15,7 +15,7 @@ const PAGE: &str = "
         AND ($2 IS NULL OR schema_name = $2) AND ($3 IS NULL OR event_id = $3)
     ORDER BY id LIMIT 32";
 
-struct Pages {
+struct BrowsePass {
     store: Postgres,
     filter: Filter,
     after: i64,
@@ -23,7 +23,7 @@ struct Pages {
 }
 
 pub(super) fn start(store: Postgres, filter: Filter) -> Box<dyn Pass> {
-    Box::new(Pages {
+    Box::new(BrowsePass {
         store,
         filter,
         after: 0,
@@ -31,7 +31,7 @@ pub(super) fn start(store: Postgres, filter: Filter) -> Box<dyn Pass> {
     })
 }
 
-impl Pages {
+impl BrowsePass {
     async fn take(&mut self) -> Result<Option<Letter>, Error> {
         if self.rows.as_slice().is_empty() {
             let schema = self.filter.schema.as_deref().map(without_nul);
@@ -51,7 +51,7 @@ impl Pages {
     }
 }
 
-impl Pass for Pages {
+impl Pass for BrowsePass {
     fn next(&mut self) -> BoxFuture<'_, Result<Option<Letter>, Error>> {
         Box::pin(self.take())
     }

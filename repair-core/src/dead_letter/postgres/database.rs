@@ -7,31 +7,31 @@ use tokio_postgres::config::Host;
 use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres::{Client, Row};
 
-use super::address::Address;
+use super::address::ConnectionString;
 use super::tls;
 use crate::dead_letter::Error;
 use crate::dead_letter::blocking::unblock;
-use crate::dead_letter::link::Server;
+use crate::dead_letter::link::StoreServer;
 
 #[derive(Clone)]
 pub(super) struct Database {
-    pub address: Address,
+    pub address: ConnectionString,
     pub root_certificates: Option<String>,
 }
 
 /// A connection that many tasks share.
-pub(super) struct Session {
+pub(super) struct DatabaseSession {
     client: Client,
     /// Held while a transaction's statements are queued, so that no others come between them.
-    turn: Mutex<()>,
+    queueing: Mutex<()>,
 }
 
-impl Session {
+impl DatabaseSession {
     /// Runs a statement in a transaction of its own, in one round trip.
     ///
-    /// The settings are the transaction's, since a pooler gives each to another session. A write
-    /// must be durable whatever the server's default, and the server must give up on a lock itself,
-    /// or each call that times out would leave a backend waiting.
+    /// Settings are made for each transaction, since a pooler may run each in another session. A
+    /// write must be durable whatever the server's default. The server must give up on a lock
+    /// itself, or each call that times out would leave a backend waiting.
     pub async fn query(
         &self,
         sql: &str,
@@ -50,9 +50,9 @@ impl Session {
             self.client.batch_execute("COMMIT"),
         ));
         // The client queues a statement when it is first polled, and sends it even if it is dropped.
-        let turn = self.turn.lock().await;
+        let queueing = self.queueing.lock().await;
         let ended = poll_immediate(&mut transaction).await;
-        drop(turn);
+        drop(queueing);
         let (started, rows, committed) = match ended {
             Some(results) => results,
             None => transaction.await,
@@ -62,8 +62,8 @@ impl Session {
     }
 }
 
-impl Server for Database {
-    type Connection = Session;
+impl StoreServer for Database {
+    type Connection = DatabaseSession;
 
     fn name(&self) -> String {
         let config = &self.address.config;
@@ -78,22 +78,22 @@ impl Server for Database {
         format!("PostgreSQL at {host}:{port}/{database}")
     }
 
-    async fn connect(&self) -> Result<Session, Error> {
+    async fn connect(&self) -> Result<DatabaseSession, Error> {
         let pems = self.address.authority.iter().chain(&self.root_certificates);
-        let (pems, allows_any_name): (Vec<_>, _) =
-            (pems.cloned().collect(), self.address.allows_any_name);
+        let pems: Vec<_> = pems.cloned().collect();
+        let allows_any_name = self.address.allows_any_name;
         let tls = unblock(move || tls::connector(&pems, allows_any_name)).await?;
         let connected = self.address.config.connect(tls).await;
         let (client, connection) = connected.map_err(|cause| refusal(&cause))?;
-        // It ends with the client. Its failure shows in the client's next call.
+        // The task ends with the client, and its failure shows in the client's next call.
         tokio::spawn(connection);
         let created = client.batch_execute(include_str!("table.sql")).await;
         created.map_err(|cause| Error::unavailable("cannot create dlq_events", &cause))?;
-        let turn = Mutex::default();
-        Ok(Session { client, turn })
+        let queueing = Mutex::default();
+        Ok(DatabaseSession { client, queueing })
     }
 
-    fn is_open(session: &Session) -> bool {
+    fn is_open(session: &DatabaseSession) -> bool {
         !session.client.is_closed()
     }
 }

@@ -10,9 +10,9 @@ use std::time::Duration;
 use tokio_postgres::Row;
 use tokio_postgres::types::{ToSql, Type};
 
-use self::address::Address;
+use self::address::ConnectionString;
 use self::database::Database;
-use super::link::{Link, Server};
+use super::link::{Link, StoreServer};
 use super::{Error, Filter, Letter, Pass, Store};
 use crate::provider::BoxFuture;
 
@@ -53,7 +53,7 @@ impl Postgres {
     /// the authority, in `sslrootcert` or [`root_certificates`](Self::root_certificates).
     pub fn new(url: &str) -> Result<Self, Error> {
         let database = Database {
-            address: Address::parse(url)?,
+            address: ConnectionString::parse(url)?,
             root_certificates: None,
         };
         Ok(Self {
@@ -120,7 +120,8 @@ impl Postgres {
 
     /// Reads a row of `id` and `letter`.
     fn letter_in(&self, row: &Row) -> Result<Letter, Error> {
-        let (id, json): (i64, &str) = (column(row, 0)?, column(row, 1)?);
+        let id: i64 = column(row, 0)?;
+        let json: &str = column(row, 1)?;
         let place = || format!("{}, row {id}", self.link.server.name());
         Letter::from_json(json).map_err(|error| error.at(place()))
     }

@@ -7,8 +7,8 @@ use super::{Postgres, column, without_nul};
 use crate::dead_letter::{Error, ErrorKind, Filter, Letter, Pass};
 use crate::provider::BoxFuture;
 
-// A lease that ended after this pass began is another worker's try at the same letter, so workers
-// that run side by side do not each pay for a letter that stays.
+// A letter whose lease ended after this pass began was just tried by another worker. It is skipped,
+// so that workers side by side do not each pay for a letter that fails again.
 const TAKE: &str = "
     UPDATE dlq_events SET leased_by = $1, leased_until = now() + make_interval(secs => $2)
     WHERE id = (

@@ -11,10 +11,10 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use crate::dead_letter::{Error, ErrorKind};
 
-/// Trusts the authorities in `pems` and the system's. Blocks while it reads those.
+/// Trusts the authorities in `pems` and the system's. Blocks while it reads the system's.
 ///
-/// Anyone can get a certificate from the system's, so a server's name goes unchecked only where
-/// there are `pems`, and only those are then trusted.
+/// Anyone can get a certificate from a public authority. So the server's name goes unchecked only
+/// if there are `pems`, and then only they are trusted.
 pub(super) fn connector(
     pems: &[String],
     allows_any_name: bool,
@@ -27,14 +27,14 @@ pub(super) fn connector(
             return Err(Error::new(ErrorKind::Invalid, message));
         }
     }
-    // Named, since rustls panics over its default when another crate turns on a second provider.
+    // rustls panics when it has to choose a provider and another crate has turned on a second one.
     let provider = crypto::aws_lc_rs::default_provider();
     let algorithms = provider.signature_verification_algorithms;
     let config = ClientConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()
         .map_err(|cause| Error::unavailable("cannot set up TLS", &cause))?;
     let config = if allows_any_name && !roots.is_empty() {
-        let verifier = Arc::new(AnyName { roots, algorithms });
+        let verifier = Arc::new(AnyNameVerifier { roots, algorithms });
         config
             .dangerous()
             .with_custom_certificate_verifier(verifier)
@@ -47,12 +47,12 @@ pub(super) fn connector(
 
 /// Takes any certificate that one of the roots has signed, as `sslmode=verify-ca` asks.
 #[derive(Debug)]
-struct AnyName {
+struct AnyNameVerifier {
     roots: RootCertStore,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
-impl ServerCertVerifier for AnyName {
+impl ServerCertVerifier for AnyNameVerifier {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer<'_>,
@@ -61,10 +61,8 @@ impl ServerCertVerifier for AnyName {
         _: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        let (parsed, all) = (
-            ParsedCertificate::try_from(certificate)?,
-            self.algorithms.all,
-        );
+        let parsed = ParsedCertificate::try_from(certificate)?;
+        let all = self.algorithms.all;
         verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, chain, now, all)?;
         Ok(ServerCertVerified::assertion())
     }

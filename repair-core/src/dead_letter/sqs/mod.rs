@@ -9,7 +9,7 @@ use aws_sdk_sqs::error::{ProvideErrorMetadata, SdkError};
 use super::{Error, ErrorKind, Filter, Letter, Pass, Store};
 use crate::provider::BoxFuture;
 
-/// A poll that waits asks all of the queue's servers, and one that does not only some.
+/// A long poll asks all of the queue's servers. A short poll asks only some.
 const WAIT_SECONDS: u8 = 1;
 
 /// Keeps letters in an Amazon SQS queue, standard or FIFO.

@@ -15,27 +15,27 @@ const POLLS_IF_NONE_COUNTED: u32 = 2;
 const POLLS_IF_COUNT_UNKNOWN: u32 = 5;
 const POLLS_IF_SOME_COUNTED: u32 = 90;
 
-struct QueuePass {
+struct SqsPass {
     store: Sqs,
     filter: Filter,
     /// The receipt of each unsettled message, by its id. They stay hidden until the pass ends.
-    receipts: HashMap<String, Receipt>,
+    receipts: HashMap<String, MessageReceipt>,
     held: Option<String>,
 }
 
-struct Receipt {
+struct MessageReceipt {
     handle: String,
     asked_at: Instant,
 }
 
-struct Received {
+struct ReceivedMessage {
     id: String,
     body: String,
-    receipt: Receipt,
+    receipt: MessageReceipt,
 }
 
 pub(super) fn start(store: Sqs, filter: Filter) -> Box<dyn Pass> {
-    Box::new(QueuePass {
+    Box::new(SqsPass {
         store,
         filter,
         receipts: HashMap::new(),
@@ -45,7 +45,7 @@ pub(super) fn start(store: Sqs, filter: Filter) -> Box<dyn Pass> {
 
 impl Sqs {
     /// The next message, or `None` once the queue is taken to be empty.
-    async fn receive(&self) -> Result<Option<Received>, Error> {
+    async fn receive(&self) -> Result<Option<ReceivedMessage>, Error> {
         let mut empty_polls = 0;
         loop {
             if let Some(message) = self.poll().await? {
@@ -67,7 +67,7 @@ impl Sqs {
         }
     }
 
-    async fn poll(&self) -> Result<Option<Received>, Error> {
+    async fn poll(&self) -> Result<Option<ReceivedMessage>, Error> {
         let asked_at = Instant::now();
         let request = self.client.receive_message().queue_url(&self.queue_url);
         let request = request
@@ -76,10 +76,10 @@ impl Sqs {
         let output = self.call("cannot receive", request.send()).await?;
         let received = |message: Message| {
             let handle = message.receipt_handle?;
-            Some(Received {
+            Some(ReceivedMessage {
                 id: message.message_id?,
                 body: message.body.unwrap_or_default(),
-                receipt: Receipt { handle, asked_at },
+                receipt: MessageReceipt { handle, asked_at },
             })
         };
         Ok(output.messages.into_iter().flatten().find_map(received))
@@ -103,7 +103,7 @@ impl Sqs {
             .ok()
     }
 
-    async fn delete(&self, receipt: Receipt) -> Result<(), Error> {
+    async fn delete(&self, receipt: MessageReceipt) -> Result<(), Error> {
         let request = self.client.delete_message().queue_url(&self.queue_url);
         let request = request.receipt_handle(receipt.handle);
         self.call("cannot delete", request.send()).await?;
@@ -120,12 +120,12 @@ impl Sqs {
     }
 }
 
-impl QueuePass {
+impl SqsPass {
     /// The id and body of a message that this pass has not had.
     async fn receive_new(&mut self) -> Result<Option<(String, String)>, Error> {
         // In a pass that outlasts its leases, each earlier message may come round again.
         for _ in 0..=self.receipts.len() {
-            let Some(Received { id, body, receipt }) = self.store.receive().await? else {
+            let Some(ReceivedMessage { id, body, receipt }) = self.store.receive().await? else {
                 break;
             };
             if self.receipts.insert(id.clone(), receipt).is_none() {
@@ -143,7 +143,7 @@ impl QueuePass {
                 .queue_url(&store.queue_url)
                 .receipt_handle(receipt.handle)
                 .visibility_timeout(0);
-            // It fails once the lease has ended, and otherwise the lease will.
+            // A failure does no harm: the lease has ended, or will end by itself.
             if let Err(error) = store.call("cannot end a lease", request.send()).await {
                 tracing::debug!(%error, "a dead letter was not given back");
             }
@@ -151,7 +151,7 @@ impl QueuePass {
     }
 }
 
-impl Pass for QueuePass {
+impl Pass for SqsPass {
     fn next(&mut self) -> BoxFuture<'_, Result<Option<Letter>, Error>> {
         Box::pin(async {
             self.held = None;
