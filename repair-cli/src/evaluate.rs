@@ -14,7 +14,7 @@ use crate::setup::{Setup, share, with};
 use crate::{Exit, files, output, terminal};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct EvaluateArgs {
     /// JSON Lines of {"id", "text", "record"}, or with "file" in place of "text"
     labels: PathBuf,
     #[command(flatten)]
@@ -62,7 +62,7 @@ pub struct Arguments {
     holdout: bool,
 }
 
-impl Arguments {
+impl EvaluateArgs {
     pub async fn run(self) -> Result<Exit> {
         let schema = files::schema(&self.setup.schema)?;
         self.check_files()?;
@@ -81,7 +81,8 @@ impl Arguments {
         let report = extractor.evaluate_json(&schema, &labelled, concurrency, options);
         let report = report.await?;
 
-        let (mut text, mut exit) = (report.to_string(), Exit::Success);
+        let mut text = report.to_string();
+        let mut exit = Exit::Success;
         if let Some(earlier) = earlier {
             let comparison = report.compare(&earlier);
             write!(text, "\n{comparison}")?;
@@ -104,18 +105,21 @@ impl Arguments {
         })
     }
 
-    /// A new report may take the place of the one that it is compared with.
+    /// `--against` is not among the files checked, since a new report may overwrite the earlier one.
     fn check_files(&self) -> Result<()> {
         let written = [&self.json, &self.html, &self.save_gate].map(Option::as_deref);
         let written = written.into_iter().chain([self.setup.file_written()]);
         let read: Vec<&Path> = self.setup.files_read().chain([&*self.labels]).collect();
-        files::check_apart(&written.flatten().collect::<Vec<_>>(), &read)
+        files::check_writable(&written.flatten().collect::<Vec<_>>(), &read)
     }
 
     fn options(&self, model: &str) -> Options {
-        let options = (self.ignore_punctuation.iter()).fold(Options::new(), |options, path| {
-            options.compare(path.trim(), has_same_letters)
-        });
+        let options = self
+            .ignore_punctuation
+            .iter()
+            .fold(Options::new(), |options, path| {
+                options.compare(path.trim(), has_same_letters)
+            });
         // A recording stands for the model that it recorded.
         let model = model.trim_start_matches("replay/");
         with(options, self.price, |it, price| it.price(model, price))
@@ -150,7 +154,8 @@ impl Arguments {
         let ids: HashSet<_> = labelled.iter().step_by(2).map(|it| &*it.id).collect();
         let seen = report.filter(|id| ids.contains(id));
         let unseen = report.filter(|id| !ids.contains(id));
-        let (calibrated, tried) = (seen.documents(), unseen.documents());
+        let calibrated = seen.documents();
+        let tried = unseen.documents();
         writeln!(
             text,
             "\nCalibrated on {calibrated} documents, tried on {tried}:"
@@ -168,8 +173,12 @@ impl Arguments {
 }
 
 fn price(text: &str) -> Result<Price, &'static str> {
-    let dollars =
-        |it: &str| (it.trim().parse().ok()).filter(|it: &f64| it.is_finite() && *it >= 0.0);
+    let dollars = |it: &str| {
+        it.trim()
+            .parse()
+            .ok()
+            .filter(|it: &f64| it.is_finite() && *it >= 0.0)
+    };
     let both = text.split_once(',');
     let price = both
         .and_then(|(input, output)| Some(Price::per_million(dollars(input)?, dollars(output)?)));

@@ -16,16 +16,17 @@ use tokio::sync::{Semaphore, watch};
 
 use crate::documents::{Inputs, Next};
 use crate::output::{Destination, Earlier, Output};
-use crate::rows::{Rows, VALID};
+use crate::rows::{DocumentRows, VALID};
 use crate::setup::{Setup, share, with};
 use crate::terminal::{self, note};
 use crate::{Exit, files};
 
-/// Results leave in order, so this many documents for each under way may wait behind a slow one.
-const AHEAD: usize = 8;
+/// Results are written in order, so finished ones wait behind a slow document. This many may wait
+/// for each document under way.
+const BUFFERED_PER_TASK: usize = 8;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct ExtractArgs {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -56,28 +57,28 @@ pub struct Arguments {
 
 /// Why no further document is started.
 #[derive(Clone, Copy, PartialEq)]
-enum Stop {
+enum StopCause {
     Interrupted,
     Fault,
 }
 
-struct Run {
+struct ExtractRun {
     extractor: Extractor,
     schema: Schema,
     is_list: bool,
-    turns: Semaphore,
-    stop: watch::Sender<Option<Stop>>,
+    permits: Semaphore,
+    stop: watch::Sender<Option<StopCause>>,
 }
 
-enum Ended {
-    Read(String, Rows),
+enum DocumentResult {
+    Read(String, DocumentRows),
     Earlier,
     Unreadable(anyhow::Error),
     NotStarted,
 }
 
 #[derive(Default)]
-struct Tally {
+struct RunSummary {
     documents: usize,
     statuses: BTreeMap<&'static str, usize>,
     tokens: u64,
@@ -86,9 +87,10 @@ struct Tally {
     needs_person: bool,
 }
 
-impl Arguments {
+impl ExtractArgs {
     pub async fn run(self) -> Result<Exit> {
-        let (setup, is_quiet) = (&self.setup, self.setup.quiet);
+        let setup = &self.setup;
+        let is_quiet = setup.quiet;
         let schema = files::schema(&setup.schema)?;
         let inputs = self.checked_inputs()?;
         let extractor = self.extractor()?;
@@ -102,7 +104,7 @@ impl Arguments {
         let total = inputs.count();
         let bar = terminal::progress(total, is_quiet);
         let shown = bar.downgrade();
-        let run = Arc::new(Run {
+        let run = Arc::new(ExtractRun {
             extractor: extractor.on_progress(move |_, progress| {
                 let percent = progress.read * 100 / progress.total.max(1);
                 if let Some(bar) = shown.upgrade() {
@@ -111,7 +113,7 @@ impl Arguments {
             }),
             schema,
             is_list: self.list,
-            turns: Semaphore::new(setup.concurrency.into()),
+            permits: Semaphore::new(setup.concurrency.into()),
             stop: watch::Sender::new(None),
         });
         tokio::spawn(Arc::clone(&run).stop_on_interrupt());
@@ -122,32 +124,32 @@ impl Arguments {
             documents
                 .take_until(async move { _ = stop.changed().await })
                 .map(|next| Arc::clone(&run).take(next))
-                .buffered(usize::from(setup.concurrency) * AHEAD)
+                .buffered(usize::from(setup.concurrency) * BUFFERED_PER_TASK)
         );
-        let mut tally = Tally::default();
+        let mut summary = RunSummary::default();
         while let Some(ended) = endings.next().await {
-            tally.add(ended, &mut output)?;
-            bar.set_message(tally.to_string());
+            summary.add(ended, &mut output)?;
+            bar.set_message(summary.to_string());
             bar.inc(1);
         }
         bar.finish_and_clear();
 
         let stop = *run.stop.borrow();
         ensure!(
-            tally.documents > 0 || stop.is_some(),
+            summary.documents > 0 || stop.is_some(),
             "the input holds no documents"
         );
         if !is_quiet {
-            note(&tally);
+            note(&summary);
         }
-        if stop.is_some() && total != Some(tally.documents) {
+        if stop.is_some() && total != Some(summary.documents) {
             note("The run has stopped before the end of its input.");
         }
         Ok(match stop {
-            Some(Stop::Interrupted) => Exit::Interrupted,
-            _ if tally.has_failed => Exit::Failed,
-            _ if tally.is_quarantined => Exit::Quarantined,
-            _ if tally.needs_person => Exit::NeedsPerson,
+            Some(StopCause::Interrupted) => Exit::Interrupted,
+            _ if summary.has_failed => Exit::Failed,
+            _ if summary.is_quarantined => Exit::Quarantined,
+            _ if summary.needs_person => Exit::NeedsPerson,
             _ => Exit::Success,
         })
     }
@@ -166,7 +168,7 @@ impl Arguments {
         let mut read: Vec<_> = self.setup.files_read().collect();
         let inputs = self.inputs.listed(&[&*written, &*read].concat())?;
         read.extend(self.inputs.paths.iter().map(PathBuf::as_path));
-        files::check_apart(&written, &read)?;
+        files::check_writable(&written, &read)?;
         Ok(inputs)
     }
 
@@ -183,53 +185,55 @@ impl Arguments {
     }
 }
 
-impl Run {
+impl ExtractRun {
     /// Calls under way are paid for, so the first Ctrl-C lets them finish.
     async fn stop_on_interrupt(self: Arc<Self>) {
         while tokio::signal::ctrl_c().await.is_ok() {
-            if self.stop.send_replace(Some(Stop::Interrupted)) == Some(Stop::Interrupted) {
+            if self.stop.send_replace(Some(StopCause::Interrupted)) == Some(StopCause::Interrupted)
+            {
                 process::exit(Exit::Interrupted as i32);
             }
             note("Finishing the documents under way. Press Ctrl-C again to drop them.");
         }
     }
 
-    async fn take(self: Arc<Self>, next: Next) -> Ended {
+    async fn take(self: Arc<Self>, next: Next) -> DocumentResult {
         let document = match next {
             Next::Document(document) => document,
-            Next::Finished => return Ended::Earlier,
-            Next::Unreadable(error) => return Ended::Unreadable(error),
+            Next::Finished => return DocumentResult::Earlier,
+            Next::Unreadable(error) => return DocumentResult::Unreadable(error),
         };
-        let _turn = self.turns.acquire().await;
+        let _permit = self.permits.acquire().await;
         if self.stop.borrow().is_some() {
-            return Ended::NotStarted;
+            return DocumentResult::NotStarted;
         }
         let id = document.id.clone().unwrap_or_default();
-        // As a task it goes on while the output blocks, and its panic stops no other.
+        // In a task, the extraction goes on while the output blocks, and a panic stops no other.
         match tokio::spawn(Arc::clone(&self).extract(id.clone(), document)).await {
             Ok(rows) => {
-                if rows.errors.iter().any(would_meet_every_document) {
-                    self.stop.send_modify(|it| *it = it.or(Some(Stop::Fault)));
+                if rows.errors.iter().any(would_fail_every_document) {
+                    self.stop
+                        .send_modify(|it| *it = it.or(Some(StopCause::Fault)));
                 }
-                Ended::Read(id, rows)
+                DocumentResult::Read(id, rows)
             }
-            Err(panic) => Ended::Unreadable(anyhow::Error::new(panic).context(id)),
+            Err(panic) => DocumentResult::Unreadable(anyhow::Error::new(panic).context(id)),
         }
     }
 
-    async fn extract(self: Arc<Self>, id: String, document: Document) -> Rows {
+    async fn extract(self: Arc<Self>, id: String, document: Document) -> DocumentRows {
         let rows = if self.is_list {
             let listing = self.extractor.extract_all_json(&self.schema, document);
-            listing.await.map(|it| Rows::of_listing(&id, it))
+            listing.await.map(|it| DocumentRows::of_listing(&id, it))
         } else {
             let outcome = self.extractor.extract_json(&self.schema, document);
-            outcome.await.map(|it| Rows::of_outcome(&id, it))
+            outcome.await.map(|it| DocumentRows::of_outcome(&id, it))
         };
-        rows.unwrap_or_else(Rows::of_error)
+        rows.unwrap_or_else(DocumentRows::of_error)
     }
 }
 
-fn would_meet_every_document(error: &repair_core::Error) -> bool {
+fn would_fail_every_document(error: &repair_core::Error) -> bool {
     matches!(
         error.kind(),
         ErrorKind::BreakerOpen | ErrorKind::Gate | ErrorKind::Store
@@ -239,13 +243,13 @@ fn would_meet_every_document(error: &repair_core::Error) -> bool {
     )
 }
 
-impl Tally {
-    fn add(&mut self, ended: Ended, output: &mut Output) -> Result<()> {
+impl RunSummary {
+    fn add(&mut self, ended: DocumentResult, output: &mut Output) -> Result<()> {
         match ended {
-            Ended::NotStarted => return Ok(()),
-            Ended::Earlier => self.count("done earlier"),
-            Ended::Unreadable(error) => self.fail(format_args!("{error:#}")),
-            Ended::Read(id, read) => {
+            DocumentResult::NotStarted => return Ok(()),
+            DocumentResult::Earlier => self.count("done earlier"),
+            DocumentResult::Unreadable(error) => self.fail(format_args!("{error:#}")),
+            DocumentResult::Read(id, read) => {
                 output.write(&read.rows)?;
                 for row in &read.rows {
                     self.count(row.status);
@@ -279,7 +283,7 @@ impl Tally {
     }
 }
 
-impl fmt::Display for Tally {
+impl fmt::Display for RunSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} valid", self.statuses.get(VALID).unwrap_or(&0))?;
         for (status, count) in self.statuses.iter().filter(|(it, _)| **it != VALID) {

@@ -58,7 +58,7 @@ pub fn is_same(one: &Path, other: &Path) -> bool {
 
 /// Refuses, before anything is paid for, to write where there is no folder, or to a file that
 /// another option names too.
-pub fn check_apart(written: &[&Path], read: &[&Path]) -> Result<()> {
+pub fn check_writable(written: &[&Path], read: &[&Path]) -> Result<()> {
     for (position, path) in written.iter().enumerate() {
         let name = path.display();
         let mut others = written[..position].iter().chain(read);

@@ -35,13 +35,13 @@ Exit codes:
 enum Command {
     /// Turn documents into records, as JSON Lines or CSV
     #[command(after_help = EXIT_CODES)]
-    Extract(extract::Arguments),
+    Extract(extract::ExtractArgs),
     /// Score a model on labelled documents, and calibrate a gate
     #[command(after_help = EXIT_CODES)]
-    Evaluate(evaluate::Arguments),
+    Evaluate(evaluate::EvaluateArgs),
     /// Serve a page on which people decide dead letters, and write what they decide
     #[command(after_help = EXIT_CODES)]
-    Review(review::Arguments),
+    Review(review::ReviewArgs),
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +61,7 @@ async fn main() -> ExitCode {
         Ok(Command::Extract(arguments)) => arguments.run().await,
         Ok(Command::Evaluate(arguments)) => arguments.run().await,
         Ok(Command::Review(arguments)) => arguments.run().await,
-        // It may quote a file's name.
+        // A usage error may quote a file's name, so it is escaped.
         Err(usage) if usage.use_stderr() => {
             terminal::paragraph(usage.to_string().trim_end());
             Ok(Exit::Usage)

@@ -23,7 +23,7 @@ use crate::terminal::note;
 use crate::{Exit, files};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct ReviewArgs {
     /// The file that `repair extract --dead-letters` wrote
     letters: PathBuf,
     /// The schema that the letters were extracted with
@@ -52,18 +52,18 @@ pub struct Arguments {
 }
 
 /// Writes decisions, and ends the command if it cannot.
-struct Writer {
+struct DecisionWriter {
     output: Output,
     written: HashSet<String>,
     failures: mpsc::UnboundedSender<anyhow::Error>,
 }
 
-impl Arguments {
+impl ReviewArgs {
     pub async fn run(self) -> Result<Exit> {
         let review = self.open()?;
         Self::describe_queue(&review).await?;
         let (failures, mut failed) = mpsc::unbounded_channel();
-        let writer = Arc::new(Mutex::new(Writer {
+        let writer = Arc::new(Mutex::new(DecisionWriter {
             output: self.destination.open(review.schema(), Earlier::Keep)?,
             written: HashSet::new(),
             failures,
@@ -103,7 +103,7 @@ impl Arguments {
     fn open(&self) -> Result<Review<Value>> {
         let schema = files::schema(&self.schema)?;
         let output = self.destination.output.as_deref();
-        files::check_apart(output.as_slice(), &[&self.letters, &self.schema])?;
+        files::check_writable(output.as_slice(), &[&self.letters, &self.schema])?;
         // Opening the store would create a file whose name is mistyped.
         Jsonl::read(&self.letters)?;
         let beside = || self.letters.with_added_extension("review");
@@ -121,7 +121,8 @@ impl Arguments {
 
     async fn describe_queue(review: &Review<Value>) -> Result<()> {
         let queue = review.queue(&Query::all()).await?;
-        let (name, labels) = (review.schema().name(), review.labels());
+        let name = review.schema().name();
+        let labels = review.labels();
         note(format_args!(
             "Letters of {name} that wait: {}",
             queue.waiting
@@ -140,7 +141,7 @@ impl Arguments {
     }
 }
 
-impl Writer {
+impl DecisionWriter {
     fn take(&mut self, delivery: Delivery<Value>) -> Result<(), Box<dyn Error + Send + Sync>> {
         self.write(delivery).map_err(|error| {
             let message = format!("{error:#}");

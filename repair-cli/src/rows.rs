@@ -10,7 +10,7 @@ use crate::output::Row;
 pub const VALID: &str = "valid";
 
 #[derive(Default)]
-pub struct Rows {
+pub struct DocumentRows {
     pub rows: Vec<Row>,
     /// A document with an error and no row is tried again by `--resume`.
     pub errors: Vec<repair_core::Error>,
@@ -19,7 +19,7 @@ pub struct Rows {
     pub may_lack_items: bool,
 }
 
-impl Rows {
+impl DocumentRows {
     pub fn of_error(error: repair_core::Error) -> Self {
         Self {
             usage: error.usage(),
@@ -63,12 +63,17 @@ impl Rows {
             }
         };
         let may_lack_items = listing.completeness() == Completeness::Unknown;
-        let items = (listing.items.into_iter()).map(|item| valid(id, item.value, &item.unchecked));
+        let items = listing
+            .items
+            .into_iter()
+            .map(|item| valid(id, item.value, &item.unchecked));
         let failed = listing.failed.iter().map(|case| {
             let reason = placed(case.transcript.stretch(), &case.reason);
             refused(id, case.status.as_str(), reason)
         });
-        let missed = (listing.missed.into_iter())
+        let missed = listing
+            .missed
+            .into_iter()
             .map(|missed| refused(id, "missed", placed(Some(missed.span), &missed.reason)));
         let is_quarantined = |case: &Case| !case.status.is_escalation();
         Self {

@@ -1,11 +1,11 @@
 use std::fmt;
 
-use super::row::{Ending, Purpose, Row};
+use super::row::{CallPurpose, ReportRow, RowEnding};
 use super::statistics::RISK;
-use super::threshold::{self, Cut};
+use super::threshold::{self, ScoredSample, ThresholdCut};
 use super::{Error, Rate, Report};
-use crate::learn::confidence::{Gate, Unit};
-use crate::learn::matching::Verdict;
+use crate::learn::confidence::{Gate, GateUnit};
+use crate::learn::matching::Grade;
 use crate::message::Recorded;
 use crate::repair::Status;
 
@@ -26,14 +26,14 @@ impl Report {
     /// It needs scores, and at least 29 records for an error of 0.1, 59 for 0.05 and 299 for 0.01.
     /// If every label comes from an escalation, it logs that [warning](Self::warnings).
     pub fn calibrate(&self, max_error: f64) -> Result<Gate, Error> {
-        self.gate(max_error, Unit::Records)
+        self.gate(max_error, GateUnit::Records)
     }
 
     /// As [`calibrate`](Self::calibrate), but bounds the error among the values that the gate does
     /// not name as doubtful. It takes a record's values to err independently, so the bound is
     /// approximate.
     pub fn calibrate_values(&self, max_error: f64) -> Result<Gate, Error> {
-        self.gate(max_error, Unit::Values)
+        self.gate(max_error, GateUnit::Values)
     }
 
     /// What `gate` would let through of these documents. For a fair figure, they are not those
@@ -52,7 +52,7 @@ impl Report {
         Ok(Coverage { passed, wrong })
     }
 
-    fn gate(&self, max_error: f64, unit: Unit) -> Result<Gate, Error> {
+    fn gate(&self, max_error: f64, unit: GateUnit) -> Result<Gate, Error> {
         if !(max_error > 0.0 && max_error < 1.0) {
             let message = format!("max_error is a share between 0 and 1, as 0.05, not {max_error}");
             return Err(Error::new(message));
@@ -84,7 +84,7 @@ impl Report {
             .needing(needed));
         }
         let enough = cuts.iter().filter(|cut| cut.wrong.total >= needed);
-        let upper = |cut: &&Cut| cut.wrong.interval().1;
+        let upper = |cut: &&ThresholdCut| cut.wrong.interval().1;
         let best = enough.min_by(|a, b| upper(a).total_cmp(&upper(b)));
         let best = best.map_or(Rate::new(0, 0), |cut| cut.wrong);
         Err(Error::new(format!(
@@ -98,8 +98,10 @@ impl Report {
     fn check_for_gate(&self) -> Result<(), Error> {
         for call in self.each_call() {
             let why = match (call.purpose, call.recorded) {
-                (Purpose::Cascade, _) => "a gate is for one model: evaluate without the cascade",
-                (Purpose::First, Some(Recorded::Changed)) => {
+                (CallPurpose::Cascade, _) => {
+                    "a gate is for one model: evaluate without the cascade"
+                }
+                (CallPurpose::First, Some(Recorded::Changed)) => {
                     "the prompt has changed since the recording, and scores depend on it: record again"
                 }
                 _ => continue,
@@ -110,33 +112,44 @@ impl Report {
     }
 
     /// What each threshold lets through of the records that passed their rules.
-    pub(super) fn cuts(&self, unit: Unit) -> Vec<Cut> {
-        let is_sound =
-            |row: &&Row| row.is_valid() || row.ending == Ending::Case(Status::LowConfidence);
+    pub(super) fn cuts(&self, unit: GateUnit) -> Vec<ThresholdCut> {
+        let is_sound = |row: &&ReportRow| {
+            row.is_valid() || row.ending == RowEnding::Case(Status::LowConfidence)
+        };
         let rows = self
             .rows
             .iter()
             .filter(is_sound)
             .filter(|row| !row.marks.is_empty());
         threshold::cuts(match unit {
-            Unit::Records => rows
-                .filter_map(|row| Some((row.score?, row.has_fault())))
+            GateUnit::Records => rows
+                .filter_map(|row| {
+                    Some(ScoredSample {
+                        score: row.score?,
+                        is_wrong: row.has_fault(),
+                    })
+                })
                 .collect(),
-            Unit::Values => {
+            GateUnit::Values => {
                 let marks = rows.flat_map(|row| &row.marks);
-                let values = marks.filter(|mark| mark.verdict != Verdict::Empty);
+                let values = marks.filter(|mark| mark.verdict != Grade::Empty);
                 values
-                    .filter_map(|mark| Some((mark.score?, mark.verdict.is_fault())))
+                    .filter_map(|mark| {
+                        Some(ScoredSample {
+                            score: mark.score?,
+                            is_wrong: mark.verdict.is_fault(),
+                        })
+                    })
                     .collect()
             }
         })
     }
 
-    pub(super) fn total(&self, unit: Unit) -> usize {
+    pub(super) fn total(&self, unit: GateUnit) -> usize {
         let marks = self.rows.iter().flat_map(|row| &row.marks);
         match unit {
-            Unit::Records => self.count(|row| !row.marks.is_empty()),
-            Unit::Values => marks.filter(|mark| mark.verdict != Verdict::Empty).count(),
+            GateUnit::Records => self.count(|row| !row.marks.is_empty()),
+            GateUnit::Values => marks.filter(|mark| mark.verdict != Grade::Empty).count(),
         }
     }
 }

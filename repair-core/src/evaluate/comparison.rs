@@ -3,9 +3,9 @@ use std::collections::{HashMap, VecDeque};
 use std::fmt;
 
 use super::Report;
-use super::row::Row;
+use super::row::ReportRow;
 use super::statistics::{RISK, sign_test};
-use super::table::{Table, cells};
+use super::table::{ReportTable, cells};
 use crate::message::Usage;
 
 /// Two reports on the documents that both have, from [`Report::compare`]. It displays as tables.
@@ -13,9 +13,23 @@ use crate::message::Usage;
 /// A right record is better than none, and none is better than a wrong one that is valid.
 #[derive(Clone, Debug)]
 pub struct Comparison {
-    /// Each document before and after.
-    pairs: Vec<(Row, Row)>,
+    pairs: Vec<RowPair>,
     warnings: Vec<String>,
+}
+
+/// One document in both reports.
+#[derive(Clone, Debug)]
+struct RowPair {
+    before: ReportRow,
+    after: ReportRow,
+}
+
+/// How a document ended, from worst to best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Quality {
+    ValidButWrong,
+    NotValid,
+    Right,
 }
 
 impl Report {
@@ -25,17 +39,23 @@ impl Report {
         for row in &before.rows {
             earlier.entry(&row.id).or_default().push_back(row);
         }
-        let pair = |row: &Row| Some((earlier.get_mut(&row.id)?.pop_front()?.clone(), row.clone()));
+        let pair = |row: &ReportRow| {
+            Some(RowPair {
+                before: earlier.get_mut(&row.id)?.pop_front()?.clone(),
+                after: row.clone(),
+            })
+        };
         let pairs: Vec<_> = self.rows.iter().filter_map(pair).collect();
-        let lone = self.documents() + before.documents() - 2 * pairs.len();
-        let lone = (lone > 0).then(|| format!("{lone} documents are in one report only."));
+        let unpaired = self.documents() + before.documents() - 2 * pairs.len();
+        let unpaired =
+            (unpaired > 0).then(|| format!("{unpaired} documents are in one report only."));
         let of = |when, report: &Self| {
             let warnings = report.warnings().into_iter();
             warnings.map(move |warning| format!("({when}) {warning}"))
         };
         let warnings = of("before", before).chain(of("after", self));
         Comparison {
-            warnings: lone.into_iter().chain(warnings).collect(),
+            warnings: unpaired.into_iter().chain(warnings).collect(),
             pairs,
         }
     }
@@ -44,12 +64,12 @@ impl Report {
 impl Comparison {
     /// The ids of the documents that end better than before.
     pub fn better(&self) -> Vec<&str> {
-        self.moved(rank, Ordering::Greater)
+        self.moved(quality, Ordering::Greater)
     }
 
     /// The ids of those that end worse.
     pub fn worse(&self) -> Vec<&str> {
-        self.moved(rank, Ordering::Less)
+        self.moved(quality, Ordering::Less)
     }
 
     /// How often chance alone would split [`better`](Self::better) and [`worse`](Self::worse) as
@@ -58,39 +78,38 @@ impl Comparison {
         sign_test(self.better().len(), self.worse().len())
     }
 
-    fn moved<M: Ord>(&self, measure: impl Fn(&Row) -> M, way: Ordering) -> Vec<&str> {
+    fn moved<M: Ord>(&self, measure: impl Fn(&ReportRow) -> M, direction: Ordering) -> Vec<&str> {
         let pairs = self.pairs.iter();
-        let moved = pairs.filter(|(before, after)| measure(after).cmp(&measure(before)) == way);
-        moved.map(|(_, row)| row.id.as_str()).collect()
+        let moved = pairs
+            .filter(|RowPair { before, after }| measure(after).cmp(&measure(before)) == direction);
+        moved.map(|pair| pair.after.id.as_str()).collect()
     }
 
-    fn line(&self, name: &str, measure: impl Fn(&Row) -> usize) -> Vec<String> {
-        let [up, down] =
-            [Ordering::Greater, Ordering::Less].map(|way| self.moved(&measure, way).len());
-        cells![
-            name,
-            self.pairs
-                .iter()
-                .map(|(row, _)| measure(row))
-                .sum::<usize>(),
-            self.pairs
-                .iter()
-                .map(|(_, row)| measure(row))
-                .sum::<usize>(),
-            up,
-            down,
-            format!("{:.3}", sign_test(up, down)),
-        ]
+    fn line(&self, name: &str, measure: impl Fn(&ReportRow) -> usize) -> Vec<String> {
+        let [up, down] = [Ordering::Greater, Ordering::Less]
+            .map(|direction| self.moved(&measure, direction).len());
+        let before: usize = self.pairs.iter().map(|pair| measure(&pair.before)).sum();
+        let after: usize = self.pairs.iter().map(|pair| measure(&pair.after)).sum();
+        let p_value = format!("{:.3}", sign_test(up, down));
+        cells![name, before, after, up, down, p_value]
     }
 }
 
-fn rank(row: &Row) -> i8 {
-    i8::from(row.is_right()) - i8::from(row.is_valid_but_wrong())
+fn quality(row: &ReportRow) -> Quality {
+    if row.is_right() {
+        Quality::Right
+    } else if row.is_valid_but_wrong() {
+        Quality::ValidButWrong
+    } else {
+        Quality::NotValid
+    }
 }
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (better, worse, p) = (self.better().len(), self.worse().len(), self.p_value());
+        let better = self.better().len();
+        let worse = self.worse().len();
+        let p = self.p_value();
         let verdict = if p < RISK {
             "is unlikely to be"
         } else {
@@ -108,25 +127,25 @@ impl fmt::Display for Comparison {
         let measures = [
             self.line("valid and right", |row| row.is_right().into()),
             self.line("valid but wrong", |row| row.is_valid_but_wrong().into()),
-            self.line("right values", Row::right_values),
+            self.line("right values", ReportRow::right_values),
             self.line("tokens", |row| tokens(row.usage())),
         ];
         let header = ["Measure", "before", "after", "documents up", "down", "p"];
-        let standing = |row: &Row| match rank(row) {
-            1 => "right",
-            -1 => "valid but wrong",
-            _ => "not valid",
+        let in_words = |row: &ReportRow| match quality(row) {
+            Quality::Right => "right",
+            Quality::ValidButWrong => "valid but wrong",
+            Quality::NotValid => "not valid",
         };
         let changed = self
             .pairs
             .iter()
-            .filter(|(before, after)| rank(before) != rank(after));
-        let changed =
-            changed.map(|(before, after)| cells![after.id, standing(before), standing(after)]);
-        let changed = Table {
-            words: 3,
-            ..Table::new(&["Document", "before", "after"], changed)
+            .filter(|RowPair { before, after }| quality(before) != quality(after));
+        let changed = changed
+            .map(|RowPair { before, after }| cells![after.id, in_words(before), in_words(after)]);
+        let changed = ReportTable {
+            text_columns: 3,
+            ..ReportTable::new(&["Document", "before", "after"], changed)
         };
-        write!(f, "{}{changed}", Table::new(&header, measures))
+        write!(f, "{}{changed}", ReportTable::new(&header, measures))
     }
 }

@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use super::table::Table;
-use super::{Report, plot};
+use super::table::ReportTable;
+use super::{Rate, Report, plot};
 use crate::issue::printable;
-use crate::learn::confidence::Unit;
+use crate::learn::confidence::GateUnit;
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en">
@@ -24,7 +24,8 @@ impl Report {
     }
 
     fn write_page(&self, page: &mut String) -> fmt::Result {
-        let (title, style) = (escaped(&self.title()), include_str!("page.css"));
+        let title = escaped(&self.title());
+        let style = include_str!("page.css");
         writeln!(
             page,
             "{HEAD}\n<title>{title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>"
@@ -34,7 +35,8 @@ impl Report {
         }
         writeln!(page, "<dl>")?;
         for (name, rate) in self.headline() {
-            let (count, total, percent) = (rate.count, rate.total, rate.percent());
+            let Rate { count, total } = rate;
+            let percent = rate.percent();
             writeln!(
                 page,
                 "<div><dt>{name}</dt><dd><b>{count}</b> of {total}</dd><dd>{percent}</dd></div>"
@@ -44,7 +46,7 @@ impl Report {
             page,
             "</dl>\n<h2>Error against coverage</h2>\n<section class=\"plots\">"
         )?;
-        for unit in [Unit::Records, Unit::Values] {
+        for unit in [GateUnit::Records, GateUnit::Values] {
             plot::write(page, &self.cuts(unit), self.total(unit), unit)?;
         }
         writeln!(page, "</section>")?;
@@ -57,9 +59,9 @@ impl Report {
     }
 }
 
-fn write_table(page: &mut String, table: &Table) -> fmt::Result {
+fn write_table(page: &mut String, table: &ReportTable) -> fmt::Result {
     let class = |column| {
-        if column < table.words {
+        if column < table.text_columns {
             "words"
         } else {
             "figure"

@@ -14,8 +14,8 @@
 
 mod calibrate;
 mod comparison;
+mod grader;
 mod html;
-mod marker;
 mod options;
 mod plot;
 mod price;

@@ -3,18 +3,23 @@
 use std::fmt::{self, Write};
 
 use super::statistics::real;
-use super::threshold::Cut;
-use crate::learn::confidence::Unit;
+use super::threshold::ThresholdCut;
+use crate::learn::confidence::GateUnit;
 
 const LEFT: f64 = 56.0;
 const TOP: f64 = 12.0;
 const WIDTH: f64 = 400.0;
 const HEIGHT: f64 = 220.0;
-const MOST_POINTS: usize = 200;
+const MAX_POINTS: usize = 200;
 
-pub(super) fn write(page: &mut String, cuts: &[Cut], total: usize, unit: Unit) -> fmt::Result {
+pub(super) fn write(
+    page: &mut String,
+    cuts: &[ThresholdCut],
+    total: usize,
+    unit: GateUnit,
+) -> fmt::Result {
     let x = |coverage: f64| LEFT + coverage * WIDTH;
-    let error = |cut: &Cut| cut.wrong.share().unwrap_or(0.0);
+    let error = |cut: &ThresholdCut| cut.wrong.share().unwrap_or(0.0);
     let highest = cuts.iter().map(error).fold(0.0, f64::max);
     let mut tops = [0.04, 0.1, 0.2, 0.4, 0.6].into_iter();
     let top = tops
@@ -27,8 +32,10 @@ pub(super) fn write(page: &mut String, cuts: &[Cut], total: usize, unit: Unit) -
         r#"<figure><svg viewBox="0 0 480 280" role="img" aria-label="Error against coverage, in {unit}">"#
     )?;
     for tick in [0.0, 0.25, 0.5, 0.75, 1.0] {
-        let (across, up) = (x(tick), y(tick * top));
-        let (coverage, error) = (tick * 100.0, (tick * top * 1e3).round() / 10.0);
+        let across = x(tick);
+        let up = y(tick * top);
+        let coverage = tick * 100.0;
+        let error = (tick * top * 1e3).round() / 10.0;
         writeln!(
             page,
             r#"<path class="grid" d="M{LEFT},{up:.1}h{WIDTH}M{across},{TOP}v{HEIGHT}"/>
@@ -41,13 +48,13 @@ pub(super) fn write(page: &mut String, cuts: &[Cut], total: usize, unit: Unit) -
 <text transform="translate(8 122) rotate(-90)">error: wrong among them</text>"#
     )?;
 
-    // From the laxest cut down, so that it is among those drawn.
+    // Thinned from the laxest cut on, so that the laxest is always drawn.
     let drawn = cuts
         .iter()
         .rev()
-        .step_by(cuts.len().div_ceil(MOST_POINTS).max(1));
-    let across = |cut: &Cut| x(real(cut.wrong.total) / real(total));
-    let point = |cut: &Cut, error: f64| format!("{:.1},{:.1} ", across(cut), y(error));
+        .step_by(cuts.len().div_ceil(MAX_POINTS).max(1));
+    let across = |cut: &ThresholdCut| x(real(cut.wrong.total) / real(total));
+    let point = |cut: &ThresholdCut, error: f64| format!("{:.1},{:.1} ", across(cut), y(error));
     let upper = drawn.clone().map(|cut| point(cut, cut.wrong.interval().1));
     let lower = drawn
         .clone()

@@ -25,12 +25,14 @@ impl Price {
 
     /// Sets what input costs when it is read from the provider's cache, and when it is written to it.
     pub fn with_cache(mut self, read: f64, write: f64) -> Self {
-        (self.cache_read, self.cache_write) = (read, write);
+        self.cache_read = read;
+        self.cache_write = write;
         self
     }
 
     fn of(self, usage: Usage) -> f64 {
-        let (read, written) = (usage.cache_read_tokens, usage.cache_write_tokens);
+        let read = usage.cache_read_tokens;
+        let written = usage.cache_write_tokens;
         let fresh = usage
             .input_tokens
             .saturating_sub(read.saturating_add(written));

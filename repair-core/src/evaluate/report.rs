@@ -4,10 +4,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Drawn;
-use super::row::{Call, Ending, Purpose, Row};
+use super::row::{CallPurpose, ReportRow, ReportedCall, RowEnding};
 use super::statistics::real;
 use crate::issue::excerpt;
-use crate::learn::confidence::{Setup, version_1};
+use crate::learn::confidence::{ScoringSetup, version_1};
 use crate::message::{Recorded, Usage};
 
 /// How an extractor did on labelled documents.
@@ -28,15 +28,19 @@ use crate::message::{Recorded, Usage};
 pub struct Report {
     #[serde(deserialize_with = "version_1")]
     version: u32,
-    pub(super) setup: Setup,
-    /// What is labelled and not in the schema.
+    pub(super) setup: ScoringSetup,
+    /// The labelled paths that the schema lacks.
     unknown: BTreeSet<String>,
     #[serde(rename = "documents")]
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<ReportRow>,
 }
 
 impl Report {
-    pub(super) fn new(setup: Setup, unknown: BTreeSet<String>, rows: Vec<Row>) -> Self {
+    pub(super) fn new(
+        setup: ScoringSetup,
+        unknown: BTreeSet<String>,
+        rows: Vec<ReportRow>,
+    ) -> Self {
         Self {
             version: 1,
             setup,
@@ -52,12 +56,12 @@ impl Report {
 
     /// How many gave a valid record.
     pub fn valid(&self) -> usize {
-        self.count(Row::is_valid)
+        self.count(ReportRow::is_valid)
     }
 
     /// How many gave a valid record with a wrong, missing or invented value.
     pub fn valid_but_wrong(&self) -> usize {
-        self.count(Row::is_valid_but_wrong)
+        self.count(ReportRow::is_valid_but_wrong)
     }
 
     /// How many had a right first answer, and did not end valid.
@@ -72,29 +76,31 @@ impl Report {
 
     /// How many ended in an error.
     pub fn errors(&self) -> usize {
-        self.count(|row| row.ending == Ending::Error)
+        self.count(|row| row.ending == RowEnding::Error)
     }
 
     /// How many values of the valid records are right. Agreed nulls are not counted.
     pub fn right_values(&self) -> usize {
-        self.rows.iter().map(Row::right_values).sum()
+        self.rows.iter().map(ReportRow::right_values).sum()
     }
 
     /// How many values of the valid records are wrong, missing or invented.
     pub fn wrong_values(&self) -> usize {
-        let marks = self.rows.iter().flat_map(Row::passed);
+        let marks = self.rows.iter().flat_map(ReportRow::passed);
         marks.filter(|mark| mark.verdict.is_fault()).count()
     }
 
     /// How many calls gave a reply, whatever they were for.
     pub fn calls(&self) -> usize {
         let calls = self.each_call();
-        calls.filter(|call| call.purpose != Purpose::Failed).count()
+        calls
+            .filter(|call| call.purpose != CallPurpose::Failed)
+            .count()
     }
 
     /// The tokens of all calls.
     pub fn usage(&self) -> Usage {
-        self.rows.iter().map(Row::usage).sum()
+        self.rows.iter().map(ReportRow::usage).sum()
     }
 
     /// What all calls cost in US dollars. `None` if a model's price or a call's usage is unknown.
@@ -156,17 +162,18 @@ impl Report {
         Self::new(self.setup.clone(), self.unknown.clone(), rows.collect())
     }
 
-    pub(super) fn count(&self, counts: impl Fn(&Row) -> bool) -> usize {
+    pub(super) fn count(&self, counts: impl Fn(&ReportRow) -> bool) -> usize {
         self.rows.iter().filter(|row| counts(row)).count()
     }
 
-    pub(super) fn each_call(&self) -> impl Iterator<Item = &Call> {
+    pub(super) fn each_call(&self) -> impl Iterator<Item = &ReportedCall> {
         self.rows.iter().flat_map(|row| &row.calls)
     }
 }
 
-/// `None` too where there was no call, since a failed one may have been billed.
-pub(super) fn dollars<'a>(calls: impl Iterator<Item = &'a Call>) -> Option<f64> {
+/// The cost of the calls. `None` if one has no price, or if there are none: a call that failed
+/// unseen may have been billed.
+pub(super) fn dollars<'a>(calls: impl Iterator<Item = &'a ReportedCall>) -> Option<f64> {
     let costs = calls.map(|call| call.nanodollars);
     let sum = costs.reduce(|sum, cost| Some(sum?.saturating_add(cost?)))??;
     Some(real(sum) / 1e9)

@@ -5,27 +5,27 @@ use serde_json::Value;
 
 use super::Drawn;
 use crate::issue::Path;
-use crate::learn::matching::Verdict;
+use crate::learn::matching::Grade;
 use crate::message::{Recorded, Usage};
 use crate::repair::Status;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Row {
+pub(super) struct ReportRow {
     pub id: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub drawn: Option<Drawn>,
-    pub ending: Ending,
+    pub ending: RowEnding,
     /// Why it is not valid.
     pub reason: Option<String>,
     pub attempts: usize,
     pub score: Option<f64>,
     /// The last answer against the label. Where there was none, every labelled value is missing.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<GradedValue>,
     /// The rules that objected to a right first answer, which did not end valid.
     pub false_alarm: Vec<String>,
     /// The rules whose repair made a right value wrong.
     pub harm: Vec<String>,
-    pub calls: Vec<Call>,
+    pub calls: Vec<ReportedCall>,
     /// The length of the document, if it is text.
     pub bytes: Option<usize>,
     pub milliseconds: u64,
@@ -33,7 +33,7 @@ pub(super) struct Row {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Ending {
+pub(super) enum RowEnding {
     Valid,
     /// Valid, from the stronger model of a cascade.
     Cascaded,
@@ -43,19 +43,19 @@ pub(super) enum Ending {
 
 /// One value beside its label.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Mark {
-    /// In the record, or else in the label.
+pub(super) struct GradedValue {
+    /// The value's path in the record, or in the label if the record lacks it.
     pub path: Path,
     pub column: String,
-    pub verdict: Verdict,
+    pub verdict: Grade,
     pub label: Value,
     pub value: Value,
     pub score: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Call {
-    pub purpose: Purpose,
+pub(super) struct ReportedCall {
+    pub purpose: CallPurpose,
     /// For a repair, the rules that asked for it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<String>,
@@ -69,7 +69,7 @@ pub(super) struct Call {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Purpose {
+pub(super) enum CallPurpose {
     First,
     Repair,
     SecondReading,
@@ -79,9 +79,9 @@ pub(super) enum Purpose {
     Failed,
 }
 
-impl Row {
+impl ReportRow {
     pub fn is_valid(&self) -> bool {
-        matches!(self.ending, Ending::Valid | Ending::Cascaded)
+        matches!(self.ending, RowEnding::Valid | RowEnding::Cascaded)
     }
 
     pub fn has_fault(&self) -> bool {
@@ -98,13 +98,13 @@ impl Row {
     }
 
     /// The values that reached the user's program.
-    pub fn passed(&self) -> &[Mark] {
+    pub fn passed(&self) -> &[GradedValue] {
         if self.is_valid() { &self.marks } else { &[] }
     }
 
     pub fn right_values(&self) -> usize {
         let marks = self.passed().iter();
-        marks.filter(|mark| mark.verdict == Verdict::Right).count()
+        marks.filter(|mark| mark.verdict == Grade::Right).count()
     }
 
     pub fn usage(&self) -> Usage {
@@ -112,9 +112,9 @@ impl Row {
     }
 }
 
-impl Mark {
+impl GradedValue {
     /// Whether the label has a value here.
     pub fn is_labelled(&self) -> bool {
-        !matches!(self.verdict, Verdict::Invented | Verdict::Empty)
+        !matches!(self.verdict, Grade::Invented | Grade::Empty)
     }
 }

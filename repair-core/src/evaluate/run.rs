@@ -11,8 +11,8 @@ use futures_util::stream::FuturesUnordered;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::marker::{Ended, Marker};
-use super::row::Row;
+use super::grader::{FinishedDocument, Grader};
+use super::row::ReportRow;
 use super::{Error, Labelled, Options, Report};
 use crate::driver::{self, ErrorKind};
 use crate::extractor::Extractor;
@@ -88,20 +88,22 @@ async fn run<T: Extractable + Serialize>(
 ) -> Result<Report, Error> {
     extractor.settings_mut().hides_own_label = true;
     let schema = contract.schema();
-    let (driver, scoring) = (&extractor.driver, &extractor.scoring);
+    let driver = &extractor.driver;
+    let scoring = &extractor.scoring;
     let setup = scoring.setup(driver, schema);
     let checked = scoring.check_gates(driver, schema);
     checked.map_err(|error| Error::new(error.to_string()))?;
-    let marker = Marker {
+    let grader = Grader {
         schema,
         reading: driver.settings.build_options_for(&Document::default()),
         read: &|text, options| read::<T>(&*contract, text, options),
         options: &options,
         model: &setup.model,
     };
-    let unknown = marker.check(&labelled)?;
+    let unknown = grader.check(&labelled)?;
 
-    let (mut rows, mut running) = (Vec::new(), FuturesUnordered::new());
+    let mut rows = Vec::new();
+    let mut running = FuturesUnordered::new();
     let mut waiting = labelled.iter().enumerate();
     loop {
         tracing::info!(done = rows.len(), documents = labelled.len(), "evaluating");
@@ -111,7 +113,7 @@ async fn run<T: Extractable + Serialize>(
         while running.len() < concurrency.max(1)
             && let Some((position, labelled)) = waiting.next()
         {
-            running.push(row::<T>(&extractor, &contract, &marker, position, labelled));
+            running.push(row::<T>(&extractor, &contract, &grader, position, labelled));
         }
         match running.next().await {
             Some(row) => rows.push(row),
@@ -126,18 +128,18 @@ async fn run<T: Extractable + Serialize>(
 async fn row<T: Extractable + Serialize>(
     extractor: &Extractor,
     contract: &Arc<dyn Contract>,
-    marker: &Marker<'_>,
+    grader: &Grader<'_>,
     position: usize,
     labelled: &Labelled,
-) -> (usize, Row) {
-    let marker = marker.of(&labelled.document);
+) -> (usize, ReportRow) {
+    let grader = grader.for_document(&labelled.document);
     let started = Instant::now();
     let work = async {
         let result = extractor
             .extract_as::<T>(Arc::clone(contract), labelled.document.clone(), None)
             .await
             .and_then(ended);
-        marker.row(labelled, &result, started.elapsed())
+        grader.row(labelled, &result, started.elapsed())
     };
     // A task would catch the panic too, but only for a `T` that is `Send`.
     let mut work = pin!(work);
@@ -150,14 +152,14 @@ async fn row<T: Extractable + Serialize>(
         );
     let row = caught.await.unwrap_or_else(|| {
         let panicked = Err(driver::Error::new(ErrorKind::Task, "it panicked"));
-        marker.row(labelled, &panicked, started.elapsed())
+        grader.row(labelled, &panicked, started.elapsed())
     });
     (position, row)
 }
 
-fn ended<T: Serialize>(outcome: Outcome<T>) -> Result<Ended, driver::Error> {
+fn ended<T: Serialize>(outcome: Outcome<T>) -> Result<FinishedDocument, driver::Error> {
     Ok(match outcome.into_result() {
-        Ok(done) => Ended {
+        Ok(done) => FinishedDocument {
             record: json(&done.value).map_err(|error| {
                 let message = format!("the record cannot be written as JSON: {error}");
                 driver::Error::new(ErrorKind::Task, message)
@@ -169,7 +171,7 @@ fn ended<T: Serialize>(outcome: Outcome<T>) -> Result<Ended, driver::Error> {
         },
         Err(case) => {
             let typed = case.value.as_ref().and_then(|value| json(value).ok());
-            Ended {
+            FinishedDocument {
                 record: typed.or(case.json).unwrap_or_default(),
                 case: Some((case.status, case.reason)),
                 confidence: case.confidence,
@@ -190,7 +192,7 @@ fn read<T: Extractable + Serialize>(
     typed.or_else(|| serde_json::from_str(&contract.read(text, options).json?).ok())
 }
 
-/// Through text, since `to_value` makes 0.10000000149 of an `f32`, and refuses a large `u128`.
+/// Converts by way of text, since `to_value` makes 0.10000000149 of an `f32`, and refuses a large `u128`.
 fn json(value: &impl Serialize) -> serde_json::Result<Value> {
     serde_json::from_str(&serde_json::to_string(value)?)
 }

@@ -29,7 +29,8 @@ impl Rate {
     /// The lower and upper end of the share's 95% interval, after Clopper and Pearson.
     pub fn interval(self) -> (f64, f64) {
         let upper = |count| {
-            let (mut low, mut high) = (0.0, 1.0);
+            let mut low = 0.0;
+            let mut high = 1.0;
             for _ in 0..50 {
                 let middle = f64::midpoint(low, high);
                 if at_most(count, self.total, middle) > RISK / 2.0 {
@@ -87,7 +88,7 @@ fn tail(count: usize, trials: usize, chance: f64) -> f64 {
     sum
 }
 
-/// From 50 on, Stirling's series is as exact as a float.
+/// For `n` of 50 or more, Stirling's series is as exact as a float.
 fn ln_factorial(n: usize) -> f64 {
     if n < 50 {
         return (2..=n).map(real).product::<f64>().ln();

@@ -3,21 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::report::dollars;
-use super::row::{Call, Ending, Mark, Purpose, Row};
+use super::row::{CallPurpose, GradedValue, ReportRow, ReportedCall, RowEnding};
 use super::statistics::real;
-use super::table::{Table, cells};
+use super::table::{ReportTable, cells};
 use super::{Rate, Report};
 use crate::issue::printable;
-use crate::learn::matching::Verdict;
+use crate::learn::matching::Grade;
 use crate::message::Usage;
 
 impl Report {
     pub(super) fn title(&self) -> String {
-        let (schema, model) = (printable(&self.setup.schema), printable(&self.setup.model));
+        let schema = printable(&self.setup.schema);
+        let model = printable(&self.setup.model);
         format!("{schema} on {model}, {} documents", self.documents())
     }
 
-    pub(super) fn tables(&self) -> [Table; 7] {
+    pub(super) fn tables(&self) -> [ReportTable; 7] {
         [
             self.outcomes(),
             self.quality(),
@@ -32,20 +33,20 @@ impl Report {
     /// The figures that matter most, each with its name.
     pub(super) fn headline(&self) -> [(&'static str, Rate); 5] {
         let of_all = |count| Rate::new(count, self.documents());
-        let scored = self.count(Row::is_right) + self.valid_but_wrong();
+        let scored = self.count(ReportRow::is_right) + self.valid_but_wrong();
         [
             ("valid", of_all(self.valid())),
-            ("valid and right", of_all(self.count(Row::is_right))),
+            ("valid and right", of_all(self.count(ReportRow::is_right))),
             ("valid but wrong", Rate::new(self.valid_but_wrong(), scored)),
             ("false alarms", of_all(self.false_alarms())),
             ("harmed", of_all(self.harmed())),
         ]
     }
 
-    fn outcomes(&self) -> Table {
+    fn outcomes(&self) -> ReportTable {
         let mut counts = BTreeMap::<_, usize>::new();
         for row in &self.rows {
-            let attempt = (row.ending == Ending::Valid).then_some(row.attempts);
+            let attempt = (row.ending == RowEnding::Valid).then_some(row.attempts);
             *counts.entry((row.ending, attempt)).or_default() += 1;
         }
         let rows = counts.into_iter().map(|((ending, attempt), count)| {
@@ -55,16 +56,16 @@ impl Report {
             };
             cells![name, count, Rate::new(count, self.documents()).percent()]
         });
-        Table::new(&["Outcome", "documents", "share (95% interval)"], rows)
+        ReportTable::new(&["Outcome", "documents", "share (95% interval)"], rows)
     }
 
-    fn quality(&self) -> Table {
+    fn quality(&self) -> ReportTable {
         let rows = self.headline().into_iter();
         let rows = rows.map(|(name, it)| cells![name, it.count, it.total, it.percent()]);
-        Table::new(&["Records", "count", "of", "share (95% interval)"], rows)
+        ReportTable::new(&["Records", "count", "of", "share (95% interval)"], rows)
     }
 
-    fn paths(&self) -> Table {
+    fn paths(&self) -> ReportTable {
         let mut columns = BTreeMap::<_, Vec<_>>::new();
         for row in &self.rows {
             for mark in &row.marks {
@@ -75,21 +76,21 @@ impl Report {
         let all: Vec<_> = columns.values().flatten().copied().collect();
         let all = (columns.len() > 1).then_some(("all paths", all));
         let rows = all.into_iter().chain(columns).map(|(column, marks)| {
-            let count = |counts: &dyn Fn(&Mark, bool) -> bool| {
+            let count = |counts: &dyn Fn(&GradedValue, bool) -> bool| {
                 marks
                     .iter()
                     .filter(|(mark, is_valid)| counts(mark, *is_valid))
                     .count()
             };
             let passed = |verdict| count(&|mark, is_valid| is_valid && mark.verdict == verdict);
-            let right = Rate::new(passed(Verdict::Right), count(&|mark, _| mark.is_labelled()));
+            let right = Rate::new(passed(Grade::Right), count(&|mark, _| mark.is_labelled()));
             cells![
                 column,
                 right.count,
-                passed(Verdict::Wrong),
-                passed(Verdict::Missing),
-                passed(Verdict::Invented),
-                passed(Verdict::Empty),
+                passed(Grade::Wrong),
+                passed(Grade::Missing),
+                passed(Grade::Invented),
+                passed(Grade::Empty),
                 count(&|mark, is_valid| !is_valid && mark.is_labelled()),
                 right.percent(),
             ]
@@ -104,10 +105,10 @@ impl Report {
             "withheld",
             "right, of the labelled",
         ];
-        Table::new(&header, rows)
+        ReportTable::new(&header, rows)
     }
 
-    fn rules(&self) -> Table {
+    fn rules(&self) -> ReportTable {
         let blamed = self
             .rows
             .iter()
@@ -124,22 +125,22 @@ impl Report {
                 repairs().map(|call| call.usage).sum::<Usage>().total(),
             ]
         });
-        Table::new(
+        ReportTable::new(
             &["Rule", "false alarms", "harmed", "repairs", "their tokens"],
             rows,
         )
     }
 
-    fn spending(&self) -> Table {
+    fn spending(&self) -> ReportTable {
         let mut purposes = BTreeMap::<_, Vec<_>>::new();
         for call in self.each_call() {
             purposes.entry(call.purpose).or_default().push(call);
         }
-        let line = |name: &str, calls: Vec<&Call>| {
+        let line = |name: &str, calls: Vec<&ReportedCall>| {
             let usage: Usage = calls.iter().map(|call| call.usage).sum();
             let replied = calls
                 .iter()
-                .filter(|call| call.purpose != Purpose::Failed)
+                .filter(|call| call.purpose != CallPurpose::Failed)
                 .count();
             let cost = dollars(calls.into_iter());
             cells![
@@ -166,27 +167,28 @@ impl Report {
             "cost",
         ];
         let notes: Vec<_> = self.fixed_input().into_iter().chain(self.time()).collect();
-        Table {
+        ReportTable {
             note: Some(notes.join("\n")),
-            ..Table::new(&header, rows)
+            ..ReportTable::new(&header, rows)
         }
     }
 
-    /// Where a straight line through the first requests meets a document of no length. That needs
-    /// no tokenizer, and takes in what the server adds.
+    /// Estimates the input tokens that every request pays, as the intercept of a linear regression of
+    /// tokens on document length. That needs no tokenizer, and includes what the server adds.
     fn fixed_input(&self) -> Option<String> {
         let points = self.rows.iter().filter_map(|row| {
             let first = row
                 .calls
                 .iter()
-                .find(|call| call.purpose == Purpose::First)?;
+                .find(|call| call.purpose == CallPurpose::First)?;
             Some((real(row.bytes?), real(first.usage.input_tokens)))
         });
         let points: Vec<_> = points.collect();
         let mean = |of: &dyn Fn(f64, f64) -> f64| {
             points.iter().map(|&(x, y)| of(x, y)).sum::<f64>() / real(points.len())
         };
-        let (bytes, tokens) = (mean(&|x, _| x), mean(&|_, y| y));
+        let bytes = mean(&|x, _| x);
+        let tokens = mean(&|_, y| y);
         let slope = mean(&|x, y| (x - bytes) * (y - tokens)) / mean(&|x, _| (x - bytes).powi(2));
         let fixed = tokens - slope * bytes;
         (points.len() >= 10 && slope > 0.0 && fixed > 0.0).then(|| {
@@ -201,7 +203,8 @@ impl Report {
             .map(|row| real(row.milliseconds) / 1e3)
             .collect();
         seconds.sort_by(f64::total_cmp);
-        let (median, most) = (seconds.get(seconds.len() / 2)?, seconds.last()?);
+        let median = seconds.get(seconds.len() / 2)?;
+        let most = seconds.last()?;
         let sum: f64 = seconds.iter().sum();
         let replayed = self
             .each_call()
@@ -216,7 +219,7 @@ impl Report {
         ))
     }
 
-    fn faults(&self) -> Table {
+    fn faults(&self) -> ReportTable {
         let rows = self.rows.iter().flat_map(|row| {
             let faults = row.passed().iter().filter(|mark| mark.verdict.is_fault());
             faults.map(|mark| {
@@ -230,16 +233,16 @@ impl Report {
                 ]
             })
         });
-        Table {
-            words: 4,
-            ..Table::new(
+        ReportTable {
+            text_columns: 4,
+            ..ReportTable::new(
                 &["Valid but wrong", "path", "value", "label", "score"],
                 rows,
             )
         }
     }
 
-    fn not_valid(&self) -> Table {
+    fn not_valid(&self) -> ReportTable {
         let rows = self.rows.iter().filter_map(|row| {
             let first = if row.false_alarm.is_empty() {
                 ""
@@ -253,29 +256,29 @@ impl Report {
                 row.reason.as_ref()?
             ])
         });
-        Table {
-            words: 4,
-            ..Table::new(&["Not valid", "outcome", "first answer", "reason"], rows)
+        ReportTable {
+            text_columns: 4,
+            ..ReportTable::new(&["Not valid", "outcome", "first answer", "reason"], rows)
         }
     }
 }
 
-fn name(ending: Ending) -> &'static str {
+fn name(ending: RowEnding) -> &'static str {
     match ending {
-        Ending::Valid => "valid",
-        Ending::Cascaded => "valid from the stronger model",
-        Ending::Case(status) => status.as_str(),
-        Ending::Error => "error",
+        RowEnding::Valid => "valid",
+        RowEnding::Cascaded => "valid from the stronger model",
+        RowEnding::Case(status) => status.as_str(),
+        RowEnding::Error => "error",
     }
 }
 
-fn purpose(purpose: Purpose) -> &'static str {
+fn purpose(purpose: CallPurpose) -> &'static str {
     match purpose {
-        Purpose::First => "first attempts",
-        Purpose::Repair => "repairs",
-        Purpose::SecondReading => "second readings",
-        Purpose::Agreement => "agreement",
-        Purpose::Cascade => "the stronger model",
-        Purpose::Failed => "failed calls",
+        CallPurpose::First => "first attempts",
+        CallPurpose::Repair => "repairs",
+        CallPurpose::SecondReading => "second readings",
+        CallPurpose::Agreement => "agreement",
+        CallPurpose::Cascade => "the stronger model",
+        CallPurpose::Failed => "failed calls",
     }
 }

@@ -3,24 +3,24 @@ use std::fmt;
 use crate::issue::excerpt;
 
 /// A terminal shows this many rows of a table that lists documents. The page shows all.
-const MOST_ROWS: usize = 20;
+const MAX_TERMINAL_ROWS: usize = 20;
 
 /// A table for the terminal and the page. One without rows is not shown.
-pub(super) struct Table {
-    /// The first is the table's title.
+pub(super) struct ReportTable {
+    /// The first cell is the table's title.
     pub header: Vec<&'static str>,
     /// How many columns hold words. The others hold figures, and are set to the right.
     /// Only a list of documents has more than one.
-    pub words: usize,
+    pub text_columns: usize,
     pub rows: Vec<Vec<String>>,
     pub note: Option<String>,
 }
 
-impl Table {
+impl ReportTable {
     pub fn new(header: &[&'static str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
         Self {
             header: header.to_vec(),
-            words: 1,
+            text_columns: 1,
             rows: rows.into_iter().collect(),
             note: None,
         }
@@ -34,14 +34,14 @@ macro_rules! cells {
 
 pub(super) use cells;
 
-impl fmt::Display for Table {
+impl fmt::Display for ReportTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.rows.is_empty() {
             return Ok(());
         }
         let header = self.header.iter().map(ToString::to_string).collect();
-        let most = if self.words > 1 {
-            MOST_ROWS
+        let most = if self.text_columns > 1 {
+            MAX_TERMINAL_ROWS
         } else {
             usize::MAX
         };
@@ -58,7 +58,7 @@ impl fmt::Display for Table {
                 .iter()
                 .enumerate()
                 .map(|(column, cell)| match width(column) {
-                    width if column < self.words => format!("{cell:<width$}"),
+                    width if column < self.text_columns => format!("{cell:<width$}"),
                     width => format!("{cell:>width$}"),
                 });
             writeln!(f, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;

@@ -3,26 +3,30 @@
 
 use super::statistics::{RISK, Rate, at_most, real};
 
-/// A scored record or value, and whether it is wrong.
-pub(super) type Sample = (f64, bool);
+/// A scored record or value.
+#[derive(Clone, Copy)]
+pub(super) struct ScoredSample {
+    pub score: f64,
+    pub is_wrong: bool,
+}
 
 /// What a threshold lets through.
 #[derive(Clone, Copy)]
-pub(super) struct Cut {
+pub(super) struct ThresholdCut {
     pub threshold: f64,
     pub wrong: Rate,
 }
 
 /// Each threshold that lets a different set through, the strictest first.
-pub(super) fn cuts(mut samples: Vec<Sample>) -> Vec<Cut> {
-    samples.sort_by(|a, b| b.0.total_cmp(&a.0));
+pub(super) fn cuts(mut samples: Vec<ScoredSample>) -> Vec<ThresholdCut> {
+    samples.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut wrong = Rate::new(0, 0);
-    let ties = samples.chunk_by(|a, b| a.0.total_cmp(&b.0).is_eq());
+    let ties = samples.chunk_by(|a, b| a.score.total_cmp(&b.score).is_eq());
     let cuts = ties.map(|ties| {
-        wrong.count += ties.iter().filter(|(_, is_wrong)| *is_wrong).count();
+        wrong.count += ties.iter().filter(|sample| sample.is_wrong).count();
         wrong.total += ties.len();
-        let threshold = ties[0].0;
-        Cut { threshold, wrong }
+        let threshold = ties[0].score;
+        ThresholdCut { threshold, wrong }
     });
     cuts.collect()
 }
@@ -38,11 +42,12 @@ pub(super) fn needed(max_error: f64, risk: f64) -> usize {
 /// Cuts are tested in order, and a test that succeeds hands its share of the risk on to the next.
 /// One unlucky error among the top scores would end a single such run, so runs start at several
 /// places, which are chosen without a look at what is wrong, and the risk is split between them.
-pub(super) fn laxest(cuts: &[Cut], max_error: f64) -> Option<Cut> {
+pub(super) fn laxest(cuts: &[ThresholdCut], max_error: f64) -> Option<ThresholdCut> {
     let starts = starts(cuts.last()?.wrong.total, max_error);
     let share = RISK / real(starts.len());
     let mut starts = starts.into_iter().peekable();
-    let (mut risk, mut laxest) = (0.0, None);
+    let mut risk = 0.0;
+    let mut laxest = None;
     for cut in cuts {
         let Rate { count, total } = cut.wrong;
         while starts.next_if(|&start| start <= total).is_some() {
@@ -57,7 +62,8 @@ pub(super) fn laxest(cuts: &[Cut], max_error: f64) -> Option<Cut> {
     laxest
 }
 
-/// The fewest samples that can pass a test, twice as many, and so on while there are that many.
+/// The sample counts at which runs start: the fewest that can pass a test, twice as many, and so
+/// on up to `samples`.
 fn starts(samples: usize, max_error: f64) -> Vec<usize> {
     let plans = (1..32).map(|runs| {
         let first = needed(max_error, RISK / f64::from(runs));
@@ -70,7 +76,7 @@ fn starts(samples: usize, max_error: f64) -> Vec<usize> {
 
 #[cfg(test)]
 mod tests {
-    use super::{RISK, Sample, cuts, laxest, needed};
+    use super::{RISK, ScoredSample, cuts, laxest, needed};
 
     const RUNS: u32 = 1000;
 
@@ -103,7 +109,11 @@ mod tests {
     impl World {
         /// The share of runs whose gate breaks a bound of 10%, and the mean share of the right
         /// records that pass, where a refusal passes none.
-        fn simulate(&self, labels: usize, pick: fn(Vec<Sample>) -> Option<f64>) -> (f64, f64) {
+        fn simulate(
+            &self,
+            labels: usize,
+            pick: fn(Vec<ScoredSample>) -> Option<f64>,
+        ) -> (f64, f64) {
             let mut state = 2026_u64;
             let mut uniform = || {
                 state = state
@@ -117,7 +127,8 @@ mod tests {
                 let sample = |_| {
                     let score = uniform();
                     let chance = (wrong_above(score - 1e-6) - wrong_above(score)) / 1e-6;
-                    (score, uniform() < chance)
+                    let is_wrong = uniform() < chance;
+                    ScoredSample { score, is_wrong }
                 };
                 if let Some(threshold) = pick((0..labels).map(sample).collect()) {
                     let (passing, wrong) = (1.0 - threshold, wrong_above(threshold));
@@ -134,11 +145,11 @@ mod tests {
         }
     }
 
-    fn tested(samples: Vec<Sample>) -> Option<f64> {
+    fn tested(samples: Vec<ScoredSample>) -> Option<f64> {
         laxest(&cuts(samples), 0.1).map(|cut| cut.threshold)
     }
 
-    fn best_on_the_sample(samples: Vec<Sample>) -> Option<f64> {
+    fn best_on_the_sample(samples: Vec<ScoredSample>) -> Option<f64> {
         let mut cuts = cuts(samples).into_iter();
         let best = cuts.rfind(|cut| cut.wrong.share() <= Some(0.1));
         best.map(|cut| cut.threshold)
@@ -169,8 +180,12 @@ mod tests {
     #[test]
     fn flawless_samples_pass_from_the_needed_number_on() {
         assert_eq!([0.1, 0.05, 0.01].map(|it| needed(it, RISK)), [29, 59, 299]);
+        let flawless = ScoredSample {
+            score: 0.9,
+            is_wrong: false,
+        };
         for samples in 0..200 {
-            let threshold = tested(vec![(0.9, false); samples]);
+            let threshold = tested(vec![flawless; samples]);
             assert_eq!(threshold, (samples >= 29).then_some(0.9));
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::read::read;
 use crate::driver::{Driver, Error, ErrorKind, Events, UntypedEvent};
 use crate::issue::Confidence;
-use crate::learn::confidence::{Gate, Scorer, Setup};
+use crate::learn::confidence::{Gate, Scorer, ScoringSetup};
 use crate::message::{Usage, digest};
 use crate::provider::Model;
 use crate::repair::{Conclusion, Failure, Status, Transcript};
@@ -35,7 +35,7 @@ impl Scoring {
     }
 
     /// All that a gate's error bound depends on.
-    pub fn setup(&self, driver: &Driver, schema: &Schema) -> Setup {
+    pub fn setup(&self, driver: &Driver, schema: &Schema) -> ScoringSetup {
         let settings = &driver.settings;
         // A recording stands for the model that it recorded.
         let name = |model: &Arc<dyn Model>| model.name().trim_start_matches("replay/").to_owned();
@@ -44,7 +44,7 @@ impl Scoring {
         if settings.approved.is_some() {
             prompt += " with approved examples";
         }
-        Setup {
+        ScoringSetup {
             model: name(&driver.models.first),
             last_attempt: driver.models.last_attempt.as_ref().map(name),
             schema: schema.name().to_owned(),

@@ -17,7 +17,7 @@ pub struct Change {
     pub after: Option<String>,
 }
 
-/// What to make of a list whose length has changed.
+/// How to report a list whose length has changed.
 #[derive(Clone, Copy)]
 pub(super) enum Rows {
     /// A change for each row that came or went.

@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::desk::Desk;
 use super::error::failed;
-use super::index::Walk;
-use super::journal::{Stage, Standing};
+use super::index::IndexPass;
+use super::journal::{Stage, StagedDecision};
+use super::untyped::UntypedReview;
 use super::{Decision, Error, Review, label};
 use crate::dead_letter::file::Locked;
 use crate::dead_letter::{Letter, unblock};
@@ -21,8 +21,8 @@ use crate::replay::Unsettled;
 
 /// Held for a whole delivery, since not every store keeps a second pass from a letter.
 const LOCK: &str = "delivery.lock";
-/// How soon the store is read again for a letter that was missed, which another pass may have held.
-const LOOK_AGAIN: Duration = Duration::from_mins(1);
+/// How soon the store is read again for a letter that was not found. Another pass may have held it.
+const RETRY_NOT_FOUND_AFTER: Duration = Duration::from_mins(1);
 
 /// A decision on its way to your program.
 #[derive(Clone, Debug)]
@@ -41,8 +41,8 @@ pub struct Delivery<T> {
 
 /// What a decision asks of your program.
 ///
-/// It has had the record of a [sample](crate::Extractor::review_sample) already, so a sample has
-/// verdicts of its own, and one that was approved unchanged is not handed over.
+/// Your program has had the record of a [sample](crate::Extractor::review_sample) already. So a
+/// sample has verdicts of its own, and one that was approved unchanged is not handed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict<T> {
@@ -66,15 +66,15 @@ pub struct Delivered {
     pub left: Vec<Unsettled>,
 }
 
-/// What became of the decision on a letter that is held.
-enum Step {
+/// The result of handing one decision over.
+enum HandOverResult {
     Taken,
-    /// It was undone meanwhile.
+    /// The decision was undone meanwhile.
     Skipped,
     Left(String),
 }
 
-type Cause = Box<dyn std::error::Error + Send + Sync>;
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 impl<T> Review<T> {
     /// Hands over each decision that is past the [undo window](Self::undo_window), whichever process
@@ -89,27 +89,32 @@ impl<T> Review<T> {
     where
         F: Future<Output = Result<(), Box<dyn std::error::Error + Send + Sync>>>,
     {
-        let mut due = self.desk.due(self.undo_window).await?;
+        let mut due = self.untyped.due(self.undo_window).await?;
         if due.is_empty() {
             return Ok(Delivered::default());
         }
-        let (index, lock) = (&self.desk.index, self.desk.folder.join(LOCK));
-        let _alone = unblock(move || Locked::open(&lock).map_err(failed(&lock))).await?;
+        let index = &self.untyped.index;
+        let lock = self.untyped.folder.join(LOCK);
+        let _lock = unblock(move || Locked::open(&lock).map_err(failed(&lock))).await?;
         let filter = match due.first().filter(|_| due.len() == 1) {
             Some(only) => index.filter.clone().event_id(only),
             None => index.filter.clone(),
         };
         let mut walk = index.walk(index.store.pending(filter).await?);
-        let delivered = self.walk(&mut walk, &mut due, &mut hand_over).await;
+        let delivered = self
+            .hand_over_all(&mut walk, &mut due, &mut hand_over)
+            .await;
         let mut delivered = walk.end(delivered).await?;
-        delivered.left.extend(self.desk.miss(due).await?);
+        delivered
+            .left
+            .extend(self.untyped.note_not_found(due).await?);
         Ok(delivered)
     }
 
-    /// Takes from `due` each letter that it finds.
-    async fn walk<F: Future<Output = Result<(), Cause>>>(
+    /// Hands over each due letter that the pass gives, and removes its id from `due`.
+    async fn hand_over_all<F: Future<Output = Result<(), BoxError>>>(
         &self,
-        walk: &mut Walk<'_>,
+        walk: &mut IndexPass<'_>,
         due: &mut BTreeSet<String>,
         hand_over: &mut impl FnMut(Delivery<T>) -> F,
     ) -> Result<Delivered, Error> {
@@ -120,40 +125,43 @@ impl<T> Review<T> {
             let Some(event_id) = due.take(&letter.event_id) else {
                 continue;
             };
-            match self.hand(letter, hand_over).await? {
-                Step::Taken => {
+            match self.hand_over_one(letter, hand_over).await? {
+                HandOverResult::Taken => {
                     walk.pass.settle().await?;
-                    self.desk.index.contents().forget(&event_id);
+                    self.untyped.index.contents().forget(&event_id);
                     delivered.settled += 1;
                 }
-                Step::Skipped => {}
-                Step::Left(reason) => delivered.left.push(Unsettled { event_id, reason }),
+                HandOverResult::Skipped => {}
+                HandOverResult::Left(reason) => delivered.left.push(Unsettled { event_id, reason }),
             }
         }
         Ok(delivered)
     }
 
-    async fn hand<F: Future<Output = Result<(), Cause>>>(
+    async fn hand_over_one<F: Future<Output = Result<(), BoxError>>>(
         &self,
         letter: Letter,
         hand_over: &mut impl FnMut(Delivery<T>) -> F,
-    ) -> Result<Step, Error> {
-        let desk = &self.desk;
-        let standing = desk.standing_on(&letter.event_id).await?;
-        let Some(Standing { decision, stage }) = standing.filter(|it| it.is_due(self.undo_window))
+    ) -> Result<HandOverResult, Error> {
+        let untyped = &self.untyped;
+        let staged = untyped.staged_decision_on(&letter.event_id).await?;
+        let Some(StagedDecision { decision, stage }) =
+            staged.filter(|it| it.is_due(self.undo_window))
         else {
-            return Ok(Step::Skipped);
+            return Ok(HandOverResult::Skipped);
         };
         if stage == Stage::HandedOver {
-            return Ok(Step::Taken);
+            return Ok(HandOverResult::Taken);
         }
-        let options = desk.rules.options(&letter.document);
+        let options = untyped.rules.options(&letter.document);
         let value = decision.record.as_deref().map(|record| {
-            let is_valid = desk.rules.still_admit(record, &decision, &letter.document);
-            (self.build)(&*desk.rules.contract, record, &options).filter(|_| is_valid)
+            let is_valid = untyped
+                .rules
+                .still_admit(record, &decision, &letter.document);
+            (self.build)(&*untyped.rules.contract, record, &options).filter(|_| is_valid)
         });
         let verdict = match (value, decision.status) {
-            (Some(None), _) => return desk.reopen(&decision).await,
+            (Some(None), _) => return untyped.reopen(&decision).await,
             (Some(Some(_)), Status::Sampled) if decision.changes.is_empty() => None,
             (Some(Some(value)), Status::Sampled) => Some(Verdict::Amended(value)),
             (Some(Some(value)), _) => Some(Verdict::Approved(value)),
@@ -161,10 +169,14 @@ impl<T> Review<T> {
             (None, _) => Some(Verdict::Rejected),
         };
         let may_be_repeat = stage == Stage::Closed;
-        if !may_be_repeat && !desk.advance(&decision, Stage::Open, Stage::Closed).await? {
-            return Ok(Step::Skipped);
+        if !may_be_repeat
+            && !untyped
+                .advance(&decision, Stage::Open, Stage::Closed)
+                .await?
+        {
+            return Ok(HandOverResult::Skipped);
         }
-        desk.label(&decision, &letter, may_be_repeat).await?;
+        untyped.label(&decision, &letter, may_be_repeat).await?;
         if let Some(verdict) = verdict {
             let taken = hand_over(Delivery {
                 decision: Decision::clone(&decision),
@@ -173,15 +185,19 @@ impl<T> Review<T> {
                 may_be_repeat,
             });
             if let Err(cause) = taken.await {
-                return Ok(Step::Left(format!("it was not handed over: {cause}")));
+                return Ok(HandOverResult::Left(format!(
+                    "it was not handed over: {cause}"
+                )));
             }
         }
-        (desk.advance(&decision, Stage::Closed, Stage::HandedOver)).await?;
-        Ok(Step::Taken)
+        untyped
+            .advance(&decision, Stage::Closed, Stage::HandedOver)
+            .await?;
+        Ok(HandOverResult::Taken)
     }
 }
 
-impl Standing {
+impl StagedDecision {
     fn is_due(&self, window: Duration) -> bool {
         let age = |when: Timestamp| Timestamp::now().duration_since(when).unsigned_abs();
         let is_old = |when| age(when) >= window;
@@ -189,36 +205,41 @@ impl Standing {
     }
 }
 
-impl Desk {
+impl UntypedReview {
     /// The ids of the letters that a delivery has work on.
     async fn due(&self, window: Duration) -> Result<BTreeSet<String>, Error> {
         self.index.read_once().await?;
-        if !self.index.contents().missed.is_empty() {
-            self.index.refresh(LOOK_AGAIN).await?;
+        if !self.index.contents().not_found.is_empty() {
+            self.index.refresh(RETRY_NOT_FOUND_AFTER).await?;
         }
         let index = Arc::clone(&self.index);
-        let due = self.journal.turn(move |turn| {
+        let due = self.journal.locked(move |journal| {
             let contents = index.contents();
-            let may_be_stored = |it: &&Standing| {
+            let may_be_stored = |it: &&StagedDecision| {
                 let id = &it.decision.event_id;
-                contents.cards.contains_key(id)
-                    || (it.stage != Stage::HandedOver && !contents.missed.contains(id))
+                contents.entries.contains_key(id)
+                    || (it.stage != Stage::HandedOver && !contents.not_found.contains(id))
             };
-            let due = (turn.book.standing().filter(may_be_stored)).filter(|it| it.is_due(window));
+            let due = journal
+                .state
+                .not_undone()
+                .filter(may_be_stored)
+                .filter(|it| it.is_due(window));
             Ok(due.map(|it| it.decision.event_id.clone()).collect())
         });
         due.await
     }
 
-    /// Notes the letters that the store did not give. Tells of those that the program still lacks.
-    async fn miss(&self, event_ids: BTreeSet<String>) -> Result<Vec<Unsettled>, Error> {
+    /// Remembers the due letters that the store did not give. Returns those whose decision has not
+    /// reached the user's program.
+    async fn note_not_found(&self, event_ids: BTreeSet<String>) -> Result<Vec<Unsettled>, Error> {
         let mut left = Vec::new();
         for event_id in event_ids {
-            let standing = self.standing_on(&event_id).await?;
+            let staged = self.staged_decision_on(&event_id).await?;
             let mut contents = self.index.contents();
             contents.forget(&event_id);
-            if standing.is_some_and(|it| it.stage != Stage::HandedOver) {
-                contents.missed.insert(event_id.clone());
+            if staged.is_some_and(|it| it.stage != Stage::HandedOver) {
+                contents.not_found.insert(event_id.clone());
                 let reason =
                     "a replay has settled or holds the letter, or it has expired".to_owned();
                 left.push(Unsettled { event_id, reason });
@@ -227,7 +248,7 @@ impl Desk {
         Ok(left)
     }
 
-    /// Moves a decision on, unless it has left the stage `from`.
+    /// Moves a decision to the stage `to`, and returns false if it is no longer at `from`.
     async fn advance(
         &self,
         decision: &Arc<Decision>,
@@ -235,17 +256,17 @@ impl Desk {
         to: Stage,
     ) -> Result<bool, Error> {
         let decision = Arc::clone(decision);
-        let moved = self.journal.turn(move |turn| {
-            let standing = turn.book.on(&decision.event_id);
-            if !standing.is_some_and(|it| it.decision.id == decision.id && it.stage == from) {
+        let moved = self.journal.locked(move |journal| {
+            let staged = journal.state.decision_on(&decision.event_id);
+            if !staged.is_some_and(|it| it.decision.id == decision.id && it.stage == from) {
                 return Ok(false);
             }
-            turn.move_to(to, &decision).map(|()| true)
+            journal.move_to(to, &decision).map(|()| true)
         });
         moved.await
     }
 
-    async fn reopen(&self, decision: &Arc<Decision>) -> Result<Step, Error> {
+    async fn reopen(&self, decision: &Arc<Decision>) -> Result<HandOverResult, Error> {
         let is_undone = self.advance(decision, Stage::Open, Stage::Undone).await?;
         let sequel = if is_undone {
             ", so the letter is in the queue again"
@@ -253,7 +274,7 @@ impl Desk {
             ""
         };
         let reason = format!("the approved record does not fit today's type{sequel}");
-        Ok(Step::Left(reason))
+        Ok(HandOverResult::Left(reason))
     }
 
     async fn label(
@@ -262,11 +283,12 @@ impl Desk {
         letter: &Letter,
         may_be_there: bool,
     ) -> Result<(), Error> {
-        // It would teach a model, and score it, on a text that no model was given.
+        // A redacted document is not the one that the model read, so it makes no fair label.
         if letter.redacted {
             return Ok(());
         }
-        let (folder, decision) = (Arc::clone(&self.folder), Arc::clone(decision));
+        let folder = Arc::clone(&self.folder);
+        let decision = Arc::clone(decision);
         let document = letter.document.clone();
         let write = move || {
             label::write(&folder, &decision, &document, may_be_there)

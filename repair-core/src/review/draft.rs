@@ -6,7 +6,7 @@ use super::Error;
 use crate::issue::{Mend, MendKind, Path, Segment, excerpt};
 use crate::json::{Members, Ordered};
 
-/// An edit makes the objects on its way, and a record is written by recursion.
+/// An edit creates the objects on its path, and writing a record recurses through them.
 const MAX_DEPTH: usize = 128;
 
 /// Edits to a letter's record, which apply in order, and waivers of its problems.
@@ -25,13 +25,13 @@ const MAX_DEPTH: usize = 128;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Draft {
-    edits: Vec<(Path, Edit)>,
+    edits: Vec<(Path, DraftEdit)>,
     /// The reason for each problem's name.
     waivers: HashMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Edit {
+enum DraftEdit {
     Set(String),
     Insert(String),
     Remove,
@@ -45,19 +45,20 @@ impl Draft {
 
     /// Sets the value at `path`, which may be the root, a missing key, or the position after a list's end.
     pub fn set(mut self, path: impl Into<Path>, json: impl Into<String>) -> Self {
-        self.edits.push((path.into(), Edit::Set(json.into())));
+        self.edits.push((path.into(), DraftEdit::Set(json.into())));
         self
     }
 
     /// Adds a row before the one at `path`, or after the last.
     pub fn insert(mut self, path: impl Into<Path>, json: impl Into<String>) -> Self {
-        self.edits.push((path.into(), Edit::Insert(json.into())));
+        self.edits
+            .push((path.into(), DraftEdit::Insert(json.into())));
         self
     }
 
     /// Removes a row or a key.
     pub fn remove(mut self, path: impl Into<Path>) -> Self {
-        self.edits.push((path.into(), Edit::Remove));
+        self.edits.push((path.into(), DraftEdit::Remove));
         self
     }
 
@@ -80,7 +81,8 @@ impl Draft {
         Ok(record)
     }
 
-    /// Refuses an edit that reading dropped, or a misspelt path would approve the old value.
+    /// Refuses an edit whose key the reader dropped as unknown. Otherwise a misspelt path would
+    /// approve the old value.
     pub(super) fn check_kept(&self, mends: &[Mend]) -> Result<(), Error> {
         let dropped = mends.iter().filter(|it| it.kind() == MendKind::DroppedKey);
         let dropped: HashSet<_> = dropped.map(Mend::path).collect();
@@ -97,19 +99,19 @@ fn refusal(path: &Path, why: &str) -> Error {
     Error::Request(format!("cannot edit {path}: {why}"))
 }
 
-impl Edit {
+impl DraftEdit {
     fn apply(&self, record: &mut Ordered, path: &Path) -> Result<(), &'static str> {
         const NO_PLACE: &str = "the record has no such place";
         let parse = |json| Ordered::parse(json).ok_or("the value is not JSON; text needs quotes");
         match (self, path.segments().next_back()) {
-            (Self::Set(json), _) => *place(record, path).ok_or(NO_PLACE)? = parse(json)?,
+            (Self::Set(json), _) => *value_at(record, path).ok_or(NO_PLACE)? = parse(json)?,
             (Self::Insert(json), Some(Segment::Index(at))) => {
-                let rows = place(record, path.parent()).and_then(rows);
+                let rows = value_at(record, path.parent()).and_then(rows);
                 let rows = rows.filter(|rows| at <= rows.len()).ok_or(NO_PLACE)?;
                 rows.insert(at, parse(json)?);
             }
             (Self::Remove, Some(Segment::Index(at))) => {
-                let rows = place(record, path.parent()).and_then(rows);
+                let rows = value_at(record, path.parent()).and_then(rows);
                 let rows = rows.filter(|rows| at < rows.len()).ok_or(NO_PLACE)?;
                 rows.remove(at);
             }
@@ -120,8 +122,9 @@ impl Edit {
     }
 }
 
-/// The value at `path`. A null on the way becomes an object or a list, and what is missing null.
-fn place<'a>(record: &'a mut Ordered, path: &Path) -> Option<&'a mut Ordered> {
+/// The value at `path`, created as null if it is missing. A null on the way becomes an object or a
+/// list.
+fn value_at<'a>(record: &'a mut Ordered, path: &Path) -> Option<&'a mut Ordered> {
     let mut segments = Some(path.segments()).filter(|all| all.len() <= MAX_DEPTH)?;
     segments.try_fold(record, |value, segment| match segment {
         Segment::Key(key) => Some(members(value)?.entry(key)),

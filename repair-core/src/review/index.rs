@@ -1,4 +1,4 @@
-//! What is known of the store's letters, since a store can only be walked.
+//! An index of the store's letters in memory, since a store can only be read from end to end.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -13,31 +13,31 @@ use crate::patterns::wildcard_path;
 use crate::schema::Schema;
 
 /// The oldest letters are kept whole up to this size. The others are fetched when they are opened.
-const KEPT_BYTES: usize = 64 << 20;
-/// So many fetched letters are kept, since each is checked again as a person types.
-const KEPT_FETCHED: usize = 16;
+const MAX_KEPT_BYTES: usize = 64 << 20;
+/// The letters fetched last are cached, since the open one is checked again as a person types.
+const MAX_FETCHED_LETTERS: usize = 16;
 
-pub(super) struct Index {
+pub(super) struct LetterIndex {
     pub store: Arc<dyn Store>,
     pub filter: Filter,
     owner: Origin,
-    /// When the store was last read. Holding it keeps two readings from taking each other's letters.
+    /// When the store was last read. The lock keeps two refreshes from taking each other's letters.
     read_at: tokio::sync::Mutex<Option<Instant>>,
-    contents: Mutex<Contents>,
+    contents: Mutex<IndexContents>,
 }
 
 #[derive(Default)]
-pub(super) struct Contents {
-    pub cards: BTreeMap<String, Card>,
+pub(super) struct IndexContents {
+    pub entries: BTreeMap<String, IndexEntry>,
     pub unreadable: usize,
     pub is_read: bool,
     /// The decided letters that a delivery looked for in vain.
-    pub missed: BTreeSet<String>,
+    pub not_found: BTreeSet<String>,
     fetched: VecDeque<Arc<Letter>>,
 }
 
 /// What the queue needs of a letter.
-pub(super) struct Card {
+pub(super) struct IndexEntry {
     pub summary: Summary,
     /// Each issue's path, with `*` for an index, and its code.
     pub issues: BTreeSet<(String, Code)>,
@@ -45,13 +45,13 @@ pub(super) struct Card {
 }
 
 /// A pass that gives only the readable letters of the index's type.
-pub(super) struct Walk<'a> {
+pub(super) struct IndexPass<'a> {
     pub pass: Box<dyn Pass>,
     owner: &'a Origin,
     unreadable: usize,
 }
 
-impl Index {
+impl LetterIndex {
     pub fn new(store: Arc<dyn Store>, schema: &Schema) -> Self {
         Self {
             store,
@@ -62,11 +62,11 @@ impl Index {
         }
     }
 
-    pub fn contents(&self) -> MutexGuard<'_, Contents> {
+    pub fn contents(&self) -> MutexGuard<'_, IndexContents> {
         self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Reads the store if it never was, and otherwise waits for no reading that is under way.
+    /// Reads the store if it has never been read. Otherwise returns at once, even during a refresh.
     pub async fn read_once(&self) -> Result<(), Error> {
         if self.contents().is_read {
             return Ok(());
@@ -81,12 +81,16 @@ impl Index {
             return Ok(());
         }
         let mut walk = self.walk(self.store.browse(self.filter.clone()).await?);
-        let cards = cards(&mut walk).await;
+        let entries = entries(&mut walk).await;
         let unreadable = walk.unreadable;
-        let cards = walk.end(cards).await?;
+        let entries = walk.end(entries).await?;
         let mut contents = self.contents();
-        (contents.fetched).retain(|letter| cards.contains_key(&letter.event_id));
-        (contents.cards, contents.unreadable, contents.is_read) = (cards, unreadable, true);
+        contents
+            .fetched
+            .retain(|letter| entries.contains_key(&letter.event_id));
+        contents.entries = entries;
+        contents.unreadable = unreadable;
+        contents.is_read = true;
         *read_at = Some(Instant::now());
         Ok(())
     }
@@ -102,12 +106,12 @@ impl Index {
         let letter = Arc::new(walk.end(letter).await?.ok_or(Error::NotFound)?);
         let fetched = &mut self.contents().fetched;
         fetched.push_front(Arc::clone(&letter));
-        fetched.truncate(KEPT_FETCHED);
+        fetched.truncate(MAX_FETCHED_LETTERS);
         Ok(letter)
     }
 
-    pub fn walk(&self, pass: Box<dyn Pass>) -> Walk<'_> {
-        Walk {
+    pub fn walk(&self, pass: Box<dyn Pass>) -> IndexPass<'_> {
+        IndexPass {
             pass,
             owner: &self.owner,
             unreadable: 0,
@@ -115,21 +119,21 @@ impl Index {
     }
 }
 
-impl Contents {
+impl IndexContents {
     pub fn forget(&mut self, event_id: &str) {
-        self.cards.remove(event_id);
-        self.missed.remove(event_id);
+        self.entries.remove(event_id);
+        self.not_found.remove(event_id);
         self.fetched.retain(|letter| letter.event_id != event_id);
     }
 
     fn kept(&self, event_id: &str) -> Option<Arc<Letter>> {
-        let on_card = self.cards.get(event_id).and_then(|it| it.letter.as_ref());
+        let in_entry = self.entries.get(event_id).and_then(|it| it.letter.as_ref());
         let fetched = || self.fetched.iter().find(|it| it.event_id == event_id);
-        on_card.or_else(fetched).cloned()
+        in_entry.or_else(fetched).cloned()
     }
 }
 
-impl Walk<'_> {
+impl IndexPass<'_> {
     pub async fn next(&mut self) -> Result<Option<Letter>, Error> {
         let owner = self.owner;
         let is_namesake =
@@ -143,7 +147,8 @@ impl Walk<'_> {
         }
     }
 
-    /// A failure to close undoes nothing, and what the pass held comes back by itself.
+    /// Closes the pass, and returns `result`. A failure to close is only logged, since the store
+    /// takes back by itself what the pass held.
     pub async fn end<R>(self, result: R) -> R {
         if let Err(error) = self.pass.close().await {
             tracing::warn!(%error, "a dead letter was not given back at once");
@@ -152,20 +157,21 @@ impl Walk<'_> {
     }
 }
 
-async fn cards(walk: &mut Walk<'_>) -> Result<BTreeMap<String, Card>, Error> {
-    let (mut cards, mut bytes) = (BTreeMap::new(), 0);
+async fn entries(walk: &mut IndexPass<'_>) -> Result<BTreeMap<String, IndexEntry>, Error> {
+    let mut entries = BTreeMap::new();
+    let mut bytes = 0;
     while let Some(letter) = walk.next().await? {
         let texts = letter.history.iter().map(|turn| turn.content.len());
         bytes += letter.document.bytes() + letter.raw_prompt.len() + 2 * texts.sum::<usize>();
         let issues = letter.issues.iter();
-        let card = Card {
+        let entry = IndexEntry {
             summary: Summary::of(&letter),
             issues: issues
                 .map(|it| (wildcard_path(it.path()), it.code()))
                 .collect(),
-            letter: (bytes <= KEPT_BYTES).then(|| Arc::new(letter)),
+            letter: (bytes <= MAX_KEPT_BYTES).then(|| Arc::new(letter)),
         };
-        cards.insert(card.summary.event_id.clone(), card);
+        entries.insert(entry.summary.event_id.clone(), entry);
     }
-    Ok(cards)
+    Ok(entries)
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::change::{self, Rows};
-use super::desk::Desk;
 use super::rules::Rules;
+use super::untyped::UntypedReview;
 use super::{Checked, Decision, Draft, Error, words};
 use crate::dead_letter::{Answer, Letter};
 use crate::issue::{Code, Issue, Path};
@@ -50,7 +50,7 @@ pub struct Dispute {
     pub repair: Option<String>,
 }
 
-impl Desk {
+impl UntypedReview {
     pub(super) async fn item(&self, event_id: &str) -> Result<Item, Error> {
         let letter = self.index.letter(event_id).await?;
         let checked = self.rules.check(Arc::clone(&letter), &Draft::new()).await?;
@@ -84,7 +84,10 @@ fn doubts(letter: &Letter, checked: &Checked) -> Vec<Doubt> {
 fn disputes(rules: &Rules, letter: &Letter) -> Vec<Dispute> {
     let options = rules.options(&letter.document);
     let read = |answer: &Answer| rules.mended(answer.whole_record()?, &options);
-    let finished = (letter.answers.iter()).filter(|answer| answer.stop == Stop::Finished);
+    let finished = letter
+        .answers
+        .iter()
+        .filter(|answer| answer.stop == Stop::Finished);
     let Some(repair) = letter.record.as_ref().and(finished.rev().find_map(read)) else {
         return Vec::new();
     };

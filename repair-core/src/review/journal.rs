@@ -1,4 +1,4 @@
-//! The file of decisions, which is only appended to, and which says who was first.
+//! The append-only file of decisions. Its lock decides which of two reviewers was first.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -19,15 +19,15 @@ const VERSION: u32 = 1;
 
 /// One line of the file. This serde form is stored.
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct JournalLine {
     version: u32,
     #[serde(flatten)]
-    event: Event,
+    event: JournalEvent,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-enum Event {
+enum JournalEvent {
     Decided {
         decision: Box<Decision>,
     },
@@ -42,84 +42,88 @@ enum Event {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Stage {
-    /// It can be undone.
+    /// The decision can still be undone.
     Open,
     Undone,
-    /// The program may have it.
+    /// A delivery has begun, so the user's program may have the decision.
     Closed,
-    /// The program has it.
+    /// The user's program has taken the decision.
     HandedOver,
 }
 
 #[derive(Clone)]
-pub(super) struct Standing {
+pub(super) struct StagedDecision {
     pub decision: Arc<Decision>,
     pub stage: Stage,
 }
 
 #[derive(Clone)]
-pub(super) struct Journal(Arc<Mutex<Book>>);
+pub(super) struct Journal(Arc<Mutex<JournalState>>);
 
 /// What the file says, as far as it has been read.
 #[derive(Default)]
-pub(super) struct Book {
+pub(super) struct JournalState {
     path: PathBuf,
     bytes: u64,
     lines: u64,
-    decisions: Vec<Standing>,
+    decisions: Vec<StagedDecision>,
     by_id: HashMap<String, usize>,
     /// The latest decision on each letter.
     by_letter: HashMap<String, usize>,
 }
 
-/// The whole of the journal, which nobody else can add to meanwhile.
-pub(super) struct Turn<'a> {
-    pub book: &'a Book,
+/// The journal, read to its end and locked against other writers.
+pub(super) struct LockedJournal<'a> {
+    pub state: &'a JournalState,
     file: &'a Locked,
 }
 
 impl Journal {
     pub fn in_folder(folder: &Path) -> Self {
-        Self(Arc::new(Mutex::new(Book::new(folder.join(FILE)))))
+        Self(Arc::new(Mutex::new(JournalState::new(folder.join(FILE)))))
     }
 
-    pub async fn turn<R: Send + 'static>(
+    /// Runs `work` on a blocking thread, with the journal locked.
+    pub async fn locked<R: Send + 'static>(
         &self,
-        work: impl FnOnce(&Turn<'_>) -> Result<R, Error> + Send + 'static,
+        work: impl FnOnce(&LockedJournal<'_>) -> Result<R, Error> + Send + 'static,
     ) -> Result<R, Error> {
-        let book = Arc::clone(&self.0);
+        let state = Arc::clone(&self.0);
         unblock(move || {
-            let book = &mut *book.lock().unwrap_or_else(PoisonError::into_inner);
-            let file = Locked::open(&book.path).map_err(failed(&book.path))?;
-            book.catch_up(&file.file)?;
-            Ok(work(&Turn { book, file: &file }))
+            let state = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
+            let file = Locked::open(&state.path).map_err(failed(&state.path))?;
+            state.catch_up(&file.file)?;
+            Ok(work(&LockedJournal { state, file: &file }))
         })
         .await?
     }
 }
 
-impl Turn<'_> {
+impl LockedJournal<'_> {
     pub fn add(&self, decision: Decision) -> Result<(), Error> {
         let decision = Box::new(decision);
-        self.write(Event::Decided { decision })
+        self.write(JournalEvent::Decided { decision })
     }
 
     pub fn move_to(&self, stage: Stage, decision: &Decision) -> Result<(), Error> {
-        let (id, when) = (decision.id.clone(), now());
-        self.write(Event::Moved { id, stage, when })
+        self.write(JournalEvent::Moved {
+            id: decision.id.clone(),
+            stage,
+            when: now(),
+        })
     }
 
-    /// The next turn reads the line back, as it does those of other processes.
-    fn write(&self, event: Event) -> Result<(), Error> {
+    /// Leaves the state alone: the next lock reads this line back, with those of other processes.
+    fn write(&self, event: JournalEvent) -> Result<(), Error> {
         let version = VERSION;
-        let line = serde_json::to_string(&Entry { version, event });
+        let line = serde_json::to_string(&JournalLine { version, event });
         let line = line.ok().filter(|line| line.len() <= MAX_LINE);
         let line = line.ok_or_else(|| Error::Request("the decision is too large".to_owned()))?;
-        Ok(self.file.add(&line).map_err(failed(&self.book.path))?)
+        Ok(self.file.add(&line).map_err(failed(&self.state.path))?)
     }
 }
 
-impl Book {
+impl JournalState {
     fn new(path: PathBuf) -> Self {
         Self {
             path,
@@ -127,14 +131,14 @@ impl Book {
         }
     }
 
-    /// The decision that stands on a letter.
-    pub fn on(&self, event_id: &str) -> Option<&Standing> {
+    /// The letter's latest decision, unless it was undone.
+    pub fn decision_on(&self, event_id: &str) -> Option<&StagedDecision> {
         let latest = &self.decisions[*self.by_letter.get(event_id)?];
         Some(latest).filter(|it| it.stage != Stage::Undone)
     }
 
-    /// The decisions that stand, oldest first.
-    pub fn standing(&self) -> impl DoubleEndedIterator<Item = &Standing> {
+    /// The decisions that were not undone, oldest first.
+    pub fn not_undone(&self) -> impl DoubleEndedIterator<Item = &StagedDecision> {
         self.decisions.iter().filter(|it| it.stage != Stage::Undone)
     }
 
@@ -155,23 +159,23 @@ impl Book {
         }
         (self.bytes, self.lines) = (length, self.lines + lines.number);
         for event in events {
-            self.enter(event);
+            self.apply(event);
         }
         Ok(())
     }
 
-    fn enter(&mut self, event: Event) {
+    fn apply(&mut self, event: JournalEvent) {
         match event {
-            Event::Decided { decision } => {
+            JournalEvent::Decided { decision } => {
                 let position = self.decisions.len();
                 self.by_id.insert(decision.id.clone(), position);
                 self.by_letter.insert(decision.event_id.clone(), position);
-                self.decisions.push(Standing {
+                self.decisions.push(StagedDecision {
                     decision: decision.into(),
                     stage: Stage::Open,
                 });
             }
-            Event::Moved { id, stage, .. } => {
+            JournalEvent::Moved { id, stage, .. } => {
                 if let Some(&position) = self.by_id.get(&id) {
                     self.decisions[position].stage = stage;
                 }
@@ -182,7 +186,7 @@ impl Book {
 
 /// A line that a crash cut off was never acknowledged, and counts for nothing. To pass over any
 /// other could apply a decision twice.
-fn event_in(line: &Line<'_>) -> Result<Option<Event>, dead_letter::Error> {
+fn event_in(line: &Line<'_>) -> Result<Option<JournalEvent>, dead_letter::Error> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
@@ -205,7 +209,7 @@ fn event_in(line: &Line<'_>) -> Result<Option<Event>, dead_letter::Error> {
             Err(dead_letter::Error::new(ErrorKind::NewerVersion, message))
         }
         _ => match serde_json::from_slice(json) {
-            Ok(Entry { event, .. }) => Ok(Some(event)),
+            Ok(JournalLine { event, .. }) => Ok(Some(event)),
             Err(_) => Err(damaged(&String::from_utf8_lossy(json))),
         },
     }

@@ -16,8 +16,8 @@ pub(super) const FILE: &str = "labels.jsonl";
 /// The folder of the labels' images and PDFs.
 pub(super) const MEDIA: &str = "files";
 
-/// Adds the label as one line, after the files that it names. If an earlier try may have written
-/// it, that is found out first: the file takes each id once.
+/// Adds the label as one line, after the files that it names. Each id may be in the file only once,
+/// so a label that `may_be_there` from an earlier try is looked for first.
 pub(super) fn write(
     folder: &Path,
     decision: &Decision,
@@ -42,8 +42,12 @@ pub(super) fn write(
         ("markup", serde_json::to_value(document.markup)?),
         ("locale", serde_json::to_value(&document.locale)?),
     ];
-    label.extend((conventions.iter()).filter_map(|(key, it)| Some((*key, it.as_str()?.into()))));
-    let saved = (document.parts.iter().enumerate()).map(|(position, part)| {
+    label.extend(
+        conventions
+            .iter()
+            .filter_map(|(key, it)| Some((*key, it.as_str()?.into()))),
+    );
+    let saved = document.parts.iter().enumerate().map(|(position, part)| {
         let name = format!("{}-{position}", digest([&decision.id]));
         save(part, folder, &name)
     });

@@ -26,7 +26,6 @@
 mod change;
 mod decision;
 mod deliver;
-mod desk;
 mod draft;
 mod error;
 mod evidence;
@@ -36,6 +35,7 @@ mod journal;
 mod label;
 mod queue;
 mod rules;
+mod untyped;
 mod words;
 
 use std::fmt;
@@ -52,7 +52,7 @@ pub use item::{Dispute, Doubt, Item};
 pub use queue::{Query, Queue, Summary};
 pub use rules::{Checked, Problem};
 
-use self::desk::Desk;
+use self::untyped::UntypedReview;
 use crate::dead_letter::{Letter, Store};
 use crate::extractor::Extractor;
 use crate::schema::Schema;
@@ -76,7 +76,7 @@ use crate::validate::{Contract, Extractable, ReadOptions, contract_of};
 /// # Ok(()) }
 /// ```
 pub struct Review<T> {
-    desk: Desk,
+    untyped: UntypedReview,
     undo_window: Duration,
     build: fn(&dyn Contract, &str, &ReadOptions) -> Option<T>,
 }
@@ -93,7 +93,7 @@ impl<T: Extractable> Review<T> {
         folder: &Path,
     ) -> Result<Self, Error> {
         Ok(Self {
-            desk: Desk::open(contract, store, folder)?,
+            untyped: UntypedReview::open(contract, store, folder)?,
             undo_window: Duration::from_secs(30),
             build: |contract, record, options| contract.build(record, options),
         })
@@ -103,9 +103,9 @@ impl<T: Extractable> Review<T> {
     #[must_use]
     pub fn rules_of(mut self, extractor: &Extractor) -> Self {
         let hooks = extractor.driver.hooks.clone();
-        let contract = Arc::clone(&self.desk.rules.contract);
-        self.desk.rules.settings = Arc::clone(&extractor.driver.settings);
-        self.desk.rules.validators = Some(Arc::new(move |record, options| {
+        let contract = Arc::clone(&self.untyped.rules.contract);
+        self.untyped.rules.settings = Arc::clone(&extractor.driver.settings);
+        self.untyped.rules.validators = Some(Arc::new(move |record, options| {
             Box::pin(hooks.validate(&*contract, record, options))
         }));
         self
@@ -134,38 +134,38 @@ impl<T> Review<T> {
 
     /// The schema of the records, whose [JSON Schema](Schema::json_schema) describes a form.
     pub fn schema(&self) -> &Schema {
-        self.desk.rules.contract.schema()
+        self.untyped.rules.contract.schema()
     }
 
     /// The file of approved records, for [`Labelled::read`](crate::evaluate::Labelled::read).
     pub fn labels(&self) -> PathBuf {
-        self.desk.folder.join(label::FILE)
+        self.untyped.folder.join(label::FILE)
     }
 
     /// Reads the store again, to learn of new and settled letters. The first reading needs no call.
     pub async fn refresh(&self) -> Result<(), Error> {
-        self.desk.index.refresh(Duration::ZERO).await
+        self.untyped.index.refresh(Duration::ZERO).await
     }
 
     /// The undecided letters, oldest first, as of the last [`refresh`](Self::refresh). Decisions
     /// count at once, whichever process made them.
     pub async fn queue(&self, query: &Query) -> Result<Queue, Error> {
-        self.desk.queue(query.clone()).await
+        self.untyped.queue(query.clone()).await
     }
 
     /// One unsettled letter, with no check of its record.
     pub async fn letter(&self, event_id: &str) -> Result<Arc<Letter>, Error> {
-        self.desk.index.letter(event_id).await
+        self.untyped.index.letter(event_id).await
     }
 
     /// All that a person needs to decide one letter.
     pub async fn item(&self, event_id: &str) -> Result<Item, Error> {
-        self.desk.item(event_id).await
+        self.untyped.item(event_id).await
     }
 
     /// What the letter's record is under `draft`, and what is wrong with it. It decides nothing.
     pub async fn check(&self, event_id: &str, draft: &Draft) -> Result<Checked, Error> {
-        self.desk.check(event_id, draft).await
+        self.untyped.check(event_id, draft).await
     }
 
     /// Approves the letter's record under `draft`, and returns once that is durable.
@@ -179,31 +179,31 @@ impl<T> Review<T> {
         who: &str,
         why: &str,
     ) -> Result<Decision, Error> {
-        self.desk.decide(event_id, Some(draft), who, why).await
+        self.untyped.decide(event_id, Some(draft), who, why).await
     }
 
     /// Decides that the letter gives no record, and returns once that is durable. It needs a reason.
     pub async fn reject(&self, event_id: &str, who: &str, why: &str) -> Result<Decision, Error> {
-        self.desk.decide(event_id, None, who, why).await
+        self.untyped.decide(event_id, None, who, why).await
     }
 
     /// Takes back the last decision of `who` that stands, which puts its letter in the queue again.
     ///
     /// It is [too late](Error::HandedOver) once [`deliver`](Self::deliver) has begun on the decision.
     pub async fn undo(&self, who: &str) -> Result<Decision, Error> {
-        self.desk.undo(who).await
+        self.untyped.undo(who).await
     }
 
     /// Every decision that was not undone, oldest first.
     pub async fn decisions(&self) -> Result<Vec<Decision>, Error> {
-        self.desk.decisions().await
+        self.untyped.decisions().await
     }
 }
 
 impl<T> Clone for Review<T> {
     fn clone(&self) -> Self {
         Self {
-            desk: self.desk.clone(),
+            untyped: self.untyped.clone(),
             ..*self
         }
     }
@@ -213,7 +213,7 @@ impl<T> fmt::Debug for Review<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Review")
             .field("schema", &self.schema().name())
-            .field("folder", &self.desk.folder)
+            .field("folder", &self.untyped.folder)
             .finish_non_exhaustive()
     }
 }

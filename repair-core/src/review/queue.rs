@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::desk::Desk;
-use super::index::Card;
+use super::index::IndexEntry;
+use super::untyped::UntypedReview;
 use super::{Error, words};
 use crate::dead_letter::Letter;
 use crate::issue::Code;
@@ -117,10 +117,11 @@ impl Query {
         self
     }
 
-    fn run<'a>(&self, waiting: impl Iterator<Item = &'a Card>) -> Queue {
-        let (mut queue, mut listed) = (Queue::default(), Vec::new());
+    fn run<'a>(&self, waiting: impl Iterator<Item = &'a IndexEntry>) -> Queue {
+        let mut queue = Queue::default();
+        let mut listed = Vec::new();
         let mut paths = BTreeMap::new();
-        for Card {
+        for IndexEntry {
             summary, issues, ..
         } in waiting
         {
@@ -133,8 +134,11 @@ impl Query {
             if self.status.is_some_and(|it| it != summary.status) {
                 continue;
             }
-            count(&mut paths, issues.iter().filter(of_code).map(|it| &it.0));
-            let codes = issues.iter().filter(at_path).map(|it| it.1);
+            count(
+                &mut paths,
+                issues.iter().filter(of_code).map(|(path, _)| path),
+            );
+            let codes = issues.iter().filter(at_path).map(|(_, code)| *code);
             count(&mut queue.codes, codes);
             queue.matching += usize::from(has_issue);
             if has_issue && self.after.iter().all(|id| *id < summary.event_id) {
@@ -143,7 +147,10 @@ impl Query {
         }
         let listed = listed.into_iter().skip(self.skip).take(self.limit);
         queue.letters = listed.cloned().collect();
-        queue.paths = paths.into_iter().map(|it| (it.0.clone(), it.1)).collect();
+        queue.paths = paths
+            .into_iter()
+            .map(|(path, letters)| (path.clone(), letters))
+            .collect();
         queue
     }
 }
@@ -171,14 +178,15 @@ impl Summary {
     }
 }
 
-impl Desk {
+impl UntypedReview {
     pub(super) async fn queue(&self, query: Query) -> Result<Queue, Error> {
         self.index.read_once().await?;
         let index = Arc::clone(&self.index);
-        let queue = self.journal.turn(move |turn| {
+        let queue = self.journal.locked(move |journal| {
             let contents = index.contents();
-            let cards = contents.cards.values();
-            let waiting = cards.filter(|card| turn.book.on(&card.summary.event_id).is_none());
+            let entries = contents.entries.values();
+            let waiting = entries
+                .filter(|entry| journal.state.decision_on(&entry.summary.event_id).is_none());
             Ok(Queue {
                 unreadable: contents.unreadable,
                 ..query.run(waiting)

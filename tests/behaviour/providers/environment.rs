@@ -88,6 +88,20 @@ async fn each_provider_is_set_up_by_its_usual_variables() {
 }
 
 #[tokio::test]
+async fn an_anthropic_workspace_is_sent_as_its_header() {
+    let server = fake::start("anthropic", [Say::Text(GOOD)]);
+    output_with(&[
+        ("EXTRACT_WITH", "anthropic/some-model"),
+        ("ANTHROPIC_BASE_URL", server.url()),
+        ("ANTHROPIC_API_KEY", KEY),
+        ("ANTHROPIC_WORKSPACE_ID", "wrkspc_1"),
+    ])
+    .await;
+    let request = server.requests().remove(0);
+    assert_eq!(request.header("anthropic-workspace-id"), Some("wrkspc_1"));
+}
+
+#[tokio::test]
 async fn a_compatible_server_needs_no_key() {
     let server = Server::script([Response::openai(GOOD)]);
     output_with(&[

@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Setup, version_1};
+use super::{ScoringSetup, version_1};
 use crate::issue::{Code, Confidence, Issue, Issues, Path, printable};
 
 const UNSCORED: &str = "none, as when the model gives no log-probabilities";
@@ -28,16 +28,16 @@ pub struct Gate {
     version: u32,
     threshold: f64,
     max_error: f64,
-    pub(crate) unit: Unit,
+    pub(crate) unit: GateUnit,
     /// How many records or values it was calibrated on.
     labels: usize,
-    pub(crate) setup: Setup,
+    pub(crate) setup: ScoringSetup,
 }
 
 /// What an error rate is a share of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Unit {
+pub(crate) enum GateUnit {
     Records,
     Values,
 }
@@ -46,9 +46,9 @@ impl Gate {
     pub(crate) fn new(
         threshold: f64,
         max_error: f64,
-        unit: Unit,
+        unit: GateUnit,
         labels: usize,
-        setup: Setup,
+        setup: ScoringSetup,
     ) -> Self {
         Self {
             version: 1,
@@ -107,7 +107,7 @@ impl fmt::Display for Gate {
     }
 }
 
-impl fmt::Display for Unit {
+impl fmt::Display for GateUnit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Records => "records",

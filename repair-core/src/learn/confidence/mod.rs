@@ -4,9 +4,9 @@ mod gate;
 mod score;
 mod setup;
 mod tokens;
-mod written;
+mod value_spans;
 
 pub use gate::Gate;
-pub(crate) use gate::Unit;
+pub(crate) use gate::GateUnit;
 pub(crate) use score::Scorer;
-pub(crate) use setup::{Setup, version_1};
+pub(crate) use setup::{ScoringSetup, version_1};

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::tokens::Tokens;
-use super::written::Written;
+use super::tokens::AlignedTokens;
+use super::value_spans::ValueSpans;
 use crate::issue::{Confidence, Path};
-use crate::learn::matching::{Matcher, Tree};
+use crate::learn::matching::{Matcher, ValueTree};
 use crate::message::Stop;
 use crate::repair::{Attempt, Transcript};
 use crate::validate::{Contract, ReadOptions};
@@ -22,13 +22,14 @@ pub(crate) struct Scorer<'a> {
     pub samples: u32,
 }
 
-type Scores = HashMap<Path, Option<f64>>;
+type ScoresByPath = HashMap<Path, Option<f64>>;
 
 impl Scorer<'_> {
     /// The product of the likelihood and the agreement, or the one of them that there is.
     pub fn score(&self, record: &Value) -> Confidence {
         let record = self.tree(record);
-        let (likelihood, agreement) = (self.likelihood(&record), self.agreement(&record));
+        let likelihood = self.likelihood(&record);
+        let agreement = self.agreement(&record);
         let mut scores = BTreeMap::new();
         for (path, share) in agreement.iter().flatten() {
             scores.insert(path.clone(), *share);
@@ -39,20 +40,24 @@ impl Scorer<'_> {
             let product = factors.reduce(|product, factor| Some(product? * factor?));
             scores.insert(leaf.path.clone(), product.flatten());
         }
-        // So few digits come back from JSON exactly, and a gate's threshold is one of them.
+        // Nine digits survive JSON exactly. That matters, since a stored gate's threshold is a score.
         let rounded = |score: f64| (score * 1e9).round() / 1e9;
         let scores = scores.into_iter();
         Confidence(scores.map(|(path, it)| (path, it.map(rounded))).collect())
     }
 
-    /// A value has the lowest that any reply gave it: in a repair the model copies itself, and is sure.
-    fn likelihood(&self, record: &Tree<'_>) -> Option<Scores> {
+    /// Each value's lowest likelihood in any attempt. In a repair the model copies its own answer, and
+    /// so seems sure of it.
+    fn likelihood(&self, record: &ValueTree<'_>) -> Option<ScoresByPath> {
         let attempts = self.transcript.attempts();
-        let tokens: Vec<_> = attempts.iter().map(|it| Tokens::of(&it.reply)).collect();
+        let tokens: Vec<_> = attempts
+            .iter()
+            .map(|it| AlignedTokens::of(&it.reply))
+            .collect();
         if !self.uses_tokens || tokens.iter().all(Option::is_none) {
             return None;
         }
-        let mut scores = Scores::new();
+        let mut scores = ScoresByPath::new();
         for (attempt, tokens) in attempts.iter().zip(&tokens) {
             let record_json = attempt.record.as_deref();
             let Some(answer) = record_json.and_then(|it| serde_json::from_str(it).ok()) else {
@@ -60,9 +65,9 @@ impl Scorer<'_> {
             };
             let answer = self.tree(&answer);
             let likelihood = self.of_attempt(attempt, &answer, tokens.as_ref());
-            for (then, now) in shared(&answer, record) {
-                if let Some(&score) = likelihood.get(then) {
-                    let lowest = scores.entry(now.clone()).or_insert(score);
+            for (in_answer, in_record) in shared(&answer, record) {
+                if let Some(&score) = likelihood.get(in_answer) {
+                    let lowest = scores.entry(in_record.clone()).or_insert(score);
                     *lowest = lowest.zip(score).map(|(a, b)| a.min(b));
                 }
             }
@@ -70,15 +75,20 @@ impl Scorer<'_> {
         Some(scores)
     }
 
-    /// The values that this reply wrote, which for a patch are not all.
-    fn of_attempt(&self, attempt: &Attempt, answer: &Tree<'_>, tokens: Option<&Tokens>) -> Scores {
+    /// The likelihood of each value that this reply wrote. A patch writes only some.
+    fn of_attempt(
+        &self,
+        attempt: &Attempt,
+        answer: &ValueTree<'_>,
+        tokens: Option<&AlignedTokens>,
+    ) -> ScoresByPath {
         let is_asked = |path: &&Path| {
             attempt.patched.is_empty() || attempt.patched.iter().any(|to| path.starts_with(to))
         };
         let paths = answer.leaves().into_iter().map(|leaf| &leaf.path);
         let paths: Vec<_> = paths.filter(is_asked).collect();
         let text = &attempt.reply.text;
-        let written = Written::find(text, self.options.syntax(), &paths).unwrap_or_default();
+        let written = ValueSpans::find(text, self.options.syntax(), &paths).unwrap_or_default();
         let scores = paths.into_iter().filter_map(|path| {
             let spans = written.spans(path).iter();
             let scores = spans.map(|span| tokens?.lowest(text, span.clone()));
@@ -87,9 +97,9 @@ impl Scorer<'_> {
         scores.collect()
     }
 
-    /// The share of all answers, the record's own included, that give each value. One that was
-    /// asked for and could not be had or read gives none.
-    fn agreement(&self, record: &Tree<'_>) -> Option<Scores> {
+    /// The share of all answers, the record's own included, that give each value. An answer that
+    /// failed or cannot be read counts as disagreeing.
+    fn agreement(&self, record: &ValueTree<'_>) -> Option<ScoresByPath> {
         if self.samples == 0 {
             return None;
         }
@@ -100,7 +110,7 @@ impl Scorer<'_> {
             return None;
         }
         let leaves: HashSet<_> = record.leaves().iter().map(|leaf| &leaf.path).collect();
-        let mut against = HashMap::<Path, u32>::new();
+        let mut dissent = HashMap::<Path, u32>::new();
         for answer in &answers {
             let answer = self.tree(answer);
             let pairs = Matcher::of_readings().pairs(&answer, record);
@@ -110,13 +120,13 @@ impl Scorer<'_> {
                 None => vec![pair.at],
             });
             for path in disputed.collect::<BTreeSet<_>>() {
-                *against.entry(path.clone()).or_default() += 1;
+                *dissent.entry(path.clone()).or_default() += 1;
             }
         }
-        let heard = u32::try_from(answers.len()).ok()?;
-        let paths = leaves.into_iter().chain(against.keys());
+        let received = u32::try_from(answers.len()).ok()?;
+        let paths = leaves.into_iter().chain(dissent.keys());
         let shares = paths.map(|path| {
-            let agreeing = heard - against.get(path).copied().unwrap_or(0);
+            let agreeing = received - dissent.get(path).copied().unwrap_or(0);
             let share = f64::from(agreeing + 1) / (f64::from(self.samples) + 1.0);
             (path.clone(), Some(share))
         });
@@ -128,13 +138,13 @@ impl Scorer<'_> {
         serde_json::from_str(&self.contract.read(text, self.options).json?).ok()
     }
 
-    fn tree<'a>(&self, json: &'a Value) -> Tree<'a> {
-        Tree::new(json, self.transcript.schema(), self.options.date_order)
+    fn tree<'a>(&self, json: &'a Value) -> ValueTree<'a> {
+        ValueTree::new(json, self.transcript.schema(), self.options.date_order)
     }
 }
 
-/// The values that both have, by their path in each.
-fn shared<'t>(answer: &'t Tree<'t>, record: &'t Tree<'t>) -> Vec<(&'t Path, &'t Path)> {
+/// The values that are the same in both, as their path in the answer and their path in the record.
+fn shared<'t>(answer: &'t ValueTree<'t>, record: &'t ValueTree<'t>) -> Vec<(&'t Path, &'t Path)> {
     let pairs = Matcher::of_readings().pairs(answer, record).into_iter();
     let same = pairs.filter(|pair| !pair.verdict.is_fault());
     same.filter_map(|pair| Some((&pair.reference?.path, &pair.value?.path)))

@@ -4,7 +4,7 @@ use crate::issue::excerpt;
 
 /// What a score depends on, beside the document.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Setup {
+pub(crate) struct ScoringSetup {
     pub model: String,
     /// The model of the last attempt, where it is another.
     pub last_attempt: Option<String>,
@@ -17,21 +17,23 @@ pub(crate) struct Setup {
     pub agreement: Vec<String>,
 }
 
-impl Setup {
-    /// What `now` has in place of this, in words. Empty if they are the same.
+impl ScoringSetup {
+    /// How `now` differs from this setup, in words. Empty if they are the same.
     pub fn changes(&self, now: &Self) -> Vec<String> {
-        let parts = self.parts().into_iter().zip(now.parts());
-        let changed = parts.filter(|(then, now)| then != now);
-        let change = |((name, then), (_, now)): ((_, String), (_, String))| {
-            format!(
-                "the {name} was {}, and is {}",
-                excerpt(&then),
-                excerpt(&now)
-            )
-        };
-        changed.map(change).collect()
+        let mut changes = Vec::new();
+        for ((name, then), (_, now)) in self.parts().into_iter().zip(now.parts()) {
+            if then != now {
+                changes.push(format!(
+                    "the {name} was {}, and is {}",
+                    excerpt(&then),
+                    excerpt(&now)
+                ));
+            }
+        }
+        changes
     }
 
+    /// Each part's name and value, for people.
     fn parts(&self) -> [(&'static str, String); 5] {
         let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
         let tokens = self.log_probabilities.then(|| "log-probabilities".into());

@@ -1,4 +1,4 @@
-//! An archive that holds what a labels file holds.
+//! An archive that follows the changes to a labels file.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
@@ -18,14 +18,15 @@ use crate::validate::Contract;
 pub(crate) struct Followed {
     path: PathBuf,
     archive: RwLock<Archive>,
-    seen: Mutex<Seen>,
+    last_read: Mutex<LastRead>,
 }
 
 #[derive(Default)]
-struct Seen {
+struct LastRead {
     /// The file's length and time, or `None` while there is no file.
     stamp: Option<(u64, Option<SystemTime>)>,
-    /// Each line's number in the archive, by its hash. Only a new line is parsed, as it may open a PDF.
+    /// Each line's number in the archive, by the line's hash. Only new lines are parsed, since parsing
+    /// one may open a PDF.
     lines: HashMap<u64, usize>,
     hasher: RandomState,
 }
@@ -35,32 +36,36 @@ impl Followed {
         let followed = Self {
             path: path.to_owned(),
             archive: RwLock::default(),
-            seen: Mutex::default(),
+            last_read: Mutex::default(),
         };
         followed.refresh().map(|()| followed)
     }
 
     /// Takes in every good line, and gives the error of the first bad one.
     fn refresh(&self) -> Result<(), Error> {
-        let seen = &mut *self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let last_read = &mut *self
+            .last_read
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let stamp = match fs::metadata(&self.path) {
             Ok(file) => Some((file.len(), file.modified().ok())),
             Err(error) if error.kind() == NotFound => None,
             // Reading it will name the cause.
             Err(_) => Some((0, None)),
         };
-        if mem::replace(&mut seen.stamp, stamp) == stamp {
+        if mem::replace(&mut last_read.stamp, stamp) == stamp {
             return Ok(());
         }
         let file = stamp.map(|_| LabelsFile::read(&self.path)).transpose()?;
         let archive = || self.archive.write().unwrap_or_else(PoisonError::into_inner);
-        let (mut gone, mut result) = (mem::take(&mut seen.lines), Ok(()));
+        let mut gone = mem::take(&mut last_read.lines);
+        let mut result = Ok(());
         for line in file.iter().flat_map(LabelsFile::lines) {
-            let hash = seen.hasher.hash_one(line.text);
-            let known = gone.remove(&hash).or(seen.lines.get(&hash).copied());
+            let hash = last_read.hasher.hash_one(line.text);
+            let known = gone.remove(&hash).or(last_read.lines.get(&hash).copied());
             let add = |labelled: Labelled| archive().add(&labelled);
             match known.map_or_else(|| line.labelled().map(add), Ok) {
-                Ok(number) => _ = seen.lines.insert(hash, number),
+                Ok(number) => _ = last_read.lines.insert(hash, number),
                 Err(error) => result = result.and(Err(error)),
             }
         }

@@ -6,12 +6,12 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_width::UnicodeWidthChar;
 
 /// Who sent a document, and in which layout, shows at its start.
-const MOST_BYTES: usize = 8 << 10;
+const MAX_INDEXED_BYTES: usize = 8 << 10;
 /// Shorter numbers are amounts and days. Longer ones are postcodes and registrations.
-const FEWEST_DIGITS: usize = 5;
-/// A search follows its words from the rarest on, until it has met this many documents.
-const MOST_VISITS: usize = 100_000;
-const MOST_CANDIDATES: usize = 20;
+const MIN_DIGITS: usize = 5;
+/// A search reads the postings of the rarest words first, and this many in all.
+const MAX_POSTINGS_READ: usize = 100_000;
+const MAX_CANDIDATES: usize = 20;
 
 #[derive(Default)]
 pub(super) struct Index {
@@ -40,16 +40,18 @@ impl Index {
         self.documents.push(ids);
     }
 
-    /// The wanted documents that share at least half of their words with `text`. The one that shares
-    /// the rarest comes first, and of two alike the later.
+    /// The wanted documents that share at least half of their words with `text`. Those that share the
+    /// rarest words come first, and the newer one wins a tie.
     pub fn similar(&self, text: &str, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         let words = words(text);
-        let mut known: Vec<_> = (words.iter())
+        let mut known: Vec<_> = words
+            .iter()
             .filter_map(|word| self.ids.get(&**word).copied())
             .collect();
         known.sort_by_key(|&word| self.postings[word as usize].len());
 
-        let (mut weights, mut visits) = (HashMap::<u32, f64>::new(), MOST_VISITS);
+        let mut weights = HashMap::<u32, f64>::new();
+        let mut visits = MAX_POSTINGS_READ;
         for &word in &known {
             let postings = &self.postings[word as usize];
             let rarity = (real(self.documents.len()) / real(postings.len())).ln_1p();
@@ -58,20 +60,21 @@ impl Index {
             }
             visits = visits.saturating_sub(postings.len());
         }
-        let mut ranked: Vec<_> = (weights.into_iter())
+        let mut ranked: Vec<_> = weights
+            .into_iter()
             .map(|(document, weight)| (document as usize, weight))
             .filter(|&(document, _)| is_wanted(document))
             .map(|(it, weight)| (it, weight / real(self.documents[it].len()).sqrt()))
             .collect();
         let best_first =
             |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0));
-        if ranked.len() > MOST_CANDIDATES {
-            ranked.select_nth_unstable_by(MOST_CANDIDATES, best_first);
-            ranked.truncate(MOST_CANDIDATES);
+        if ranked.len() > MAX_CANDIDATES {
+            ranked.select_nth_unstable_by(MAX_CANDIDATES, best_first);
+            ranked.truncate(MAX_CANDIDATES);
         }
         ranked.sort_unstable_by(best_first);
 
-        // Rarity has no say here: where all documents are one supplier's, its words are the commonest.
+        // This test ignores rarity: if all documents are from one supplier, no shared word is rare.
         let shares_half = |document: &usize| {
             let theirs = &self.documents[*document];
             let shared = known.iter().filter(|it| theirs.binary_search(it).is_ok());
@@ -84,13 +87,13 @@ impl Index {
 
 /// Each word once. A wide character is a word, since its script may have no spaces.
 fn words(text: &str) -> Vec<String> {
-    let start = &text[..text.floor_char_boundary(MOST_BYTES)];
+    let start = &text[..text.floor_char_boundary(MAX_INDEXED_BYTES)];
     let letters: Vec<_> = start.nfkc().flat_map(char::to_lowercase).collect();
     let joins = |letter: &char| letter.is_alphanumeric() && letter.width() != Some(2);
     let runs = letters.chunk_by(|a, b| joins(a) && joins(b));
     let mut words: Vec<String> = runs
         .filter(|run| run[0].is_alphanumeric())
-        .filter(|run| run.len() >= FEWEST_DIGITS || !run.iter().all(|it| it.is_numeric()))
+        .filter(|run| run.len() >= MIN_DIGITS || !run.iter().all(|it| it.is_numeric()))
         .map(String::from_iter)
         .collect();
     words.sort_unstable();

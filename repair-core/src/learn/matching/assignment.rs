@@ -21,12 +21,21 @@ pub(super) fn best(weights: &[Vec<i64>]) -> Vec<Option<usize>> {
         .collect()
 }
 
+/// Ordered so that the least slack comes first, and then a free column, which ends the search.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NextColumn {
+    slack: i64,
+    is_taken: bool,
+    column: usize,
+}
+
 /// The row of each column, where there are no more rows than columns.
 fn owners(rows: usize, columns: usize, weight: impl Fn(usize, usize) -> i64) -> Vec<Option<usize>> {
     // Each new row starts in a column of its own, after the real ones.
     let start = columns;
     let mut owner = vec![None; columns + 1];
-    let (mut row_price, mut column_price) = (vec![0; rows], vec![0; columns + 1]);
+    let mut row_price = vec![0; rows];
+    let mut column_price = vec![0; columns + 1];
     for new in 0..rows {
         owner[start] = Some(new);
         let mut slack = vec![i64::MAX; columns];
@@ -35,15 +44,24 @@ fn owners(rows: usize, columns: usize, weight: impl Fn(usize, usize) -> i64) -> 
         let mut column = start;
         while let Some(row) = owner[column] {
             is_reached[column] = true;
-            let mut nearest = (i64::MAX, true, start);
+            let mut nearest = NextColumn {
+                slack: i64::MAX,
+                is_taken: true,
+                column: start,
+            };
             for next in (0..columns).filter(|&next| !is_reached[next]) {
                 let cost = -weight(row, next) - row_price[row] - column_price[next];
                 if cost < slack[next] {
-                    (slack[next], came_from[next]) = (cost, column);
+                    slack[next] = cost;
+                    came_from[next] = column;
                 }
-                nearest = nearest.min((slack[next], owner[next].is_some(), next));
+                nearest = nearest.min(NextColumn {
+                    slack: slack[next],
+                    is_taken: owner[next].is_some(),
+                    column: next,
+                });
             }
-            let step = nearest.0;
+            let step = nearest.slack;
             for other in 0..=columns {
                 match owner[other].filter(|_| is_reached[other]) {
                     Some(row) => {
@@ -53,7 +71,7 @@ fn owners(rows: usize, columns: usize, weight: impl Fn(usize, usize) -> i64) -> 
                     None => slack[other] -= step,
                 }
             }
-            column = nearest.2;
+            column = nearest.column;
         }
         while column != start {
             owner[column] = owner[came_from[column]];

@@ -27,7 +27,7 @@ pub(super) fn label_key<'s>(cursor: &SchemaCursor<'s>, key: &str) -> Option<Labe
     names.find(|name| same_name(name, key)).map(LabelKey::Field)
 }
 
-/// Whether a [column](super::Tree::column) leads to a value.
+/// Whether a [column](super::ValueTree::column) leads to a value.
 pub(crate) fn has_column(schema: &Schema, column: &str) -> bool {
     let mut keys = column.split('.');
     column == "root"

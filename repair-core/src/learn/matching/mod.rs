@@ -12,21 +12,22 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(crate) use columns::has_column;
-use tree::Form;
-pub(crate) use tree::{Flaw, Tree};
+use tree::TreeContent;
+pub(crate) use tree::{LabelFlaw, ValueTree};
 
 use crate::issue::Path;
 
-/// With more pairs of differing rows than this, the best pairing would take minutes to find.
-const MOST_PAIRS: usize = 1_000_000;
+/// With more pairs of differing rows than this, the best pairing would take minutes to find, so
+/// rows are paired in order.
+const MAX_PAIRS: usize = 1_000_000;
 
 /// Whether a value counts as the same as the reference, which comes first.
 pub(crate) type Equality = Arc<dyn Fn(&Value, &Value) -> bool + Send + Sync>;
 
-/// How a value stands to the reference.
+/// How a value compares with the reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Verdict {
+pub(crate) enum Grade {
     Right,
     Wrong,
     /// Only the reference has a value.
@@ -37,19 +38,19 @@ pub(crate) enum Verdict {
     Empty,
 }
 
-impl Verdict {
+impl Grade {
     pub fn is_fault(self) -> bool {
         !matches!(self, Self::Right | Self::Empty)
     }
 }
 
 /// A value of the reference, and what the record has for it.
-pub(crate) struct Pair<'t> {
-    pub reference: Option<&'t Tree<'t>>,
-    pub value: Option<&'t Tree<'t>>,
+pub(crate) struct ValuePair<'t> {
+    pub reference: Option<&'t ValueTree<'t>>,
+    pub value: Option<&'t ValueTree<'t>>,
     /// The value's path, or else that of the list or object that lacks it.
     pub at: &'t Path,
-    pub verdict: Verdict,
+    pub verdict: Grade,
 }
 
 /// Pairs the values of a record with those of a reference: a label, or another reading.
@@ -57,11 +58,11 @@ pub(crate) struct Pair<'t> {
 pub(crate) struct Matcher<'a> {
     /// Whether a field that the reference leaves out is unknown, and not empty.
     is_partial: bool,
-    /// By [`Tree::column`].
+    /// By [`ValueTree::column`].
     equalities: &'a BTreeMap<String, Equality>,
 }
 
-type Sink<'s, 't> = &'s mut dyn FnMut(Pair<'t>);
+type PairSink<'s, 't> = &'s mut dyn FnMut(ValuePair<'t>);
 
 impl<'a> Matcher<'a> {
     pub fn of_labels(equalities: &'a BTreeMap<String, Equality>) -> Self {
@@ -79,33 +80,40 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    pub fn pairs<'t>(self, reference: &'t Tree<'t>, record: &'t Tree<'t>) -> Vec<Pair<'t>> {
+    pub fn pairs<'t>(
+        self,
+        reference: &'t ValueTree<'t>,
+        record: &'t ValueTree<'t>,
+    ) -> Vec<ValuePair<'t>> {
         let mut pairs = Vec::new();
-        self.both(reference, record, &mut |pair| pairs.push(pair));
+        self.compare(reference, record, &mut |pair| pairs.push(pair));
         pairs
     }
 
-    fn both<'t>(self, reference: &'t Tree<'t>, value: &'t Tree<'t>, sink: Sink<'_, 't>) {
+    fn compare<'t>(
+        self,
+        reference: &'t ValueTree<'t>,
+        value: &'t ValueTree<'t>,
+        sink: PairSink<'_, 't>,
+    ) {
         let verdict = |is_same| {
-            if is_same {
-                Verdict::Right
-            } else {
-                Verdict::Wrong
-            }
+            if is_same { Grade::Right } else { Grade::Wrong }
         };
         let equality = self.equalities.get(&reference.column);
         let verdict = match (&reference.form, &value.form, equality) {
-            _ if reference.is_blank() && value.is_blank() => Verdict::Empty,
-            (Form::Nothing, ..) => return invented(Some(reference), value, sink),
-            (_, Form::Nothing, _) => return missing(reference, Some(value), &value.path, sink),
-            (Form::Rows(wanted), Form::Rows(rows), _) => {
+            _ if reference.is_blank() && value.is_blank() => Grade::Empty,
+            (TreeContent::Nothing, ..) => return invented(Some(reference), value, sink),
+            (_, TreeContent::Nothing, _) => {
+                return missing(reference, Some(value), &value.path, sink);
+            }
+            (TreeContent::Rows(wanted), TreeContent::Rows(rows), _) => {
                 return self.rows(wanted, rows, &value.path, sink);
             }
             (_, _, Some(is_same)) => verdict(is_same(reference.json, value.json)),
-            (Form::Fields(wanted), Form::Fields(fields), None) => {
+            (TreeContent::Fields(wanted), TreeContent::Fields(fields), None) => {
                 for (key, wanted) in wanted {
                     match fields.get(key) {
-                        Some(field) => self.both(wanted, field, sink),
+                        Some(field) => self.compare(wanted, field, sink),
                         None => missing(wanted, None, &value.path, sink),
                     }
                 }
@@ -117,7 +125,7 @@ impl<'a> Matcher<'a> {
             }
             (wanted, form, None) => verdict(wanted == form),
         };
-        sink(Pair {
+        sink(ValuePair {
             reference: Some(reference),
             value: Some(value),
             at: &value.path,
@@ -127,20 +135,20 @@ impl<'a> Matcher<'a> {
 
     fn rows<'t>(
         self,
-        wanted: &'t [Tree<'t>],
-        rows: &'t [Tree<'t>],
+        wanted: &'t [ValueTree<'t>],
+        rows: &'t [ValueTree<'t>],
         at: &'t Path,
-        sink: Sink<'_, 't>,
+        sink: PairSink<'_, 't>,
     ) {
         let mut rows: Vec<_> = rows.iter().collect();
         let mut rest = Vec::new();
         for reference in wanted {
             match rows.iter().position(|row| *row == reference) {
-                Some(twin) => self.both(reference, rows.remove(twin), sink),
+                Some(twin) => self.compare(reference, rows.remove(twin), sink),
                 None => rest.push(reference),
             }
         }
-        let partners = if rest.len().saturating_mul(rows.len()) > MOST_PAIRS {
+        let partners = if rest.len().saturating_mul(rows.len()) > MAX_PAIRS {
             (0..rest.len()).map(Some).collect()
         } else {
             let likeness = |wanted| rows.iter().map(|row| self.likeness(wanted, row)).collect();
@@ -149,7 +157,7 @@ impl<'a> Matcher<'a> {
         let mut rows: Vec<_> = rows.into_iter().map(Some).collect();
         for (reference, partner) in rest.into_iter().zip(partners) {
             match partner.and_then(|partner| rows.get_mut(partner)?.take()) {
-                Some(row) => self.both(reference, row, sink),
+                Some(row) => self.compare(reference, row, sink),
                 None => missing(reference, None, at, sink),
             }
         }
@@ -159,12 +167,12 @@ impl<'a> Matcher<'a> {
     }
 
     /// The values that two rows share, with their faults as a tie-breaker. Shared nulls count for nothing.
-    fn likeness<'t>(self, reference: &'t Tree<'t>, row: &'t Tree<'t>) -> i64 {
+    fn likeness<'t>(self, reference: &'t ValueTree<'t>, row: &'t ValueTree<'t>) -> i64 {
         const RIGHT: i64 = 1 << 24;
         let mut likeness = 0;
-        self.both(reference, row, &mut |pair| match pair.verdict {
-            Verdict::Right => likeness += RIGHT,
-            Verdict::Empty => {}
+        self.compare(reference, row, &mut |pair| match pair.verdict {
+            Grade::Right => likeness += RIGHT,
+            Grade::Empty => {}
             _ => likeness -= 1,
         });
         likeness.max(0)
@@ -172,35 +180,39 @@ impl<'a> Matcher<'a> {
 }
 
 fn missing<'t>(
-    reference: &'t Tree<'t>,
-    value: Option<&'t Tree<'t>>,
+    reference: &'t ValueTree<'t>,
+    value: Option<&'t ValueTree<'t>>,
     at: &'t Path,
-    sink: Sink<'_, 't>,
+    sink: PairSink<'_, 't>,
 ) {
     for leaf in reference.leaves() {
-        sink(Pair {
+        sink(ValuePair {
             reference: Some(leaf),
             value,
             at,
-            verdict: unless_blank(leaf, Verdict::Missing),
+            verdict: unless_blank(leaf, Grade::Missing),
         });
     }
 }
 
-fn invented<'t>(reference: Option<&'t Tree<'t>>, value: &'t Tree<'t>, sink: Sink<'_, 't>) {
+fn invented<'t>(
+    reference: Option<&'t ValueTree<'t>>,
+    value: &'t ValueTree<'t>,
+    sink: PairSink<'_, 't>,
+) {
     for leaf in value.leaves() {
-        sink(Pair {
+        sink(ValuePair {
             reference,
             value: Some(leaf),
             at: &leaf.path,
-            verdict: unless_blank(leaf, Verdict::Invented),
+            verdict: unless_blank(leaf, Grade::Invented),
         });
     }
 }
 
-fn unless_blank(leaf: &Tree<'_>, verdict: Verdict) -> Verdict {
+fn unless_blank(leaf: &ValueTree<'_>, verdict: Grade) -> Grade {
     if leaf.is_blank() {
-        Verdict::Empty
+        Grade::Empty
     } else {
         verdict
     }

@@ -12,27 +12,27 @@ use crate::json::Comparable;
 use crate::schema::{Schema, SchemaCursor, Shape};
 
 /// A value with its place. Two trees are equal if their values are.
-pub(crate) struct Tree<'a> {
+pub(crate) struct ValueTree<'a> {
     pub json: &'a Value,
     pub path: Path,
     /// The path without positions in lists, and with `*` for a map's key, as in `lines.amount`.
     pub column: String,
-    pub(super) form: Form<'a>,
+    pub(super) form: TreeContent<'a>,
     /// True for a map and a tuple, where a label cannot leave a member out.
     pub(super) is_whole: bool,
 }
 
 #[derive(PartialEq)]
-pub(super) enum Form<'a> {
+pub(super) enum TreeContent<'a> {
     /// `null`, blank text or an empty list.
     Nothing,
     Leaf(String),
-    Fields(BTreeMap<String, Tree<'a>>),
-    Rows(Vec<Tree<'a>>),
+    Fields(BTreeMap<String, ValueTree<'a>>),
+    Rows(Vec<ValueTree<'a>>),
 }
 
 /// Where a record does not fit its schema.
-pub(crate) enum Flaw {
+pub(crate) enum LabelFlaw {
     /// A column that the schema lacks. It is left out of the tree.
     Unknown(String),
     /// Text that is not the number, date or record that it should be. It is compared as text.
@@ -43,7 +43,7 @@ pub(crate) enum Flaw {
     },
 }
 
-impl<'a> Tree<'a> {
+impl<'a> ValueTree<'a> {
     pub fn new(json: &'a Value, schema: &Schema, order: Option<DateOrder>) -> Self {
         Self::with_flaws(json, schema, order).0
     }
@@ -52,9 +52,9 @@ impl<'a> Tree<'a> {
         json: &'a Value,
         schema: &Schema,
         order: Option<DateOrder>,
-    ) -> (Self, Vec<Flaw>) {
+    ) -> (Self, Vec<LabelFlaw>) {
         let flaws = Vec::new();
-        let mut builder = Builder { order, flaws };
+        let mut builder = TreeBuilder { order, flaws };
         let tree = builder.tree(json, &schema.cursor(), Path::root(), None);
         (tree, builder.flaws)
     }
@@ -62,42 +62,42 @@ impl<'a> Tree<'a> {
     /// The values that hold no others, blank ones included.
     pub fn leaves(&self) -> Vec<&Self> {
         match &self.form {
-            Form::Fields(fields) if !fields.is_empty() => {
+            TreeContent::Fields(fields) if !fields.is_empty() => {
                 fields.values().flat_map(Self::leaves).collect()
             }
-            Form::Rows(rows) => rows.iter().flat_map(Self::leaves).collect(),
+            TreeContent::Rows(rows) => rows.iter().flat_map(Self::leaves).collect(),
             _ => vec![self],
         }
     }
 
     pub fn is_blank(&self) -> bool {
         match &self.form {
-            Form::Nothing => true,
-            Form::Fields(fields) => fields.is_empty(),
-            Form::Leaf(_) | Form::Rows(_) => false,
+            TreeContent::Nothing => true,
+            TreeContent::Fields(fields) => fields.is_empty(),
+            TreeContent::Leaf(_) | TreeContent::Rows(_) => false,
         }
     }
 }
 
-impl PartialEq for Tree<'_> {
+impl PartialEq for ValueTree<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.form == other.form
     }
 }
 
-struct Builder {
+struct TreeBuilder {
     order: Option<DateOrder>,
-    flaws: Vec<Flaw>,
+    flaws: Vec<LabelFlaw>,
 }
 
-impl Builder {
+impl TreeBuilder {
     fn tree<'a>(
         &mut self,
         json: &'a Value,
         cursor: &SchemaCursor<'_>,
         path: Path,
         column: Option<&str>,
-    ) -> Tree<'a> {
+    ) -> ValueTree<'a> {
         // Many quotations show one value, so only the value counts, and a label may give it bare.
         if let Some(key) = cursor.cited_key() {
             let cursor = cursor.field(key);
@@ -109,14 +109,14 @@ impl Builder {
         let below = |name: &str| column.map_or(name.to_owned(), |above| format!("{above}.{name}"));
         let own_column = column.unwrap_or("root").to_owned();
         let form = match json {
-            Value::Null => Form::Nothing,
-            Value::String(text) if text.trim().is_empty() => Form::Nothing,
-            Value::Array(items) if items.is_empty() => Form::Nothing,
-            Value::Bool(value) => Form::Leaf(value.to_string()),
+            Value::Null => TreeContent::Nothing,
+            Value::String(text) if text.trim().is_empty() => TreeContent::Nothing,
+            Value::Array(items) if items.is_empty() => TreeContent::Nothing,
+            Value::Bool(value) => TreeContent::Leaf(value.to_string()),
             Value::Number(number) => {
-                Form::Leaf(Comparable::number(&number.to_string()).to_string())
+                TreeContent::Leaf(Comparable::number(&number.to_string()).to_string())
             }
-            Value::String(text) => Form::Leaf(self.leaf(text, cursor, &own_column)),
+            Value::String(text) => TreeContent::Leaf(self.leaf(text, cursor, &own_column)),
             Value::Array(items) if cursor.is_tuple() => {
                 let fields = items.iter().enumerate().map(|(index, item)| {
                     let name = index.to_string();
@@ -124,13 +124,13 @@ impl Builder {
                     let tree = self.tree(item, &cursor, path.index(index), Some(&below(&name)));
                     (name, tree)
                 });
-                Form::Fields(fields.collect())
+                TreeContent::Fields(fields.collect())
             }
             Value::Array(items) => {
                 let items = items.iter().enumerate();
                 let cursor = cursor.element(0);
                 let row = |(index, item)| self.tree(item, &cursor, path.index(index), column);
-                Form::Rows(items.map(row).collect())
+                TreeContent::Rows(items.map(row).collect())
             }
             Value::Object(members) => {
                 let fields = members.iter().filter_map(|(key, member)| {
@@ -138,7 +138,7 @@ impl Builder {
                         Some(LabelKey::Field(name)) => Some(name),
                         Some(LabelKey::MapKey) => None,
                         None => {
-                            self.flaws.push(Flaw::Unknown(below(key)));
+                            self.flaws.push(LabelFlaw::Unknown(below(key)));
                             return None;
                         }
                     };
@@ -147,10 +147,10 @@ impl Builder {
                     let tree = self.tree(member, &cursor, path.key(key.clone()), Some(&column));
                     Some((name.unwrap_or(key).to_owned(), tree))
                 });
-                Form::Fields(fields.collect())
+                TreeContent::Fields(fields.collect())
             }
         };
-        Tree {
+        ValueTree {
             is_whole: cursor.is_map() || cursor.is_tuple(),
             column: own_column,
             json,
@@ -174,7 +174,7 @@ impl Builder {
         };
         match by_value {
             Some(Ok(value)) => return value,
-            Some(Err(why)) => self.flaws.push(Flaw::Unreadable {
+            Some(Err(why)) => self.flaws.push(LabelFlaw::Unreadable {
                 column: column.to_owned(),
                 text: text.to_owned(),
                 why,

@@ -8,10 +8,11 @@ use crate::json::syntax::{Json, Syntax, Tree, Value};
 
 /// The spans of a reply's values, without their quotes, by [`name`].
 #[derive(Default)]
-pub(super) struct Written(HashMap<String, Vec<Range<usize>>>);
+pub(super) struct ValueSpans(HashMap<String, Vec<Range<usize>>>);
 
-impl Written {
-    /// Of the JSON in `text`, the first that has the most of these paths, perhaps inside a wrapper.
+impl ValueSpans {
+    /// Picks the JSON value in `text` that has the most of these paths, and the first of equals. It
+    /// may be inside a wrapper object.
     pub fn find(text: &str, syntax: Syntax, paths: &[&Path]) -> Option<Self> {
         let (tree, findings) = Tree::locate(text, syntax).ok()?;
         let values = match &findings {
@@ -81,7 +82,8 @@ impl Written {
     }
 }
 
-/// The same for a key and its mended form, and for a patch's `"lines.0"` and what it stands for.
+/// A path as a lookup key. A key and its mended form get the same name, and so do a patch's
+/// `"lines.0"` and the path that it stands for.
 fn name(path: &Path) -> String {
     path.segments()
         .fold(String::new(), |name, segment| match segment {

@@ -1,26 +1,26 @@
-//! A review without the record's type: making decisions, and taking them back.
+//! The part of a review that does not depend on the record's type: making and undoing decisions.
 
 use std::fs::DirBuilder;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::error::failed;
-use super::index::Index;
-use super::journal::{Journal, Stage, Standing};
+use super::index::LetterIndex;
+use super::journal::{Journal, Stage, StagedDecision};
 use super::rules::Rules;
 use super::{Checked, Decision, Draft, Error, Waiver, label};
 use crate::dead_letter::{SchemaId, Store, file, new_id, now};
 use crate::validate::Contract;
 
 #[derive(Clone)]
-pub(super) struct Desk {
+pub(super) struct UntypedReview {
     pub rules: Rules,
-    pub index: Arc<Index>,
+    pub index: Arc<LetterIndex>,
     pub journal: Journal,
     pub folder: Arc<Path>,
 }
 
-impl Desk {
+impl UntypedReview {
     pub fn open(
         contract: Arc<dyn Contract>,
         store: Arc<dyn Store>,
@@ -28,7 +28,7 @@ impl Desk {
     ) -> Result<Self, Error> {
         let folder = prepare(folder).map_err(failed(folder))?;
         Ok(Self {
-            index: Arc::new(Index::new(store, contract.schema())),
+            index: Arc::new(LetterIndex::new(store, contract.schema())),
             journal: Journal::in_folder(&folder),
             rules: Rules {
                 contract,
@@ -52,14 +52,15 @@ impl Desk {
         who: &str,
         why: &str,
     ) -> Result<Decision, Error> {
-        let (who, why) = (who.trim(), why.trim());
+        let who = who.trim();
+        let why = why.trim();
         if who.is_empty() {
             return Err(Error::Request("a decision needs a name".to_owned()));
         }
         if why.is_empty() && draft.is_none() {
             return Err(Error::Request("a rejection needs a reason".to_owned()));
         }
-        // Asked first too, since the letter of a delivered decision is gone.
+        // Checked before the letter is fetched, since a delivered decision has no letter any more.
         if let Some(first) = self.decision_on(event_id).await? {
             return Err(Error::Decided(first.into()));
         }
@@ -80,14 +81,15 @@ impl Desk {
         if let Some(draft) = draft {
             let checked = self.rules.check(letter, draft).await?;
             decision.waivers = waivers(&checked, draft)?;
-            (decision.record, decision.changes) = (Some(checked.record), checked.changes);
+            decision.record = Some(checked.record);
+            decision.changes = checked.changes;
         }
-        let added = self.journal.turn(move |turn| {
-            if let Some(first) = turn.book.on(&decision.event_id) {
+        let added = self.journal.locked(move |journal| {
+            if let Some(first) = journal.state.decision_on(&decision.event_id) {
                 return Err(Error::Decided(Decision::clone(&first.decision).into()));
             }
             decision.when = now();
-            turn.add(decision.clone())?;
+            journal.add(decision.clone())?;
             Ok(decision)
         });
         added.await
@@ -95,42 +97,47 @@ impl Desk {
 
     pub async fn undo(&self, who: &str) -> Result<Decision, Error> {
         let who = who.trim().to_owned();
-        let undone = self.journal.turn(move |turn| {
-            let last = turn.book.standing().rfind(|it| it.decision.who == who);
+        let undone = self.journal.locked(move |journal| {
+            let last = journal
+                .state
+                .not_undone()
+                .rfind(|it| it.decision.who == who);
             let last = last.ok_or(Error::NothingToUndo)?;
             let decision = Decision::clone(&last.decision);
             if last.stage != Stage::Open {
                 return Err(Error::HandedOver(decision.into()));
             }
-            turn.move_to(Stage::Undone, &decision)?;
+            journal.move_to(Stage::Undone, &decision)?;
             Ok(decision)
         });
         undone.await
     }
 
     pub async fn decisions(&self) -> Result<Vec<Decision>, Error> {
-        let decisions = self.journal.turn(|turn| {
-            let standing = turn.book.standing();
-            Ok(standing.map(|it| Decision::clone(&it.decision)).collect())
+        let decisions = self.journal.locked(|journal| {
+            let staged = journal.state.not_undone();
+            Ok(staged.map(|it| Decision::clone(&it.decision)).collect())
         });
         decisions.await
     }
 
     pub async fn decision_on(&self, event_id: &str) -> Result<Option<Decision>, Error> {
-        let standing = self.standing_on(event_id).await?;
-        Ok(standing.map(|it| Decision::clone(&it.decision)))
+        let staged = self.staged_decision_on(event_id).await?;
+        Ok(staged.map(|it| Decision::clone(&it.decision)))
     }
 
-    pub async fn standing_on(&self, event_id: &str) -> Result<Option<Standing>, Error> {
+    pub async fn staged_decision_on(
+        &self,
+        event_id: &str,
+    ) -> Result<Option<StagedDecision>, Error> {
         let event_id = event_id.to_owned();
-        (self
-            .journal
-            .turn(move |turn| Ok(turn.book.on(&event_id).cloned())))
-        .await
+        self.journal
+            .locked(move |journal| Ok(journal.state.decision_on(&event_id).cloned()))
+            .await
     }
 }
 
-/// A waiver for each problem, or else the problems that have none.
+/// The waiver of each problem. The error lists the problems that have no waiver.
 fn waivers(checked: &Checked, draft: &Draft) -> Result<Vec<Waiver>, Error> {
     let problems = checked.problems.iter();
     if !checked.can_be_approved() {
@@ -146,7 +153,8 @@ fn waivers(checked: &Checked, draft: &Draft) -> Result<Vec<Waiver>, Error> {
     Ok(waivers.collect())
 }
 
-/// Makes the folder for its owner alone, and the labels' file, so that it can be followed from the start.
+/// Creates the folder, for its owner alone. The labels file is created too, so that an extractor can
+/// read it before the first approval.
 fn prepare(folder: &Path) -> std::io::Result<Arc<Path>> {
     let folder = std::path::absolute(folder)?;
     let mut builder = DirBuilder::new();

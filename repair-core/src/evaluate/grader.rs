@@ -1,22 +1,22 @@
-//! Marks one document's result against its label. Nothing here knows the record's type.
+//! Grades one document's result against its label. Nothing here knows the record's type.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use serde_json::Value;
 
-use super::row::{Call, Ending, Mark, Purpose, Row};
+use super::row::{CallPurpose, GradedValue, ReportRow, ReportedCall, RowEnding};
 use super::{Error, Labelled, Options};
 use crate::driver;
 use crate::issue::{Confidence, Issue, Path, excerpt, quoted};
-use crate::learn::matching::{Flaw, Matcher, Tree, has_column};
+use crate::learn::matching::{LabelFlaw, Matcher, ValueTree, has_column};
 use crate::message::{Document, Reply, Usage};
 use crate::repair::{Attempt, Status, Transcript};
 use crate::schema::Schema;
 use crate::validate::ReadOptions;
 
 /// How one document ended, with its record as JSON.
-pub(super) struct Ended {
+pub(super) struct FinishedDocument {
     /// Why it is not valid.
     pub case: Option<(Status, String)>,
     pub record: Value,
@@ -24,7 +24,7 @@ pub(super) struct Ended {
     pub transcript: Transcript,
 }
 
-pub(super) struct Marker<'a> {
+pub(super) struct Grader<'a> {
     pub schema: &'a Schema,
     pub reading: ReadOptions,
     pub options: &'a Options,
@@ -33,14 +33,14 @@ pub(super) struct Marker<'a> {
     pub read: &'a (dyn Fn(&str, &ReadOptions) -> Option<Value> + Sync),
 }
 
-impl Marker<'_> {
-    /// The marker for one document, whose locale may give the order of dates.
-    pub fn of(&self, document: &Document) -> Self {
+impl Grader<'_> {
+    /// The grader for one document, whose locale may give the order of dates.
+    pub fn for_document(&self, document: &Document) -> Self {
         let reading = self.reading.clone().for_document(document).for_building();
         Self { reading, ..*self }
     }
 
-    /// Finds the mistakes that would spoil a run before it costs anything. Gives the labelled
+    /// Checks the labels and options before any call is paid for. Returns the labelled
     /// columns that the schema lacks.
     pub fn check(&self, labelled: &[Labelled]) -> Result<BTreeSet<String>, Error> {
         let name = self.schema.name();
@@ -52,7 +52,8 @@ impl Marker<'_> {
         if labelled.is_empty() {
             return Err(Error::new("there are no labelled documents"));
         }
-        let (mut unknown, mut is_any_known) = (BTreeSet::new(), false);
+        let mut unknown = BTreeSet::new();
+        let mut is_any_known = false;
         for Labelled {
             id,
             document,
@@ -60,15 +61,15 @@ impl Marker<'_> {
             ..
         } in labelled
         {
-            let order = self.of(document).reading.date_order;
-            let (label, flaws) = Tree::with_flaws(record, self.schema, order);
+            let order = self.for_document(document).reading.date_order;
+            let (label, flaws) = ValueTree::with_flaws(record, self.schema, order);
             is_any_known |= !label.is_blank();
             let bad = |why| Error::new(format!("the label of {}: {why}", excerpt(&quoted(id))));
             for flaw in flaws {
                 match flaw {
-                    Flaw::Unknown(column) => _ = unknown.insert(column),
-                    Flaw::Unreadable { column, .. } if self.is_compared(&column) => {}
-                    Flaw::Unreadable { column, text, why } => {
+                    LabelFlaw::Unknown(column) => _ = unknown.insert(column),
+                    LabelFlaw::Unreadable { column, .. } if self.is_compared(&column) => {}
+                    LabelFlaw::Unreadable { column, text, why } => {
                         let text = excerpt(&quoted(&text));
                         return Err(bad(format!("{column} is {text}, which {why}")));
                     }
@@ -92,17 +93,17 @@ impl Marker<'_> {
     pub fn row(
         &self,
         labelled: &Labelled,
-        result: &Result<Ended, driver::Error>,
+        result: &Result<FinishedDocument, driver::Error>,
         time: Duration,
-    ) -> Row {
+    ) -> ReportRow {
         let (ending, reason) = match result {
-            Ok(Ended {
+            Ok(FinishedDocument {
                 case: Some((status, reason)),
                 ..
-            }) => (Ending::Case(*status), Some(reason.clone())),
-            Ok(done) if done.transcript.is_stronger() => (Ending::Cascaded, None),
-            Ok(_) => (Ending::Valid, None),
-            Err(error) => (Ending::Error, Some(error.to_string())),
+            }) => (RowEnding::Case(*status), Some(reason.clone())),
+            Ok(done) if done.transcript.is_stronger() => (RowEnding::Cascaded, None),
+            Ok(_) => (RowEnding::Valid, None),
+            Err(error) => (RowEnding::Error, Some(error.to_string())),
         };
         let unscored = Confidence::default();
         let (record, confidence, transcript) = match result {
@@ -110,7 +111,7 @@ impl Marker<'_> {
             Err(error) => (&Value::Null, &unscored, error.transcript()),
         };
         let label = self.tree(&labelled.record);
-        let mut row = Row {
+        let mut row = ReportRow {
             id: labelled.id.clone(),
             drawn: labelled.drawn,
             attempts: transcript.map_or(0, attempts),
@@ -130,7 +131,12 @@ impl Marker<'_> {
         row
     }
 
-    fn marks(&self, label: &Tree<'_>, record: &Value, confidence: &Confidence) -> Vec<Mark> {
+    fn marks(
+        &self,
+        label: &ValueTree<'_>,
+        record: &Value,
+        confidence: &Confidence,
+    ) -> Vec<GradedValue> {
         let scores: HashMap<_, _> = confidence.iter().collect();
         let score = |path| {
             scores
@@ -138,14 +144,15 @@ impl Marker<'_> {
                 .copied()
                 .unwrap_or_else(|| confidence.of(path))
         };
-        let json = |tree: Option<&Tree<'_>>| tree.map_or(Value::Null, |tree| tree.json.clone());
+        let json =
+            |tree: Option<&ValueTree<'_>>| tree.map_or(Value::Null, |tree| tree.json.clone());
         let record = self.tree(record);
         let pairs = self.matcher().pairs(label, &record).into_iter();
         let marks = pairs.filter_map(|pair| {
             // One null in the record may stand for many labelled values.
             let value = pair.value.filter(|value| !value.is_blank());
             let place = value.or(pair.reference)?;
-            Some(Mark {
+            Some(GradedValue {
                 path: place.path.clone(),
                 column: place.column.clone(),
                 verdict: pair.verdict,
@@ -161,7 +168,13 @@ impl Marker<'_> {
     }
 
     /// Names the rules behind a false alarm or harm.
-    fn blame(&self, row: &mut Row, label: &Tree<'_>, record: &Value, transcript: &Transcript) {
+    fn blame(
+        &self,
+        row: &mut ReportRow,
+        label: &ValueTree<'_>,
+        record: &Value,
+        transcript: &Transcript,
+    ) {
         let first = transcript.cascade().filter(|_| transcript.is_stronger());
         let attempts = first
             .into_iter()
@@ -169,14 +182,14 @@ impl Marker<'_> {
             .flat_map(Transcript::attempts);
         let answers = attempts.filter_map(|attempt| {
             let answer = (self.read)(attempt.record.as_deref()?, &self.reading)?;
-            Some((attempt, self.standing(label, &answer)))
+            Some((attempt, self.grade(label, &answer)))
         });
         let answers: Vec<_> = answers.collect();
         let Some((first, at_first)) = answers.first() else {
             // A record that was merged from parts is no attempt, and is judged only once.
-            if let Ending::Case(status) = row.ending
+            if let RowEnding::Case(status) = row.ending
                 && !row.marks.is_empty()
-                && !self.standing(label, record).has_fault
+                && !self.grade(label, record).has_fault
             {
                 row.false_alarm = vec![status.as_str().to_owned()];
             }
@@ -190,7 +203,7 @@ impl Marker<'_> {
             }
         };
         if row.is_valid() {
-            let at_last = self.standing(label, record);
+            let at_last = self.grade(label, record);
             let harmed = at_first.right.difference(&at_last.right);
             let causes = harmed.filter_map(|path| {
                 let (attempt, _) = answers.iter().rfind(|(_, it)| it.right.contains(path))?;
@@ -199,18 +212,18 @@ impl Marker<'_> {
             row.harm = Vec::from_iter(causes.flatten().collect::<BTreeSet<_>>());
         } else if !at_first.has_fault && !row.marks.is_empty() {
             let ending = match row.ending {
-                Ending::Case(status) => status.as_str(),
+                RowEnding::Case(status) => status.as_str(),
                 _ => "error",
             };
             row.false_alarm = or_else(rules(first), ending);
         }
     }
 
-    fn standing(&self, label: &Tree<'_>, answer: &Value) -> Standing {
+    fn grade(&self, label: &ValueTree<'_>, answer: &Value) -> AnswerGrade {
         let answer = self.tree(answer);
         let pairs = self.matcher().pairs(label, &answer);
         let right = pairs.iter().filter(|pair| !pair.verdict.is_fault());
-        Standing {
+        AnswerGrade {
             has_fault: pairs.iter().any(|pair| pair.verdict.is_fault()),
             right: right
                 .filter_map(|pair| Some(pair.reference?.path.clone()))
@@ -218,7 +231,7 @@ impl Marker<'_> {
         }
     }
 
-    fn calls(&self, transcript: &Transcript) -> Vec<Call> {
+    fn calls(&self, transcript: &Transcript) -> Vec<ReportedCall> {
         let (first, stronger) = match transcript.cascade() {
             Some(first) if transcript.is_stronger() => (first, Some(transcript)),
             stronger => (transcript, stronger),
@@ -229,12 +242,12 @@ impl Marker<'_> {
             .map(|it| self.call(it))
             .collect();
         let cascade = stronger.into_iter().flat_map(replies);
-        calls.extend(cascade.map(|(_, _, reply)| self.call((Purpose::Cascade, Vec::new(), reply))));
-
-        let (all, replied) = (
-            transcript.usage(),
-            calls.iter().map(|call| call.usage).sum(),
+        calls.extend(
+            cascade.map(|it| self.call(PurposedReply::new(CallPurpose::Cascade, it.reply))),
         );
+
+        let all = transcript.usage();
+        let replied = calls.iter().map(|call| call.usage).sum();
         let rest = |count: fn(Usage) -> u64| count(all).saturating_sub(count(replied));
         let lost = Usage {
             input_tokens: rest(|usage| usage.input_tokens),
@@ -244,22 +257,24 @@ impl Marker<'_> {
             reasoning_tokens: rest(|usage| usage.reasoning_tokens),
         };
         if lost.total() > 0 {
-            calls.push(self.call((
-                Purpose::Failed,
-                Vec::new(),
-                &Reply::default().with_usage(lost),
-            )));
+            let no_reply = Reply::default().with_usage(lost);
+            calls.push(self.call(PurposedReply::new(CallPurpose::Failed, &no_reply)));
         }
         calls
     }
 
     #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss)]
-    fn call(&self, (purpose, rules, reply): (Purpose, Vec<String>, &Reply)) -> Call {
+    fn call(&self, purposed: PurposedReply<'_>) -> ReportedCall {
+        let PurposedReply {
+            purpose,
+            rules,
+            reply,
+        } = purposed;
         let model = reply.model.as_deref().unwrap_or(self.model);
         let cost = self.options.cost(model, reply.usage);
-        // A server that reports no usage has not worked for nothing.
+        // If a server reports no usage, the cost is unknown and not zero.
         let cost = cost.filter(|cost| *cost >= 0.0 && reply.usage.total() > 0);
-        Call {
+        ReportedCall {
             nanodollars: cost.map(|dollars| (dollars * 1e9).round() as u64),
             model: model.to_owned(),
             usage: reply.usage,
@@ -269,8 +284,8 @@ impl Marker<'_> {
         }
     }
 
-    fn tree<'a>(&self, json: &'a Value) -> Tree<'a> {
-        Tree::new(json, self.schema, self.reading.date_order)
+    fn tree<'a>(&self, json: &'a Value) -> ValueTree<'a> {
+        ValueTree::new(json, self.schema, self.reading.date_order)
     }
 
     fn matcher(&self) -> Matcher<'_> {
@@ -278,9 +293,9 @@ impl Marker<'_> {
     }
 }
 
-/// How an answer stands to the label.
-struct Standing {
-    /// By their paths in the label.
+/// An answer compared with the label.
+struct AnswerGrade {
+    /// The right values, by their paths in the label.
     right: HashSet<Path>,
     has_fault: bool,
 }
@@ -291,19 +306,41 @@ fn attempts(transcript: &Transcript) -> usize {
     transcript.attempts().len().max(is_merged.into())
 }
 
-fn replies(transcript: &Transcript) -> impl Iterator<Item = (Purpose, Vec<String>, &Reply)> {
+/// A reply, and why it was asked for.
+struct PurposedReply<'a> {
+    purpose: CallPurpose,
+    /// For a repair, the rules that objected to the attempt before.
+    rules: Vec<String>,
+    reply: &'a Reply,
+}
+
+impl<'a> PurposedReply<'a> {
+    fn new(purpose: CallPurpose, reply: &'a Reply) -> Self {
+        Self {
+            purpose,
+            rules: Vec::new(),
+            reply,
+        }
+    }
+}
+
+fn replies(transcript: &Transcript) -> impl Iterator<Item = PurposedReply<'_>> {
     let attempts = transcript.attempts();
     let attempts = attempts
         .iter()
         .enumerate()
         .map(|(index, attempt)| match index {
-            0 => (Purpose::First, Vec::new(), &attempt.reply),
-            _ => (Purpose::Repair, rules(&attempts[index - 1]), &attempt.reply),
+            0 => PurposedReply::new(CallPurpose::First, &attempt.reply),
+            _ => PurposedReply {
+                purpose: CallPurpose::Repair,
+                rules: rules(&attempts[index - 1]),
+                reply: &attempt.reply,
+            },
         });
     let readings = transcript.second_readings().iter().flat_map(|it| &it.reply);
-    let readings = readings.map(|reply| (Purpose::SecondReading, Vec::new(), reply));
+    let readings = readings.map(|reply| PurposedReply::new(CallPurpose::SecondReading, reply));
     let samples = transcript.samples().iter();
-    let samples = samples.map(|reply| (Purpose::Agreement, Vec::new(), reply));
+    let samples = samples.map(|reply| PurposedReply::new(CallPurpose::Agreement, reply));
     attempts.chain(readings).chain(samples)
 }
 
