@@ -1,7 +1,6 @@
 use std::fmt;
 
 use super::row::{CallPurpose, ReportRow, RowEnding};
-use super::statistics::RISK;
 use super::threshold::{self, ScoredSample, ThresholdCut};
 use super::{Error, Rate, Report};
 use crate::learn::confidence::{Gate, GateUnit};
@@ -74,7 +73,7 @@ impl Report {
             let setup = self.setup.clone();
             return Ok(Gate::new(cut.threshold, max_error, unit, labels, setup));
         }
-        let needed = threshold::needed(max_error, RISK);
+        let needed = threshold::needed_among(labels, max_error);
         if labels < needed {
             return Err(Error::new(format!(
                 "too few labels: an error of at most {max_error} needs at least {needed} labelled \

@@ -37,6 +37,13 @@ pub(super) fn needed(max_error: f64, risk: f64) -> usize {
     (risk.ln() / (-max_error).ln_1p()).ceil() as usize
 }
 
+/// How many right samples the strictest cut must let through. It grows with the number of
+/// `samples`, since more runs then share the risk.
+pub(super) fn needed_among(samples: usize, max_error: f64) -> usize {
+    let first = starts(samples, max_error).first().copied();
+    first.unwrap_or_else(|| needed(max_error, RISK))
+}
+
 /// The laxest cut whose error is shown to be at most `max_error`.
 ///
 /// Cuts are tested in order, and a test that succeeds hands its share of the risk on to the next.

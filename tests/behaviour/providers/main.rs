@@ -10,6 +10,7 @@ mod faults;
 mod guards;
 mod llama_server;
 mod ollama;
+mod quirks;
 mod recordings;
 mod retries;
 mod secrets;

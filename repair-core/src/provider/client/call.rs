@@ -162,7 +162,8 @@ impl Client {
             }
             _ => Cow::Borrowed(&*request.system),
         };
-        let recipient = (&self.name, plan.protocol.name());
+        // A reply's original content goes back only to the recipient that it came from.
+        let recipient = (&self.name, plan.protocol.name(), plan.drops_thinking);
         WireRequest {
             target: self.target(),
             conversation: Conversation::new(recipient, system, &request.turns),

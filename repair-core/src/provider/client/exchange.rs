@@ -11,7 +11,7 @@ use sse_parse::SseParser;
 
 use super::Client;
 use super::transport::ResponseBody;
-use crate::message::{Stop, Usage};
+use crate::message::Usage;
 use crate::provider::wire::{
     ErrorResponse, Framing, OnText, Protocol, ResponseReader, WireAnswer, WireRequest, unreadable,
 };
@@ -194,9 +194,9 @@ impl<'a> Exchange<'a> {
             Some(message) => message.clone(),
             None => self.body_or_placeholder(body),
         };
-        if failure.is_filtered() {
+        if let Some(stop) = failure.as_stop(&message) {
             return Ok(WireAnswer {
-                stop: Stop::Refused(message),
+                stop,
                 ..WireAnswer::default()
             });
         }

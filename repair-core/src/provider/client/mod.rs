@@ -82,6 +82,8 @@ impl Client {
     /// | `ollama` | `OLLAMA_API_KEY`, optional | `OLLAMA_HOST` |
     /// | `openrouter` | `OPENROUTER_API_KEY` | `OPENROUTER_BASE_URL` |
     /// | `azure` | `AZURE_OPENAI_API_KEY` or `AZURE_OPENAI_AD_TOKEN` | `AZURE_OPENAI_ENDPOINT` |
+    ///
+    /// `ANTHROPIC_WORKSPACE_ID`, `OPENAI_ORG_ID` and `OPENAI_PROJECT_ID` are sent as their headers.
     pub fn from_env(name: &str) -> Result<Self, ModelError> {
         let mut client = Self::new(name)?;
         let service = client.service;

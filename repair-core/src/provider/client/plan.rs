@@ -23,6 +23,13 @@ const CONSTRAINT_WORDS: [&str; 5] = [
     "grammar",
 ];
 
+/// An error that has one of these is about thinking that was sent back.
+const THINKING_WORDS: [&str; 3] = [
+    "`signature`",
+    "`thinking` block",
+    "`redacted_thinking` block",
+];
+
 /// What a client has learned about its server. Clones of the client share it.
 #[derive(Default)]
 pub(super) struct ServerProfile {
@@ -55,6 +62,8 @@ pub(super) struct CallPlan {
     refused_schema: Option<u64>,
     pub limits: TokenLimits,
     pub has_new_names: bool,
+    /// Whether earlier replies are sent back as text, without their signed thinking.
+    pub drops_thinking: bool,
     pub log_probabilities: bool,
     refuses_log_probabilities: bool,
     pub cache_options: CacheOptions,
@@ -91,6 +100,7 @@ impl Client {
             refused_schema: None,
             limits,
             has_new_names: quirks.has_new_names,
+            drops_thinking: false,
             log_probabilities: request.log_probabilities && !quirks.refuses_log_probabilities,
             refuses_log_probabilities: false,
             cache_options: quirks.cache_options,
@@ -154,6 +164,8 @@ impl Client {
             plan.has_new_names = true;
         } else if plan.cache_options != CacheOptions::Refused && says(&["prompt_cache"]) {
             plan.cache_options = CacheOptions::Refused;
+        } else if !plan.drops_thinking && is_invalid && says(&THINKING_WORDS) {
+            plan.drops_thinking = true;
         } else if plan.log_probabilities
             && (says(&["logprob"]) || is_vague || (is_invalid && !blames_constraint))
         {

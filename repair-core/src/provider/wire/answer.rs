@@ -17,6 +17,8 @@ pub(in crate::provider) struct WireAnswer {
     /// The arguments of each call, as JSON text.
     pub arguments: Vec<String>,
     pub echo: Echo,
+    /// The length of the thinking, in the protocols that Ollama speaks.
+    pub thinking_bytes: usize,
     pub stop: Stop,
     pub tokens: Vec<Token>,
     pub id: Option<String>,

@@ -30,6 +30,8 @@ pub(super) const SERVICE: Service = Service {
         ("ANTHROPIC_API_KEY", KeyHeader::Named("x-api-key")),
         ("ANTHROPIC_AUTH_TOKEN", KeyHeader::Bearer),
     ],
+    // A key that is not tied to one workspace needs it.
+    header_variables: &[("ANTHROPIC_WORKSPACE_ID", "anthropic-workspace-id")],
     // The next API version refuses `temperature` even on the models that have it.
     headers: &[("anthropic-version", "2023-06-01")],
     protocol: &Messages,

@@ -515,6 +515,7 @@ impl ResponseReader for ChatReader {
             Some(reason @ ("error" | "abort")) => return Err(discarded(reason)),
             _ => Stop::Finished,
         };
+        answer.thinking_bytes = self.thinking.reasoning.as_ref().map_or(0, String::len);
         let calls: Vec<_> = self.calls.into_values().collect();
         let fragments: Vec<_> = self.fragments.into_values().collect();
         let streamed = (!fragments.is_empty()).then(|| to_raw_value(&fragments).ok());

@@ -42,6 +42,8 @@ struct OpaqueTurn<'a> {
     content: Option<&'a RawValue>,
     was_wrapped: bool,
     calls: Vec<ToolCall>,
+    #[serde(default)]
+    thinking_bytes: usize,
 }
 
 impl<'a> Conversation<'a> {
@@ -86,6 +88,7 @@ impl<'a> Conversation<'a> {
             },
             was_wrapped,
             calls: answer.calls.clone(),
+            thinking_bytes: answer.thinking_bytes,
         })?;
         serde_json::to_string(&original).ok()
     }
@@ -125,7 +128,12 @@ impl<'a> Conversation<'a> {
             }
             return Vec::new();
         };
-        self.earlier_usage = Some(reply.usage);
+        // With a format, Ollama counts the thinking as input. A token has at least one byte.
+        let thinking_tokens = original.thinking_bytes as u64;
+        self.earlier_usage = Some(Usage {
+            input_tokens: reply.usage.input_tokens.saturating_sub(thinking_tokens),
+            ..reply.usage
+        });
         self.messages.push(match original.content {
             Some(content) => WireMessage::Echo(content),
             None if original.was_wrapped => WireMessage::Plain(dialect::rewrap(&reply.text).into()),

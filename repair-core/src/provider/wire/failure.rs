@@ -6,6 +6,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::json::{OrDefault, non_blank, parse};
+use super::ollama;
+use crate::message::Stop;
 use crate::provider::{Fault, ModelError};
 
 const QUOTA_CODES: [&str; 9] = [
@@ -47,6 +49,10 @@ const OVERFLOW_PHRASES: [&str; 7] = [
 const QUOTA_PHRASES: [&str; 2] = ["credit balance is too low", "specified api usage limits"];
 /// The 429 for one request that is larger than a whole minute's allowance.
 const NEVER_FITS_PHRASES: [&str; 2] = ["request too large", "tokens must be reduced"];
+/// OpenAI's 400 when reasoning has used up the cap.
+const SPENT_CAP_PHRASE: &str = "model output limit was reached";
+/// Ollama's 500 when a model repeats one token.
+const REPETITION_PHRASE: &str = "token repeat limit reached";
 const POLICY_PHRASES: [&str; 3] = ["policy", "flagged", "safety"];
 
 /// The error that a response or an event reports.
@@ -142,7 +148,12 @@ impl ErrorResponse {
         let is_failure = match error_in(body) {
             Some((error, request_id)) => {
                 failure.request_id = non_blank(request_id);
-                if let Some(cause) = failure.take(error) {
+                // Ollama passes llama-server's error on as JSON inside its message.
+                let in_metadata = failure.take(error);
+                let in_message = failure
+                    .message
+                    .take_if(|message| error_in(message).is_some());
+                if let Some(cause) = in_metadata.or(in_message) {
                     failure.take(error_in(&cause).map_or(&cause, |(error, _)| error));
                 }
                 true
@@ -192,8 +203,20 @@ impl ErrorResponse {
         self.message = messages.reduce(|first, cause| format!("{first}: {cause}"));
     }
 
-    /// Whether a content filter stopped the request, which is a refusal and not an error.
-    pub fn is_filtered(&self) -> bool {
+    /// The stop reason, where a server reports as an error what is an ending of the reply.
+    pub fn as_stop(&self, message: &str) -> Option<Stop> {
+        if self.is_filtered() {
+            Some(Stop::Refused(message.to_owned()))
+        } else if self.says(&[SPENT_CAP_PHRASE]) {
+            Some(Stop::TokenCap)
+        } else if self.says(&[REPETITION_PHRASE]) {
+            Some(ollama::REPETITION)
+        } else {
+            None
+        }
+    }
+
+    fn is_filtered(&self) -> bool {
         self.is_flagged
             || self.has_code(&FILTER_CODES)
             || (self.has_code(&["invalid_prompt"]) && self.says(&POLICY_PHRASES))

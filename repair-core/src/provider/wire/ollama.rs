@@ -58,6 +58,10 @@ const PORT: u16 = 11434;
 /// Ollama's own default is 0.8 or 1.0.
 const TEMPERATURE: u8 = 0;
 
+/// How a reply ends when Ollama stops a model that repeats one token. At temperature 0 the same
+/// request would repeat it again, so neither a retry nor a higher cap helps.
+pub(super) const REPETITION: Stop = Stop::ContextFull;
+
 /// A shorter conversation fits any window that Ollama is run with.
 const MIN_OVERFLOW_TOKENS: u64 = 1024;
 
@@ -442,11 +446,14 @@ impl ResponseReader for OllamaReader {
     fn answer(self: Box<Self>) -> Result<WireAnswer, ModelError> {
         let mut answer = self.answer;
         answer.stop = match self.done_reason.as_deref() {
+            // Older servers report a stop for repetition only by leaving the reply unfinished.
+            _ if !self.is_done && !answer.prose.is_empty() => REPETITION,
             _ if !self.is_done => return Err(unreadable("the response is not `done`")),
             Some("length") => Stop::TokenCap,
             Some("stop") | None => Stop::Finished,
             Some(reason) => return Err(discarded(reason)),
         };
+        answer.thinking_bytes = self.thinking.len();
         if !self.calls.is_empty() {
             answer.echo = Echo::of(&RequestMessage::Assistant {
                 content: &answer.prose,

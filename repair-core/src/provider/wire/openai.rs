@@ -48,6 +48,13 @@ pub(super) const TO_RESPONSES: FallbackProtocol = FallbackProtocol {
 /// From this version on, a GPT model writes each whole request to its cache, at a surcharge.
 const FIRST_TO_CHARGE: (u32, u32) = (5, 6);
 
+const NOT_FOR_CHAT_PHRASES: [&str; 4] = [
+    "v1/responses",
+    "responses api",
+    "not a chat model",
+    "chatcompletion operation does not work",
+];
+
 pub(super) struct Completions;
 
 impl Protocol for Completions {
@@ -107,6 +114,7 @@ pub(super) fn explicit_caching(call: &WireRequest<'_>) -> Option<ExplicitCaching
 }
 
 fn gpt_version(model: &str) -> Option<(u32, u32)> {
+    let model = model.rsplit('/').next()?;
     let version = model.strip_prefix("gpt-")?.split('-').next()?;
     let (major, minor) = version.split_once('.').unwrap_or((version, "0"));
     // Azure spells 3.5 as 35.
@@ -118,7 +126,9 @@ fn gpt_version(model: &str) -> Option<(u32, u32)> {
 fn points_to_responses(error: &ModelError) -> bool {
     let message = error.message().to_lowercase();
     matches!(error.status(), Some(400 | 404))
-        && (message.contains("v1/responses") || message.contains("responses api"))
+        && NOT_FOR_CHAT_PHRASES
+            .iter()
+            .any(|phrase| message.contains(phrase))
 }
 
 /// OpenAI reports no window. vLLM has it in its list of models, and llama-server in `/props`.

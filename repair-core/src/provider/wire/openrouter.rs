@@ -47,6 +47,8 @@ struct RequestBody<'a> {
     plugins: [Plugin; 1],
     #[serde(skip_serializing_if = "Option::is_none")]
     provider: Option<Routing>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt_cache_options: Option<openai::ExplicitCaching>,
 }
 
 #[derive(Serialize)]
@@ -71,15 +73,22 @@ impl Protocol for OpenRouterChat {
 
     fn body(&self, call: &WireRequest<'_>) -> serde_json::Result<String> {
         let is_claude = is_claude(call.target);
+        let is_gpt = call.target.model.starts_with("openai/");
+        let prompt_cache_options = openai::explicit_caching(call).filter(|_| is_gpt);
+        let cache_mark = if is_claude {
+            Some(CacheMark::CacheControl(anthropic::EPHEMERAL))
+        } else {
+            prompt_cache_options.map(CacheMark::PromptCacheBreakpoint)
+        };
         let options = ChatOptions {
             has_new_cap_name: call.has_new_names,
-            cache_mark: (is_claude && call.caches_prompt)
-                .then_some(CacheMark::CacheControl(anthropic::EPHEMERAL)),
+            cache_mark: cache_mark.filter(|_| call.caches_prompt),
             forces_tool: !is_claude,
         };
         serde_json::to_string(&RequestBody {
             chat: chat::RequestBody::new(call, options),
             plugins: [NO_COMPRESSION],
+            prompt_cache_options,
             // OpenRouter picks a provider that supports tools by itself, but not one for a format.
             provider: call.enforcement.format().map(|_| Routing {
                 require_parameters: true,
