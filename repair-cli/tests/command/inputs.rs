@@ -141,3 +141,30 @@ startxref
     desk.run("extract -s bill.json --scans --allow-unchecked scan.pdf")
         .exits(0);
 }
+
+#[test]
+fn a_bad_file_does_not_end_a_run() {
+    let desk = Desk::with(|_| reply(&json!({"shop": "Café", "amount": 1})));
+    desk.write("a.docx", b"PK\x03\x04\0\0");
+    desk.write("b.rtf", r"{\rtf1 Caf\'e9 1}");
+    desk.write("c.rtf", r"{\rtf1 Caf\'e9 1{\pict\emfblip 0100}}");
+    let ran = desk.run("extract -s bill.json a.docx b.rtf c.rtf");
+    let ran = ran.exits(1).says("a.docx");
+    assert!(
+        ran.column("status")
+            .ends_with(&[json!("valid"), json!("unreadable")])
+    );
+}
+
+#[test]
+fn a_password_opens_a_pdf() {
+    let desk = Desk::with(|_| reply(&json!({"shop": "Water", "amount": 58.3})));
+    let pdf = include_bytes!("../../../tests/behaviour/reading/pdf/cases/password.pdf");
+    desk.write("a.pdf", pdf);
+    desk.run("extract -s bill.json a.pdf")
+        .exits(1)
+        .says("password");
+    assert_eq!(desk.server.calls(), 0);
+    desk.run("extract -s bill.json --password sesame a.pdf")
+        .exits(0);
+}

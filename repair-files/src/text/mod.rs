@@ -25,7 +25,8 @@ pub(crate) fn open(
     let is_markup = is_html || bytes.starts_with(b"<?xml");
     let declared = is_markup.then(|| declared_encoding(bytes)).flatten();
     if is_binary(bytes) {
-        let message = "its format is unknown. If it is text in UTF-16, it needs a byte order mark";
+        let message = "its format is unknown, and it has a zero byte, which text has not. \
+                       Text in UTF-16 needs a byte order mark";
         return Err(FileError::new(FileErrorKind::Unsupported, message));
     }
     let mut text = decode(bytes, declared, &mut embedded);

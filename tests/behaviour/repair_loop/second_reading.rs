@@ -162,7 +162,13 @@ fn it_serves_images_too() {
         (r#"{"total":70}"#, "source_conflict"),
     ] {
         let scan = Part::image("image/png", [1]);
-        run::<Bill>(scan, [&*bill(LINES, 70), &bill(LINES, 132), reading]).assert_ends(status, 3);
+        let settings = Settings::new().allow_unchecked(true);
+        run_with::<Bill>(
+            settings,
+            scan,
+            [&*bill(LINES, 70), &bill(LINES, 132), reading],
+        )
+        .assert_ends(status, 3);
     }
 }
 

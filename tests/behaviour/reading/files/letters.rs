@@ -5,9 +5,12 @@ use std::sync::{Arc, Mutex};
 use repair_core::dead_letter::{Error, ErrorKind, Jsonl, Letter, Redacted, Store};
 use repair_core::provider::{BoxFuture, Scripted};
 use repair_core::review::{Draft, Review};
-use repair_core::{Document, Extractor, Original, Part, Pictures};
+use repair_core::{Document, Extractor, Original, Part, Pictures, Status};
+use serde_json::Value;
 
 use super::scans::{Receipt, partly_read, picture, receipt, scan, seeing};
+
+use super::support::fixture;
 
 const DOUBTFUL: &str = "Oak Ltd\nTotal 12.50?";
 
@@ -143,4 +146,35 @@ async fn a_replay_leaves_it_to_a_person_who_can_approve_it() {
             boxes
         );
     }
+}
+
+#[test]
+fn version_2_opens_with_nothing_lost() {
+    let stored = String::from_utf8(fixture("../../stores/letters-v2.jsonl")).unwrap();
+    let letters = stored.lines().map(|line| {
+        let letter = Letter::from_json(line).unwrap();
+        let again: Value = serde_json::from_str(&letter.to_json()).unwrap();
+        assert_eq!(again, serde_json::from_str::<Value>(line).unwrap());
+        letter
+    });
+    let [scanned, unread, unchecked, warned] = letters.collect::<Vec<_>>().try_into().unwrap();
+    let doubtful = scanned.document.words().pop().unwrap();
+    assert_eq!(&scanned.document.text().unwrap()[doubtful.span], "12.50");
+    assert_eq!(
+        (doubtful.is_doubtful, doubtful.confidence),
+        (true, Some(20))
+    );
+    assert_eq!(*original(&scanned).unwrap().load().unwrap(), picture());
+    assert_eq!(
+        (unread.status, unread.document.unread().count()),
+        (Status::Unreadable, 1)
+    );
+    assert_eq!(
+        (unchecked.status, unchecked.document.unread().count()),
+        (Status::Unverified, 0)
+    );
+    assert_eq!(
+        (warned.status, warned.warnings.len()),
+        (Status::NeedsReview, 1)
+    );
 }
