@@ -1,10 +1,12 @@
-//! Measures grounding: `cargo run -p repair-measure --example grounding -- FILE [PDFS]`.
+//! Measures grounding: `cargo run -p repair-measure --example grounding -- FILE [FOLDER]`.
 //!
 //! Each line of FILE is a labelled receipt or invoice. Every label of an invoice is tried, and those of a
-//! receipt that plain string search finds in its text.
+//! receipt that plain string search finds in its text. With a FOLDER, the labels are sought in the
+//! originals that it has: `ID.pdf` of an invoice, or `receipt-ID.jpg` by OCR.
 
 mod invoices;
 mod receipts;
+mod scans;
 mod trial;
 
 use std::collections::BTreeMap;
@@ -70,15 +72,23 @@ fn main() -> Result<(), Box<dyn Error>> {
     let path = env::args()
         .nth(1)
         .ok_or("name a file of labelled receipts or invoices")?;
-    let pdfs = env::args().nth(2).map(PathBuf::from);
+    let folder = env::args().nth(2).map(PathBuf::from);
     let file = fs::read_to_string(&path).map_err(|error| format!("{path}: {error}"))?;
     let mut table = Table::default();
+    let mut misreadings = scans::Misreadings::default();
     for labelled in
         serde_json::Deserializer::from_str(file.trim_start_matches('\u{feff}')).into_iter()
     {
         match labelled? {
-            Labelled::Receipt(receipt) => receipt.measure(&mut table),
-            Labelled::Invoice(invoice) => invoice.measure(pdfs.as_deref(), &mut table),
+            Labelled::Receipt(receipt) if let Some(folder) = &folder => {
+                if let Some(page) = scans::read(folder, &receipt.id)? {
+                    receipt.measure(&page.text, "", &mut table);
+                    receipt.measure(&scans::sure_text(&page), ", in sure words", &mut table);
+                    misreadings.add(&page, &receipt.text);
+                }
+            }
+            Labelled::Receipt(receipt) => receipt.measure(&receipt.text, "", &mut table),
+            Labelled::Invoice(invoice) => invoice.measure(folder.as_deref(), &mut table),
         }
     }
     println!(
@@ -91,5 +101,6 @@ fn main() -> Result<(), Box<dyn Error>> {
             row.map(|count| count.to_string()).join(" | ")
         );
     }
+    misreadings.print();
     Ok(())
 }

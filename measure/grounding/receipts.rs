@@ -10,15 +10,17 @@ use crate::trial::{Trial, amount_trial, day_trial, squeezed, text_trial};
 
 #[derive(Deserialize)]
 pub struct Receipt {
-    text: String,
+    pub id: String,
+    pub text: String,
     gold: BTreeMap<String, String>,
 }
 
 impl Receipt {
-    pub fn measure(&self, table: &mut Table) {
-        let Self { text, gold } = self;
+    /// The labels are sought in `source`, which is the receipt's text or OCR's reading of it.
+    pub fn measure(&self, source: &str, row_suffix: &str, table: &mut Table) {
+        let Self { text, gold, .. } = self;
         let options = ReadOptions::new()
-            .source(text)
+            .source(source)
             .date_order(DateOrder::DayFirst);
         for (field, printed) in gold {
             let (kind, trial) = match field.as_str() {
@@ -29,7 +31,7 @@ impl Receipt {
                 }
                 _ => ("text", None),
             };
-            table.add(field, kind, trial, &options);
+            table.add(&format!("{field}{row_suffix}"), kind, trial, &options);
         }
     }
 }

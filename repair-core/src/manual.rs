@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | Declare a type | [`attributes`], [`types`], [`runtime_schemas`] |
 //! | Know what is accepted | [`reading`], [`spellings`], [`grounding`], [the repair loop](self::loop) |
-//! | Run it | [`providers`], [`pipelines`], [`files`], [`office_and_mail`], [`long_documents`], [the `command`](self::command) |
+//! | Run it | [`providers`], [`pipelines`], [`files`], [`pdf_and_ocr`], [`office_and_mail`], [`long_documents`], [the `command`](self::command) |
 //! | Keep your own client or agent | [`other_stacks`] |
 //! | Deal with what fails | [`dead_letters`], [`review`], [`review_page`], [`patterns`] |
 //! | Measure and improve | [`evaluation`], [`learning`] |
@@ -38,6 +38,7 @@ pages! {
     measurements "measurements.md"
     other_stacks "other-stacks.md"
     patterns "patterns.md"
+    pdf_and_ocr "pdf-and-ocr.md"
     pipelines "pipelines.md"
     providers "providers.md"
     reading "reading.md"

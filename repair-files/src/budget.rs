@@ -1,5 +1,6 @@
 //! Holds a file, with all that it contains, to its limits.
 
+use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -122,7 +123,7 @@ impl Budget {
             Ok(result) => result,
             Err(RecvTimeoutError::Timeout) => Err(self.too_slow()),
             Err(RecvTimeoutError::Disconnected) => {
-                match parser.join().map_err(|it| it.downcast()) {
+                match parser.join().map_err(Box::<dyn Any + Send>::downcast) {
                     Err(Ok(error)) => Err(*error),
                     _ => Err(FileError::new(
                         FileErrorKind::Broken,

@@ -15,6 +15,8 @@ const MIN_CONTRAST: u8 = 32;
 /// The heights of letters, in pixels.
 const LETTER_HEIGHTS: Range<f64> = 5.0..200.0;
 pub(crate) const MIN_LETTERS_IN_LINE: usize = 4;
+/// Print has paper around it, while a QR code is half ink.
+const MAX_INK_SHARE: f64 = 0.2;
 
 /// The pixels in which a page is looked at.
 #[derive(Clone, Copy)]
@@ -144,9 +146,7 @@ impl Ink {
     }
 
     pub fn touches(&self, rect: Rect) -> bool {
-        let Window { columns, rows } = self.grid.window(rect);
-        let mut runs = self.rows.iter().take(rows.end).skip(rows.start).flatten();
-        runs.any(|run| run.start < columns.end && columns.start < run.end)
+        self.pixels_in(&self.grid.window(rect)) > 0
     }
 
     /// The marks that have the size and form of letters, as boxes on the page.
@@ -162,6 +162,35 @@ impl Ink {
         let letters = self.blobs().into_iter().filter(is_letter);
         let on_page = |blob: Blob| blob.bounds.scale_from_origin(1.0 / self.grid.scale);
         letters.map(on_page).collect()
+    }
+
+    /// The lines in which these of its letters stand.
+    pub fn lines(&self, letters: Vec<Rect>) -> Vec<PrintedLine> {
+        let mut lines = lines(letters);
+        lines.retain(|line| !self.is_exact || self.share_around(line) < MAX_INK_SHARE);
+        lines
+    }
+
+    /// How much is ink of the space between and around a line's letters.
+    #[expect(clippy::cast_precision_loss, reason = "a grid is small")]
+    fn share_around(&self, line: &PrintedLine) -> f64 {
+        let bounds = line.bounds();
+        let around = self
+            .grid
+            .window(bounds.inset(bounds.size().min_side() / 2.0));
+        let mut ink = self.pixels_in(&around);
+        let mut area = around.area();
+        for letter in line.letters.iter().map(|it| self.grid.window(*it)) {
+            ink = ink.saturating_sub(self.pixels_in(&letter));
+            area = area.saturating_sub(letter.area());
+        }
+        ink as f64 / area.max(1) as f64
+    }
+
+    fn pixels_in(&self, Window { columns, rows }: &Window) -> usize {
+        let runs = self.rows.iter().take(rows.end).skip(rows.start).flatten();
+        runs.map(|run| (run.start.max(columns.start)..run.end.min(columns.end)).len())
+            .sum()
     }
 
     /// The marks whose pixels hang together, found by joining the runs of neighbouring rows.
@@ -260,12 +289,15 @@ fn join(blobs: &mut [Blob], a: usize, b: usize) {
 }
 
 /// The lines in which letters stand, across the page or down it.
-pub(crate) fn lines(letters: Vec<Rect>) -> Vec<PrintedLine> {
+fn lines(letters: Vec<Rect>) -> Vec<PrintedLine> {
     let is_line = |chain: &Vec<Rect>| chain.len() >= MIN_LETTERS_IN_LINE;
     let swap_axes = |rect| Affine::new([0.0, 1.0, 1.0, 0.0, 0.0, 0.0]).transform_rect_bbox(rect);
     let (across, rest): (Vec<_>, Vec<_>) = chains(letters).into_iter().partition(is_line);
     let down = chains(rest.into_iter().flatten().map(swap_axes).collect());
-    let down = down.into_iter().filter(is_line);
+    // Print seldom runs down a page, and short chains come about by chance.
+    let down = down
+        .into_iter()
+        .filter(|chain| chain.len() >= 2 * MIN_LETTERS_IN_LINE);
     let down = down.map(|chain| chain.into_iter().map(swap_axes).collect());
     let all = across.into_iter().chain(down);
     all.map(|letters| PrintedLine { letters }).collect()

@@ -11,11 +11,12 @@ use super::{Ocr, OcrRequest, OcrWord};
 use crate::draft::Draft;
 use crate::layout::{self, Boundary, Fragment};
 use crate::options::OcrChoice;
-use crate::page::MIN_CONFIDENCE;
 use crate::{FileError, FileErrorKind, FileOptions, WordOrigin, picture};
 
 /// Pictures are scaled so that the common letter is this many pixels high, as at 250 dpi.
 const LETTER_PIXELS: f64 = 21.0;
+/// Below this confidence a word is as likely a guess at something that is no print, or lies turned.
+const MIN_LEGIBLE: f32 = 0.7;
 const MIN_PIXELS: f64 = 2_000_000.0;
 const MAX_PIXELS: f64 = 16_000_000.0;
 /// Tesseract takes no more than 32,767.
@@ -87,7 +88,7 @@ impl<'a> OcrSession<'a> {
         // What is left is in another script, or no print at all. Its guesses would pass for text.
         if !best.is_good() {
             best.words
-                .retain(|it| it.confidence >= MIN_CONFIDENCE && letters(it) > 1);
+                .retain(|it| it.confidence >= MIN_LEGIBLE && letters(it) > 1);
         }
         Ok(best.into_fragments(page))
     }
@@ -128,10 +129,7 @@ struct OcrReading {
 impl OcrReading {
     /// Single letters are left out, since many look like some letter whichever way they lie.
     fn sure_letters(&self) -> usize {
-        let sure = self
-            .words
-            .iter()
-            .filter(|it| it.confidence >= MIN_CONFIDENCE);
+        let sure = self.words.iter().filter(|it| it.confidence >= MIN_LEGIBLE);
         sure.map(letters).filter(|&count| count > 1).sum()
     }
 

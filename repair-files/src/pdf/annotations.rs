@@ -6,11 +6,11 @@ use hayro_interpret::hayro_syntax::object::dict::keys::{
     Q, R, RECT, SUBTYPE, V,
 };
 use hayro_interpret::hayro_syntax::object::{self, Array, Dict, Name, Object};
-use hayro_interpret::hayro_syntax::page::Page;
+use hayro_interpret::hayro_syntax::page::{Page, Resources};
 use hayro_interpret::kurbo::{Affine, Line, Point, Rect, Size, Vec2};
 
 use super::drawing::Glyph;
-use super::{markup, size_of_page, spelling};
+use super::{content, markup, size_of_page, spelling};
 use crate::FileError;
 use crate::box_index::BoxIndex;
 use crate::budget::Budget;
@@ -37,6 +37,8 @@ pub(super) struct Annotations {
     pub strikes: Vec<Line>,
     /// Filled rectangles.
     covers: Vec<Rect>,
+    /// Why an appearance that the file has cannot be drawn whole.
+    pub damage: Option<&'static str>,
 }
 
 pub(super) struct FieldText {
@@ -70,7 +72,7 @@ impl Annotations {
                 .area()
                 > 0.0;
             if is_on_page && annotation.dict.get::<u32>(F).unwrap_or(0) & NOT_SHOWN == 0 {
-                all.add(&annotation, budget)?;
+                all.add(&annotation, page.resources(), budget)?;
             }
         }
         Ok(all)
@@ -93,10 +95,21 @@ impl Annotations {
         texts.chain(self.ticks.into_iter().map(|(_, tick)| tick))
     }
 
-    fn add(&mut self, annotation: &Annotation<'_, '_>, budget: &Budget) -> Result<(), FileError> {
+    fn add<'a>(
+        &mut self,
+        annotation: &Annotation<'a, '_>,
+        resources: &Resources<'a>,
+        budget: &Budget,
+    ) -> Result<(), FileError> {
         let dict = &annotation.dict;
         let has_appearance = annotation.appearance().is_some();
-        let is_redrawn = !has_appearance || annotation.form.get(NEED_APPEARANCES) == Some(true);
+        let damage = match annotation.appearance() {
+            Some(Object::Stream(form)) => content::check_form(form, resources, budget)?,
+            _ => None,
+        };
+        let is_redrawn = !has_appearance
+            || damage.is_some()
+            || annotation.form.get(NEED_APPEARANCES) == Some(true);
         let field_type = annotation.inherited::<Name<'_>>(FT);
         let subtype = dict.get::<Name<'_>>(SUBTYPE);
         let mut text = None;
@@ -108,7 +121,7 @@ impl Annotations {
                 self.ticks.push((frame, tick));
             }
             (Some(b"Widget"), Some(b"Tx" | b"Ch")) if is_redrawn => text = Some(annotation.value()),
-            _ if has_appearance => {}
+            _ if has_appearance => self.damage = self.damage.or(damage),
             (Some(b"FreeText"), _) => text = dict.get(CONTENTS).map(|it| text_of(&it)),
             (Some(b"StrikeOut"), _) => self.strikes.extend(annotation.struck_lines()),
             (Some(b"Square"), _) if annotation.is_filled() => self.covers.push(annotation.bounds()),

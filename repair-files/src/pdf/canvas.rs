@@ -9,9 +9,9 @@ use hayro_interpret::hayro_syntax::content::TypedIter;
 use hayro_interpret::hayro_syntax::object::{self, Dict, dict::keys::ACTUAL_TEXT};
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{
-    self, Affine, BezPath, Line, PathEl, Rect, Shape, Size, Stroke, StrokeOpts,
+    self, Affine, BezPath, Line, PathEl, Rect, Shape, Size, Stroke, StrokeOpts, Vec2,
 };
-use hayro_interpret::pattern::Pattern;
+use hayro_interpret::pattern::{Pattern, TilingPattern};
 use hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps,
     InterpreterCache, InterpreterSettings, InterpreterWarning, RenderContent, SoftMask,
@@ -79,7 +79,7 @@ pub(super) fn record<'a>(
     let mut canvas = Canvas::new(size, pictures, file.largest_form, budget);
 
     let operators = content::of_page(page)?;
-    let damage = content::check(&operators, Some(page.resources()), budget)?;
+    let damage = content::check(&operators, page.resources(), budget)?;
     interpret(
         TypedIter::new(&operators),
         page.resources(),
@@ -267,6 +267,25 @@ impl<'b> Canvas<'b> {
         }
     }
 
+    /// Browsers and some scanners place a picture as a pattern whose one tile fills the shape.
+    fn draw_single_tile(&mut self, path: &BezPath, rule: FillRule, tiles: &TilingPattern<'_>) {
+        let bounds = path.control_box();
+        let filled = tiles.matrix.inverse().transform_rect_bbox(bounds);
+        let step = Vec2::new(tiles.x_step.into(), tiles.y_step.into());
+        if filled.width() < 1.5 * step.x.abs() && filled.height() < 1.5 * step.y.abs() {
+            let away = filled.center() - tiles.bbox.center();
+            let shift = Vec2::new(
+                (away.x / step.x).round() * step.x,
+                (away.y / step.y).round() * step.y,
+            );
+            self.push_clip(Area::of(path, rule), bounds);
+            self.push_transparency_group(tiles.opacity, None, BlendMode::Normal);
+            tiles.interpret(self, tiles.matrix.pre_translate(shift), false);
+            self.pop_transparency_group();
+            self.pop_clip();
+        }
+    }
+
     fn push_clip(&mut self, area: Area, bounds: Rect) {
         self.glyphs_and_clips += 1;
         self.check_limits();
@@ -354,6 +373,11 @@ impl<'a> Device<'a> for Canvas<'_> {
             return;
         }
         if let DrawMode::Fill(rule) | DrawMode::FillAndStroke(rule, _) = mode {
+            if let hayro_interpret::Paint::Pattern(pattern) = &props.paint
+                && let Pattern::Tiling(tiles) = &**pattern
+            {
+                self.draw_single_tile(&path, *rule, tiles);
+            }
             let paint = self.paint(&props);
             self.add_figures(&path, false, paint);
             self.add_fill(&path, *rule, paint);

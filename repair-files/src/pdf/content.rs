@@ -1,9 +1,11 @@
 //! Checks a stream of drawing operators before it is interpreted.
 
+use std::collections::HashSet;
+
 use hayro_interpret::hayro_syntax::content::TypedIter;
 use hayro_interpret::hayro_syntax::content::ops::TypedInstruction;
-use hayro_interpret::hayro_syntax::object::dict::keys::CONTENTS;
-use hayro_interpret::hayro_syntax::object::{self, Object, Stream};
+use hayro_interpret::hayro_syntax::object::dict::keys::{CONTENTS, IMAGE, RESOURCES, SUBTYPE};
+use hayro_interpret::hayro_syntax::object::{self, Name, Object, ObjectIdentifier, Stream};
 use hayro_interpret::hayro_syntax::page::{Page, Resources};
 
 use super::{broken, unpack};
@@ -37,7 +39,7 @@ pub(super) fn of_page(page: &Page<'_>) -> Result<Vec<u8>, FileError> {
 }
 
 /// The operators of streams that follow each other, and then the one that [`check`] looks for.
-pub(super) fn of_streams(streams: &[Stream<'_>]) -> Result<Vec<u8>, FileError> {
+fn of_streams(streams: &[Stream<'_>]) -> Result<Vec<u8>, FileError> {
     let mut operators = Vec::new();
     for stream in streams {
         let part = stream.decoded_data();
@@ -48,10 +50,61 @@ pub(super) fn of_streams(streams: &[Stream<'_>]) -> Result<Vec<u8>, FileError> {
     Ok(operators)
 }
 
-/// Holds the operators to the limits, and says why the interpreter would leave some text out.
+/// Holds the operators and the forms that they draw to the limits, and says why the interpreter
+/// would leave something out.
 pub(super) fn check(
     operators: &[u8],
-    resources: Option<&Resources<'_>>,
+    resources: &Resources<'_>,
+    budget: &Budget,
+) -> Result<Option<&'static str>, FileError> {
+    let mut forms = FormQueue::default();
+    let damage = check_operators(operators, resources, &mut forms, budget)?;
+    Ok(damage.or(forms.check(budget)?))
+}
+
+/// The same for a form, such as the appearance of an annotation.
+pub(super) fn check_form<'a>(
+    form: Stream<'a>,
+    resources: &Resources<'a>,
+    budget: &Budget,
+) -> Result<Option<&'static str>, FileError> {
+    let mut forms = FormQueue::default();
+    forms.push(form, resources);
+    forms.check(budget)
+}
+
+/// The forms that are yet to be checked, each once.
+#[derive(Default)]
+struct FormQueue<'a> {
+    waiting: Vec<(Stream<'a>, Resources<'a>)>,
+    seen: HashSet<ObjectIdentifier>,
+}
+
+impl<'a> FormQueue<'a> {
+    fn push(&mut self, part: Stream<'a>, outer: &Resources<'a>) {
+        let is_picture = part.dict().get::<Name<'_>>(SUBTYPE).as_deref() == Some(IMAGE);
+        if !is_picture && self.seen.insert(part.obj_id()) {
+            let own = part.dict().get(RESOURCES).map(Resources::new);
+            self.waiting
+                .push((part, own.unwrap_or_else(|| outer.clone())));
+        }
+    }
+
+    fn check(mut self, budget: &Budget) -> Result<Option<&'static str>, FileError> {
+        let mut damage = None;
+        while let Some((form, resources)) = self.waiting.pop() {
+            budget.check_time()?;
+            let operators = of_streams(&[form])?;
+            damage = damage.or(check_operators(&operators, &resources, &mut self, budget)?);
+        }
+        Ok(damage)
+    }
+}
+
+fn check_operators<'a>(
+    operators: &[u8],
+    resources: &Resources<'a>,
+    forms: &mut FormQueue<'a>,
     budget: &Budget,
 ) -> Result<Option<&'static str>, FileError> {
     const GARBLED: &str = "its drawing commands are garbled";
@@ -72,12 +125,13 @@ pub(super) fn check(
             TypedInstruction::SaveState(_) => saved_states += 1,
             TypedInstruction::RestoreState(_) => saved_states = saved_states.saturating_sub(1),
             TypedInstruction::TextFont(font) => {
-                has_font = resources.is_none_or(|all| all.get_font(font.0).is_some());
+                has_font = resources.get_font(font.0).is_some();
             }
             TypedInstruction::XObject(part) => {
                 shown += 1;
-                if resources.is_some_and(|all| all.get_x_object(part.0).is_none()) {
-                    damage = Some("a part of it is missing");
+                match resources.get_x_object(part.0) {
+                    Some(part) => forms.push(part, resources),
+                    None => damage = Some("a part of it is missing"),
                 }
             }
             TypedInstruction::ShowText(text) => {

@@ -4,11 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use hayro_interpret::hayro_syntax::Pdf;
 use hayro_interpret::hayro_syntax::object::dict::keys::{
-    ACRO_FORM, BBOX, COUNT, EMBEDDED_FILE, FIELDS, FIRST, IMAGE, METADATA, PAGES, RESOURCES,
-    SUBTYPE, TYPE, W, XFA, XREF,
+    ACRO_FORM, BBOX, COUNT, EMBEDDED_FILE, FIELDS, FIRST, IMAGE, METADATA, PAGES, SUBTYPE, TYPE, W,
+    XFA, XREF,
 };
 use hayro_interpret::hayro_syntax::object::{Array, Dict, FromBytes, Name, Object, Stream};
-use hayro_interpret::hayro_syntax::page::Resources;
 use memchr::memmem;
 
 use super::{broken, content, unpack};
@@ -98,7 +97,6 @@ pub(super) fn check_parts(
         sizes.insert(stream.obj_id(), size);
         if stream.dict().contains_key(BBOX) {
             largest_form = largest_form.max(size);
-            check_form(stream, budget)?;
         }
     }
 
@@ -137,20 +135,4 @@ fn spend(stream: &Stream<'_>, budget: &Budget) -> Result<u64, FileError> {
         return Err(broken("a compressed part of it is damaged"));
     }
     Ok(unpacked.size)
-}
-
-/// A form can be drawn on any page, so damage in it is the whole file's.
-fn check_form(form: Stream<'_>, budget: &Budget) -> Result<(), FileError> {
-    // Appearances of fields often leave their fonts to the form or the page.
-    let resources = form.dict().get(RESOURCES).map(Resources::new);
-    // A picture or a gradient may have a box too.
-    let Ok(operators) = content::of_streams(&[form]) else {
-        return Ok(());
-    };
-    match content::check(&operators, resources.as_ref(), budget)? {
-        Some(damage) => Err(broken(format_args!(
-            "a page cannot be read, since {damage}"
-        ))),
-        None => Ok(()),
-    }
 }

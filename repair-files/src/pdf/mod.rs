@@ -176,8 +176,12 @@ fn draft_of(
     recording: Recording,
     budget: &Budget,
 ) -> Result<(Draft, Option<&'static str>), FileError> {
-    let draft = shown::draft(recording.drawing, Annotations::of(page, budget)?, budget)?;
-    Ok((draft, recording.damage))
+    let annotations = Annotations::of(page, budget)?;
+    let damage = recording.damage.or(annotations.damage);
+    Ok((
+        shown::draft(recording.drawing, annotations, budget)?,
+        damage,
+    ))
 }
 
 fn finish(

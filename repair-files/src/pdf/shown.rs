@@ -9,7 +9,7 @@ use super::{markup, raster, spelling, words};
 use crate::box_index::BoxIndex;
 use crate::budget::Budget;
 use crate::draft::{self, Draft};
-use crate::ink::{self, Ink, PrintedLine};
+use crate::ink::{Ink, PrintedLine};
 use crate::layout::Fragment;
 use crate::{FileError, WordOrigin};
 
@@ -128,20 +128,19 @@ impl TextPlaces {
         }
     }
 
-    /// Whether a box is small and heads the page, with text below it and none on it or above it.
+    /// Whether a box is small, has no text on it, and stands at the head or the foot of the text.
     /// Nearly every letter has such a logo, and reading it takes many times as long as the rest.
     fn has_as_logo(&self, bounds: Rect) -> bool {
         let has_text = |rect: Rect| self.glyphs.overlapping(rect).next().is_some();
         let page = self.page.to_rect();
         let below_running_head = Point::new(bounds.x0, page.height() / 20.0);
+        let is_at_head =
+            bounds.y0 < page.height() / 8.0 && !has_text(bounds.union_pt(below_running_head));
+        let is_at_foot = bounds.y0 > page.height() * 7.0 / 8.0 && !has_text(bounds);
         bounds.area() < page.area() / 16.0
             && bounds.width() < page.width() / 2.0
-            && bounds.y0 < page.height() / 8.0
-            && !has_text(bounds.union_pt(below_running_head))
-            && has_text(Rect {
-                y0: bounds.y1,
-                ..page
-            })
+            && (is_at_head || is_at_foot)
+            && has_text(page)
     }
 }
 
@@ -178,9 +177,9 @@ impl Artwork {
         let shapes = Ink::of_boxes(drawing.grid, parts.map(|it| it.bounds).collect());
         let in_shapes = shapes.letters();
 
-        let mut lines = ink::lines(in_shapes.clone());
+        let mut lines = shapes.lines(in_shapes.clone());
         lines.retain(|line| !text.has_as_logo(line.bounds()));
-        lines.extend(ink::lines(in_pictures.clone()));
+        lines.extend(pictures.lines(in_pictures.clone()));
         Self {
             pictures,
             shapes,

@@ -25,10 +25,10 @@ impl<'a> Visibility<'a> {
     /// in two is kept, and one that peeps out from under a white box is not.
     pub fn shows_glyph(&self, glyph: &Glyph) -> bool {
         let paint = glyph.paint;
-        let vote = |&point: &Point| match glyph.mode {
-            _ if !self.drawing.clip_contains(paint.clip, point) => 0,
+        let vote = |&probe: &Point| match glyph.mode {
+            _ if !self.drawing.clip_contains(paint.clip, probe) => 0,
             GlyphMode::Clip => 1,
-            GlyphMode::Painted if self.shows(paint, paint.layers_below, point) => 1,
+            GlyphMode::Painted if self.shows(paint, paint.layers_below, probe) => 1,
             GlyphMode::Painted | GlyphMode::Invisible => -1,
         };
         glyph.probes.iter().map(vote).sum::<i32>() > 0
@@ -42,23 +42,23 @@ impl<'a> Visibility<'a> {
     }
 
     /// Whether a picture lies at a point, with no solid shape over it.
-    pub fn shows_picture(&self, point: Point) -> bool {
+    pub fn shows_picture(&self, probe: Point) -> bool {
         let is_solid = |paint: Paint| paint.blend == Blend::Normal && paint.opacity >= 1.0;
-        let mut layers = self.layers_at(point).rev().map(|(_, layer)| layer);
+        let mut layers = self.layers_at(probe).rev().map(|(_, layer)| layer);
         let top = layers.find(|layer| layer.is_picture() || is_solid(layer.paint));
         top.is_some_and(Layer::is_picture)
     }
 
     /// Finds by how much the paint changes what is below it, and then how much of that change
     /// comes through the layers above it.
-    fn shows(&self, paint: Paint, first_above: usize, point: Point) -> bool {
+    fn shows(&self, paint: Paint, first_above: usize, probe: Point) -> bool {
         let mut below = Some(PAPER);
         let mut passed = [1.0; 3];
-        for (index, layer) in self.layers_at(point) {
+        for (index, layer) in self.layers_at(probe) {
             if index < paint.layers_below {
-                below = painted_over(below, self.paint_of(layer, point));
+                below = painted_over(below, self.paint_of(layer, probe));
             } else if index >= first_above {
-                let cover = transmission(self.paint_of(layer, point));
+                let cover = transmission(self.paint_of(layer, probe));
                 passed = each(|channel| passed[channel] * cover[channel]);
             }
         }
@@ -70,23 +70,23 @@ impl<'a> Visibility<'a> {
     }
 
     /// The layers that paint a point, from the bottom, with their indices.
-    fn layers_at(&self, point: Point) -> impl DoubleEndedIterator<Item = (usize, &Layer)> {
+    fn layers_at(&self, probe: Point) -> impl DoubleEndedIterator<Item = (usize, &Layer)> {
         let layers = self
             .layers
-            .at(point)
+            .at(probe)
             .map(|at| (at, &self.drawing.layers[at]));
         layers.filter(move |(_, layer)| {
-            layer.area.contains(point) && self.drawing.clip_contains(layer.paint.clip, point)
+            layer.area.contains(probe) && self.drawing.clip_contains(layer.paint.clip, probe)
         })
     }
 
-    fn paint_of(&self, layer: &Layer, point: Point) -> Paint {
+    fn paint_of(&self, layer: &Layer, probe: Point) -> Paint {
         let mut paint = layer.paint;
         match &layer.content {
             LayerContent::Paint => {}
             LayerContent::UndecodedPicture => paint.blend = Blend::Unknown,
             LayerContent::Picture(raster) => {
-                let (color, opacity) = raster.color_near(point, self.drawing.grid);
+                let (color, opacity) = raster.color_near(probe, self.drawing.grid);
                 paint.color = Some(color);
                 paint.opacity *= opacity;
             }

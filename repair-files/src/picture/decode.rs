@@ -12,7 +12,7 @@ use memchr::memmem;
 use tiff::decoder::ifd::Value;
 use tiff::tags::Tag;
 
-use super::pixels_of;
+use super::{fax, pixels_of};
 use crate::budget::Budget;
 use crate::{FileError, FileErrorKind};
 
@@ -104,7 +104,10 @@ impl Frame {
         let file = self.as_first_page();
         let mut decoder = self.decoder(&file, budget)?;
         let orientation = decoder.orientation();
-        let mut picture = DynamicImage::from_decoder(decoder).map_err(of_decoder)?;
+        let mut picture = match fax::decode(&file) {
+            Some(fax) => fax.into(),
+            None => DynamicImage::from_decoder(decoder).map_err(of_decoder)?,
+        };
         if picture.color().has_alpha() {
             picture = on_white(picture).into();
         }

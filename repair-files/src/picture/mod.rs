@@ -1,6 +1,7 @@
 //! Image files: scans, faxes and photos.
 
 mod decode;
+mod fax;
 
 use std::io::Cursor;
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use self::decode::Frame;
 use crate::budget::Budget;
 use crate::draft::Draft;
 use crate::file::Section;
-use crate::ink::{self, Grid, Ink, PrintedLine};
+use crate::ink::{Grid, Ink, PrintedLine};
 use crate::ocr::OcrSession;
 use crate::{FileError, FileErrorKind, FileOptions, Page, Picture, parallel};
 
@@ -80,7 +81,7 @@ fn draft_of(grey: &GrayImage) -> Draft {
         Ink::of_pixels(grid, &window, grey)
     };
     let letters = ink.letters();
-    let mut print = ink::lines(letters.clone());
+    let mut print = ink.lines(letters.clone());
     if print.is_empty() {
         print = letters.into_iter().map(PrintedLine::from).collect();
     }

@@ -126,5 +126,10 @@ fn a_page_that_is_read_in_part_says_so() {
 
     let mut pdf = Pdf::of(&["/Form Do"]);
     pdf.form = ") BT /F 10 Tf 50 700 Td (Letterhead) Tj ET";
-    assert_refused("a.pdf", pdf.bytes(), Kind::Broken, "garbled");
+    assert!(
+        pdf.pages()[0].unread[0]
+            .cause
+            .to_string()
+            .contains("garbled")
+    );
 }

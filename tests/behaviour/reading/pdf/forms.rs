@@ -61,6 +61,17 @@ fn a_field_is_read_as_a_viewer_shows_it() {
 }
 
 #[test]
+fn a_field_whose_appearance_lacks_its_font_is_read_from_its_value() {
+    let mut pdf = form(
+        "",
+        r"/Subtype /Widget /FT /Tx /V (M\374ller) /AP << /N 3 0 R >>",
+    );
+    let appearance = br"BT /Helv 10 Tf 2 5 Td (M\374ller) Tj ET";
+    pdf.part = Some(super::stream("/BBox [0 0 200 16]", appearance));
+    assert_eq!(collapsed(&pdf.text()), "Crates Müller");
+}
+
+#[test]
 fn the_picture_of_a_page_has_the_value_that_its_text_has() {
     let picture = |field: &str| {
         let mut pdf = form(REDRAW, &format!("/Subtype /Widget /FT /Tx {field}"));

@@ -85,6 +85,18 @@ fn each_page_of_a_tiff_is_read_but_a_blank_one_costs_no_ocr() {
 }
 
 #[test]
+fn a_fax_is_the_same_in_every_coding() {
+    let picture = |bytes: &[u8]| {
+        let file = File::open(bytes, &FileOptions::new()).unwrap();
+        file.picture(0).unwrap().unwrap()
+    };
+    let group4 = picture(include_bytes!("cases/fax.tif"));
+    assert!(picture(include_bytes!("cases/fax-group3.tif")) == group4);
+    assert!(picture(include_bytes!("cases/fax-group3-2d.tif")) == group4);
+    assert!(picture(include_bytes!("cases/fax-huffman.tif")) == group4);
+}
+
+#[test]
 fn a_picture_that_is_cut_off_is_refused() {
     for format in [ImageFormat::Jpeg, ImageFormat::Png, ImageFormat::Tiff] {
         let file = saved(picture_of(&bill()), format);

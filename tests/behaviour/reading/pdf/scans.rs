@@ -145,7 +145,7 @@ fn an_ocr_layer_is_kept_where_its_scan_shows_print() {
 }
 
 #[test]
-fn a_picture_among_text_is_read_unless_it_is_blank_or_a_logo() {
+fn a_picture_among_text_is_read_unless_it_is_blank_a_code_or_a_logo() {
     let letter = |picture: &GrayImage, y: u32| {
         let content = at(50, 700, "Dear Sir") + &format!("120 0 0 60 300 {y} cm /Form Do");
         let mut pdf = with_picture(picture, &[&content]);
@@ -154,6 +154,13 @@ fn a_picture_among_text_is_read_unless_it_is_blank_or_a_logo() {
     };
     let print = picture_of(&bill());
     assert_eq!(letter(&print, 720), []);
+    assert_eq!(letter(&print, 20), []);
+    let mut random = fastrand::Rng::with_seed(1);
+    // The modules of a code can line up as letters do, so only most codes are passed over.
+    let mut module = |_, _| [if random.bool() { 0 } else { 255 }].into();
+    let codes = [(); 8].map(|()| GrayImage::from_fn(58, 29, &mut module));
+    let passed_over = codes.iter().filter(|code| letter(code, 400).is_empty());
+    assert!(passed_over.count() > 4);
     assert_eq!(letter(&GrayImage::from_pixel(9, 9, [250].into()), 400), []);
     let unread = &letter(&print, 400)[0];
     assert_eq!(unread.cause.kind(), FileErrorKind::NoOcr);
@@ -170,6 +177,23 @@ fn a_scan_in_strips_is_a_scan() {
     let strips: String = (0..30).map(strip).collect();
     let pages = read(scanned(&[&strips]), &FileOptions::new().without_ocr()).unwrap();
     assert_eq!(pages[0].unread.len(), 1);
+}
+
+#[test]
+fn a_scan_that_is_placed_as_a_pattern_is_a_scan() {
+    let grey = picture_of(&bill());
+    let inline = [
+        b"120 0 0 60 0 0 cm BI /W 300 /H 150 /BPC 8 /CS /G ID ",
+        &**grey.as_raw(),
+        b" EI",
+    ];
+    let tiles = "/PatternType 1 /PaintType 1 /TilingType 1 /BBox [0 0 120 60] /XStep 120 /YStep 60";
+    let pdf = Pdf {
+        page_entries: "/MediaBox [0 0 120 60] /Resources << /Pattern << /P 3 0 R >> >>",
+        part: Some(stream(tiles, &inline.concat())),
+        ..Pdf::of(&["/Pattern cs /P scn 0 0 120 60 re f"])
+    };
+    assert_eq!(pdf.pages()[0].unread[0].cause.kind(), FileErrorKind::NoOcr);
 }
 
 #[test]
