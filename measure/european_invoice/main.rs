@@ -32,7 +32,7 @@ const REPORTED_AT: [(&str, &str); 13] = [
 fn main() -> Result<(), Box<dyn Error>> {
     let mut invoices = 0;
     let mut valid = 0;
-    let mut changes = 0;
+    let mut trials = 0;
     let mut caught = 0;
     for line in io::stdin().lines() {
         let line: Value = serde_json::from_str(&line?)?;
@@ -50,7 +50,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 .pointer_mut(&pointer(&amount))
                 .ok_or("no such amount")?;
             *value = misread(value.as_f64().ok_or("no number")?).into();
-            changes += 1;
+            trials += 1;
             let is_new =
                 |fault: &(String, String)| fault.0 == reported_at && !faults_before.contains(fault);
             if faults(&changed).iter().any(is_new) {
@@ -61,13 +61,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     println!("{valid} of {invoices} invoices keep the rules");
-    println!("{caught} of {changes} changed amounts are reported at the right path");
+    println!("{caught} of {trials} changed amounts are reported at the right path");
     Ok(())
 }
 
-/// A hundredth more, and at least a cent.
+/// The amount plus a hundredth of its size, rounded up to a cent.
 fn misread(amount: f64) -> f64 {
-    amount + (amount.abs().ceil().max(1.0)) / 100.0
+    amount + amount.abs().ceil().max(1.0) / 100.0
 }
 
 /// The path of each amount in the record, and the path at which its change must be reported.

@@ -90,7 +90,7 @@ impl<'s> SchemaCursor<'s> {
 
     /// Whether both stand at the same definition, as happens on the way into a recursive type.
     pub fn has_same_type(&self, other: &Self) -> bool {
-        let addresses = |cursor: &Self| Vec::from_iter(cursor.shapes().map(ptr::from_ref));
+        let addresses = |cursor: &Self| cursor.shapes().map(ptr::from_ref).collect::<Vec<_>>();
         addresses(self) == addresses(other)
     }
 

@@ -63,9 +63,9 @@ fn one_changed_value_is_reported_where_it_shows() {
     ]);
     let changes: Vec<(String, Value, Vec<String>)> = serde_json::from_value(changes).unwrap();
     for (pointer, value, expected) in changes {
-        let mut changed = record();
-        *changed.pointer_mut(&pointer).unwrap() = value;
-        let issues = EuropeanInvoice::from_reply(&changed.to_string()).unwrap_err();
+        let mut misread = record();
+        *misread.pointer_mut(&pointer).unwrap() = value;
+        let issues = EuropeanInvoice::from_reply(&misread.to_string()).unwrap_err();
         let mut paths: Vec<_> = issues.iter().map(|it| it.path().to_string()).collect();
         paths.sort();
         assert_eq!(paths, expected, "{pointer}: {issues}");

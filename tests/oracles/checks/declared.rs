@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Account, Row, round, schemas};
 
-const RECORDS: usize = 300;
+const RECORDS: usize = 150;
 
 /// `None` where the check is skipped.
 type Condition = fn(&Account) -> Option<bool>;

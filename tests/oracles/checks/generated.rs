@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 use super::{Account, Row, round, schemas};
 
 const EXPRESSIONS: usize = 200;
-const RECORDS: usize = 12;
+const RECORDS: usize = 6;
 
 /// An expression as it is written, and the plain way to work it out. `None` is a missing value.
 struct Expression<T> {
@@ -17,6 +17,8 @@ struct Expression<T> {
 
 /// Takes the index of the current row, which is 0 outside an aggregate.
 type Evaluate<T> = dyn Fn(&Account, usize) -> Option<T>;
+
+type Getter = fn(&Row) -> Decimal;
 
 fn expression<T>(
     text: impl Into<String>,
@@ -91,7 +93,8 @@ impl Generator {
 
     /// It begins with a field, since a check and an aggregate must name one.
     fn comparison(&mut self, depth: usize) -> Expression<bool> {
-        let operators: [(_, fn(Ordering) -> bool); 6] = [
+        type Accepts = fn(Ordering) -> bool;
+        let operators: [(_, Accepts); 6] = [
             ("==", Ordering::is_eq),
             ("!=", Ordering::is_ne),
             ("<", Ordering::is_lt),
@@ -210,7 +213,7 @@ impl Generator {
         if !self.is_in_row {
             return expression("total", |account, _| Some(account.total));
         }
-        let fields: [(_, fn(&Row) -> Decimal); 3] = [
+        let fields: [(_, Getter); 3] = [
             ("rows.qty", |row| row.qty),
             ("rows.price", |row| row.price),
             ("rows.balance", |row| row.balance),

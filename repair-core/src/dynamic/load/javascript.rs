@@ -102,7 +102,8 @@ impl<'s> Rewriter<'s> {
         match (next, after) {
             (Some('c'), Some(letter @ ('A'..='Z' | 'a'..='z'))) => {
                 self.next_char();
-                self.written += &format!(r"\x{:02X}", u32::from(letter) % 32);
+                let control = format!(r"\x{:02X}", u32::from(letter) % 32);
+                self.written.push_str(&control);
             }
             (Some('0'), _) if !after.is_some_and(|it| it.is_ascii_digit()) => {
                 self.written.push_str(r"\x00");

@@ -1,6 +1,6 @@
 //! Reads a JSON Schema as a declaration.
 //!
-//! A value is described by all the schemas that apply to it, its `SchemaPart`s. `$ref` and `allOf` add
+//! A value is described by all the schemas that apply to it, its parts. `$ref` and `allOf` add
 //! parts, and each arm of a union is read together with the parts around it.
 
 mod attribute;

@@ -163,7 +163,7 @@ fn is_more_than(part: &SchemaPart<'_>, union: &str) -> bool {
 
 /// pydantic's bounded `int | float` is one number, so that an issue names the bound and not the type.
 fn join_numbers(arms: &mut Vec<LoadedValue>) {
-    let rules = |arm: &LoadedValue| Vec::from_iter(arm.rules.iter().map(stored));
+    let rules = |arm: &LoadedValue| arm.rules.iter().map(stored).collect::<Vec<_>>();
     if let Some(of_number) = arms
         .iter()
         .find(|arm| matches!(arm.form, Form::Double))
