@@ -137,7 +137,7 @@ pub mod review;
 pub mod manual;
 
 #[cfg(feature = "extractor")]
-pub use chunked::{Completeness, ListEvent, Listed, Listing, Missed};
+pub use chunked::{Completeness, ListEvent, Listed, Listing};
 pub use document::spelling::DateOrder;
 #[cfg(feature = "extractor")]
 pub use driver::{Breaker, BreakerState, Element, Error, ErrorKind, Event, Progress, Snapshot};
@@ -160,8 +160,8 @@ pub use open::{OpenError, OpenErrorKind, OpenOptions, Pictures};
 pub use prompt::dialect::{Dialect, InvalidArguments, StrictSchema, Tool, UnsupportedSchema};
 pub use prompt::{DefaultFeedback, Example, Feedback};
 pub use repair::{
-    Attempt, Case, Expects, Extracted, History, Outcome, Repair, Request, SecondReading, Settings,
-    Status, Step, Transcript, Unchecked,
+    Attempt, Case, Expects, Extracted, History, Missed, Outcome, Repair, Request, SecondReading,
+    Settings, Status, Step, Transcript, Unchecked,
 };
 pub use schema::{JsonSchema, Schema, SchemaCursor};
 pub use validate::{Cited, Context, Extractable, Parsed, ReadOptions};

@@ -45,6 +45,7 @@ pages! {
     recipes "recipes.md"
     review "review.md"
     review_page "review-page.md"
+    rows "rows.md"
     runtime_schemas "runtime-schemas.md"
     spellings "spellings.md"
     // Its blocks are one program, which `examples/tests/manual` runs.

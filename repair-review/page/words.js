@@ -11,6 +11,7 @@ const STATUSES = {
   source_conflict: ["Contradiction", "doubt", "The document seems to contradict itself."],
   unverified: ["Not verified", "doubt", "The model read a value that was not found in the document."],
   disputed_repair: ["Two readings", "doubt", "The model gave two readings, and nothing settled which is right."],
+  rows_missed: ["Rows missing", "doubt", "A line of the document seems to hold a row that the record lacks."],
   low_confidence: ["Unsure", "doubt", "The record keeps every rule, but the model was unsure of it."],
   circuit_breaker_tripped: ["Out of attempts", "problem", "Every attempt of the model broke a rule."],
   stalled: ["Stalled", "problem", "The model gave the same failing reply twice."],

@@ -34,7 +34,7 @@ impl Contract for AnyList {
     }
 }
 
-/// Whether a reply is words alone, which is how a model says that a part has nothing.
+/// Whether a reply is words alone, as when a model says that a part has nothing, or refuses.
 pub(super) fn is_prose(text: &str) -> bool {
     text.contains(char::is_alphabetic) && !text.contains('{') && {
         let opens_list = |line: &str| line.trim_start().starts_with('[');
@@ -48,10 +48,7 @@ pub(super) fn elements(
     schema: &Schema,
     options: &ReadOptions,
 ) -> Result<Vec<String>, Issue> {
-    let tree = match untyped_answer(text, options) {
-        Err(issue) if issue.code() == Code::Syntax && is_prose(text) => return Ok(Vec::new()),
-        tree => tree?,
-    };
+    let tree = untyped_answer(text, options)?;
     let is_field = |key: &str| schema.outermost_keys().any(|field| same_name(field, key));
     let is_list = |json: &Json<'_>| matches!(json.value(), Value::List(_));
     let list = match tree.root().value() {
@@ -77,7 +74,6 @@ pub(super) fn elements(
             Some(only.unwrap_or(tree.root()))
         }
         Value::Null => None,
-        Value::Text(_) | Value::Number(_) if is_prose(text) => None,
         _ => Some(tree.root()),
     };
     match list.map(Json::value) {

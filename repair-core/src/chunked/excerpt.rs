@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::document::outline::{Outline, Shape};
+use crate::document::outline::Outline;
 use crate::issue::Evidence;
 use crate::message::Document;
 
 /// How far an item is taken to reach past a cut.
 const MAX_OVERLAP_LINES: usize = 6;
+/// Those of a footer and the next header together.
+const MAX_MARGIN_LINES: usize = 18;
 /// The bytes that even the smallest part has for the overlap on each side, and for its headings.
 const OVERLAP_BYTES: usize = 240;
 const CARRIED_BYTES: usize = 1000;
@@ -35,21 +37,35 @@ pub(super) enum Role {
     Own,
     /// Shown so that an item at the edge is seen whole.
     Overlap,
-    /// A heading or a header that the own lines fall under.
+    /// A heading or a header that the own lines fall under, or the row that prints their date.
     Carried,
 }
 
 impl Excerpt {
     /// `lines` are in order, and need not follow each other.
     pub fn new(outline: &Arc<Outline>, lines: &[usize], overlaps: bool) -> Self {
-        let (mut text, mut slots) = (String::new(), Vec::<Slot>::new());
-        for (line, role) in shown(outline, lines, overlaps) {
+        Self::showing(outline, lines, shown(outline, lines, overlaps))
+    }
+
+    /// Without an overlap, and with these further lines to take shared values from.
+    pub fn with_carried(outline: &Arc<Outline>, lines: &[usize], carried: &[usize]) -> Self {
+        let mut shown = shown(outline, lines, false);
+        for &line in carried {
+            shown.entry(line).or_insert(Role::Carried);
+        }
+        Self::showing(outline, lines, shown)
+    }
+
+    fn showing(outline: &Arc<Outline>, lines: &[usize], shown: BTreeMap<usize, Role>) -> Self {
+        let mut text = String::new();
+        let mut slots = Vec::<Slot>::new();
+        for (line, role) in shown {
             let is_apart = slots.last().is_some_and(|last| last.line + 1 != line);
             if is_apart && !text.ends_with('\n') {
                 text.push('\n');
             }
             let start = text.len();
-            text.push_str(&outline.text[outline.lines[line].span.clone()]);
+            text.push_str(&outline.text()[outline.lines[line].span.clone()]);
             let span = start..text.len();
             slots.push(Slot { line, span, role });
         }
@@ -74,8 +90,19 @@ impl Excerpt {
         passed.saturating_sub(1)
     }
 
-    pub fn shape(&self, slot: usize) -> Shape {
-        self.outline.shape(self.slots[slot].line)
+    pub fn shows(&self, line: usize) -> bool {
+        self.slots
+            .binary_search_by_key(&line, |slot| slot.line)
+            .is_ok()
+    }
+
+    pub fn own_lines(&self) -> impl Iterator<Item = usize> {
+        let own = self.slots.iter().filter(|slot| slot.role == Role::Own);
+        own.map(|slot| slot.line)
+    }
+
+    pub fn role_at(&self, at: usize) -> Role {
+        self.slots[self.slot_at(at)].role
     }
 
     /// The bytes of the whole document that these came from.
@@ -103,31 +130,58 @@ impl Excerpt {
 
 fn shown(outline: &Outline, lines: &[usize], overlaps: bool) -> BTreeMap<usize, Role> {
     let mut shown: BTreeMap<_, _> = lines.iter().map(|&line| (line, Role::Own)).collect();
-    let mut show = |lines: &mut dyn Iterator<Item = usize>, role, mut room: usize| {
-        let mut last = None;
-        for line in lines {
-            match room.checked_sub(outline.lines[line].span.len()) {
-                Some(left) => room = left,
-                None if role == Role::Carried => continue,
-                None => break,
-            }
-            shown.entry(line).or_insert(role);
-            last = Some(line);
-        }
-        last
-    };
-    let (bytes, all) = (outline.bytes(lines), &outline.lines);
-    let reach = if overlaps { MAX_OVERLAP_LINES } else { 0 };
+    let bytes = outline.bytes(lines);
     for run in lines.chunk_by(|line, next| line + 1 == *next) {
-        let (first, end, room) = (run[0], run[0] + run.len(), OVERLAP_BYTES.max(bytes / 8));
-        let before = (0..first).rev().take(reach);
-        let mut before = before.take_while(|line| !all[line + 1].starts_anew);
-        let after = (end..all.len()).take(reach);
-        let mut after = after.take_while(|&line| !all[line].starts_anew);
-        let first = show(&mut before, Role::Overlap, room).unwrap_or(first);
-        show(&mut after, Role::Overlap, room);
-        let mut above = outline.above(first).iter().rev().copied();
-        show(&mut above, Role::Carried, CARRIED_BYTES.max(bytes / 2));
+        let mut first = run[0];
+        let mut context = Vec::new();
+        if overlaps {
+            let room = OVERLAP_BYTES.max(bytes / 8);
+            let before = (0..first)
+                .rev()
+                .take_while(|line| !outline.lines[line + 1].starts_anew);
+            let after = first + run.len()..outline.lines.len();
+            let after = after.take_while(|&line| !outline.lines[line].starts_anew);
+            let before = overlap(outline, before, room);
+            first = before.last().copied().unwrap_or(first);
+            let both = before.into_iter().chain(overlap(outline, after, room));
+            context.extend(both.map(|line| (line, Role::Overlap)));
+            let heads = [first, run[0]].map(|line| outline.lines[line].group_head);
+            context.extend(
+                heads
+                    .into_iter()
+                    .flatten()
+                    .map(|line| (line, Role::Carried)),
+            );
+        }
+        let mut room = CARRIED_BYTES.max(bytes / 2);
+        for &line in outline.above(first).iter().rev() {
+            if let Some(left) = room.checked_sub(outline.lines[line].span.len()) {
+                room = left;
+                context.push((line, Role::Carried));
+            }
+        }
+        for (line, role) in context {
+            shown.entry(line).or_insert(role);
+        }
+    }
+    shown
+}
+
+/// The first of the lines beside a cut that fit into `room` bytes. The margins of a page do not
+/// count, since an item may go on after them.
+fn overlap(outline: &Outline, outward: impl Iterator<Item = usize>, mut room: usize) -> Vec<usize> {
+    let mut shown = Vec::new();
+    let mut lines_left = MAX_OVERLAP_LINES;
+    for index in outward.take(MAX_OVERLAP_LINES + MAX_MARGIN_LINES) {
+        let line = &outline.lines[index];
+        if !line.is_margin {
+            if lines_left == 0 || line.span.len() > room {
+                break;
+            }
+            lines_left -= 1;
+            room -= line.span.len();
+        }
+        shown.push(index);
     }
     shown
 }

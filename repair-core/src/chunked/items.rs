@@ -1,23 +1,25 @@
-//! What is wanted of each part of a list: places the items of a part, and has each that fails repaired by itself.
+//! What is wanted of each part of a list: its items, each placed, and repaired by itself if it fails.
 
-use std::collections::BTreeSet;
+use std::any::Any;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::Listed;
-use super::elements::{AnyList, narrow};
-use super::entry::Entry;
+use super::elements::{AnyList, is_prose, narrow};
 use super::excerpt::Excerpt;
 use super::parts::{Found, PartOutput, PartReply, PartSpec, PartTask};
-use super::place::{Place, Seat, place_all};
+use super::placing::{ListElement, Location, RowPlace, locate};
 use super::run::{Run, start_on};
-use crate::document::outline::Cut;
+use crate::document::outline::{Cut, Outline};
 use crate::driver::{Error, offload};
-use crate::issue::{Code, Issue, Issues, Path};
-use crate::json::Ordered;
-use crate::message::Reply;
+use crate::grounding::rows::RowPattern;
+use crate::issue::{Code, Issue, Path};
+use crate::json::{Comparable, Ordered};
+use crate::message::{Reply, Stop};
 use crate::prompt;
 use crate::repair::{Abort, Case, Conclusion, Input, Settings, Status, Unchecked};
-use crate::validate::{Contract, ReadOptions, Reading};
+use crate::schema::Schema;
+use crate::validate::{CheckVerdict, Contract, ReadOptions, Reading};
 
 /// How many lines beside an item are shown for its repair, if they are no other item's.
 const MAX_BESIDE: usize = 4;
@@ -36,8 +38,15 @@ pub(super) struct Items {
 struct Element {
     text: String,
     reading: Reading<()>,
-    entry: Entry,
-    seat: Option<Seat>,
+    tree: Ordered,
+    place: Option<RowPlace>,
+}
+
+/// An item's contract, with the faults that only the other rows of its list show. Each stands for as
+/// long as the value that it is about.
+struct AmongRows {
+    item: Arc<dyn Contract>,
+    faults: Vec<Issue>,
 }
 
 impl Items {
@@ -62,26 +71,24 @@ impl Items {
 
     /// Runs the loop on one element, with `stretch` as its document.
     async fn judge(&self, run: &Run, element: &Element, stretch: &Excerpt) -> Result<Item, Error> {
-        let driver = &run.driver;
-        let machine = start_on(stretch, &self.item, &self.settings).await?;
-        let reply = Reply::new(&element.text);
-        // With no row to read again, a repair could only invent one or repeat another.
-        if element.seat.is_none() && !element.entry.is_sound {
-            let machine = driver.step(machine, Input::StoredReply(reply)).await?;
-            let abort = Abort::new(Status::Unverified, "no row is left for this item");
-            let machine = driver
-                .step(machine, Input::Abort(abort, Issues::new()))
-                .await?;
-            return listed(run, machine.conclude(), stretch).await;
-        }
+        let contract: Arc<dyn Contract> = Arc::new(AmongRows {
+            item: Arc::clone(&self.item),
+            faults: element
+                .place
+                .iter()
+                .flat_map(|it| it.faults.clone())
+                .collect(),
+        });
+        let machine = start_on(stretch, &contract, &self.settings).await?;
         let options = machine.read_options().for_building();
+        let earlier = element.tree.to_string();
         let screen = |reply: &mut Reply| {
-            let schema = self.item.schema();
-            let has_item = narrow(&mut reply.text, &element.entry.json, schema, &options);
+            let has_item = narrow(&mut reply.text, &earlier, self.item.schema(), &options);
             let lost = || Issue::new(Code::Missing, "the repair has no item");
             has_item.then_some(()).ok_or_else(lost)
         };
-        let machine = driver.step(machine, Input::Call(reply.into())).await?;
+        let reply = Reply::new(&element.text);
+        let machine = run.driver.step(machine, Input::Call(reply.into())).await?;
         let (machine, interruption) = run.converse(machine, &screen).await?;
         if let Some(interruption) = interruption {
             run.give_up(interruption);
@@ -89,40 +96,152 @@ impl Items {
         listed(run, machine.conclude(), stretch).await
     }
 
-    /// The item, unless its repair has made it one of `others` that stands in its stretch.
+    /// Ends the item with this `text` as a case, without a repair.
+    pub async fn reject(
+        &self,
+        run: &Run,
+        text: &str,
+        faults: Vec<Issue>,
+        reason: &str,
+        stretch: &Excerpt,
+    ) -> Result<Item, Error> {
+        let driver = &run.driver;
+        let machine = start_on(stretch, &self.item, &self.settings).await?;
+        let machine = driver
+            .step(machine, Input::StoredReply(Reply::new(text)))
+            .await?;
+        let abort = Input::Abort(Abort::new(Status::Unverified, reason), faults.into());
+        listed(run, driver.step(machine, abort).await?.conclude(), stretch).await
+    }
+
+    /// Writes the letter of a stretch that gave no item, from which a person can supply it.
+    pub async fn report_missed(
+        &self,
+        run: &Run,
+        reason: &str,
+        stretch: &Excerpt,
+    ) -> Result<(), Error> {
+        let machine = start_on(stretch, &self.item, &self.settings).await?;
+        let issues = Issue::new(Code::Missing, "must be read from these lines").into();
+        let abort = Input::Abort(Abort::new(Status::RowsMissed, reason), issues);
+        let machine = run.driver.step(machine, abort).await?;
+        listed(run, machine.conclude(), stretch).await.map(drop)
+    }
+
+    /// The element as an item, repaired if need be. `None` if its repair has made it one of the
+    /// `others` that stands in its stretch. `taken` are the lines of all of them.
     async fn settle(
         &self,
         run: &Run,
         excerpt: &Excerpt,
         element: &Element,
         others: &[Element],
-    ) -> Result<Option<Item>, Error> {
-        let is_astray = element.seat.as_ref().is_some_and(|seat| seat.is_astray);
-        let is_clean = element.reading.issues.is_empty() && !is_astray;
-        if is_clean && run.driver.hooks.validators.is_empty() {
-            return Ok(Some(Ok(element.as_given(excerpt))));
+        taken: &HashSet<usize>,
+    ) -> Result<Option<(Item, Option<RowPlace>)>, Error> {
+        let reading = &element.reading;
+        let faults = element
+            .place
+            .as_ref()
+            .map_or(&[][..], |place| &place.faults);
+        let is_clean = reading.issues.is_empty() && faults.is_empty();
+        let has_null_check = reading
+            .checks
+            .iter()
+            .any(|run| run.verdict == CheckVerdict::Null);
+        let Some(place) = &element.place else {
+            let has_source = !excerpt.outline.text().is_empty();
+            let is_unfound = reading
+                .issues
+                .iter()
+                .any(|issue| issue.code() == Code::Ungrounded);
+            // With no row to read again, a repair could only invent one or repeat another.
+            let item = if self.spec.is_grounded
+                && has_source
+                && (is_unfound || !reading.claims.is_empty())
+            {
+                self.reject(
+                    run,
+                    &element.text,
+                    Vec::new(),
+                    "no row is left for this item",
+                    excerpt,
+                )
+                .await?
+            } else if is_clean && run.driver.hooks.validators.is_empty() {
+                Ok(element.as_given(excerpt))
+            } else {
+                self.judge(run, element, excerpt).await?
+            };
+            return Ok(Some((item, None)));
+        };
+        let as_given = || Some((Ok(element.as_given(excerpt)), Some(place.clone())));
+        if is_clean && !has_null_check && run.driver.hooks.validators.is_empty() {
+            return Ok(as_given());
         }
-        let Some(seat) = &element.seat else {
-            return self.judge(run, element, excerpt).await.map(Some);
-        };
-        let lines = stretch(excerpt, seat, others);
-        let mut stretch = Excerpt::new(&excerpt.outline, &lines, false);
-        stretch.stretch = excerpt.outline.span(&seat.lines);
+        let stretch = stretch_of(&excerpt.outline, place, taken);
         let mut item = match self.judge(run, element, &stretch).await? {
-            Ok(item) if item.value == element.text && is_clean => element.as_given(excerpt),
+            Ok(item) if item.value == element.text && is_clean => return Ok(as_given()),
             Ok(item) => item,
-            failed => return Ok(Some(failed)),
+            failed => return Ok(Some((failed, Some(place.clone())))),
         };
-        item.span = Some(stretch.stretch);
-        let options = self.settings.build_options_for(&stretch.document);
-        let json = self.item.read(&item.value, &options).json;
-        let is_repeat = others.iter().any(|other| {
-            let is_shown = |it: &Seat| lines.binary_search(&it.row).is_ok();
-            other.entry.json != element.entry.json
-                && json.as_ref() == Some(&other.entry.json)
-                && other.seat.as_ref().is_some_and(is_shown)
-        });
-        Ok((!is_repeat).then_some(Ok(item)))
+        item.span = Some(stretch.stretch.clone());
+
+        let options = self
+            .settings
+            .read_options_for(&stretch.document)
+            .without_validators();
+        let blank = RowPattern::default();
+        let repaired = placed(
+            vec![item.value.clone()],
+            &*self.item,
+            &stretch,
+            &blank,
+            &options,
+        )
+        .pop();
+        let is_repeat = |other: &Element| {
+            let is_shown =
+                |it: &RowPlace| stretch.shows(excerpt.outline.source.line_at(it.row.anchor));
+            other.tree != element.tree
+                && repaired.as_ref().is_some_and(|it| it.tree == other.tree)
+                && other.place.as_ref().is_some_and(is_shown)
+        };
+        if others.iter().any(is_repeat) {
+            return Ok(None);
+        }
+        let place = repaired
+            .and_then(|it| it.place)
+            .unwrap_or_else(|| place.clone());
+        Ok(Some((Ok(item), Some(place))))
+    }
+}
+
+impl Contract for AmongRows {
+    fn schema(&self) -> &Arc<Schema> {
+        self.item.schema()
+    }
+
+    fn read(&self, text: &str, options: &ReadOptions) -> Reading<()> {
+        let mut reading = self.item.read(text, options);
+        let tree = reading.json.as_deref().and_then(Ordered::parse);
+        for fault in &self.faults {
+            let value = tree.as_ref().and_then(|tree| tree.at(fault.path()));
+            let has_issue = reading
+                .issues
+                .iter()
+                .any(|issue| issue.path() == fault.path());
+            let given = fault.received().and_then(Ordered::parse);
+            if !has_issue
+                && value.and_then(Comparable::of) == given.as_ref().and_then(Comparable::of)
+            {
+                reading.issues.push(fault.clone());
+            }
+        }
+        reading
+    }
+
+    fn build_any(&self, text: &str, options: &ReadOptions) -> Option<Box<dyn Any>> {
+        self.item.build_any(text, options)
     }
 }
 
@@ -152,47 +271,80 @@ impl PartTask for Items {
                 options,
                 ..
             } => (record.items, options),
+            // Whether the part really has no item is for the question on its lines to show.
+            failed if self.spec.is_grounded && is_answered_in_words(&failed) => {
+                output.ledger.mark_unanswered(excerpt.own_lines());
+                return Ok(None);
+            }
             failed => {
                 let content = listed(run, failed, &excerpt).await?;
                 let case = content.as_ref().err();
                 let unread = case.map(|case| Abort::new(case.status, case.to_string()));
-                let seat = None;
-                output.found.push(Found { at, seat, content });
+                output.found.push(Found {
+                    at,
+                    place: None,
+                    content,
+                });
                 return Ok(unread);
             }
         };
-        let (item, shown) = (Arc::clone(&self.item), Arc::clone(&excerpt));
+        let item = Arc::clone(&self.item);
+        let shown = Arc::clone(&excerpt);
+        let pattern = output.ledger.pattern(&Path::root()).clone();
         let bytes = texts.iter().map(String::len).sum::<usize>() + excerpt.document.bytes();
-        let mut all = offload(bytes, move || placed(texts, &*item, &shown, &options)).await?;
-        all.retain(|one| !one.seat.as_ref().is_some_and(|it| output.tally.has(it)));
+        let mut all = offload(bytes, move || {
+            placed(texts, &*item, &shown, &pattern, &options)
+        })
+        .await?;
+        all.retain(|one| !one.place.as_ref().is_some_and(|it| output.ledger.has(it)));
 
+        let source = &excerpt.outline.source;
+        let places = all.iter().filter_map(|element| element.place.as_ref());
+        let taken = places.flat_map(|place| place.row.lines(source)).collect();
         for element in &all {
-            let Some(content) = self.settle(run, &excerpt, element, &all).await? else {
+            let Some((content, place)) = self.settle(run, &excerpt, element, &all, &taken).await?
+            else {
                 continue;
             };
-            let seat = element.seat.clone().filter(|_| self.spec.is_grounded);
-            if let Some(seat) = &seat {
-                at = seat.anchor;
-                output.tally.enter(seat);
-                if element.entry.is_sound || content.is_ok() {
-                    output.tally.learn(&Path::root(), seat.shape);
-                }
+            let is_grounded = self.spec.is_grounded;
+            let place = place.filter(|_| is_grounded);
+            // A repair changes the item, and a later reply may give it in either form.
+            let is_known = place.as_ref().is_some_and(|it| output.ledger.has(it));
+            if let Some(first) = element.place.as_ref().filter(|_| is_grounded) {
+                output.ledger.remember(first);
             }
-            output.found.push(Found { at, seat, content });
+            if is_known {
+                continue;
+            }
+            if let Some(place) = &place {
+                at = place.row.anchor;
+                output.ledger.enter(source, &Path::root(), place);
+            }
+            output.found.push(Found { at, place, content });
         }
         Ok(None)
     }
 }
 
+/// Whether the model finished its last reply, and that has no JSON even after feedback.
+fn is_answered_in_words(conclusion: &Conclusion) -> bool {
+    let last = conclusion.transcript.attempts().last();
+    last.is_some_and(|last| last.reply.stop == Stop::Finished && is_prose(&last.reply.text))
+}
+
 impl Element {
     fn as_given(&self, excerpt: &Excerpt) -> Listed<String> {
-        let (reading, seat) = (&self.reading, self.seat.as_ref());
+        let reading = &self.reading;
+        let outline = &excerpt.outline;
         let evidence = reading.evidence.iter().cloned();
         Listed {
             value: self.text.clone(),
-            span: seat.map(|seat| excerpt.outline.span(&seat.lines)),
-            evidence: match seat {
-                Some(seat) => seat.evidence.clone(),
+            span: self
+                .place
+                .as_ref()
+                .map(|it| outline.span(&it.row.lines(&outline.source))),
+            evidence: match &self.place {
+                Some(place) => place.evidence.clone(),
                 None => evidence.map(|one| excerpt.evidence(one)).collect(),
             },
             mends: reading.mends.clone(),
@@ -207,59 +359,76 @@ fn placed(
     texts: Vec<String>,
     item: &dyn Contract,
     excerpt: &Excerpt,
+    pattern: &RowPattern,
     options: &ReadOptions,
 ) -> Vec<Element> {
-    let source = options.indexed_source();
-    let is_grounded = source.is_some() && item.schema().has_grounded_value();
-    let read = |text: &String| {
-        let mut reading = item.read(text, options);
+    let read = |text: String| {
+        let reading = item.read(&text, options);
         let tree = reading.json.as_deref().and_then(Ordered::parse);
-        let claims = std::mem::take(&mut reading.claims);
-        let is_blank = is_grounded && claims.is_empty();
-        let is_sound = (reading.issues.iter()).all(|it| it.code() != Code::Ungrounded && !is_blank);
-        let tree = tree.unwrap_or(Ordered::Null);
-        (
-            reading,
-            Entry::new(&tree, Path::root(), claims, is_sound, source),
-        )
-    };
-    let (readings, entries): (Vec<_>, Vec<_>) = texts.iter().map(read).unzip();
-    let places = place_all(excerpt, &entries);
-    let all = texts.into_iter().zip(readings).zip(entries).zip(places);
-    let own = all.filter_map(|(((text, reading), entry), place)| {
-        let seat = match place {
-            Place::Seat(seat) => Some(seat),
-            Place::Loose => None,
-            Place::Surplus => return None,
-        };
-        Some(Element {
+        Element {
             text,
             reading,
-            entry,
-            seat,
-        })
+            tree: tree.unwrap_or(Ordered::Null),
+            place: None,
+        }
+    };
+    let elements: Vec<_> = texts.into_iter().map(read).collect();
+    let given = elements.iter().map(|element| ListElement {
+        tree: &element.tree,
+        path: Path::root(),
+        claims: &element.reading.claims,
+        issues: element.reading.issues.iter().collect(),
     });
+    let locations = locate(
+        excerpt,
+        options.indexed_source(),
+        pattern,
+        &Vec::from_iter(given),
+    );
+    let own =
+        elements
+            .into_iter()
+            .zip(locations)
+            .filter_map(|(element, location)| match location {
+                Location::At(place) => Some(Element {
+                    place: Some(*place),
+                    ..element
+                }),
+                Location::Unknown => Some(element),
+                Location::Surplus => None,
+            });
     own.collect()
 }
 
-/// An item's lines, with those beside them that may be its too.
-fn stretch(excerpt: &Excerpt, seat: &Seat, all: &[Element]) -> Vec<usize> {
-    let outline = &excerpt.outline;
-    let seats = || all.iter().filter_map(|other| other.seat.as_ref());
+/// An item's lines as a document, with those beside them that may be its too. `taken` lines are not.
+pub(super) fn stretch_of(
+    outline: &Arc<Outline>,
+    place: &RowPlace,
+    taken: &HashSet<usize>,
+) -> Excerpt {
+    let source = &outline.source;
+    let own = place.row.lines(source);
+    let is_in_table = outline
+        .shape(source.line_at(place.row.anchor))
+        .is_table_row();
     let is_free = |line: usize| {
         let shape = outline.shape(line);
-        let is_row = seat.shape.is_table_row() && shape.is_table_row();
-        !is_row && !shape.is_heading() && !seats().any(|other| other.lines.contains(&line))
+        let is_row = is_in_table && shape.is_table_row();
+        !is_row && !shape.is_heading() && !taken.contains(&line)
     };
     let follows = |line: usize| outline.lines[line].cut < Cut::Items;
-    let mut lines: BTreeSet<_> = seat.lines.iter().chain(&seat.borrowed).copied().collect();
-    for &own in &seat.lines {
-        let before = (0..own).rev().take(MAX_BESIDE);
+    let mut lines = BTreeSet::from_iter(own.iter().copied());
+    for &line in &own {
+        let before = (0..line).rev().take(MAX_BESIDE);
         lines.extend(before.take_while(|&line| follows(line + 1) && is_free(line)));
-        let after = (own + 1..outline.lines.len()).take(MAX_BESIDE);
+        let after = (line + 1..outline.lines.len()).take(MAX_BESIDE);
         lines.extend(after.take_while(|&line| follows(line) && is_free(line)));
     }
-    lines.into_iter().collect()
+    let mut carried = place.row.shared_lines(source);
+    carried.extend(outline.lines[source.line_at(place.row.anchor)].group_head);
+    let mut stretch = Excerpt::with_carried(outline, &Vec::from_iter(lines), &carried);
+    stretch.stretch = outline.span(&own);
+    stretch
 }
 
 /// The end of a conversation on `stretch` as an item. A case is stored first.

@@ -1,24 +1,29 @@
 //! One list's way from a document to a listing. Only the last steps know the item's type.
 
+use std::collections::{BTreeMap, HashSet};
+use std::mem;
 use std::sync::Arc;
 
-use super::items::Items;
+use super::audit::ListAudit;
+use super::excerpt::Excerpt;
+use super::items::{Items, stretch_of};
 use super::parts::{PartTask, Parts};
+use super::placing::RowPlace;
 use super::run::Run;
 use super::window::Window;
-use super::{Listed, Listing, Missed, outline_of};
+use super::{Listed, Listing, outline_of};
 use crate::document::outline::Outline;
 use crate::driver::{Driver, Error, offload, trace};
+use crate::grounding::rows::{PlacedRow, RowPattern, Scope, Table};
+use crate::issue::{Issue, Path};
 use crate::message::Document;
-use crate::repair::{Case, Transcript};
-use crate::schema::Schema;
+use crate::repair::accounting::item_kinds;
+use crate::repair::{Case, Missed, Transcript};
 use crate::validate::{Contract, Extractable, ReadOptions};
 
-/// A higher cap than this gives no longer parts, since models lose their place in them.
-const MAX_REPLY_TOKENS: usize = 32 << 10;
-const MIN_REPLY_TOKENS: usize = 512;
-/// For a key, its value and the blanks of indented JSON.
-const TOKENS_PER_FIELD: usize = 11;
+/// Up to so many missed lines are named one by one, each in a letter that a person can turn into an
+/// item. Of more, those that follow each other are named together.
+const MAX_SINGLE_LINES: usize = 200;
 
 pub(crate) struct List {
     parts: Parts<Items>,
@@ -28,8 +33,14 @@ pub(crate) struct List {
     transcript: Transcript,
     options: ReadOptions,
     failed: Vec<(usize, Case<String>)>,
-    unbuilt: Vec<Missed>,
-    is_checked: bool,
+    /// The place of each item that is valid so far, with its text.
+    rows: Vec<(RowPlace, String)>,
+    /// Where the items stand that were handed out, and that the last look has faulted.
+    withdrawn: HashSet<usize>,
+    audit: ListAudit,
+    missed: Vec<Missed>,
+    can_account: bool,
+    are_all_placed: bool,
 }
 
 impl List {
@@ -46,40 +57,66 @@ impl List {
         let transcript = Transcript::new(schema, document.clone(), &spec.settings);
 
         let window = Window::ask(driver, &transcript).await;
-        let max_tokens = spec.settings.max_tokens as usize;
-        let reply_tokens = max_tokens
-            .clamp(MIN_REPLY_TOKENS, MAX_REPLY_TOKENS)
-            .min(window.list_reply_tokens());
-
         let options = driver.settings.build_options_for(&document);
-        let is_checked = spec.is_grounded && document.source().is_some();
+        let can_account = spec.is_grounded && document.source().is_some();
         let outline = Arc::new(offload(document.bytes(), || outline_of(document)).await?);
-        let size = part_size(&outline, schema, reply_tokens);
-        let mut parts = Parts::new(task, &run, &outline, size, trace::extraction(&transcript));
-        parts.tally.expects_rows = is_checked;
+        let rows = outline
+            .lines
+            .iter()
+            .filter(|line| line.shape.is_table_row())
+            .count();
+        let fields = schema.outermost_keys().count();
+        let size =
+            window.list_part_bytes(spec.settings.max_tokens, outline.text().len(), rows, fields);
+        let kinds = item_kinds(&item.schema().cursor(), false).unwrap_or_default();
+        let pattern = RowPattern::new(Scope::WholeList, kinds);
+        let parts = Parts::new(
+            task,
+            &run,
+            &outline,
+            pattern,
+            size,
+            trace::extraction(&transcript),
+        );
         Ok(Self {
-            failed: Vec::new(),
-            unbuilt: Vec::new(),
             parts,
             item,
             run,
             outline,
             transcript,
             options,
-            is_checked,
+            failed: Vec::new(),
+            rows: Vec::new(),
+            withdrawn: HashSet::new(),
+            audit: ListAudit::default(),
+            missed: Vec::new(),
+            can_account,
+            are_all_placed: true,
         })
     }
 
     /// The valid items of the next part, each after the byte that puts it in order.
     pub async fn next(&mut self) -> Result<Option<Vec<(usize, Listed<String>)>>, Error> {
-        let found = match self.parts.next().await {
-            Ok(Some(found)) => found,
-            Ok(None) if self.run.has_answered() => return Ok(None),
-            Ok(None) => {
-                let first = self.run.take_errors().into_iter().next();
-                return first.map_or(Ok(None), |error| Err(self.with_transcript(error)));
+        let next = self.next_part().await;
+        next.map_err(|error| self.with_transcript(error))
+    }
+
+    async fn next_part(&mut self) -> Result<Option<Vec<(usize, Listed<String>)>>, Error> {
+        let found = loop {
+            if let Some(found) = self.parts.next().await? {
+                break found;
             }
-            Err(error) => return Err(self.with_transcript(error)),
+            if !self.run.has_answered()
+                && let Some(error) = self.run.take_errors().into_iter().next()
+            {
+                return Err(error);
+            }
+            let table = self.table();
+            if !self.ask_about_lines(&table).await {
+                self.withdraw_faulty_rows(&table).await?;
+                self.report_missed().await?;
+                return Ok(None);
+            }
         };
         let mut items = Vec::with_capacity(found.len());
         for find in found {
@@ -88,13 +125,139 @@ impl List {
                     for evidence in &mut item.evidence {
                         self.outline.words.add_boxes(evidence);
                     }
-                    self.is_checked &= find.seat.is_some();
+                    self.are_all_placed &= find.place.is_some();
+                    self.rows
+                        .extend(find.place.map(|place| (place, item.value.clone())));
                     items.push((find.at, item));
                 }
                 Err(case) => self.failed.push((find.at, *case)),
             }
         }
         Ok(Some(items))
+    }
+
+    /// The valid items as one list, in which each has the index that it has in `rows`.
+    fn table(&self) -> Table {
+        let rows = self.rows.iter().enumerate().map(|(index, (place, _))| {
+            let mut row = PlacedRow {
+                path: Path::root().index(index),
+                ..place.row.clone()
+            };
+            for value in &mut row.values {
+                value.path = row.path.join(&value.path);
+            }
+            row
+        });
+        Table {
+            rows: rows.collect(),
+        }
+    }
+
+    /// Asks about the doubtful lines. True if some hold an item, and are now to be read again.
+    async fn ask_about_lines(&mut self, table: &Table) -> bool {
+        if !self.can_account {
+            return false;
+        }
+        let source = &self.outline.source;
+        self.parts.ledger.add_totals(source, &Path::root(), table);
+        let unused = self.parts.ledger.doubtful_lines(&self.outline);
+        self.audit
+            .ask(&self.run, source, table, unused, &mut self.transcript)
+            .await;
+        let lines: Vec<_> = self.audit.items.iter().map(|it| it.line).collect();
+        self.parts.read_again(&lines)
+    }
+
+    /// Makes a case of each item whose lines hold none, or that only rows of other parts show to have
+    /// the wrong column or sign.
+    async fn withdraw_faulty_rows(&mut self, table: &Table) -> Result<(), Error> {
+        let source = &self.outline.source;
+        let mut faults = BTreeMap::<usize, Vec<Issue>>::new();
+        let denied = mem::take(&mut self.audit.denied);
+        let compared = table
+            .faults(source)
+            .into_iter()
+            .map(|it| (it.path.clone(), it.issue(source)));
+        for (path, issue) in denied.into_iter().chain(compared) {
+            if let Some((index, within)) = path.split_first_index() {
+                faults.entry(index).or_default().push(issue.at(within));
+            }
+        }
+        for (index, issues) in faults {
+            let (place, text) = &self.rows[index];
+            let stretch = stretch_of(&self.outline, place, &HashSet::new());
+            let item = self
+                .parts
+                .task()
+                .reject(&self.run, text, issues, "", &stretch)
+                .await?;
+            self.withdrawn.insert(place.row.anchor);
+            self.failed
+                .extend(item.err().map(|case| (place.row.anchor, *case)));
+        }
+        Ok(())
+    }
+
+    /// Names what was missed, and writes a letter for each stretch that has none yet.
+    async fn report_missed(&mut self) -> Result<(), Error> {
+        let outline = &self.outline;
+        let items = self
+            .audit
+            .items
+            .iter()
+            .map(|it| (it.line, Missed::item(&outline.source, it)));
+        let mut lines: Vec<_> = items.chain(mem::take(&mut self.audit.unanswered)).collect();
+        lines.sort_by_key(|(_, missed)| missed.span.start);
+        let is_many = lines.len() > MAX_SINGLE_LINES;
+        let mut stretches = Vec::new();
+        for run in lines.chunk_by(|(_, a), (_, b)| {
+            is_many && a.reason == b.reason && self.is_free_between(a, b)
+        }) {
+            let (first, last) = (&run[0], &run[run.len() - 1]);
+            let missed = Missed {
+                span: first.1.span.start..last.1.span.end,
+                reason: first.1.reason.clone(),
+            };
+            stretches.push((Vec::from_iter(first.0..=last.0), missed));
+        }
+        for (lines, reason) in self.parts.ledger.unread_runs() {
+            let missed = Missed {
+                span: outline.span(&lines),
+                reason: reason.to_owned(),
+            };
+            stretches.push((lines, missed));
+        }
+        stretches.sort_by_key(|(_, missed)| missed.span.start);
+
+        let cases = self
+            .failed
+            .iter()
+            .filter_map(|(_, case)| case.transcript.stretch());
+        let has_letter: HashSet<_> = cases.collect();
+        for (lines, missed) in stretches {
+            if self.run.driver.store.is_some() && !has_letter.contains(&missed.span) {
+                let mut stretch = Excerpt::new(outline, &lines, true);
+                stretch.stretch = missed.span.clone();
+                self.parts
+                    .task()
+                    .report_missed(&self.run, &missed.reason, &stretch)
+                    .await?;
+            }
+            self.missed.push(missed);
+        }
+        Ok(())
+    }
+
+    fn is_free_between(&self, first: &Missed, second: &Missed) -> bool {
+        let line_at = |missed: &Missed| self.outline.source.line_at(missed.span.start);
+        self.parts
+            .ledger
+            .is_uncovered(line_at(first) + 1..line_at(second))
+    }
+
+    /// Whether the item that was handed out after this byte has turned out not to be valid.
+    pub fn is_withdrawn(&self, at: usize) -> bool {
+        self.withdrawn.contains(&at)
     }
 
     fn with_transcript(&mut self, error: Error) -> Error {
@@ -104,7 +267,7 @@ impl List {
 
     pub fn build<T: Extractable>(&mut self, item: Listed<String>) -> Option<Listed<T>> {
         let Some(value) = self.item.build(&item.value, &self.options) else {
-            self.unbuilt.push(Missed {
+            self.missed.push(Missed {
                 span: item.span.unwrap_or_default(),
                 reason: "a conversion refused a value that it had accepted before".to_owned(),
             });
@@ -129,7 +292,7 @@ impl List {
             // What is unread has no text, so it stands where its page begins.
             let mut lines = self.outline.lines.iter();
             let first = lines.find(|line| line.page + 1 >= unread.page);
-            let start = first.map_or(self.outline.text.len(), |line| line.span.start);
+            let start = first.map_or(self.outline.text().len(), |line| line.span.start);
             Missed {
                 span: start..start,
                 reason: unread.to_string(),
@@ -138,24 +301,11 @@ impl List {
         Listing {
             items,
             failed: self.failed.into_iter().map(typed).collect(),
-            missed: [
-                self.parts.tally.missed(&self.outline),
-                self.unbuilt,
-                unread.collect(),
-            ]
-            .concat(),
+            missed: self.missed.into_iter().chain(unread).collect(),
+            passed_over: self.audit.passed_over,
             errors: self.run.take_errors(),
             transcript: self.transcript,
-            is_checked: self.is_checked,
+            is_checked: self.can_account && self.are_all_placed,
         }
     }
-}
-
-/// The bytes of a part whose reply should fit into so many tokens: one for each, or fewer where the
-/// rows are shorter than the items that they give.
-fn part_size(outline: &Outline, list: &Schema, tokens: usize) -> usize {
-    let rows = outline.lines.iter().filter(|it| it.shape.is_table_row());
-    let bytes_per_row = outline.text.len().div_ceil(rows.count().max(1));
-    let tokens_per_item = list.outermost_keys().count().max(1) * TOKENS_PER_FIELD;
-    tokens.min((tokens / tokens_per_item).saturating_mul(bytes_per_row.max(1)))
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::driver::Error;
 use crate::issue::{Evidence, Issues, Mend};
-use crate::repair::{Case, Transcript, Unchecked};
+use crate::repair::{Case, Missed, Transcript, Unchecked};
 
 /// The items of a document, and all that did not become one.
 ///
@@ -27,8 +27,10 @@ pub struct Listing<T> {
     /// The items that could not be repaired, and the parts that got no readable reply. The document
     /// of each is its own [stretch](Transcript::stretch).
     pub failed: Vec<Case<T>>,
-    /// The stretches that were not read, or that look like rows and gave no item.
+    /// The stretches that were not read, and the lines that hold an item, or may, and gave none.
     pub missed: Vec<Missed>,
+    /// The bytes of each line that could have been a row, and holds no item by the model's word.
+    pub passed_over: Vec<Range<usize>>,
     /// The calls that failed. Each left a stretch unread or an item unrepaired.
     pub errors: Vec<Error>,
     /// The whole document and its usage, with the conversations as its [parts](Transcript::parts).
@@ -55,21 +57,11 @@ pub struct Listed<T> {
     pub warnings: Issues,
 }
 
-/// A stretch of a document that may hold items, and gave none.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Missed {
-    /// Its bytes in the whole document.
-    pub span: Range<usize>,
-    /// Why, in one line for a person.
-    pub reason: String,
-}
-
 /// Whether a [`Listing`] has every item of its document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Completeness {
-    /// Nothing failed, and every line that looks like a row gave an item.
+    /// Nothing failed, and every line that could be a row gave an item or was passed over.
     Complete,
     /// An item or a part failed, or a stretch was missed.
     Incomplete,
@@ -82,7 +74,8 @@ pub enum Completeness {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum ListEvent<T> {
-    /// A valid item, which is final.
+    /// A valid item. Only the last look at all rows together can still fault it, and its case is
+    /// then among those that [failed](Listing::failed).
     Item(Listed<T>),
     /// The last event. Its listing has all but the items.
     Done(Listing<T>),

@@ -10,11 +10,12 @@ use futures_util::stream::FuturesOrdered;
 use tracing::{Instrument, Span};
 
 use super::excerpt::Excerpt;
-use super::place::Seat;
+use super::ledger::LineLedger;
+use super::placing::RowPlace;
 use super::run::{Interruption, Run, start_on};
-use super::tally::Tally;
 use crate::document::outline::Outline;
 use crate::driver::{Error, Progress};
+use crate::grounding::rows::RowPattern;
 use crate::issue::{Code, Issue};
 use crate::message::{Reply, Stop};
 use crate::provider::BoxFuture;
@@ -59,27 +60,29 @@ pub(super) struct PartReply {
 pub(super) struct Found<Y> {
     /// The byte by which it is put in order.
     pub at: usize,
-    pub seat: Option<Seat>,
+    pub place: Option<RowPlace>,
     pub content: Y,
 }
 
 /// All that one part gave, with the halves and gaps that were read for it.
 pub(super) struct PartOutput<Y> {
     pub found: Vec<Found<Y>>,
-    pub tally: Tally,
+    pub ledger: LineLedger,
     unread: Vec<Abort>,
     /// How many of its lines a first part left for later, since they did not fit.
     returned: usize,
     has_overflowed: bool,
     /// The bytes of the longest piece that fitted.
     longest: usize,
+    /// The lines that it was given.
+    lines: Vec<usize>,
     /// Its last line.
     end: usize,
 }
 
 pub(super) struct Parts<J: PartTask> {
     reader: Arc<PartReader<J>>,
-    pub tally: Tally,
+    pub ledger: LineLedger,
     pub unread: Vec<Abort>,
     /// The lines of this pass, and how many have been handed out.
     lines: Vec<usize>,
@@ -105,12 +108,19 @@ enum Asked {
 }
 
 impl<J: PartTask> Parts<J> {
-    pub fn new(task: J, run: &Arc<Run>, outline: &Arc<Outline>, size: usize, span: Span) -> Self {
+    pub fn new(
+        task: J,
+        run: &Arc<Run>,
+        outline: &Arc<Outline>,
+        blank: RowPattern,
+        size: usize,
+        span: Span,
+    ) -> Self {
         let (run, outline) = (Arc::clone(run), Arc::clone(outline));
         Self {
             lines: (0..outline.lines.len()).collect(),
             reader: Arc::new(PartReader { task, run, outline }),
-            tally: Tally::default(),
+            ledger: LineLedger::new(blank),
             unread: Vec::new(),
             given: 0,
             is_again: false,
@@ -132,14 +142,19 @@ impl<J: PartTask> Parts<J> {
         if output.has_overflowed && output.longest > 0 {
             self.size = self.size.min(output.longest).max(MIN_PART_BYTES);
         }
-        let is_new = |find: &Found<_>| !find.seat.as_ref().is_some_and(|it| self.tally.has(it));
+        let is_new = |find: &Found<_>| !find.place.as_ref().is_some_and(|it| self.ledger.has(it));
         output.found.retain(is_new);
+        // The part itself cannot know which of its items other parts have given.
+        if self.is_again && !has_new_row(&output.found) {
+            self.ledger.exhaust(&output.lines);
+        }
         output.found.sort_by_key(|find| find.at);
-        self.tally.absorb(output.tally);
+        self.ledger
+            .absorb(output.ledger, &self.reader.outline.source);
         self.unread.append(&mut output.unread);
 
         let PartReader { run, outline, .. } = &*self.reader;
-        let total = outline.text.len();
+        let total = outline.text().len();
         let read = outline.lines[output.end].span.end;
         let progress = Progress {
             read: if self.is_again { total } else { read },
@@ -154,13 +169,28 @@ impl<J: PartTask> Parts<J> {
         Ok(Some(output.found))
     }
 
+    pub fn task(&self) -> &J {
+        &self.reader.task
+    }
+
+    /// Has [`next`](Self::next) read these lines again, with those around them. False if all of them
+    /// have been read again already, to no avail.
+    pub fn read_again(&mut self, wanted: &[usize]) -> bool {
+        let outline = &self.reader.outline;
+        self.lines = self
+            .ledger
+            .gaps(outline, wanted, &Vec::from_iter(0..outline.lines.len()));
+        self.given = 0;
+        self.is_again = true;
+        !self.lines.is_empty()
+    }
+
     fn hand_out(&mut self) {
-        let PartReader { task, run, outline } = &*self.reader;
+        let reader = Arc::clone(&self.reader);
+        let PartReader { task, run, outline } = &*reader;
         if self.given == self.lines.len() && self.under_way.is_empty() && task.spec().is_grounded {
-            let all: Vec<_> = (0..outline.lines.len()).collect();
-            self.lines = self.tally.gaps(outline, &all);
-            self.given = 0;
-            self.is_again = true;
+            let all = Vec::from_iter(0..outline.lines.len());
+            self.read_again(&self.ledger.likely_rows(outline, &all));
         }
         let at_once = run.driver.parts_at_once;
         let at_once = if self.is_sized { at_once } else { 1 };
@@ -168,9 +198,9 @@ impl<J: PartTask> Parts<J> {
             let rest = &self.lines[self.given..];
             let lines = rest[..outline.part(rest, self.size)].to_vec();
             self.given += lines.len();
-            let mut tally = self.tally.fork();
-            tally.expects_rows = self.tally.expects_rows && self.is_again;
-            let reading = Arc::clone(&self.reader).read(lines, tally, self.is_again, self.is_sized);
+            let ledger = self.ledger.fork();
+            let reading =
+                Arc::clone(&self.reader).read(lines, ledger, self.is_again, self.is_sized);
             let reading = reading.instrument(self.span.clone());
             self.under_way.push_back(Box::pin(reading));
         }
@@ -182,7 +212,7 @@ impl<J: PartTask> PartReader<J> {
     async fn read(
         self: Arc<Self>,
         lines: Vec<usize>,
-        tally: Tally,
+        ledger: LineLedger,
         is_again: bool,
         mut is_sized: bool,
     ) -> Result<PartOutput<J::Content>, Error> {
@@ -192,12 +222,14 @@ impl<J: PartTask> PartReader<J> {
             returned: 0,
             has_overflowed: false,
             longest: 0,
+            lines: lines.clone(),
             end: lines.last().copied().unwrap_or_default(),
-            tally,
+            ledger,
         };
         let (outline, mut pending) = (&self.outline, vec![(lines, is_again)]);
         while let Some((mut lines, is_again)) = pending.pop() {
-            let (open, bytes) = (output.tally.count_open(&lines), outline.bytes(&lines));
+            let found_before = output.found.len();
+            let bytes = outline.bytes(&lines);
             match self.ask(&lines, is_again, &mut output).await? {
                 Asked::TooLong => {
                     let half = outline.part(&lines, bytes / 2 + bytes / 16);
@@ -213,15 +245,16 @@ impl<J: PartTask> PartReader<J> {
                     continue;
                 }
                 Asked::Unread(abort) => {
-                    output.tally.give_up(&lines, &abort.reason);
+                    output.ledger.give_up(&lines, &abort.reason);
                     output.unread.push(abort);
                 }
-                Asked::Read if is_again && output.tally.count_open(&lines) == open => {
-                    output.tally.spend(&lines);
+                Asked::Read if is_again && !has_new_row(&output.found[found_before..]) => {
+                    output.ledger.exhaust(&lines);
                 }
                 Asked::Read => {
                     output.longest = output.longest.max(bytes);
-                    let gaps = output.tally.gaps(outline, &lines);
+                    let likely = output.ledger.likely_rows(outline, &lines);
+                    let gaps = output.ledger.gaps(outline, &likely, &lines);
                     if !gaps.is_empty() && self.task.spec().is_grounded {
                         pending.push((gaps, true));
                     }
@@ -268,4 +301,9 @@ impl<J: PartTask> PartReader<J> {
         let abort = self.task.take(&self.run, reply, output).await?;
         Ok(abort.map_or(Asked::Read, Asked::Unread))
     }
+}
+
+fn has_new_row<Y>(found: &[Found<Y>]) -> bool {
+    let mut places = found.iter().filter_map(|find| find.place.as_ref());
+    places.any(RowPlace::is_distinct)
 }

@@ -67,6 +67,7 @@ impl Run {
         let settings = Arc::make_mut(&mut driver.settings);
         settings.log_probabilities = false;
         settings.approved = None;
+        settings.accounts_for_lines = false;
         let state = RunState {
             spent: earlier.iter().map(Transcript::usage).sum(),
             transcripts: earlier,

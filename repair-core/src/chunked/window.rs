@@ -1,7 +1,9 @@
 //! How much of a document fits into one call.
 
+use crate::document::source::is_amount;
 use crate::driver::Driver;
 use crate::repair::Transcript;
+use crate::repair::accounting::fields_per_row;
 
 /// Of prose. Figures take more tokens.
 pub(super) const BYTES_PER_TOKEN: usize = 4;
@@ -9,6 +11,14 @@ pub(super) const BYTES_PER_TOKEN: usize = 4;
 const MIN_BYTES_TO_ASK: usize = 6 << 10;
 /// The tokens that a window must leave for the reply.
 const MIN_REPLY_TOKENS: usize = 128;
+/// A higher cap than this gives a list no longer parts, since models lose their place in them.
+const MAX_LIST_TOKENS: usize = 32 << 10;
+const MIN_LIST_TOKENS: usize = 512;
+/// For a key, its value and the blanks of indented JSON.
+const TOKENS_PER_FIELD: usize = 11;
+/// A record is tried whole if its rows should fit into so many times `max_tokens`, which is what the
+/// second attempt may write.
+const REPLIES_TRIED_WHOLE: usize = 4;
 
 /// The tokens that the model's context window has left after the system prompt, if that is known.
 #[derive(Clone, Copy)]
@@ -40,8 +50,38 @@ impl Window {
         most.min(document_bytes / 8 * 5)
     }
 
-    /// The tokens for the reply to one part of a list. A third of the window is for the part itself.
-    pub(super) fn list_reply_tokens(self) -> usize {
-        self.0.map_or(usize::MAX, |tokens| tokens / 3 * 2)
+    /// The size of a part whose reply should fit into `max_tokens`: a byte for each token, or less
+    /// where the document's rows are shorter than the items that they give.
+    pub fn list_part_bytes(
+        self,
+        max_tokens: u32,
+        bytes: usize,
+        rows: usize,
+        fields: usize,
+    ) -> usize {
+        // A third of the window is for the part itself.
+        let in_window = self.0.map_or(usize::MAX, |tokens| tokens / 3 * 2);
+        let tokens = (max_tokens as usize)
+            .clamp(MIN_LIST_TOKENS, MAX_LIST_TOKENS)
+            .min(in_window);
+        let bytes_per_row = bytes.div_ceil(rows.max(1)).max(1);
+        let items = tokens / (fields.max(1) * TOKENS_PER_FIELD);
+        tokens.min(items.saturating_mul(bytes_per_row))
     }
+}
+
+/// The size of the parts for a record whose document has far more rows with an amount than a reply
+/// could hold. Such a record is not tried whole, since each reply would be cut off.
+pub(crate) fn part_bytes_for_rows(
+    driver: &Driver,
+    window: Window,
+    transcript: &Transcript,
+) -> Option<usize> {
+    let text = transcript.source()?;
+    let max_tokens = driver.settings.max_tokens;
+    let fields = fields_per_row(transcript.schema())?;
+    let has_amount = |line: &&str| line.split([' ', '|', '\t', ';']).any(is_amount);
+    let rows = text.lines().filter(has_amount).count();
+    let is_too_long = rows * fields * TOKENS_PER_FIELD > REPLIES_TRIED_WHOLE * max_tokens as usize;
+    is_too_long.then(|| window.list_part_bytes(max_tokens, text.len(), rows, fields))
 }

@@ -16,7 +16,7 @@ use crate::validate::{Contract, Extractable, contract_of};
 impl Extractor {
     /// Extracts every `T` that a document lists, however long it is.
     ///
-    /// Each item is judged and repaired by itself, and rows that gave no item are asked about again.
+    /// Each item is judged and repaired by itself, and each line that could be a row is accounted for.
     /// A failed call leaves its stretch [missed](Listing::missed), and is an `Err` only if no call
     /// succeeded.
     ///
@@ -110,6 +110,7 @@ impl Extractor {
                 .filter_map(|(at, item)| Some((at, list.build(item)?)));
             all.extend(built);
         }
+        all.retain(|(at, _)| !list.is_withdrawn(*at));
         all.sort_by_key(|(at, _)| *at);
         Ok(list.finish(all.into_iter().map(|(_, item)| item).collect()))
     }

@@ -46,9 +46,10 @@ impl DocumentReader<'_> {
         }
         let contract = Arc::clone(machine.contract());
         let window = Window::ask(self.driver, transcript).await;
+        let for_rows = chunked::part_bytes_for_rows(self.driver, window, transcript);
         let was_split = !transcript.parts().is_empty();
 
-        let (document, earlier) = if was_split || !window.holds(bytes) {
+        let (document, earlier) = if was_split || for_rows.is_some() || !window.holds(bytes) {
             (transcript.document().clone(), transcript.parts().to_vec())
         } else {
             let result = self.whole(machine).await;
@@ -60,7 +61,9 @@ impl DocumentReader<'_> {
             }
             (tried.document().clone(), vec![tried.clone()])
         };
-        let part_bytes = window.record_part_bytes(bytes);
+        let part_bytes = window
+            .record_part_bytes(bytes)
+            .min(for_rows.unwrap_or(usize::MAX));
         let in_parts = chunked::read_record(self.driver, contract, document, part_bytes, earlier);
         Box::pin(in_parts).await
     }

@@ -1,7 +1,10 @@
 //! A value of a record, with every place where the source prints it.
 
-use crate::document::source::{Occurrence, Occurrences, Source};
+#[cfg(feature = "extractor")]
+use crate::document::source::Source;
+use crate::document::source::{Occurrence, Occurrences};
 use crate::issue::{Evidence, Path};
+#[cfg(feature = "extractor")]
 use crate::json::Ordered;
 
 #[derive(Clone)]
@@ -19,11 +22,20 @@ pub(crate) enum ValueKind {
     Date,
     Number {
         value: f64,
-        /// Whether it is under `grounded(signed)`.
-        is_signed: bool,
+        sign: SignRule,
     },
     /// A value that is not `grounded`. It helps to place its row, and is never at fault.
     Hint,
+}
+
+/// What `grounded` asks of a number's sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SignRule {
+    AsPrinted,
+    /// `grounded(abs)`
+    Either,
+    /// `grounded(signed)`
+    ByDirection,
 }
 
 impl ValueKind {
@@ -34,11 +46,28 @@ impl ValueKind {
 
 impl Claim {
     /// The claim of a value that need not be printed.
+    #[cfg(feature = "extractor")]
     pub fn hint(path: Path, value: &Ordered, source: &Source) -> Self {
         Self {
             path,
             kind: ValueKind::Hint,
             occurrences: Some(source.find_value(value)),
+        }
+    }
+
+    /// Adds the places that print the number with the other sign, if its rule allows that. In a row,
+    /// only its place tells which of the two is meant.
+    #[cfg(feature = "extractor")]
+    pub fn allow_either_sign(&mut self, source: &Source) {
+        if let ValueKind::Number {
+            value,
+            sign: SignRule::Either,
+        } = self.kind
+        {
+            let found = source.find_magnitude(&value.to_string());
+            if found.len() > self.found().len() {
+                self.occurrences = Some(found);
+            }
         }
     }
 

@@ -14,7 +14,7 @@ mod value;
 mod walk;
 mod wanted;
 
-pub(crate) use claim::{Claim, ValueKind};
+pub(crate) use claim::{Claim, SignRule, ValueKind};
 pub(crate) use cuts::Cuts;
 pub(crate) use placement::Placement;
 pub(crate) use split::words;

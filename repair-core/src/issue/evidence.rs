@@ -51,6 +51,12 @@ impl Evidence {
         self.boxes = boxes;
     }
 
+    /// The same place, for the value at another path.
+    #[cfg(feature = "extractor")]
+    pub(crate) fn moved_to(self, path: Path) -> Self {
+        Self { path, ..self }
+    }
+
     /// The value's path.
     pub fn path(&self) -> &Path {
         &self.path

@@ -94,6 +94,20 @@ impl Path {
             })
     }
 
+    /// For a path into a list at the root: the element's index, and the path within that element.
+    #[cfg(feature = "extractor")]
+    pub(crate) fn split_first_index(&self) -> Option<(usize, Self)> {
+        let mut segments = self.segments();
+        let Segment::Index(first) = segments.next()? else {
+            return None;
+        };
+        let within = segments.fold(Self::root(), |path, segment| match segment {
+            Segment::Key(key) => path.key(key.to_owned()),
+            Segment::Index(index) => path.index(index),
+        });
+        Some((first, within))
+    }
+
     /// The path of the list or object that holds this value. The root is its own parent.
     pub(crate) fn parent(&self) -> &Self {
         self.0.as_ref().map_or(self, |node| &node.parent)

@@ -5,6 +5,7 @@ pub(crate) mod arguments;
 mod delimit;
 pub(crate) mod dialect;
 mod example;
+mod line_question;
 mod lines;
 mod order;
 #[cfg(feature = "extractor")]
@@ -16,6 +17,9 @@ pub(crate) mod tool;
 mod type_text;
 
 pub use example::Example;
+#[cfg(feature = "extractor")]
+pub(crate) use line_question::asked_lines;
+pub(crate) use line_question::{line_question, read_line_answer};
 pub(crate) use order::Order;
 pub(crate) use question::{Candidate, Question, second_opening};
 pub(crate) use task::{Task, opening};

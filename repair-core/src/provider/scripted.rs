@@ -1,9 +1,11 @@
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{BoxFuture, Fault, Model, ModelError};
+use crate::json::Ordered;
 use crate::message::Reply;
-use crate::repair::Request;
+use crate::prompt::asked_lines;
+use crate::repair::{Expects, Request};
 
 const NAME: &str = "test/scripted";
 
@@ -26,6 +28,7 @@ pub struct Scripted(Arc<Mutex<Script>>);
 #[derive(Debug, Default)]
 struct Script {
     answers: VecDeque<Result<Reply, ModelError>>,
+    item_lines: Option<HashSet<usize>>,
     requests: Vec<Request>,
 }
 
@@ -49,6 +52,14 @@ impl Scripted {
         self
     }
 
+    /// Answers every question about [lines](Expects::Lines) without using the script: the lines with
+    /// these numbers, counted from 1, hold an item, and no others do.
+    #[must_use]
+    pub fn with_item_lines(self, numbers: impl IntoIterator<Item = usize>) -> Self {
+        self.script().item_lines = Some(numbers.into_iter().collect());
+        self
+    }
+
     /// The requests so far, oldest first.
     pub fn requests(&self) -> Vec<Request> {
         self.script().requests.clone()
@@ -61,14 +72,33 @@ impl Scripted {
     fn answer(&self, request: &Request) -> Result<Reply, ModelError> {
         let mut script = self.script();
         script.requests.push(request.clone());
-        let mut reply = script.answers.pop_front().unwrap_or_else(|| {
+        let is_about_lines = request.expects == Expects::Lines;
+        let answer = match &script.item_lines {
+            Some(item_lines) if is_about_lines => Some(Ok(answer_about_lines(request, item_lines))),
+            _ => script.answers.pop_front(),
+        };
+        let mut reply = answer.unwrap_or_else(|| {
             let call = script.requests.len();
-            let message = format!("the script has no answer for call {call}");
+            let mut message = format!("the script has no answer for call {call}");
+            if is_about_lines {
+                message += ", which asks about lines; `with_item_lines` answers that";
+            }
             Err(ModelError::new(Fault::Configuration, message))
         })?;
         reply.model.get_or_insert_with(|| NAME.to_owned());
         Ok(reply)
     }
+}
+
+fn answer_about_lines(request: &Request, item_lines: &HashSet<usize>) -> Reply {
+    let question = request
+        .turns
+        .last()
+        .map(|turn| turn.text())
+        .unwrap_or_default();
+    let verdicts = asked_lines(&question)
+        .map(|number| (format!("L{number}"), item_lines.contains(&number).into()));
+    Reply::new(Ordered::object(verdicts).to_string())
 }
 
 impl Model for Scripted {

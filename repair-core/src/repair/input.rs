@@ -72,6 +72,15 @@ impl Input {
     }
 }
 
+impl NoReply {
+    pub fn reason(&self) -> &str {
+        match self {
+            Self::Overflow(abort) | Self::Failed(abort) => &abort.reason,
+            Self::Unusable(_, issue) => issue.expected(),
+        }
+    }
+}
+
 impl From<Reply> for Call {
     fn from(reply: Reply) -> Self {
         Self {

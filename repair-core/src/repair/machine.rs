@@ -9,6 +9,7 @@ use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::accounting::{Account, Accounting, KnownLines};
 use super::conclusion::{Conclusion, Failure};
 use super::conversation::Conversation;
 use super::guard::{Dispute, Objection, Side};
@@ -16,7 +17,7 @@ use super::input::{Abort, Call, Input, Need, NoReply};
 use super::judge::{Judge, Judgement};
 use super::patch::Patch;
 use super::second_reading::{self, SecondAnswer};
-use super::{Attempt, Case, Request, Settings, Status, Transcript};
+use super::{Attempt, Case, Request, Settings, Status, Transcript, line_question, null_check};
 use crate::issue::{Code, Confidence, Issue, Issues, printable};
 use crate::message::{Document, Reply, Stop};
 use crate::validate::{Contract, ReadOptions};
@@ -30,6 +31,9 @@ pub(crate) struct Machine {
     state: State,
     /// How many replies of the model have been judged. Stored replies do not count.
     live_replies: usize,
+    known_lines: KnownLines,
+    /// What the model was told that its record leaves out. It is told of nothing twice.
+    reported_gaps: Vec<Issue>,
 }
 
 enum State {
@@ -39,6 +43,8 @@ enum State {
     Validating(Box<Judged>),
     /// The guard disputes a repair, and a second reading is asked to settle that.
     SecondReading(Objection),
+    /// The record keeps every rule, and the model is asked about lines that could be rows.
+    AskingAboutLines(Box<LineQuestion>),
     /// The loop has ended: with a valid record, or with this failure.
     Ended(Option<Failure>),
     /// The loop could not go on without a reply that it did not get.
@@ -48,6 +54,12 @@ enum State {
 struct Judged {
     subject: Subject,
     judgement: Judgement,
+}
+
+struct LineQuestion {
+    request: Request,
+    judged: Judged,
+    accounting: Accounting,
 }
 
 /// What was judged. Only a live reply can be repaired.
@@ -73,6 +85,8 @@ impl Machine {
             judge: Judge::new(contract, options, settings.is_guarded),
             state: State::Asking,
             live_replies: 0,
+            known_lines: KnownLines::new(),
+            reported_gaps: Vec::new(),
             transcript,
             settings,
         })
@@ -81,7 +95,9 @@ impl Machine {
     /// What must be given to [`step`](Self::step) next.
     pub fn need(&self) -> Need<'_> {
         match (&self.state, self.judge.record()) {
-            (State::Asking | State::SecondReading(_), _) => Need::Reply,
+            (State::Asking | State::SecondReading(_) | State::AskingAboutLines(_), _) => {
+                Need::Reply
+            }
             (State::Validating(_), Some(record)) => Need::Validation(record),
             _ => Need::Nothing,
         }
@@ -115,8 +131,12 @@ impl Machine {
 
     fn after_call(&mut self, state: State, call: Call) -> State {
         self.transcript.add_lost(call.lost);
-        if let State::SecondReading(objection) = state {
-            return self.after_second_reading(objection, call.result.ok());
+        match state {
+            State::SecondReading(objection) => {
+                return self.after_second_reading(objection, call.result.ok());
+            }
+            State::AskingAboutLines(question) => return self.after_lines(*question, call.result),
+            _ => {}
         }
         match call.result {
             Ok(reply) => {
@@ -163,7 +183,100 @@ impl Machine {
         };
         self.judge
             .add_validator_issues(&mut judged.judgement, issues);
-        self.decide(*judged)
+        self.look_for_gaps(*judged)
+    }
+
+    // What a record that keeps every rule may still have left out.
+
+    fn look_for_gaps(&mut self, judged: Judged) -> State {
+        let Judge {
+            contract, options, ..
+        } = &self.judge;
+        let is_accepted = judged.judgement.is_clean() && judged.judgement.objection.is_none();
+        let (Some(record), Some(source), true) =
+            (self.judge.record(), options.indexed_source(), is_accepted)
+        else {
+            return self.decide(judged);
+        };
+        let accounting = if self.settings.accounts_for_lines {
+            Accounting::new(record, contract.schema(), source, &self.known_lines)
+        } else {
+            Accounting::default()
+        };
+        self.ask_about_lines(judged, accounting)
+    }
+
+    fn ask_about_lines(&mut self, judged: Judged, mut accounting: Accounting) -> State {
+        if let Some(source) = self.judge.options.indexed_source()
+            && let Some((item, lines)) = accounting.next_question(source)
+        {
+            match line_question::ask(source, item, &lines, &mut self.transcript, &self.settings) {
+                Some(request) => {
+                    let question = LineQuestion {
+                        request,
+                        judged,
+                        accounting,
+                    };
+                    return State::AskingAboutLines(Box::new(question));
+                }
+                None => accounting.give_up(source, "the token budget is spent"),
+            }
+        }
+        self.after_accounting(judged, accounting.account)
+    }
+
+    /// Lines that get no answer stay in doubt, so a failed call ends as a case and not as an error.
+    fn after_lines(&mut self, question: LineQuestion, result: Result<Reply, NoReply>) -> State {
+        let LineQuestion {
+            judged,
+            mut accounting,
+            ..
+        } = question;
+        let options = &self.judge.options;
+        if let Some(source) = options.indexed_source() {
+            match result {
+                Ok(reply) => {
+                    let answer = line_question::receive(reply, &mut self.transcript, options);
+                    accounting.answer(source, &answer, &mut self.known_lines);
+                }
+                Err(cause) => accounting.give_up(source, cause.reason()),
+            }
+        }
+        self.ask_about_lines(judged, accounting)
+    }
+
+    /// Has the model read the document once more for what it left out, and else escalates.
+    fn after_accounting(&mut self, mut judged: Judged, account: Account) -> State {
+        let Judge {
+            contract, options, ..
+        } = &self.judge;
+        let mut gaps = account.issues;
+        if let Some(record) = self.judge.record() {
+            gaps.extend(null_check::hidden_values(record, &**contract, options));
+        }
+        let status = if account.missed.is_empty() {
+            Status::Unverified
+        } else {
+            Status::RowsMissed
+        };
+        self.transcript
+            .set_unused_lines(account.missed, account.passed_over);
+        if gaps.is_empty() {
+            return self.decide(judged);
+        }
+        judged.judgement.issues = gaps.clone();
+        let can_repair = matches!(judged.subject, Subject::LiveReply(_))
+            && !account.needs_person
+            && self.conversation.attempts_left > 1
+            && gaps.iter().any(|gap| !self.reported_gaps.contains(gap));
+        if can_repair {
+            self.reported_gaps.extend(gaps.iter().cloned());
+            judged.judgement.fixable = gaps;
+            judged.judgement.allows_patch &= status != Status::RowsMissed;
+            return self.decide(judged);
+        }
+        self.add_judged(judged);
+        State::Ended(Some(Failure::new(status, gaps)))
     }
 
     // From a judgement to the next request, or the end.
@@ -256,6 +369,13 @@ impl Machine {
         left.cap_reply(self.conversation.request.max_tokens, input_tokens)
     }
 
+    fn add_judged(&mut self, judged: Judged) {
+        self.live_replies += usize::from(matches!(judged.subject, Subject::LiveReply(_)));
+        if let Subject::LiveReply(reply) | Subject::StoredReply(reply) = judged.subject {
+            self.add_attempt(reply, &judged.judgement);
+        }
+    }
+
     fn add_attempt(&mut self, reply: Reply, judgement: &Judgement) {
         let record = self.judge.record().filter(|_| judgement.is_read);
         let patch = self.conversation.patch.as_ref();
@@ -304,7 +424,16 @@ impl Machine {
         } = &self.judge;
         let answer = SecondAnswer::receive(reply, &mut self.transcript, &**contract, options);
         match answer.and_then(|answer| objection.side_of(&|path| answer.at(path))) {
-            Some(Side::Repair) => return State::Ended(None),
+            Some(Side::Repair) => {
+                let judgement = Judgement {
+                    is_read: true,
+                    ..Judgement::default()
+                };
+                return self.look_for_gaps(Judged {
+                    subject: Subject::Record,
+                    judgement,
+                });
+            }
             // The values that broke the rule were read twice, so the document itself breaks it.
             Some(Side::Earlier) if self.judge.guard.follows_failed_check(&objection) => {
                 let conflict = |issue: Issue| {
@@ -349,10 +478,11 @@ impl Machine {
         let mut issues = match state {
             State::Ended(Some(failure)) => failure.issues,
             State::Validating(judged) => {
-                self.live_replies += usize::from(matches!(judged.subject, Subject::LiveReply(_)));
-                if let Subject::LiveReply(reply) | Subject::StoredReply(reply) = judged.subject {
-                    self.add_attempt(reply, &judged.judgement);
-                }
+                self.add_judged(*judged);
+                Issues::new()
+            }
+            State::AskingAboutLines(question) => {
+                self.add_judged(question.judged);
                 Issues::new()
             }
             _ => {
@@ -429,7 +559,10 @@ impl Machine {
     }
 
     pub fn request(&self) -> &Request {
-        &self.conversation.request
+        match &self.state {
+            State::AskingAboutLines(question) => &question.request,
+            _ => &self.conversation.request,
+        }
     }
 
     pub fn transcript(&self) -> &Transcript {

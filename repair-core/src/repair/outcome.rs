@@ -1,9 +1,10 @@
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Transcript;
+use super::{Missed, Transcript};
 use crate::issue::{Confidence, Evidence, Issues, Mend, Path};
 
 /// How one document ended.
@@ -134,6 +135,9 @@ pub enum Status {
     NeedsReview,
     /// Escalated: a part of the file could not be read, or a value rests on a word that OCR is not sure of.
     Unreadable,
+    /// Escalated: a line of the document holds an item that a list lacks, or nothing shows that it
+    /// does not. [`Case::missed`] has the lines.
+    RowsMissed,
     /// A later release stored a status that this one does not know. It counts as escalated.
     #[serde(other)]
     Unknown,
@@ -165,7 +169,25 @@ impl<T> Outcome<T> {
     }
 }
 
+impl<T> Extracted<T> {
+    /// The bytes of each line that could have been a row of one of the record's lists, and holds no
+    /// item by the model's word, as a balance does.
+    pub fn passed_over(&self) -> &[Range<usize>] {
+        self.transcript.passed_over()
+    }
+
+    /// Always empty, since a record with a missed row is not valid. [`Case::missed`] has the lines.
+    pub fn missed(&self) -> Vec<Missed> {
+        self.transcript.missed().to_vec()
+    }
+}
+
 impl<T> Case<T> {
+    /// The lines that hold an item which one of the record's lists lacks, or that may.
+    pub fn missed(&self) -> &[Missed] {
+        self.transcript.missed()
+    }
+
     /// The case with its record as JSON, for code that serves every type.
     pub(crate) fn untyped(&self) -> Case {
         Case {
@@ -230,6 +252,7 @@ impl Status {
             Self::PartsDisagree => "parts_disagree",
             Self::NeedsReview => "needs_review",
             Self::Unreadable => "unreadable",
+            Self::RowsMissed => "rows_missed",
             Self::Unknown => "unknown",
         }
     }

@@ -17,11 +17,11 @@ pub struct Request {
     pub document: Document,
     /// The schema of the record.
     pub schema: Arc<Schema>,
-    /// Whether the answer is the record, a patch to it or a second reading.
+    /// Whether the answer is the record, a patch to it, or that to a question.
     pub expects: Expects,
     /// The most tokens that the model may write, thinking included.
     pub max_tokens: u32,
-    /// Which attempt this is, counted from 1. A second reading is none, and has 1.
+    /// Which attempt this is, counted from 1. A question is none, and has 1.
     pub attempt: u32,
     /// Whether the attempts are spent after this one.
     pub is_last: bool,
@@ -44,4 +44,8 @@ pub enum Expects {
     /// The values at the paths that a repair put in dispute, in a conversation of its own. The model
     /// need not be held to the schema, but a whole record is an answer too.
     SecondReading,
+    /// Whether each of some lines of the document holds an item of a list, in a conversation of its
+    /// own. The turn lists each as `L17: text`, and the answer is `{"L17": true}`. The model must not
+    /// be held to the schema.
+    Lines,
 }

@@ -37,6 +37,8 @@ pub struct Settings {
     /// Another model makes the last attempt, so a stall skips ahead to it.
     pub(crate) has_last_attempt_model: bool,
     pub(crate) log_probabilities: bool,
+    /// False for a part of a document, whose lines are accounted for with those of the whole.
+    pub(crate) accounts_for_lines: bool,
 }
 
 /// How much of the conversation a repair request carries.
@@ -204,6 +206,7 @@ impl Settings {
             read: ReadOptions::new(),
             has_last_attempt_model: false,
             log_probabilities: false,
+            accounts_for_lines: true,
         }
     }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Settings;
 use super::record::Record;
+use super::{Missed, Settings};
 use crate::issue::{Issues, Mend, Path};
 use crate::message::{Document, Reply, Turn, Usage};
 use crate::schema::Schema;
@@ -43,6 +43,9 @@ struct Entries {
     record: Option<Arc<str>>,
     /// The rules in `warn(..)` that this record breaks.
     warnings: Issues,
+    /// The lines that the latest record does not use, though they could be rows.
+    missed: Vec<Missed>,
+    passed_over: Vec<Range<usize>>,
 }
 
 /// One reply of the model, and what was made of it.
@@ -65,13 +68,14 @@ pub struct Attempt {
     pub(crate) record: Option<Arc<str>>,
 }
 
-/// A new conversation on the document, about the values that a repair put in dispute.
+/// A new conversation on the document, about the values that a repair put in dispute, or about
+/// [lines](crate::Expects::Lines) that could be rows of a list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SecondReading {
-    /// The values in dispute.
+    /// The values in dispute, or the list.
     pub paths: Vec<Path>,
-    /// What the model was asked after the document.
+    /// What the model was asked, without the document.
     pub question: String,
     /// What it answered, or `None` if the call failed.
     pub reply: Option<Reply>,
@@ -111,7 +115,8 @@ impl Transcript {
         &self.0.attempts
     }
 
-    /// The second readings, which are no attempts and no part of [`turns`](Self::turns).
+    /// The second readings and the questions on lines. They are no attempts, and no part of
+    /// [`turns`](Self::turns).
     pub fn second_readings(&self) -> &[SecondReading] {
         &self.0.second_readings
     }
@@ -162,6 +167,14 @@ impl Transcript {
         self.0.record.as_deref()
     }
 
+    pub(super) fn missed(&self) -> &[Missed] {
+        &self.0.missed
+    }
+
+    pub(super) fn passed_over(&self) -> &[Range<usize>] {
+        &self.0.passed_over
+    }
+
     pub(crate) fn is_stronger(&self) -> bool {
         self.0.is_stronger
     }
@@ -198,6 +211,8 @@ impl Transcript {
             lost: Usage::default(),
             record: None,
             warnings: Issues::new(),
+            missed: Vec::new(),
+            passed_over: Vec::new(),
         }))
     }
 
@@ -240,6 +255,11 @@ impl Transcript {
     /// Those of the last record that could be read.
     pub(crate) fn warnings(&self) -> &Issues {
         &self.0.warnings
+    }
+
+    pub(crate) fn set_unused_lines(&mut self, missed: Vec<Missed>, passed_over: Vec<Range<usize>>) {
+        self.0.missed = missed;
+        self.0.passed_over = passed_over;
     }
 
     pub(crate) fn add_lost(&mut self, usage: Usage) {

@@ -85,7 +85,8 @@ impl<T: Extractable> Repair<T> {
 
     /// Takes the model's reply to the request: a [`Reply`] with its stop reason and usage, or text.
     ///
-    /// If a [second reading](crate::Expects::SecondReading) cannot be had, give an empty text.
+    /// If a [second reading](crate::Expects::SecondReading) or an answer about
+    /// [lines](crate::Expects::Lines) cannot be had, give an empty text.
     pub fn reply(mut self, reply: impl Into<Reply>) -> Step<T> {
         let machine = &mut self.0.machine;
         machine.step(Input::Call(reply.into().into()));

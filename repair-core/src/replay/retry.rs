@@ -2,11 +2,11 @@
 
 use super::{Reextract, Replay};
 use crate::dead_letter::{Answer, Letter};
-use crate::driver::{Error, ErrorKind, LiveCaller};
+use crate::driver::{Caller, Error, ErrorKind, LiveCaller};
 use crate::issue::Class;
 use crate::message::{Reply, Usage};
-use crate::provider::Fault;
-use crate::repair::{Extracted, Input, Machine, Outcome, Status};
+use crate::provider::{BoxFuture, Fault};
+use crate::repair::{Abort, Call, Extracted, Input, Machine, NoReply, Outcome, Status};
 use crate::validate::Extractable;
 
 pub(super) enum Retried<T> {
@@ -41,11 +41,19 @@ impl<T: Extractable> Replay<'_, T> {
         // The last reply decides, but the guard compares it, and any new one, with all of them.
         let mut is_valid = false;
         let answers = letter.answers.iter();
-        for reply in answers.filter_map(|answer| stored_reply(answer, letter)) {
+        let mut replies = answers
+            .filter_map(|answer| stored_reply(answer, letter))
+            .peekable();
+        while let Some(reply) = replies.next() {
             machine = driver.step(machine, Input::StoredReply(reply)).await?;
-            machine = LiveCaller::new(driver, None).run(machine).await?;
+            machine = if replies.peek().is_none() && self.may_ask_about_lines(letter) {
+                LiveCaller::new(driver, None).run(machine).await?
+            } else {
+                driver.run(machine, &mut NoCalls).await?
+            };
             is_valid = machine.failure().is_none();
         }
+        *usage += machine.transcript().usage();
         // A letter keeps no scores, so its replies can pass no gate.
         let needs_scores =
             letter.status == Status::LowConfidence || self.extractor.scoring.gate.is_some();
@@ -83,6 +91,15 @@ impl<T: Extractable> Replay<'_, T> {
         }
     }
 
+    /// Where a row was missed, asking until the model denies it would lose that row.
+    fn may_ask_about_lines(&self, letter: &Letter) -> bool {
+        match self.extracts {
+            Reextract::Never => false,
+            Reextract::Quarantined => letter.status != Status::RowsMissed,
+            Reextract::All => true,
+        }
+    }
+
     /// Asks the model anew, and writes no second letter. An open breaker refuses this, but is not
     /// told the result: that known failures fail again says nothing about new documents.
     async fn extract_again(&self, machine: Box<Machine>) -> Result<Outcome<T>, Error> {
@@ -93,6 +110,20 @@ impl<T: Extractable> Replay<'_, T> {
         let machine = driver.step(machine, Input::Restart).await?;
         let extractor = self.extractor.without_side_effects();
         extractor.finish(machine, None).await
+    }
+}
+
+/// Leaves every question of the loop unanswered.
+struct NoCalls;
+
+impl Caller for NoCalls {
+    fn call<'a>(&'a mut self, _: &'a Machine) -> BoxFuture<'a, Call> {
+        let abort = Abort::new(Status::Unverified, "this replay does not call the model");
+        let result = Err(NoReply::Failed(abort));
+        Box::pin(std::future::ready(Call {
+            result,
+            lost: Usage::default(),
+        }))
     }
 }
 

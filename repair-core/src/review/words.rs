@@ -6,7 +6,7 @@ use crate::issue::{Code, Issue};
 /// What a rule asks for.
 pub(super) fn problem(issue: &Issue) -> String {
     let expected = issue.expected().trim_end_matches('.');
-    let lacks_subject = ["must ", "is ", "has "]
+    let lacks_subject = ["must ", "is ", "has ", "lacks ", "may "]
         .iter()
         .any(|verb| expected.starts_with(verb));
     match issue.code() {
@@ -33,8 +33,11 @@ pub(super) fn reason(letter: &Letter) -> String {
 /// Why the extraction doubted a value.
 pub(super) fn doubt(issue: &Issue) -> String {
     match issue.code() {
-        Code::Ungrounded => "This value was not found in the document.".to_owned(),
         Code::Illegible => "The scan is hard to read here.".to_owned(),
+        // A value that is printed, but not in its row, has words of its own.
+        Code::Ungrounded if issue.expected().starts_with("must stand in the") => {
+            "This value was not found in the document.".to_owned()
+        }
         Code::LowConfidence => "The model was unsure of this value.".to_owned(),
         Code::Absent => "The model said that the document does not give this.".to_owned(),
         _ => problem(issue),

@@ -174,6 +174,11 @@ impl ReadOptions {
         self.source.as_deref()
     }
 
+    #[cfg(feature = "extractor")]
+    pub(crate) fn shared_source(&self) -> Option<Arc<Source>> {
+        self.source.clone()
+    }
+
     /// For a reply that has been judged: the document and the user's functions have had their say.
     pub(crate) fn for_building(&self) -> Self {
         Self {

@@ -52,7 +52,7 @@ async fn a_row_that_never_gives_an_item_is_named() {
 }
 
 #[tokio::test]
-async fn narrow_totals_are_no_rows_and_a_run_of_rows_in_another_form_is() {
+async fn lines_in_another_form_are_rows_if_they_hold_an_item() {
     let rows = "## Fund\nOak Books    12.50\nElm Tools    80.00\n";
     let wide = rows.replace("0\n", "0    A7    19 %\n");
     let model = Reader::listing(move |text| {
@@ -60,11 +60,12 @@ async fn narrow_totals_are_no_rows_and_a_run_of_rows_in_another_form_is() {
         rows.retain(|row| text.contains(row["payee"].as_str().unwrap()));
         rows
     });
+    let model = model.with_items_where(|_, line| !line.starts_with("Sum"));
     let totals = wide.clone() + &"Sum of 2 lines    92.50\n".repeat(9);
     assert!(list::<Row>(&model, &totals).await.is_complete());
-    for (count, is_complete) in [(7, true), (8, false)] {
+    for count in [1, 8] {
         let text = wide.clone() + &"Postage    4.00    B    none\n".repeat(count);
-        assert_eq!(list::<Row>(&model, &text).await.is_complete(), is_complete);
+        assert_eq!(list::<Row>(&model, &text).await.missed.len(), count);
     }
 }
 

@@ -1,5 +1,7 @@
 //! Long lists and long documents.
 
+mod accounting;
+mod cases;
 mod completeness;
 mod items;
 mod layouts;

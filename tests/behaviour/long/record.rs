@@ -76,7 +76,7 @@ async fn lines_are_joined_and_checked_as_one_list() {
         .into_result()
         .unwrap();
     assert!(done.value.lines == rows && done.value.number == "B-17" && done.value.total.is_some());
-    assert!(done.missed().is_empty() && done.unchecked.is_empty());
+    assert!(done.passed_over().is_empty() && done.unchecked.is_empty());
     assert_eq!(
         done.evidence.last().unwrap().span().unwrap().end,
         text.len() - 1
@@ -84,7 +84,7 @@ async fn lines_are_joined_and_checked_as_one_list() {
     let parts = done.transcript.parts().iter();
     let answered = parts.filter(|part| !part.attempts().is_empty()).count();
     assert_eq!(done.transcript.usage().total(), 11 * answered as u64);
-    assert_eq!(model.calls(), 19);
+    assert_eq!(model.calls(), 16);
 
     let outcome = extractor(&model)
         .extract::<Bill>(bill(&rows, 1.0))
@@ -112,29 +112,29 @@ async fn a_record_that_outgrows_the_reply_is_split_too() {
 }
 
 #[tokio::test]
-async fn a_valid_record_names_the_rows_that_were_left() {
+async fn a_record_that_lacks_a_row_names_it_and_is_not_valid() {
     let mut rows = rows(3, 400, 90, 0.0);
     rows[222].payee = "Shy Baker".into();
     let text = format!("Bill no. B-17\n{}", print(&rows));
-    let done = extractor(&clerk())
-        .extract::<Bill>(&text)
-        .await
-        .unwrap()
-        .into_result()
-        .unwrap();
-    let [left] = &done.missed()[..] else {
-        panic!("{:?}", done.missed())
+    let model = clerk().with_items_where(|_, _| true);
+    let outcome = extractor(&model).extract::<Bill>(&text).await.unwrap();
+    assert_eq!(
+        codes(&outcome),
+        (Status::RowsMissed, vec![("lines".into(), Code::Missing)])
+    );
+    let [left] = outcome.case().unwrap().missed() else {
+        panic!("{:?}", outcome.case().unwrap().missed())
     };
     assert!(text[left.span.clone()].starts_with("Shy Baker") && left.span.len() == 24);
 
-    // A document that fits takes one request, as ever.
     let text = print(&rows[215..230]);
-    let model = Scripted::new([read_bill(&text)["lines"].to_string()]);
+    let reply = read_bill(&text)["lines"].to_string();
+    let model = Scripted::new([&reply, &reply]).with_item_lines(1..30);
     let outcome = Extractor::new(model)
         .extract::<Vec<Row>>(&text)
         .await
         .unwrap();
-    assert_eq!(outcome.into_result().unwrap().missed().len(), 1);
+    assert_eq!(outcome.case().unwrap().missed().len(), 1);
 }
 
 #[tokio::test]
@@ -255,7 +255,7 @@ async fn a_part_may_lack_any_field_and_the_merged_record_may_not() {
         (date(2025, 3, 4), "Iowa")
     );
     assert_eq!(done.value.parties, ["Oakline", "Elmworks"]);
-    assert!(done.missed().is_empty() && done.value.is_mutual.unwrap().value);
+    assert!(done.passed_over().is_empty() && done.value.is_mutual.unwrap().value);
     assert_eq!(model.calls(), 4);
 
     let outcome = extractor(&model)

@@ -230,15 +230,15 @@ fn a_check_goes_off_only_if_a_second_reading_finds_no_value_either() {
 
 #[test]
 fn a_check_that_did_not_run_is_listed_on_the_valid_record() {
-    let unchecked = |tax: Value| {
-        let run = run::<repairs::Bill>(
-            "Desk 100.00\nTax 10.00\nTotal 110.00",
-            [bill(0., 0., tax, 110.)],
-        );
+    let unchecked = |text, tax: Value| {
+        let run = run::<repairs::Bill>(text, [bill(0., 0., tax, 110.)]);
         run.outcome.into_result().unwrap().unchecked
     };
-    assert_eq!(unchecked(10.into()), []);
-    let [listed] = &unchecked(Value::Null)[..] else {
+    assert_eq!(
+        unchecked("Desk 100.00\nTax 10.00\nTotal 110.00", 10.into()),
+        []
+    );
+    let [listed] = &unchecked("Desk 100.00\nTotal 110.00", Value::Null)[..] else {
         panic!("one check did not run")
     };
     assert!(listed.path.is_root() && listed.check.starts_with("total == sum(lines.amount)"));

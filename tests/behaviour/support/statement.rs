@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use repair_core::provider::{BoxFuture, Model, ModelError};
-use repair_core::{Extractable, Reply, Request};
+use repair_core::{Expects, Extractable, Reply, Request};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -73,7 +73,18 @@ pub fn read(text: &str) -> Vec<Value> {
     rows
 }
 
+/// The number and the text of each line that a question asks about.
+pub fn asked_lines(request: &Request) -> Vec<(usize, String)> {
+    let question = request.turns[0].text();
+    let lines = question.lines().filter_map(|line| {
+        let (number, text) = line.strip_prefix('L')?.split_once(": ")?;
+        Some((number.parse().ok()?, text.to_owned()))
+    });
+    lines.collect()
+}
+
 type Answer = dyn Fn(&str, &Request) -> Result<Reply, ModelError> + Send + Sync;
+type HoldsItem = dyn Fn(usize, &str) -> bool + Send + Sync;
 
 /// A model that is a function of the document in its request. Clones share the count of calls.
 #[derive(Clone)]
@@ -81,6 +92,7 @@ pub struct Reader {
     answer: Arc<Answer>,
     calls: Arc<AtomicUsize>,
     pub window: Option<u32>,
+    holds_item: Option<Arc<HoldsItem>>,
 }
 
 impl Reader {
@@ -91,12 +103,23 @@ impl Reader {
             answer: Arc::new(answer),
             calls: Arc::default(),
             window: None,
+            holds_item: None,
         }
     }
 
     /// Answers with these elements as a bare list.
     pub fn listing(list: impl Fn(&str) -> Vec<Value> + Send + Sync + 'static) -> Self {
         Self::new(move |text, _| Ok(Value::from(list(text)).to_string().into()))
+    }
+
+    /// Answers the question on lines by each line's number and text.
+    #[must_use]
+    pub fn with_items_where(
+        mut self,
+        holds_item: impl Fn(usize, &str) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.holds_item = Some(Arc::new(holds_item));
+        self
     }
 
     pub fn calls(&self) -> usize {
@@ -112,6 +135,12 @@ impl Model for Reader {
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Reply, ModelError>> {
         Box::pin(async move {
             self.calls.fetch_add(1, Ordering::SeqCst);
+            if let (Expects::Lines, Some(holds_item)) = (request.expects, &self.holds_item) {
+                let lines = asked_lines(request).into_iter();
+                let verdicts =
+                    lines.map(|(number, text)| (format!("L{number}"), holds_item(number, &text)));
+                return Ok(Value::from_iter(verdicts).to_string().into());
+            }
             (self.answer)(&request.document.text().unwrap_or_default(), request)
         })
     }

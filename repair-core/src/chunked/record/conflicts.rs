@@ -56,7 +56,7 @@ async fn read_again(
     let excerpt = Excerpt::new(outline, &Vec::from_iter(lines), true);
     let with_row = |given: &Given| Candidate {
         value: essence(&given.tree).clone(),
-        row: Some(outline.text[outline.span(&given.lines[..1])].to_owned()),
+        row: Some(outline.text()[outline.span(&given.lines[..1])].to_owned()),
     };
     let question = Question {
         path: candidates.first()?.path.clone(),

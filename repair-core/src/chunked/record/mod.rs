@@ -4,7 +4,6 @@
 mod conflicts;
 mod lenient;
 mod merge;
-mod missed;
 mod pieces;
 
 use std::sync::Arc;
@@ -15,6 +14,7 @@ use super::outline_of;
 use super::parts::Parts;
 use super::run::Run;
 use crate::driver::{Driver, Error, LiveCaller, offload, start_machine};
+use crate::grounding::rows::RowPattern;
 use crate::issue::{Code, Issues};
 use crate::message::Document;
 use crate::repair::{Abort, Failure, Input, Machine, Status, Transcript};
@@ -41,7 +41,9 @@ pub(crate) async fn read_record(
     earlier: Vec<Transcript>,
 ) -> Result<Box<Machine>, Error> {
     let run = Run::new(driver, earlier);
-    let driver = &run.driver;
+    let mut driver = run.driver.clone();
+    Arc::make_mut(&mut driver.settings).accounts_for_lines = true;
+    let driver = &driver;
     let merged = match read_parts(&run, &contract, document.clone(), part_bytes).await {
         Ok(merged) => merged,
         Err(error) => {
@@ -75,7 +77,8 @@ async fn read_parts(
 ) -> Result<MergedRecord, Error> {
     let outline = Arc::new(offload(document.bytes(), || outline_of(document)).await?);
     let task = Pieces::new(&run.driver.settings, contract);
-    let mut parts = Parts::new(task, run, &outline, part_bytes, Span::current());
+    let pattern = RowPattern::default();
+    let mut parts = Parts::new(task, run, &outline, pattern, part_bytes, Span::current());
     let mut found = Vec::new();
     while let Some(more) = parts.next().await? {
         found.extend(more);

@@ -4,15 +4,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::lenient::Lenient;
-use super::missed::teach;
-use crate::chunked::entry::{Entry, find};
 use crate::chunked::excerpt::Excerpt;
 use crate::chunked::parts::{Found, PartOutput, PartReply, PartSpec, PartTask};
-use crate::chunked::place::{Place, Seat, place_all};
+use crate::chunked::placing::{ListElement, Location, RowPlace, locate};
 use crate::chunked::run::Run;
 use crate::driver::Error;
 use crate::driver::offload;
 use crate::grounding::Claim;
+use crate::grounding::rows::RowPattern;
 use crate::issue::{Code, Issue, Path};
 use crate::json::Ordered;
 use crate::prompt;
@@ -48,7 +47,7 @@ pub(super) struct Given {
 
 pub(super) struct Pieces(PartSpec);
 
-type Element = (Given, Option<Seat>);
+type Element = (Given, Option<RowPlace>);
 
 /// One part's answer.
 #[derive(Default)]
@@ -98,46 +97,41 @@ impl PartTask for Pieces {
             return Ok(failure.map(|failure| Abort::new(failure.status, failure.reason)));
         };
         let excerpt = reply.excerpt;
+        let outline = Arc::clone(&excerpt.outline);
         let start = excerpt.stretch.start;
         let bytes = record.json.len() + excerpt.document.bytes();
         let work = move || take_apart(&record, contract.schema(), &excerpt, &options);
         let taken = offload(bytes, work).await?;
 
-        let PartOutput { found, tally, .. } = output;
-        let mut add = |at, seat, content| found.push(Found { at, seat, content });
+        let PartOutput { found, ledger, .. } = output;
+        let mut add = |at, place, content| found.push(Found { at, place, content });
         // Shown a few rows again, a model would take any figure among them for the total.
         if !reply.is_again {
-            tally.cover(&taken.held);
+            ledger.cover(&taken.held);
             for given in taken.values {
                 add(start, None, Piece::Value(given));
             }
         }
-        let mut seats = Vec::new();
-        for (list, elements) in taken.lists {
-            let placed = elements.iter().filter_map(|(_, seat)| seat.as_ref());
-            let grounded = placed.filter(|seat| !seat.evidence.is_empty());
-            teach(tally, &list, grounded.map(|seat| (seat.row, seat.shape)));
+        for (list, mut elements) in taken.lists {
+            elements.retain(|(given, place)| match place {
+                Some(place) => !ledger.has(place),
+                None => !(reply.is_again && given.is_found),
+            });
+            for place in elements.iter().filter_map(|(_, place)| place.as_ref()) {
+                ledger.enter(&outline.source, &list, place);
+            }
+            let is_row = |place: &RowPlace| {
+                let shape = outline.shape(outline.source.line_at(place.row.anchor));
+                shape.is_table_row() || ledger.pattern(&list).is_list_of_lines()
+            };
             let mut at = start;
-            for (given, seat) in elements {
-                let is_row = |it: &Seat| {
-                    it.shape.is_table_row() || (it.shape.is_terse() && tally.knows(&list))
-                };
-                if seat
-                    .as_ref()
-                    .map_or(reply.is_again && given.is_found, |it| tally.has(it))
-                {
-                    continue;
-                }
-                at = seat.as_ref().map_or(at, |seat| seat.anchor);
-                let part = (!seat.as_ref().is_some_and(is_row)).then_some(start);
-                seats.extend(seat.clone());
+            for (given, place) in elements {
+                at = place.as_ref().map_or(at, |place| place.row.anchor);
+                let part = (!place.as_ref().is_some_and(is_row)).then_some(start);
                 let list = list.clone();
-                add(at, seat, Piece::Element { list, given, part });
+                add(at, place, Piece::Element { list, given, part });
             }
             add(start, None, Piece::List(list));
-        }
-        for seat in &seats {
-            tally.enter(seat);
         }
         Ok(None)
     }
@@ -182,7 +176,7 @@ fn take_apart(record: &Record, schema: &Schema, excerpt: &Excerpt, options: &Rea
             .and_then(|it| it.first()?.occurrences.clone());
         let is_held = claimed.as_ref().is_some_and(|all| all.len() == 1);
         let all = claimed
-            .or_else(|| Some(find(source?, tree)))
+            .or_else(|| Some(source?.find_value(tree)))
             .unwrap_or_default();
         let lines = all
             .iter()
@@ -199,20 +193,31 @@ fn take_apart(record: &Record, schema: &Schema, excerpt: &Excerpt, options: &Rea
             .children(&list)
             .filter(|(_, element)| !is_blank(element));
         let elements: Vec<_> = elements.map(|(path, tree)| given(path, tree)).collect();
-        let entry = |it: &Given| {
-            let claims = claims.remove(&it.path).unwrap_or_default();
-            Entry::new(&it.tree, it.path.clone(), claims, it.is_found, source)
-        };
-        let entries: Vec<_> = elements.iter().map(entry).collect();
-        let placed = elements.into_iter().zip(place_all(excerpt, &entries));
-        let own = placed.filter_map(|(mut given, place)| match place {
-            Place::Seat(seat) => {
-                given.is_found &= !seat.is_astray;
-                Some((given, Some(seat)))
-            }
-            Place::Loose => Some((given, None)),
-            Place::Surplus => None,
+        let as_listed = elements.iter().map(|given| ListElement {
+            tree: &given.tree,
+            path: given.path.clone(),
+            claims: claims.get(&given.path).map_or(&[], Vec::as_slice),
+            issues: record
+                .issues
+                .iter()
+                .filter(|it| it.path().starts_with(&given.path))
+                .collect(),
         });
+        let locations = locate(
+            excerpt,
+            source,
+            &RowPattern::default(),
+            &Vec::from_iter(as_listed),
+        );
+        let own =
+            elements
+                .into_iter()
+                .zip(locations)
+                .filter_map(|(given, location)| match location {
+                    Location::At(place) => Some((given, Some(*place))),
+                    Location::Unknown => Some((given, None)),
+                    Location::Surplus => None,
+                });
         taken.lists.push((list, own.collect()));
     }
     taken

@@ -5,16 +5,18 @@ mod lines;
 mod shape;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub(crate) use shape::Shape;
 
-use super::source::{LineBreak, Source};
+use super::source::{LexemeKind, LineBreak, Source};
 use crate::message::{Document, WordIndex};
 
 pub(crate) struct Outline {
     pub document: Document,
     /// Empty if the document has no source text. It is then one line, and cannot be split.
-    pub text: String,
+    pub source: Arc<Source>,
+    /// One for each of the source's lines.
     pub lines: Vec<Line>,
     pub words: WordIndex,
     headings: Vec<(usize, Vec<usize>)>,
@@ -30,6 +32,9 @@ pub(crate) struct Line {
     pub cut: Cut,
     /// Whether no item runs into it from the line before.
     pub starts_anew: bool,
+    pub is_margin: bool,
+    /// The line above that prints what this row leaves out, such as the date of its day.
+    pub group_head: Option<usize>,
 }
 
 /// What a cut before a line would part, from the worst to the best.
@@ -46,12 +51,12 @@ pub(crate) enum Cut {
 }
 
 impl Outline {
-    pub fn new(document: Document, source: Option<&Source>) -> Self {
-        let text = source.map(|it| it.text().to_owned()).unwrap_or_default();
-        let mut drafts = source.map(lines::of).unwrap_or_default();
+    pub fn new(document: Document, source: Arc<Source>) -> Self {
+        let mut drafts = lines::of(&source);
         let headings = headings::find(&mut drafts);
 
         let mut lines: Vec<Line> = Vec::with_capacity(drafts.len());
+        let mut group_heads = group_heads(&source).into_iter();
         for draft in drafts {
             let above = lines.last().map(|line| line.shape).unwrap_or_default();
             let cut = match draft.gap {
@@ -66,6 +71,8 @@ impl Outline {
             let is_between_rows = above.is_table_row() && draft.shape.is_table_row();
             lines.push(Line {
                 starts_anew: is_between_rows && draft.opens_item,
+                is_margin: draft.is_margin,
+                group_head: group_heads.next().flatten(),
                 span: draft.span,
                 page: draft.page,
                 shape: draft.shape,
@@ -74,17 +81,21 @@ impl Outline {
         }
         if lines.is_empty() {
             lines.push(Line {
-                span: 0..text.len(),
+                span: 0..source.text().len(),
                 ..Line::default()
             });
         }
         Self {
             words: WordIndex::of(&document),
             document,
-            text,
+            source,
             lines,
             headings,
         }
+    }
+
+    pub fn text(&self) -> &str {
+        self.source.text()
     }
 
     pub fn shape(&self, line: usize) -> Shape {
@@ -97,17 +108,6 @@ impl Outline {
         self.headings[..passed].last().map_or(&[], |(_, held)| held)
     }
 
-    /// The lines that these bytes lie in.
-    pub fn lines_of(&self, span: &Range<usize>) -> Range<usize> {
-        let first = self
-            .lines
-            .partition_point(|line| line.span.end <= span.start);
-        first
-            ..self
-                .lines
-                .partition_point(|line| line.span.start < span.end)
-    }
-
     pub fn bytes(&self, lines: &[usize]) -> usize {
         lines.iter().map(|&line| self.lines[line].span.len()).sum()
     }
@@ -118,7 +118,7 @@ impl Outline {
             return 0..0;
         };
         let (start, end) = (self.lines[first].span.start, self.lines[last].span.end);
-        let text = self.text[start..end].trim_end();
+        let text = self.text()[start..end].trim_end();
         let end = start + text.len();
         end - text.trim_start().len()..end
     }
@@ -140,4 +140,35 @@ impl Outline {
         }
         lines.len()
     }
+}
+
+/// For each line, the last row above it with a date that the line lacks, or else with a first cell
+/// that the line leaves blank.
+fn group_heads(source: &Source) -> Vec<Option<usize>> {
+    let mut last_dated = None;
+    let mut last_full: Option<(usize, usize)> = None;
+    let mut heads = Vec::with_capacity(source.lines().len());
+    for (index, line) in source.lines().iter().enumerate() {
+        let lexemes = source.lexemes(index);
+        let row = &source.layout().rows[line.row];
+        let is_dated = lexemes
+            .iter()
+            .take(2)
+            .any(|lexeme| lexeme.kind == LexemeKind::Date);
+        let has_number = lexemes.iter().any(|lexeme| lexeme.is_numeric());
+        let first_cell = &source.layout().cells[row.cells.start].columns;
+        let indented_under = last_full.filter(|&(_, end)| end <= first_cell.start);
+        let head = last_dated.or(indented_under.map(|(line, _)| line));
+        heads.push(head.filter(|_| !is_dated));
+        if row.is_margin() {
+            continue;
+        }
+        if is_dated && (has_number || lexemes.len() <= 2) {
+            last_dated = Some(index);
+        }
+        if has_number && line.cells > 1 && indented_under.is_none() {
+            last_full = Some((index, first_cell.end));
+        }
+    }
+    heads
 }

@@ -21,7 +21,6 @@ const MAX_LABEL_BYTES: usize = 32;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Shape {
     traits: u8,
-    cells: usize,
     /// A digest of the label that opens the line, as in `Name: Ann`.
     label: Option<u64>,
 }
@@ -51,7 +50,6 @@ impl Shape {
         let held = traits.into_iter().filter(|(_, is_held)| *is_held);
         Self {
             traits: held.map(|(bit, _)| bit).sum(),
-            cells,
             label,
         }
     }
@@ -60,38 +58,8 @@ impl Shape {
         self.traits |= HEADING;
     }
 
-    pub fn unlabelled(mut self) -> Self {
-        self.label = None;
-        self
-    }
-
-    /// What both have.
-    pub fn common(self, other: Self) -> Self {
-        Self {
-            traits: self.traits & other.traits,
-            cells: self.cells.min(other.cells),
-            label: self.label.filter(|_| self.label == other.label),
-        }
-    }
-
-    /// Whether it has all that `row` has. Only a heading looks like a heading.
-    pub fn looks_like(self, row: Self) -> bool {
-        self.common(row).is_of_a_kind_with(row)
-            && self.is_heading() == row.is_heading()
-            && self.is_as_wide_as(row)
-    }
-
     pub fn is_of_a_kind_with(self, other: Self) -> bool {
         (self.traits, self.label) == (other.traits, other.label)
-    }
-
-    /// Whether it has most of the cells of `row`. Two cells may have run into one.
-    pub fn is_as_wide_as(self, row: Self) -> bool {
-        row.cells <= 2 || self.cells * 2 > row.cells
-    }
-
-    pub fn richness(self) -> u32 {
-        (self.traits & !HEADING).count_ones()
     }
 
     /// Whether it is surely a heading, a table's header or a page's number.

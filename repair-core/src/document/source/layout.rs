@@ -37,6 +37,7 @@ impl Row {
         matches!(self.content, Content::Margin | Content::PageNumber)
     }
 
+    #[cfg(feature = "extractor")]
     pub(crate) fn numbers_page(&self) -> bool {
         self.content == Content::PageNumber
     }

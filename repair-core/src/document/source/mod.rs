@@ -24,7 +24,7 @@ mod times;
 mod words;
 mod years;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -143,7 +143,6 @@ impl Source {
     }
 
     /// A number with its own sign, or with none. A marker or a column may then give the sign.
-    #[allow(dead_code, reason = "`grounded(signed)` is not read yet")]
     pub(crate) fn find_signed(&self, json_number: &str) -> Occurrences {
         let Some(number) = Exact::parse(json_number) else {
             return Occurrences::default();
@@ -161,6 +160,18 @@ impl Source {
                 .cloned()
                 .collect()
         })
+    }
+
+    /// Every number that is printed, without its sign.
+    pub(crate) fn magnitudes(&self) -> Vec<Exact> {
+        let all: HashSet<_> = self
+            .numbers()
+            .keys()
+            .map(|number| number.clone().abs())
+            .collect();
+        let mut all = Vec::from_iter(all);
+        all.sort_by_cached_key(Exact::to_string);
+        all
     }
 
     /// A date in any usual spelling. Where nothing settles the order, `03/04/2018` spells two days.

@@ -3,6 +3,7 @@
 //! Rows that stand as most rows do choose first: each takes the next free occurrence of its key
 //! whose line fits all its values. The other rows then take the line that fits them best.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::list::{Fit, ListRow, RowCell, RowList};
@@ -63,7 +64,7 @@ struct AnchorRank {
     is_regular: bool,
     /// The sum of the values' fits, for a line that is not regular.
     fit: usize,
-    /// Whether neither another list nor, for a row without its amount, another row is there.
+    /// Whether no other list has the occurrence, and no other row has its line.
     is_vacant: bool,
 }
 
@@ -90,7 +91,9 @@ impl AnchorSearch<'_> {
         }
         let by_others = self.by_other_values(row, cursor);
         let (Some(key), Some(others)) = (by_key, by_others) else {
-            return by_key.or(by_others);
+            return by_key
+                .or(by_others)
+                .or_else(|| self.by_shared_key(row, cursor));
         };
         // Where both lines have as many values, the one with an amount of its own is the row.
         let is_amount = |lexeme: &_| matches!(lexeme, LexemeKind::Amount);
@@ -108,7 +111,6 @@ impl AnchorSearch<'_> {
 
     /// The best free occurrence of the row's key. Of several as good, the first from `cursor` on.
     fn by_key(&mut self, row: &ListRow, cursor: usize) -> Option<(AnchorRank, Anchor)> {
-        let lacks_amount = self.lacks_amount(row);
         let list = self.list;
         let key = &list.values[row.cells[0].value];
         let free = self.free.entry(row.cells[0].value);
@@ -120,7 +122,12 @@ impl AnchorSearch<'_> {
             let start = key.occurrences[index].start;
             let fits = || row.cells.iter().map(|&cell| (cell, list.fit(cell, line)));
             let is_regular = fits().all(|(cell, fit)| fit >= list.fields[cell.field].usual_fit);
-            let is_occupied = lacks_amount && self.homes.contains(&line);
+            // In `1  Fee  1.00`, the first is the row's number.
+            let is_serial = key.lines.get(index + 1) == Some(&line) && {
+                let lexeme = list.source.lexeme_in(&(start..key.occurrences[index].end));
+                lexeme.is_some_and(|lexeme| lexeme.kind == LexemeKind::Number)
+            };
+            let is_occupied = is_serial || self.homes.contains(&line);
             let rank = AnchorRank {
                 is_regular,
                 fit: if is_regular {
@@ -162,9 +169,19 @@ impl AnchorSearch<'_> {
             .filter(|line| !self.homes.contains(line))
             .min_by_key(|&line| {
                 let has_key_near = !key.within(line.saturating_sub(1)..line + 3).is_empty();
-                std::cmp::Reverse((list.count_on_line(row, line), has_key_near))
+                Reverse((list.count_on_line(row, line), has_key_near))
             })?;
         Some(Anchor { line, key: None })
+    }
+
+    /// Different rows may share any key but an amount, as two tasks do the name of their owner.
+    fn by_shared_key(&self, row: &ListRow, cursor: usize) -> Option<Anchor> {
+        let field = &self.list.fields[row.cells[0].field];
+        let lines = &self.list.values[row.cells[0].value].lines;
+        let (before, after) = lines.split_at(lines.partition_point(|&line| line < cursor));
+        let tried = after.iter().chain(before).take(TRIES_PER_ROW).copied();
+        let line = tried.min_by_key(|&line| Reverse(self.list.count_on_line(row, line)))?;
+        (!field.is_amount || !field.is_per_row).then_some(Anchor { line, key: None })
     }
 
     /// Whether the values that usually share the key's line are on it, or on a free line next to it.

@@ -443,6 +443,7 @@ impl<'a> Assignment<'a> {
         PlacedRow {
             path: self.list.rows[key.row].path.clone(),
             home,
+            has_key,
             anchor: if has_key {
                 self.occurrence(key).start
             } else {

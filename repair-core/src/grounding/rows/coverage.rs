@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::pattern::{Likeness, RowPattern};
-use super::table::{Ownership, PlacedRow, Table};
+use super::table::{Ownership, PlacedRow, RowNumber, Table};
+use super::unlike::names_balance;
 use crate::document::source::{Lexeme, LexemeKind, LineBreak, Occurrence, Source, overlap};
 use crate::grounding::claim::ValueKind;
 
@@ -17,8 +18,21 @@ pub(crate) struct UnusedLine {
     pub line: usize,
     /// The unused bytes, if another row has the rest of the line.
     pub rest: Option<Range<usize>>,
-    /// Whether it is just like the rows, and stands among them or right beside them.
+    /// Whether it is just like the rows, and stands among them, right before them or after them.
     pub is_likely_row: bool,
+}
+
+impl UnusedLine {
+    /// Its bytes in the original text, without blanks at either end.
+    pub fn span(&self, source: &Source) -> Range<usize> {
+        let span = self
+            .rest
+            .as_ref()
+            .unwrap_or(&source.lines()[self.line].span);
+        let text = source.text()[span.clone()].trim_end();
+        let end = span.start + text.len();
+        end - text.trim_start().len()..end
+    }
 }
 
 /// What backs the rows of one list, and the values around it.
@@ -27,6 +41,7 @@ pub(crate) struct Coverage {
     used: HashMap<usize, Vec<Range<usize>>>,
     /// For each line that has a row's key, the rows that have it there.
     rows: BTreeMap<usize, Vec<RowExtent>>,
+    closing_line: Option<usize>,
 }
 
 /// The part of its line that a row takes up.
@@ -34,6 +49,16 @@ struct RowExtent {
     span: Range<usize>,
     /// The kinds of the lexemes that start its own values there, in order.
     kinds: Vec<LexemeKind>,
+    /// Every place on the line that prints one of its numbers.
+    numbers: Vec<Range<usize>>,
+}
+
+impl RowExtent {
+    /// Whether `run` is the rest of this row, as `1 pcs 9.90` is after a unit price of `9.90`.
+    fn goes_on_in(&self, run: &[Lexeme]) -> bool {
+        let is_repeated = |it: &Lexeme| self.numbers.iter().any(|span| overlap(span, &it.span));
+        run.first().is_some_and(Lexeme::is_numeric) && run.iter().any(is_repeated)
+    }
 }
 
 impl Coverage {
@@ -48,7 +73,9 @@ impl Coverage {
         let lexemes = spans.iter().filter_map(|span| source.lexeme_in(span));
         let start = spans.first().map_or(row.anchor, |span| span.start);
         let end = spans.iter().map(|span| span.end).max().unwrap_or(start);
+        let numbers = row.own_values().filter(|value| value.kind.is_numeric());
         self.rows.entry(line).or_default().push(RowExtent {
+            numbers: numbers.flat_map(|value| value.on_line.clone()).collect(),
             span: start..end,
             kinds: lexemes.map(|lexeme| lexeme.kind).collect(),
         });
@@ -66,45 +93,66 @@ impl Coverage {
         }
     }
 
-    /// Marks a whole line, as that of an item which is reported by other means.
-    #[cfg(feature = "extractor")]
-    pub fn add_line(&mut self, source: &Source, line: usize) {
-        if let Some(line) = source.lines().get(line) {
-            self.add_span(source, &line.span);
-        }
-    }
-
-    /// Marks the places of a value outside the list. Where it is printed several times, one that
-    /// could be a row's is left unmarked, since a row may have the same value by chance.
-    pub fn add_field(&mut self, source: &Source, pattern: &RowPattern, found: &[Occurrence]) {
-        match found {
-            [only] => only.spans().for_each(|span| self.add_span(source, &span)),
-            _ => self.add_outside_rows(source, pattern, found),
+    /// Marks the places of a value that `fields` fields outside the list have. If it is printed more
+    /// often than that, a place that could be a row's is left unmarked, since a row may have the same
+    /// value by chance.
+    pub fn add_field(
+        &mut self,
+        source: &Source,
+        pattern: &RowPattern,
+        found: &[Occurrence],
+        fields: usize,
+    ) {
+        let is_free = |one: &&Occurrence| {
+            let used = self.used.get(&source.line_at(one.start));
+            !used.is_some_and(|spans| spans.iter().any(|span| span.contains(&one.start)))
+        };
+        let free: Vec<_> = found.iter().filter(is_free).collect();
+        for &occurrence in &free {
+            if free.len() <= fields || !self.could_be_row(source, pattern, occurrence) {
+                self.add_closing(source, occurrence);
+            }
         }
     }
 
     /// Marks the totals of the table's numeric fields, so that they raise no question.
     pub fn add_totals(&mut self, source: &Source, pattern: &RowPattern, table: &Table) {
         for numbers in table.numbers_by_field(source) {
-            let sum: f64 = numbers.iter().map(|number| number.amount()).sum();
-            self.add_outside_rows(
-                source,
-                pattern,
-                &source.find_magnitude(&format!("{sum:.2}")),
-            );
+            let sum: f64 = numbers.iter().map(RowNumber::amount).sum();
+            for occurrence in source.find_magnitude(&format!("{sum:.2}")).iter() {
+                let is_named = names_balance(source, source.line_at(occurrence.start));
+                if is_named || !self.could_be_row(source, pattern, occurrence) {
+                    self.add_closing(source, occurrence);
+                }
+            }
         }
     }
 
-    fn add_outside_rows(&mut self, source: &Source, pattern: &RowPattern, found: &[Occurrence]) {
-        for occurrence in found {
-            let line = source.line_at(occurrence.start);
-            let lexemes: Vec<_> = source.lexemes(line).iter().collect();
-            if !self.row_lines().contains(&line) && !pattern.is_just_like(source, line, &lexemes) {
-                occurrence
-                    .spans()
-                    .for_each(|span| self.add_span(source, &span));
-            }
+    fn could_be_row(&self, source: &Source, pattern: &RowPattern, occurrence: &Occurrence) -> bool {
+        let line = source.line_at(occurrence.start);
+        let lexemes: Vec<_> = source.lexemes(line).iter().collect();
+        !pattern.has_rows()
+            || self.row_lines().contains(&line)
+            || pattern.is_just_like(source, line, &lexemes)
+    }
+
+    /// Marks a value that is no row's. The first such amount after the rows closes the table.
+    fn add_closing(&mut self, source: &Source, occurrence: &Occurrence) {
+        occurrence
+            .spans()
+            .for_each(|span| self.add_span(source, &span));
+        let line = source.line_at(occurrence.start);
+        let lexeme = source.lexeme_in(&(occurrence.start..occurrence.end));
+        let is_amount = lexeme.is_some_and(|lexeme| lexeme.kind == LexemeKind::Amount);
+        if is_amount && !self.rows.is_empty() && line >= self.row_lines().end {
+            self.closing_line = Some(self.closing_line.map_or(line, |first| first.min(line)));
         }
+    }
+
+    /// Whether the line calls itself a balance or a total, and stands after the table has closed.
+    fn is_summary(&self, source: &Source, line: usize) -> bool {
+        let closing_line = self.closing_line.filter(|&it| it >= self.row_lines().end);
+        closing_line.is_some_and(|closing| closing < line) && names_balance(source, line)
     }
 
     fn add_span(&mut self, source: &Source, span: &Range<usize>) {
@@ -123,11 +171,6 @@ impl Coverage {
             (Some(&first), Some(&last)) => first..last + 1,
             _ => 0..0,
         }
-    }
-
-    #[cfg(feature = "extractor")]
-    pub fn has_row_on(&self, line: usize) -> bool {
-        self.rows.contains_key(&line)
     }
 
     fn unused_lexemes<'a>(&self, source: &'a Source, line: usize) -> Vec<&'a Lexeme> {
@@ -154,12 +197,13 @@ impl Coverage {
             } else {
                 Likeness::Strong
             };
-            if pattern.likeness(source, line, &lexemes) >= needed {
-                let is_alike = !pattern.has_rows() || pattern.is_just_like(source, line, &lexemes);
+            if pattern.likeness(source, line, &lexemes) >= needed && !self.is_summary(source, line)
+            {
+                let is_alike = pattern.is_likely_row(source, line, &lexemes);
                 unused.push(UnusedLine {
                     line,
                     rest: None,
-                    is_likely_row: is_alike && (is_in_table || self.rows.is_empty()),
+                    is_likely_row: is_alike && (is_in_table || line >= table.end),
                 });
             }
         }
@@ -230,7 +274,9 @@ impl Coverage {
             row_lines += 1;
             let is_outside = |it: &Lexeme| !rows.iter().any(|row| overlap(&row.span, &it.span));
             let runs = source.lexemes(line).split(|lexeme| !is_outside(lexeme));
-            for run in runs.filter(|run| reads_like(source, run, &rows[0].kinds)) {
+            for run in runs
+                .filter(|run| reads_like(source, run, &rows[0].kinds) && !rows[0].goes_on_in(run))
+            {
                 let rest = UnusedLine {
                     line,
                     rest: Some(run[0].span.start..run[run.len() - 1].span.end),

@@ -38,10 +38,7 @@ pub(crate) enum Problem {
 
 impl RowFault {
     pub fn issue(&self, source: &Source) -> Issue {
-        let line = source.lines().get(self.line);
-        let line = line.map_or("", |line| source.line_text(line));
-        let line = &line[..line.floor_char_boundary(MAX_QUOTED_BYTES)];
-        let line = quoted(&line.split_whitespace().collect::<Vec<_>>().join(" "));
+        let line = quoted_line_at(source, self.line);
         let expected = match &self.problem {
             Problem::OutsideRow => format!("must come from its own row of the document, {line}"),
             Problem::RunsIntoRow => format!("must not take words from the row after {line}"),
@@ -60,4 +57,26 @@ impl RowFault {
         };
         Issue::new(Code::Ungrounded, expected).at(&self.path)
     }
+}
+
+/// The issue of a row whose `line` holds no item, by the model's own word.
+pub(crate) fn denied_row(source: &Source, line: usize) -> Issue {
+    let line = quoted_line_at(source, line);
+    let expected = format!("must be an item, and a second look finds none in {line}");
+    Issue::new(Code::Ungrounded, expected)
+}
+
+/// A line of the document as an issue quotes it.
+pub(crate) fn quoted_line(text: &str) -> String {
+    let text = &text[..text.floor_char_boundary(MAX_QUOTED_BYTES)];
+    quoted(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn quoted_line_at(source: &Source, line: usize) -> String {
+    quoted_line(
+        source
+            .lines()
+            .get(line)
+            .map_or("", |line| source.line_text(line)),
+    )
 }

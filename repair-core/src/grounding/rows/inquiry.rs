@@ -39,6 +39,9 @@ pub(crate) struct Findings {
     pub unanswered: Vec<UnusedLine>,
 }
 
+/// Whether each line that was asked about holds an item. The rest of a row's line has `true` in its key.
+pub(crate) type Verdicts = HashMap<(usize, bool), bool>;
+
 pub(crate) struct Inquiry {
     doubts: VecDeque<Doubt>,
     /// The lines of each row that is not in doubt, by the line of its key.
@@ -82,9 +85,14 @@ impl Inquiry {
         }
     }
 
-    /// Leaves out the doubts that an earlier answer settled, given by their lines.
-    pub fn skip(&mut self, settled: &HashSet<usize>) {
-        self.doubts.retain(|doubt| !settled.contains(&doubt.line()));
+    /// Settles the doubts that earlier answers cover.
+    pub fn recall(&mut self, known: &Verdicts) {
+        for doubt in std::mem::take(&mut self.doubts) {
+            match known.get(&doubt.key()) {
+                Some(&is_item) => self.findings.add(doubt, Some(is_item)),
+                None => self.doubts.push_back(doubt),
+            }
+        }
     }
 
     pub fn is_done(&self) -> bool {
@@ -101,9 +109,9 @@ impl Inquiry {
         asked
     }
 
-    /// Takes the answer to that question: for each line's number, whether it holds an item. Gives
-    /// the lines of the doubts that it cleared.
-    pub fn answer(&mut self, source: &Source, answer: &HashMap<usize, bool>) -> Vec<usize> {
+    /// Takes the answer to that question: for each line's number, whether it holds an item. What it
+    /// settles is added to `known`.
+    pub fn answer(&mut self, source: &Source, answer: &HashMap<usize, bool>, known: &mut Verdicts) {
         let of_line = |line: usize| answer.get(&source.lines()[line].number).copied();
         let of_row = |lines: &[usize]| {
             let is_item = lines.iter().any(|&line| of_line(line) == Some(true));
@@ -111,26 +119,27 @@ impl Inquiry {
         };
         let controls = self.control_rows(source);
         let is_trusted = controls.iter().all(|lines| of_row(lines) == Some(true));
-        let mut cleared = Vec::new();
         for doubt in self.doubts.drain(..self.doubts.len().min(MAX_DOUBTS_ASKED)) {
             let is_item = match &doubt {
                 Doubt::Unused(unused) => of_line(unused.line),
                 Doubt::Row { lines, .. } => of_row(lines),
             };
-            match (doubt, is_item.filter(|_| is_trusted)) {
-                (Doubt::Unused(unused), Some(true)) => self.findings.items.push(unused),
-                (Doubt::Unused(unused), Some(false)) => {
-                    cleared.push(unused.line);
-                    self.findings.passed_over.push(unused);
-                }
-                (Doubt::Row { line, .. }, Some(true)) => cleared.push(line),
-                (Doubt::Row { path, line, .. }, Some(false)) => {
-                    self.findings.denied_rows.push((path, line));
-                }
-                (doubt, None) => self.findings.unanswered.push(doubt.into_line()),
-            }
+            let is_item = is_item.filter(|_| is_trusted);
+            known.extend(is_item.map(|is_item| (doubt.key(), is_item)));
+            self.findings.add(doubt, is_item);
         }
-        cleared
+    }
+
+    /// For a list that is known to be incomplete: takes the lines that are just like its rows for
+    /// items, and drops the other doubts.
+    pub fn assume_likely_rows(&mut self) {
+        let lines = self.doubts.drain(..).map(Doubt::into_line);
+        let likely = lines.filter(|line| line.is_likely_row);
+        if self.findings.unanswered.is_empty() {
+            self.findings.items.extend(likely);
+        } else {
+            self.findings.unanswered.extend(likely);
+        }
     }
 
     /// Leaves all that is still in doubt unanswered.
@@ -176,7 +185,24 @@ impl Inquiry {
     }
 }
 
+impl Findings {
+    fn add(&mut self, doubt: Doubt, is_item: Option<bool>) {
+        match (doubt, is_item) {
+            (Doubt::Unused(unused), Some(true)) => self.items.push(unused),
+            (Doubt::Unused(unused), Some(false)) => self.passed_over.push(unused),
+            (Doubt::Row { .. }, Some(true)) => {}
+            (Doubt::Row { path, line, .. }, Some(false)) => self.denied_rows.push((path, line)),
+            (doubt, None) => self.unanswered.push(doubt.into_line()),
+        }
+    }
+}
+
 impl Doubt {
+    fn key(&self) -> (usize, bool) {
+        let is_rest = matches!(self, Self::Unused(UnusedLine { rest: Some(_), .. }));
+        (self.line(), is_rest)
+    }
+
     fn line(&self) -> usize {
         match self {
             Self::Unused(UnusedLine { line, .. }) | Self::Row { line, .. } => *line,

@@ -12,12 +12,6 @@
 //!
 //! Looks never decide that a row was missed. They only choose what to ask.
 
-#![allow(
-    dead_code,
-    unused_imports,
-    reason = "the loop does not ask the question yet"
-)]
-
 mod anchor;
 mod assign;
 mod columns;
@@ -35,10 +29,12 @@ mod unlike;
 use std::collections::HashSet;
 
 pub(crate) use coverage::{Coverage, UnusedLine};
-pub(crate) use fault::{Problem, RowFault};
-pub(crate) use inquiry::{AskedLine, Findings, Inquiry};
+pub(crate) use fault::{Problem, RowFault, denied_row, quoted_line};
+pub(crate) use inquiry::{AskedLine, Inquiry, Verdicts};
 pub(crate) use pattern::{ItemKinds, RowPattern, Scope};
-pub(crate) use table::{PlacedRow, Table};
+#[cfg(feature = "extractor")]
+pub(crate) use table::PlacedRow;
+pub(crate) use table::Table;
 
 use super::claim::Claim;
 use crate::document::source::Source;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::table::{MAX_ROW_LEXEMES, PlacedRow};
+use super::unlike::names_balance;
 use crate::document::source::{Lexeme, LexemeKind, Source, overlap};
 
 /// From this many rows on, lines of mere words are known as a list wherever they stand.
@@ -12,10 +13,6 @@ const MIN_ROWS_OF_WORDS: usize = 5;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scope {
     /// Every item of the document, so any sentence may hold one.
-    #[cfg_attr(
-        not(feature = "extractor"),
-        expect(dead_code, reason = "only listings have it")
-    )]
     WholeList,
     /// A list in a record, which is accounted for where it is printed as rows or has amounts.
     InRecord,
@@ -72,6 +69,12 @@ pub(super) enum Likeness {
     Strong,
 }
 
+impl Default for RowPattern {
+    fn default() -> Self {
+        Self::new(Scope::InRecord, ItemKinds::default())
+    }
+}
+
 impl RowPattern {
     pub fn new(scope: Scope, item: ItemKinds) -> Self {
         Self {
@@ -89,6 +92,12 @@ impl RowPattern {
 
     pub fn has_rows(&self) -> bool {
         self.rows > 0
+    }
+
+    /// Whether the rows are lines of their own, and not mentions in prose.
+    #[cfg(feature = "extractor")]
+    pub fn is_list_of_lines(&self) -> bool {
+        self.rows >= MIN_ROWS_OF_WORDS && self.filling_rows * 2 > self.rows
     }
 
     pub fn learn(&mut self, source: &Source, row: &PlacedRow) {
@@ -118,6 +127,12 @@ impl RowPattern {
     /// Whether these lexemes of a line have the very shape of some row's line.
     pub(super) fn is_just_like(&self, source: &Source, line: usize, lexemes: &[&Lexeme]) -> bool {
         self.has_label(source, line) && self.shapes.contains(&LineShape::of(source, line, lexemes))
+    }
+
+    /// Whether a line that could be a row is worth reading again before anyone is asked about it.
+    pub(super) fn is_likely_row(&self, source: &Source, line: usize, unused: &[&Lexeme]) -> bool {
+        let is_prose = self.numeric_rows * 2 < self.rows && self.filling_rows * 2 <= self.rows;
+        !self.has_rows() || is_prose || self.is_just_like(source, line, unused)
     }
 
     pub(super) fn likeness(&self, source: &Source, line: usize, unused: &[&Lexeme]) -> Likeness {
@@ -155,6 +170,12 @@ impl RowPattern {
         match (has_key, has_all) {
             (false, _) => Likeness::None,
             (true, true) if counts.amounts > 0 || is_just_like => Likeness::Strong,
+            // A subtotal among rows that all have a date.
+            (true, false)
+                if counts.dates == 0 && common.dates > 0 && names_balance(source, line) =>
+            {
+                Likeness::None
+            }
             (true, _) => Likeness::Slight,
         }
     }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::fault::{Problem, RowFault};
 use super::table::{RowNumber, is_zero};
 use crate::document::source::{LexemeKind, Source, overlap};
-use crate::grounding::claim::ValueKind;
+use crate::grounding::claim::{SignRule, ValueKind};
 
 /// Markers that tell a direction even where a document has only one of them. Other pairs of one or
 /// two letters count when every row has one of the two.
@@ -52,7 +52,7 @@ pub(super) fn faults(source: &Source, numbers: &[RowNumber<'_>]) -> Vec<RowFault
     let rows = numbers.iter().filter_map(|number| match number.value.kind {
         ValueKind::Number {
             value,
-            is_signed: true,
+            sign: SignRule::ByDirection,
         } if value != 0.0 => Some(SignedRow {
             number,
             is_negative: value < 0.0,

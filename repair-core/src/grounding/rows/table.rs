@@ -24,8 +24,13 @@ pub(crate) struct PlacedRow {
     pub path: Path,
     /// A byte of the line that has most of its values.
     pub home: usize,
-    /// The start of its key, which no other row has. If the key is misplaced, this is `home`.
+    /// The start of its key, which no other row has. It is `home` unless `has_key`.
     pub anchor: usize,
+    #[cfg_attr(
+        not(feature = "extractor"),
+        expect(dead_code, reason = "parts need it")
+    )]
+    pub has_key: bool,
     pub values: Vec<PlacedValue>,
 }
 

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use super::{Coverage, Inquiry, ItemKinds, Problem, RowPattern, Scope, Table};
 use crate::document::source::{Conventions, Source};
-use crate::grounding::{Claim, Placement, ValueKind};
+use crate::grounding::{Claim, Placement, SignRule, ValueKind};
 use crate::issue::Path;
 
 /// A day of March 2026, a text and an amount. Day 0 stands for a row without a date.
@@ -36,7 +36,7 @@ fn align(text: &str, rows: &[Payment<'_>]) -> Aligned {
         claim("text", ValueKind::Text, source.find_text(name));
         let kind = ValueKind::Number {
             value,
-            is_signed: true,
+            sign: SignRule::ByDirection,
         };
         claim("amount", kind, source.find_signed(&value.to_string()));
     }
@@ -283,6 +283,15 @@ fn the_rest_of_a_line_is_doubted_if_it_reads_like_a_row() {
 }
 
 #[test]
+fn a_unit_price_that_equals_the_amount_makes_no_second_row() {
+    let text = "Oak  1.50  1 pcs  7 %  1.50\nAsh  3.50  1 box  19 %  3.50\n";
+    assert_eq!(
+        align(text, &[(0, "Oak", 1.5), (0, "Ash", 3.5)]).doubts(),
+        [0; 0]
+    );
+}
+
+#[test]
 fn a_total_is_doubted_only_as_a_row() {
     let text = "02.03.2026 Oak 1.50\n03.03.2026 Elm 2.50\nZusammen 4.00\n";
     let rows = [(2, "Oak", 1.5), (3, "Elm", 2.5), (3, "Zusammen", 4.0)];
@@ -298,7 +307,11 @@ fn an_answer_counts_only_if_it_affirms_the_sound_rows() {
     assert_eq!(Vec::from_iter(asked.iter().map(|it| it.line)), [2, 3, 4]);
     let findings = |answer: &[(usize, bool)]| {
         let mut inquiry = aligned.inquiry();
-        inquiry.answer(source, &HashMap::from_iter(answer.iter().copied()));
+        inquiry.answer(
+            source,
+            &HashMap::from_iter(answer.iter().copied()),
+            &mut HashMap::new(),
+        );
         let found = inquiry.findings;
         [
             found.items.len(),

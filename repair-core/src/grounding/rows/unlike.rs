@@ -81,7 +81,7 @@ fn key_amount(row: &PlacedRow) -> Option<f64> {
     })
 }
 
-fn names_balance(source: &Source, line: usize) -> bool {
+pub(super) fn names_balance(source: &Source, line: usize) -> bool {
     let words = source
         .lexemes(line)
         .iter()

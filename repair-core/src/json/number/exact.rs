@@ -46,6 +46,13 @@ impl Exact {
         (self.zeros() <= MAX_ZEROS).then_some(self)
     }
 
+    pub fn abs(self) -> Self {
+        Self {
+            negative: false,
+            ..self
+        }
+    }
+
     pub fn is_integer(&self) -> bool {
         self.exponent >= 0
     }

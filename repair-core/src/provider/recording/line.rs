@@ -22,6 +22,12 @@ pub(super) struct Line {
     /// Whether they were asked for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub log_probabilities: bool,
+    /// The model's context window in tokens, if the run had asked for it. Parts are sized by it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub window: Option<u32>,
+    /// Whether the request was refused as too long, which has its document split. The reply is then empty.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub overflowed: bool,
     pub reply: Reply,
 }
 
@@ -72,6 +78,8 @@ impl Line {
             question: request.into(),
             prompt: Some(prompt(request)),
             log_probabilities: request.log_probabilities,
+            window: None,
+            overflowed: false,
             reply: Reply {
                 opaque: None,
                 ..reply

@@ -8,7 +8,7 @@ use crate::issue::{excerpt, quoted};
 use crate::message::{Document, Origin, Recorded, Reply};
 use crate::provider::scripted::play;
 use crate::provider::{BoxFuture, Fault, Model, ModelError};
-use crate::repair::Request;
+use crate::repair::{Expects, Request};
 
 /// A model that answers from a [`Recorder`](super::Recorder)'s file, with no network.
 ///
@@ -18,6 +18,7 @@ use crate::repair::Request;
 #[derive(Debug)]
 pub struct Recording {
     name: String,
+    window: Option<u32>,
     /// A question that was asked several times has its replies in order, and the last one stays.
     answers: Mutex<HashMap<Question, Vec<Answer>>>,
 }
@@ -26,6 +27,7 @@ pub struct Recording {
 struct Answer {
     prompt: Option<String>,
     log_probabilities: bool,
+    overflowed: bool,
     reply: Reply,
 }
 
@@ -40,20 +42,26 @@ impl Recording {
     pub(super) fn of(lines: Vec<Line>) -> Self {
         let model = lines.iter().find_map(|line| line.reply.model.as_deref());
         let name = format!("replay/{}", model.unwrap_or("unknown"));
+        let window = lines.iter().find_map(|line| line.window);
         let mut answers = HashMap::<_, Vec<_>>::new();
         for line in lines {
             answers.entry(line.question).or_default().push(Answer {
                 prompt: line.prompt,
                 log_probabilities: line.log_probabilities,
+                overflowed: line.overflowed,
                 reply: line.reply,
             });
         }
         let answers = Mutex::new(answers);
-        Self { name, answers }
+        Self {
+            name,
+            window,
+            answers,
+        }
     }
 
     /// The reply to this very request, word for word.
-    pub(super) fn exact(&self, request: &Request) -> Option<Reply> {
+    pub(super) fn exact(&self, request: &Request) -> Option<Result<Reply, ModelError>> {
         let prompt = Some(prompt(request));
         self.take(request, prompt.as_deref(), |answer| {
             answer.prompt == prompt && (answer.log_probabilities || !request.log_probabilities)
@@ -65,7 +73,7 @@ impl Recording {
         request: &Request,
         prompt: Option<&str>,
         fits: impl Fn(&Answer) -> bool,
-    ) -> Option<Reply> {
+    ) -> Option<Result<Reply, ModelError>> {
         let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
         let mut question = Question::from(request);
         // A scan may have been recorded without OCR.
@@ -80,24 +88,48 @@ impl Recording {
             recorded if recorded == prompt => Recorded::Same,
             Some(_) => Recorded::Changed,
         }));
+        let overflowed = answers[next].overflowed;
         if answers[next + 1..].iter().any(fits) {
             answers.remove(next);
         }
-        Some(reply)
+        let too_long = || {
+            ModelError::new(
+                Fault::ContextOverflow,
+                "it was too long when it was recorded",
+            )
+        };
+        Some(if overflowed {
+            Err(too_long())
+        } else {
+            Ok(reply)
+        })
     }
 
     fn answer(&self, request: &Request) -> Result<Reply, ModelError> {
         let any = || self.take(request, Some(&prompt(request)), |_| true);
-        self.exact(request).or_else(any).ok_or_else(|| {
-            let (attempt, schema) = (request.attempt, request.schema.name());
-            let document = describe(&request.document);
-            let message = format!(
-                "the recording has no reply for attempt {attempt} at {schema} from {document}; \
-                 record it again"
-            );
-            ModelError::new(Fault::InvalidRequest, message)
-        })
+        self.exact(request)
+            .or_else(any)
+            .unwrap_or_else(|| Err(lacking(request)))
     }
+}
+
+/// The error for a request that was not recorded, which says what to record.
+fn lacking(request: &Request) -> ModelError {
+    let schema = request.schema.name();
+    let document = describe(&request.document);
+    let message = if request.expects == Expects::Lines {
+        format!(
+            "the recording has no answer to the question on which lines of {document} hold an item \
+             of {schema}; record it again, or add that answer with `Recorder::resume`"
+        )
+    } else {
+        let attempt = request.attempt;
+        format!(
+            "the recording has no reply for attempt {attempt} at {schema} from {document}; \
+             record it again"
+        )
+    };
+    ModelError::new(Fault::InvalidRequest, message)
 }
 
 impl Model for Recording {
@@ -115,6 +147,10 @@ impl Model for Recording {
         on_text: &'a mut (dyn FnMut(&str) + Send),
     ) -> BoxFuture<'a, Result<Reply, ModelError>> {
         Box::pin(async move { Ok(play(self.answer(request)?, on_text).await) })
+    }
+
+    fn context_window(&self) -> BoxFuture<'_, Option<u32>> {
+        Box::pin(async { self.window })
     }
 }
 

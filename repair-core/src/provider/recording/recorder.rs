@@ -10,12 +10,13 @@ use super::Recording;
 use super::line::{Line, unusable};
 use crate::message::Reply;
 use crate::provider::scripted::play;
-use crate::provider::{BoxFuture, Model, ModelError};
+use crate::provider::{BoxFuture, Fault, Model, ModelError};
 use crate::repair::Request;
 
 /// Passes calls on to a model, and writes each reply to a file that [`Recording`] can open.
 ///
-/// The file is JSON Lines. It holds the documents and the replies, and no keys or failed calls.
+/// The file is JSON Lines. It holds the documents and the replies, and no keys. Of failed calls it has only
+/// those that were refused as too long, so that a replay splits the document in the same way.
 ///
 /// ```no_run
 /// use repair_core::Extractor;
@@ -31,6 +32,8 @@ pub struct Recorder {
     path: PathBuf,
     file: Mutex<File>,
     earlier: Recording,
+    /// What the model said when it was last asked for its context window.
+    window: Mutex<Option<u32>>,
 }
 
 impl Recorder {
@@ -64,7 +67,8 @@ impl Recorder {
         let whole = bytes.len() - if is_torn { last.len() } else { 0 };
         let text = str::from_utf8(&bytes[..whole]).map_err(|error| unusable(path, error))?;
         let mut lines = Line::all(text, path)?;
-        lines.retain(|line| line.reply.model.as_deref() == Some(model.name()));
+        // A refusal costs nothing to get again, and the window may have grown since.
+        lines.retain(|line| !line.overflowed && line.reply.model.as_deref() == Some(model.name()));
 
         if whole < bytes.len() {
             // Windows does not shorten a file that is open for appending.
@@ -83,11 +87,24 @@ impl Recorder {
             path: path.to_owned(),
             file: Mutex::new(file),
             earlier: Recording::of(earlier),
+            window: Mutex::default(),
         }
     }
 
-    fn record(&self, request: &Request, reply: Reply) -> Result<Reply, ModelError> {
-        let mut line = Line::new(request, reply.clone());
+    fn record(
+        &self,
+        request: &Request,
+        result: Result<Reply, ModelError>,
+    ) -> Result<Reply, ModelError> {
+        let reply = match &result {
+            Ok(reply) => reply.clone(),
+            Err(error) if error.fault() == Fault::ContextOverflow => Reply::new(""),
+            Err(_) => return result,
+        };
+        let usage = reply.usage;
+        let mut line = Line::new(request, reply);
+        line.overflowed = result.is_err();
+        line.window = *self.window.lock().unwrap_or_else(PoisonError::into_inner);
         line.reply.model.get_or_insert_with(|| self.name().into());
         let written = serde_json::to_string(&line)
             .map_err(Into::into)
@@ -95,8 +112,8 @@ impl Recorder {
                 let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
                 file.write_all((text + "\n").as_bytes())
             });
-        written.map_err(|error| unusable(&self.path, error).with_usage(reply.usage))?;
-        Ok(reply)
+        written.map_err(|error| unusable(&self.path, error).with_usage(usage))?;
+        result
     }
 }
 
@@ -108,8 +125,8 @@ impl Model for Recorder {
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Reply, ModelError>> {
         Box::pin(async move {
             match self.earlier.exact(request) {
-                Some(reply) => Ok(reply),
-                None => self.record(request, self.model.complete(request).await?),
+                Some(result) => result,
+                None => self.record(request, self.model.complete(request).await),
             }
         })
     }
@@ -121,14 +138,18 @@ impl Model for Recorder {
     ) -> BoxFuture<'a, Result<Reply, ModelError>> {
         Box::pin(async move {
             match self.earlier.exact(request) {
-                Some(reply) => Ok(play(reply, on_text).await),
-                None => self.record(request, self.model.stream(request, on_text).await?),
+                Some(result) => Ok(play(result?, on_text).await),
+                None => self.record(request, self.model.stream(request, on_text).await),
             }
         })
     }
 
     fn context_window(&self) -> BoxFuture<'_, Option<u32>> {
-        self.model.context_window()
+        Box::pin(async {
+            let window = self.model.context_window().await;
+            *self.window.lock().unwrap_or_else(PoisonError::into_inner) = window;
+            window
+        })
     }
 }
 

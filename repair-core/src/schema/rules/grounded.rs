@@ -35,7 +35,12 @@ impl Constraint for Grounded {
     }
 
     fn expectation(&self, _: Subject<'_>) -> String {
-        "must stand in the document, and does not".to_owned()
+        let sign = if self.0 == Sign::Signed {
+            " with this sign"
+        } else {
+            ""
+        };
+        format!("must stand in the document{sign}, and does not")
     }
 
     /// Only a text is copied: a number or a date is written in JSON's way, however it is printed.

@@ -5,7 +5,7 @@ use jiff::civil::Time;
 use super::format::moment_format;
 use super::offset::ground_offset;
 use crate::document::source::{Occurrences, Source};
-use crate::grounding::{Claim, ValueKind};
+use crate::grounding::{Claim, SignRule, ValueKind};
 use crate::issue::Code;
 use crate::json::Number;
 use crate::json::syntax::{Json, Value};
@@ -39,8 +39,9 @@ pub(super) fn ground(
     let path = at.path();
     let source = reader.options.indexed_source();
     let occurrences = source.map(|source| match spelled {
+        View::Number(number) if sign == Sign::Signed => source.find_signed(&digits(*number)),
         // In a row, its place tells which of two amounts with opposite signs is meant.
-        View::Number(number) if sign != Sign::Plain => Some(find(source, spelled))
+        View::Number(number) if sign == Sign::Abs => Some(find(source, spelled))
             .filter(|found| !found.is_empty() && path.element().is_none())
             .unwrap_or_else(|| source.find_magnitude(&digits(*number))),
         _ => find(source, spelled),
@@ -53,10 +54,16 @@ pub(super) fn ground(
     }
     let kind = match spelled {
         View::Moment(written) if !ground_offset(view, *written, json, at, reader) => return,
+        // Under `warn` or `review`, a value in the wrong row must not fail the record.
+        _ if !reader.severity().is_repair() => ValueKind::Hint,
         View::Moment(_) => ValueKind::Date,
         View::Number(number) => ValueKind::Number {
             value: number.to_f64(),
-            is_signed: false,
+            sign: match sign {
+                Sign::Plain => SignRule::AsPrinted,
+                Sign::Abs => SignRule::Either,
+                Sign::Signed => SignRule::ByDirection,
+            },
         },
         _ => ValueKind::Text,
     };
