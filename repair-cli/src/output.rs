@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use repair_core::Schema;
+use repair_core::{Issues, Schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -46,8 +46,16 @@ pub struct Row {
     pub status: &'static str,
     pub reason: Option<String>,
     pub record: Option<Value>,
+    pub warnings: Vec<String>,
     /// Further keys, which CSV has no columns for.
     pub details: Map<String, Value>,
+}
+
+impl Row {
+    pub fn with_warnings(mut self, warnings: &Issues) -> Self {
+        self.warnings = warnings.iter().map(ToString::to_string).collect();
+        self
+    }
 }
 
 pub struct Output {
@@ -157,6 +165,8 @@ impl Output {
             reason: Option<&'a str>,
             #[serde(skip_serializing_if = "Option::is_none")]
             record: Option<InSchemaOrder<'a>>,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            warnings: &'a [String],
             #[serde(flatten)]
             details: &'a Map<String, Value>,
         }
@@ -168,12 +178,19 @@ impl Output {
                 .record
                 .as_ref()
                 .map(|it| InSchemaOrder::new(it, &self.schema)),
+            warnings: &row.warnings,
             details: &row.details,
         };
         let Some(columns) = &self.columns else {
             return Ok(plain(&serde_json::to_string(&line)?));
         };
-        let own = [Some(line.id), Some(line.status), line.reason];
+        // A valid row has no reason, so that column is free for its warnings.
+        let warnings = Some(row.warnings.join("; ")).filter(|text| !text.is_empty());
+        let own = [
+            Some(line.id),
+            Some(line.status),
+            line.reason.or(warnings.as_deref()),
+        ];
         let mut cells = Vec::from(own.map(|it| it.map(csv::text).unwrap_or_default()));
         for column in columns {
             let value = line.record.as_ref().and_then(|record| record.at(column));

@@ -174,6 +174,7 @@ impl DecisionWriter {
             status,
             reason: Some(decision.why).filter(|why| !why.is_empty()),
             record,
+            warnings: Vec::new(),
             details: details
                 .map(|(key, it)| (key.to_owned(), it))
                 .into_iter()

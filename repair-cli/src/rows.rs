@@ -33,13 +33,15 @@ impl DocumentRows {
         let is_quarantined = matches!(outcome, Outcome::Quarantined(_));
         let row = match outcome.into_result() {
             Ok(done) => {
-                let mut row = valid(id, done.value, &done.unchecked);
+                let mut row = valid(id, done.value, &done.unchecked).with_warnings(&done.warnings);
                 let score = done.confidence.lowest();
                 row.details
                     .extend(score.map(|it| ("score".into(), it.into())));
                 row
             }
-            Err(case) => refused(id, case.status.as_str(), case.reason),
+            Err(case) => {
+                refused(id, case.status.as_str(), case.reason).with_warnings(&case.warnings)
+            }
         };
         Self {
             rows: vec![row],
@@ -66,10 +68,10 @@ impl DocumentRows {
         let items = listing
             .items
             .into_iter()
-            .map(|item| valid(id, item.value, &item.unchecked));
+            .map(|item| valid(id, item.value, &item.unchecked).with_warnings(&item.warnings));
         let failed = listing.failed.iter().map(|case| {
             let reason = placed(case.transcript.stretch(), &case.reason);
-            refused(id, case.status.as_str(), reason)
+            refused(id, case.status.as_str(), reason).with_warnings(&case.warnings)
         });
         let missed = listing
             .missed
@@ -92,9 +94,9 @@ fn valid(id: &str, record: Value, unchecked: &[Unchecked]) -> Row {
     Row {
         id: id.to_owned(),
         status: VALID,
-        reason: None,
         record: Some(record),
         details: unchecked.into_iter().collect(),
+        ..Row::default()
     }
 }
 

@@ -33,6 +33,13 @@ const NO_LENGTH: &str = "`len` needs one string, list or map";
 const NO_SUM: &str =
     "`sum` needs a list of numbers, or a number inside a list, as in `sum(lines.amount)`";
 
+pub struct Findings<'t> {
+    /// Those that need no types to be seen.
+    pub mistakes: Vec<Mistake>,
+    /// In groups. Only the first of a group that fails is a mistake of its own.
+    pub requirements: Vec<Vec<Requirement<'t>>>,
+}
+
 /// Checks the expressions of one record.
 pub struct Checker<'t> {
     tokens: &'t [Token],
@@ -58,14 +65,10 @@ impl<'t> Checker<'t> {
         }
     }
 
-    /// The mistakes that need no types to be seen, or if there are none, the requirements.
-    ///
-    /// Those come in groups. Only the first of a group that fails is a mistake of its own.
-    pub fn finish(self) -> Result<Vec<Vec<Requirement<'t>>>, Vec<Mistake>> {
-        if self.mistakes.is_empty() {
-            Ok(self.requirements)
-        } else {
-            Err(self.mistakes)
+    pub fn finish(self) -> Findings<'t> {
+        Findings {
+            mistakes: self.mistakes,
+            requirements: self.requirements,
         }
     }
 

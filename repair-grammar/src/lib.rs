@@ -31,7 +31,7 @@ mod rule;
 mod token;
 
 pub use attribute::{Attributes, Check, Keyed, Tolerance, Validator};
-pub use checker::Checker;
+pub use checker::{Checker, Findings};
 pub use computed::computing_order;
 pub use constant::{Constant, Value};
 pub use expression::{Aggregate, Fallback, Name, Term, TermKind};

@@ -13,7 +13,7 @@ pub struct Requirement<'t> {
     pub message: String,
 }
 
-/// A path begins at a field that the record has.
+/// A path begins at a field of the record. If there is no such field, that is a mistake already.
 pub enum Test<'t> {
     /// The path leads to a field.
     Exists(&'t [Name]),

@@ -17,6 +17,7 @@ const STATUSES = {
   stalled: ["Stalled", "problem", "The model gave the same failing reply twice."],
   refused: ["Refused", "problem", "The model declined to read the document."],
   budget_spent: ["Out of tokens", "problem", "The model ran out of tokens before the record was valid."],
+  needs_review: ["For review", "doubt", "The record breaks a rule that calls for a person's look."],
   sampled: ["Spot check", "good", "This record passed, and was drawn at random to be checked."],
 };
 
@@ -28,6 +29,7 @@ const CODES = {
   custom: "Own rule",
   enum_violation: "Not an allowed value",
   low_confidence: "Low score",
+  needs_review: "For review",
   regex_failed: "Wrong pattern",
   format: "Wrong format",
   length: "Wrong length",

@@ -122,3 +122,25 @@ fn a_file_is_used_again_only_while_it_has_no_rows() {
     run("Shop Elm wants 2").exits(1).says("it is not empty");
     assert_eq!(desk.read("out.csv").lines().count(), 2);
 }
+
+#[test]
+fn a_row_has_its_warnings_and_its_computed_fields() {
+    let desk = Desk::with(|_| reply(&json!({"net": 5000})));
+    let schema = json!({"properties": {
+        "net": {"type": "number", "x-extract": "warn(range = ..=1000)"},
+        "gross": {"type": "number", "x-extract": "computed = net * 2"},
+    }});
+    desk.write("a.json", &schema.to_string());
+    let warning = "net: [out_of_range] must be at most 1000 (received 5000)";
+
+    let line = desk.pipe("text", "extract -s a.json").exits(0).out;
+    let row: serde_json::Value = serde_json::from_str(&line).unwrap();
+    assert_eq!(row["warnings"], json!([warning]));
+    assert_eq!(row["record"]["gross"], 10_000.0);
+
+    let table = desk.pipe("text", "extract -s a.json -f csv").exits(0).out;
+    assert!(
+        table.contains(&format!(r#""valid","{warning}",5000"#)),
+        "{table}"
+    );
+}

@@ -160,7 +160,6 @@ impl Document {
     }
 
     /// The size of all the parts.
-    #[cfg(feature = "extractor")]
     pub(crate) fn bytes(&self) -> usize {
         let bytes = |part: &Part| match part {
             Part::Text(text) => text.len(),

@@ -10,7 +10,7 @@ impl Schema {
     ///
     /// The wording may improve between releases.
     pub fn prompt(&self) -> String {
-        let mut writer = Writer {
+        let mut writer = PromptWriter {
             schema: self,
             uses: self.uses(),
             named: Vec::new(),
@@ -48,13 +48,13 @@ impl Schema {
 
 /// A type, and the comments that go with it.
 #[derive(Default)]
-struct Type {
+struct TypeText {
     text: String,
     is_union: bool,
     notes: Vec<String>,
 }
 
-impl Type {
+impl TypeText {
     fn plain(text: impl Into<String>) -> Self {
         let text = text.into();
         Self {
@@ -109,16 +109,16 @@ fn comment(notes: &[String]) -> Option<String> {
     Some(format!("// {}{last}", others.collect::<String>()))
 }
 
-struct Writer<'a> {
+struct PromptWriter<'a> {
     schema: &'a Schema,
     uses: Vec<usize>,
     /// The definitions that go by name, in the order of their first mention.
     named: Vec<usize>,
 }
 
-impl Writer<'_> {
+impl PromptWriter<'_> {
     /// `outer` are the rules that reach `node` from above.
-    fn node(&mut self, node: &Node, outer: &[Rule]) -> Type {
+    fn node(&mut self, node: &Node, outer: &[Rule]) -> TypeText {
         let rules = [outer, &node.rules].concat();
         let mut written = match &node.shape {
             Shape::Optional(inner) => or_null(self.node(inner, &rules)),
@@ -134,7 +134,7 @@ impl Writer<'_> {
         written
     }
 
-    fn reference(&mut self, index: usize, rules: &[Rule]) -> Type {
+    fn reference(&mut self, index: usize, rules: &[Rule]) -> TypeText {
         let definition = &self.schema.definitions[index];
         if self.uses[index] == 1 {
             return self.node(&definition.node, rules);
@@ -142,13 +142,13 @@ impl Writer<'_> {
         if !self.named.contains(&index) {
             self.named.push(index);
         }
-        Type {
+        TypeText {
             notes: self.schema.rule_context(&Shape::Ref(index), rules).notes(),
-            ..Type::plain(&definition.name)
+            ..TypeText::plain(&definition.name)
         }
     }
 
-    fn shape(&mut self, shape: &Shape, rules: &[Rule]) -> Type {
+    fn shape(&mut self, shape: &Shape, rules: &[Rule]) -> TypeText {
         // `each` is told at the element.
         let (each, mut own) = (Rule::of_elements(rules), rules.to_vec());
         own.retain(|rule| !matches!(rule, Rule::Each(_)));
@@ -204,7 +204,7 @@ impl Writer<'_> {
             }
             Shape::Optional(_) | Shape::Ref(_) => unreachable!("`node` looks through these"),
         };
-        Type {
+        TypeText {
             text,
             is_union,
             notes,
@@ -255,7 +255,7 @@ impl Writer<'_> {
     }
 }
 
-fn or_null(mut inner: Type) -> Type {
+fn or_null(mut inner: TypeText) -> TypeText {
     if !matches!(&*inner.text, "any" | "null") && !inner.text.ends_with(" | null") {
         inner.text.push_str(" | null");
         inner.is_union = true;

@@ -9,7 +9,7 @@ use super::record::Record;
 use crate::document::source::{LexemeKind, Source};
 use crate::issue::{Code, Issue, Issues, Path};
 use crate::json::{Comparable, Exact, Ordered};
-use crate::schema::Role;
+use crate::schema::OperandRole;
 use crate::validate::{CheckRun, CheckVerdict, Contract, ReadOptions};
 
 /// Each try reads the whole record again. Together they read at most so many bytes, though even
@@ -116,7 +116,7 @@ fn null_operands(check: &CheckRun, record: &Ordered) -> Vec<Path> {
     let values = check
         .operands
         .iter()
-        .filter(|operand| operand.role == Role::Value);
+        .filter(|operand| operand.role == OperandRole::Value);
     let paths = values.map(|operand| {
         let keys = operand.keys.iter();
         keys.fold(check.record.clone(), |path, key| path.key(key.clone()))

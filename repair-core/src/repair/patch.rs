@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::record::Record;
 use crate::issue::{Class, Code, Issue, Issues, Path};
 use crate::json::{Merged, Ordered, is_too_wide};
-use crate::schema::{Role, Schema};
+use crate::schema::{OperandRole, Schema};
 use crate::validate::CheckVerdict;
 
 /// With more paths than this, the feedback no longer names each one.
@@ -103,16 +103,18 @@ fn operands(record: &Record, issues: &Issues) -> Vec<Path> {
             for key in &operand.keys {
                 // A list or a map that a sum fans out from is opened whole.
                 let value = record.tree().at(&path);
-                let is_plain =
-                    operand.role != Role::Sum && matches!(value, Some(Ordered::Object(_)));
-                if is_plain || path == check.record || value.is_some_and(|it| it.get(key).is_some())
-                {
-                    path = path.key(key.clone());
-                }
+                let is_one_value = operand.role != OperandRole::Sum;
+                path = match (value, key.parse()) {
+                    (Some(Ordered::List(_)), Ok(index)) if is_one_value => path.index(index),
+                    (Some(Ordered::Object(_)), _) if is_one_value => path.key(key.clone()),
+                    (Some(value), _) if value.get(key).is_some() => path.key(key.clone()),
+                    _ if path == check.record => path.key(key.clone()),
+                    _ => path,
+                };
             }
             let points_into =
                 |issue: &Issue| *issue.path() != path && issue.path().starts_with(&path);
-            if !(operand.role == Role::Sum && issues.iter().any(points_into)) {
+            if !(operand.role == OperandRole::Sum && issues.iter().any(points_into)) {
                 paths.push(path);
             }
         }

@@ -224,6 +224,17 @@ impl Settings {
         }
     }
 
+    /// These settings with the clock at `timestamp`, which is in RFC 3339, unless the user has set it.
+    #[cfg(feature = "extractor")]
+    pub(crate) fn as_of(&self, timestamp: &str) -> Self {
+        let then = timestamp.parse::<jiff::Timestamp>().ok();
+        let since_epoch = then.and_then(|then| then.as_duration().try_into().ok());
+        let then = since_epoch.and_then(|since| std::time::UNIX_EPOCH.checked_add(since));
+        let mut settings = self.clone();
+        settings.read.now = settings.read.now.or(then);
+        settings
+    }
+
     /// How to read a reply to this document.
     pub(crate) fn read_options_for(&self, document: &Document) -> ReadOptions {
         let mut options = self.read.clone();

@@ -31,7 +31,10 @@ impl<T: Extractable> Replay<'_, T> {
         if letter.redacted {
             return left("it is redacted, so it needs a person");
         }
-        let driver = &self.extractor.driver;
+        // A rule on `today()` judges the letter by its own day.
+        let mut driver = self.extractor.driver.clone();
+        driver.settings = driver.settings.as_of(&letter.timestamp).into();
+        let driver = &driver;
         let mut machine = match driver.start(&self.contract, letter.document.clone()).await {
             Err(error) if error.kind() == ErrorKind::DocumentTooLarge => {
                 return Ok(Retried::Left(error.to_string()));

@@ -153,11 +153,11 @@ impl<T> Review<T> {
         if stage == Stage::HandedOver {
             return Ok(HandOverResult::Taken);
         }
-        let options = untyped.rules.options(&letter.document);
+        let options = untyped.rules.options(&letter);
         let value = decision.record.as_deref().map(|record| {
             let is_valid = untyped
                 .rules
-                .still_admit(record, &decision, &letter.document);
+                .still_admit(record, &decision, &letter);
             (self.build)(&*untyped.rules.contract, record, &options).filter(|_| is_valid)
         });
         let verdict = match (value, decision.status) {

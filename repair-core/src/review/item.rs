@@ -82,7 +82,7 @@ fn doubts(letter: &Letter, checked: &Checked) -> Vec<Doubt> {
 
 /// A letter's record is its last readable answer, except where a repair was taken back.
 fn disputes(rules: &Rules, letter: &Letter) -> Vec<Dispute> {
-    let options = rules.options(&letter.document);
+    let options = rules.options(letter);
     let read = |answer: &Answer| rules.mended(answer.whole_record()?, &options);
     let finished = letter
         .answers

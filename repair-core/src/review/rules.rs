@@ -8,7 +8,7 @@ use crate::dead_letter::Letter;
 use crate::driver;
 use crate::issue::{Class, Evidence, Issue, Issues};
 use crate::json::Ordered;
-use crate::message::{Document, digest};
+use crate::message::digest;
 use crate::provider::BoxFuture;
 use crate::repair::Settings;
 use crate::validate::{Contract, ReadOptions};
@@ -79,7 +79,8 @@ impl Problem {
 
 impl Rules {
     pub async fn check(&self, letter: Arc<Letter>, draft: &Draft) -> Result<Checked, Error> {
-        let (own_draft, options) = (draft.clone(), self.options(&letter.document));
+        let own_draft = draft.clone();
+        let options = self.options(&letter);
         let building = options.for_building();
         let declared = move |rules: &Self| rules.check_declared(&letter, &own_draft, &options);
         let mut checked = self.aside(declared).await??;
@@ -95,14 +96,14 @@ impl Rules {
     }
 
     /// Whether an approved record is what the person saw, and valid, under a type that has changed since.
-    pub fn still_admit(&self, record: &str, decision: &Decision, document: &Document) -> bool {
+    pub fn still_admit(&self, record: &str, decision: &Decision, letter: &Letter) -> bool {
         if decision.schema.fingerprint == self.contract.schema().fingerprint() {
             return true;
         }
         let draft = (decision.waivers.iter()).fold(Draft::new(), |draft, waiver| {
             draft.waive(name_of(&waiver.issue), &waiver.reason)
         });
-        let options = self.options(document).for_building();
+        let options = self.options(letter).for_building();
         let mends = self.contract.read(record, &options).mends;
         let problems = self.problems(record, &draft, &options);
         mends.is_empty() && problems.iter().all(|problem| problem.is_waived)
@@ -120,11 +121,12 @@ impl Rules {
     }
 
     /// How to read for mends and evidence. Text beside an image is searched too, since a value that
-    /// is not found is no fault here.
-    pub fn options(&self, document: &Document) -> ReadOptions {
-        let mut texts = document.clone();
+    /// is not found is no fault here. `today()` is the letter's own day.
+    pub fn options(&self, letter: &Letter) -> ReadOptions {
+        let mut texts = letter.document.clone();
         texts.parts.retain(|part| part.as_text().is_some());
-        let mut options = self.settings.read_options_for(&texts).without_validators();
+        let settings = self.settings.as_of(&letter.timestamp);
+        let mut options = settings.read_options_for(&texts).without_validators();
         options.strict = false;
         options
     }

@@ -10,7 +10,7 @@ use self_cell::self_cell;
 
 use super::Rule;
 use super::declaration::{self, Body, Declaration, Enum};
-use super::record::{Field, Record, Role};
+use super::record::{Field, Record, RecordRole};
 
 type Aliases<'d> = Vec<&'d str>;
 type Fields<'d> = Vec<Field<'d>>;
@@ -118,14 +118,14 @@ fn has_condition(field: &declaration::Field) -> bool {
 }
 
 /// The role of the record at `index` in `body`.
-fn role(body: &Body, index: usize) -> Role<'_> {
+fn role(body: &Body, index: usize) -> RecordRole<'_> {
     match body {
-        Body::Struct(_) => Role::Struct,
-        Body::Cited(_) => Role::Cited,
+        Body::Struct(_) => RecordRole::Struct,
+        Body::Cited(_) => RecordRole::Cited,
         Body::Enum(Enum {
             tagging, tagged, ..
-        }) if index < *tagged => Role::Tagged(tagging.map(String::as_str)),
-        Body::Enum(_) => Role::Untagged,
+        }) if index < *tagged => RecordRole::Tagged(tagging.map(String::as_str)),
+        Body::Enum(_) => RecordRole::Untagged,
     }
 }
 

@@ -34,7 +34,7 @@ use crate::issue::printable;
 pub use check::{
     Aggregate, Check, Comparison, Constant, Expr, Function, Reducer, Scalar, Step, Tolerance,
 };
-pub(crate) use check::{FindFormula, Operand, Role, dotted};
+pub(crate) use check::{FindFormula, Operand, OperandRole, dotted};
 pub use cursor::SchemaCursor;
 pub use declaration::{Form, Style, Tagging};
 pub use format::Format;

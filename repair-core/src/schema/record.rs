@@ -13,7 +13,7 @@ pub struct Record<'r> {
     pub name: &'r str,
     pub aliases: &'r [&'r str],
     pub description: Option<&'r str>,
-    pub role: Role<'r>,
+    pub role: RecordRole<'r>,
     pub style: Style,
     /// The fields that are read, so not the skipped ones.
     pub fields: &'r [Field<'r>],
@@ -26,7 +26,7 @@ pub struct Record<'r> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Role<'r> {
+pub enum RecordRole<'r> {
     Struct,
     /// A struct that hands its rules on to the field at `CITED_VALUE`.
     Cited,
@@ -69,20 +69,20 @@ impl<'r> Record<'r> {
     /// The key that holds a variant's fields, where they do not stand in its place.
     pub(crate) fn under(&self) -> Option<&'r str> {
         match self.role {
-            Role::Tagged(Tagging::External) => Some(self.name),
-            Role::Tagged(Tagging::Adjacent { content, .. }) => Some(content),
+            RecordRole::Tagged(Tagging::External) => Some(self.name),
+            RecordRole::Tagged(Tagging::Adjacent { content, .. }) => Some(content),
             _ => None,
         }
     }
 
     /// Whether the field at `index` takes the rules that reach the record.
     pub(crate) fn hands_rules_to(&self, index: usize) -> bool {
-        matches!(self.role, Role::Cited) && index == CITED_VALUE
+        matches!(self.role, RecordRole::Cited) && index == CITED_VALUE
     }
 
     #[inline]
     pub(crate) fn is_newtype_struct(&self) -> bool {
-        self.style == Style::Newtype && matches!(self.role, Role::Struct)
+        self.style == Style::Newtype && matches!(self.role, RecordRole::Struct)
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &'r str> + use<'r> {

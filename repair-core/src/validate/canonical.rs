@@ -10,13 +10,13 @@ use crate::json::syntax::{Json, Value};
 const START_BYTES: usize = 400;
 
 /// What a mend does to one node.
-pub(super) struct Edit {
+pub(super) struct JsonEdit {
     node: usize,
     /// `None` removes the member whose value this is.
     text: Option<String>,
 }
 
-impl Edit {
+impl JsonEdit {
     pub(super) fn replace(json: Json<'_>, text: String) -> Self {
         Self {
             node: json.id(),
@@ -32,12 +32,12 @@ impl Edit {
     }
 }
 
-pub(super) fn write(json: Json<'_>, edits: &[Edit]) -> String {
+pub(super) fn write(json: Json<'_>, edits: &[JsonEdit]) -> String {
     let edits = edits
         .iter()
         .map(|edit| (edit.node, edit.text.as_deref()))
         .collect();
-    let mut writer = Writer {
+    let mut writer = JsonWriter {
         out: String::new(),
         edits,
         limit: usize::MAX,
@@ -53,7 +53,7 @@ pub(super) fn start_of(json: Json<'_>) -> String {
         Value::Number(text) => return text[..text.len().min(START_BYTES)].to_owned(),
         _ => {}
     }
-    let mut writer = Writer {
+    let mut writer = JsonWriter {
         out: String::new(),
         edits: HashMap::new(),
         limit: START_BYTES,
@@ -77,13 +77,13 @@ pub(super) fn locate<'a>(json: Json<'a>, path: &Path) -> Option<Json<'a>> {
         })
 }
 
-struct Writer<'e> {
+struct JsonWriter<'e> {
     out: String,
     edits: HashMap<usize, Option<&'e str>>,
     limit: usize,
 }
 
-impl Writer<'_> {
+impl JsonWriter<'_> {
     fn value(&mut self, json: Json<'_>) {
         if let Some(Some(text)) = self.edits.get(&json.id()) {
             return self.out.push_str(text);

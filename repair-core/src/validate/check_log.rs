@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ptr;
 use std::sync::Arc;
 
-use super::validation::Call;
+use super::validation::ValidatorCall;
 use crate::issue::Path;
-use crate::schema::{Check, FindFormula, Operand, Role};
+use crate::schema::{Check, FindFormula, Operand, OperandRole};
 
 /// One check on one record. A failed `all(..)` has a further run for each row in which it failed.
 #[derive(Clone, Debug)]
@@ -97,13 +97,13 @@ impl CheckLog {
     }
 
     /// Notes a call of a `validate` function on a part of the value at `path`, if it says what it read.
-    pub(super) fn add_call(&mut self, call: &Call, path: &Path) {
+    pub(super) fn add_call(&mut self, call: &ValidatorCall, path: &Path) {
         let Some(reads) = &call.reads else { return };
         let operand = |path: &Path| {
             let mut operand = Operand::at(path);
             // A longer path may lead through a list.
             if operand.keys.len() > 1 {
-                operand.role = Role::Sum;
+                operand.role = OperandRole::Sum;
             }
             operand
         };

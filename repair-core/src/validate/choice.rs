@@ -12,7 +12,7 @@ use crate::json::syntax::{Findings, Json, Member, Syntax, Tree, Value};
 pub(super) type LazyRootShape<'s> = &'s dyn Fn() -> &'s RootShape;
 
 /// How many partial answers are compared with the whole one. Each comparison walks its keys.
-const MOST_ECHOES: usize = 16;
+const MAX_ECHOES: usize = 16;
 
 /// The tree of `text` with the answer as its root.
 pub(super) fn answer<'a>(
@@ -64,7 +64,7 @@ fn choose(
         .filter(|&json| !is_schema(json, root_shape))
         .map(|json| {
             let answer = wrapped(json, root_shape).unwrap_or(json);
-            Candidate {
+            PossibleAnswer {
                 json,
                 answer,
                 fit: root_shape().fit(answer),
@@ -95,7 +95,7 @@ fn choose(
     largest.map(Json::id).ok_or_else(|| no_json(tree.text()))
 }
 
-struct Candidate<'a> {
+struct PossibleAnswer<'a> {
     json: Json<'a>,
     /// The value without its wrapper key.
     answer: Json<'a>,
@@ -104,8 +104,8 @@ struct Candidate<'a> {
 
 /// A value that could as well be the answer, and says something else.
 fn rival<'a>(
-    best: &Candidate<'a>,
-    all: &[Candidate<'a>],
+    best: &PossibleAnswer<'a>,
+    all: &[PossibleAnswer<'a>],
     text: &str,
     root_shape: &RootShape,
 ) -> Option<Json<'a>> {
@@ -121,7 +121,7 @@ fn rival<'a>(
             Fit::Slight => true,
             Fit::Partial | Fit::Full => {
                 echoes += 1;
-                echoes <= MOST_ECHOES && repeats(other.answer, best.answer)
+                echoes <= MAX_ECHOES && repeats(other.answer, best.answer)
             }
         };
         if !is_harmless {

@@ -9,7 +9,7 @@ use crate::json::syntax::{Member, Members};
 /// One object's keys, shared by its struct, the types flattened into that, and an enum's tag.
 #[derive(Clone)]
 pub(crate) struct Claims {
-    keys: Vec<Cell<Claim>>,
+    keys: Vec<Cell<KeyUse>>,
     /// Optional fields that found no key.
     vacant: RefCell<Vec<Cow<'static, str>>>,
     closed: Cell<bool>,
@@ -20,7 +20,7 @@ pub(crate) struct Claims {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Claim {
+enum KeyUse {
     Free,
     /// A flattened map has it, and as in serde a later struct may have it too.
     Copied,
@@ -30,7 +30,7 @@ enum Claim {
 impl Claims {
     pub(super) fn new(members: &Members<'_>) -> Self {
         Self {
-            keys: vec![Cell::new(Claim::Free); members.len()],
+            keys: vec![Cell::new(KeyUse::Free); members.len()],
             vacant: RefCell::default(),
             closed: Cell::new(false),
             ignores_strays: Cell::new(false),
@@ -43,7 +43,7 @@ impl Claims {
         &self,
         members: Members<'a>,
     ) -> impl Iterator<Item = (usize, Member<'a>)> {
-        self.members(members, |claim| claim != Claim::Taken)
+        self.members(members, |claim| claim != KeyUse::Taken)
     }
 
     /// The members that nobody has.
@@ -51,13 +51,13 @@ impl Claims {
         &self,
         members: Members<'a>,
     ) -> impl Iterator<Item = (usize, Member<'a>)> {
-        self.members(members, |claim| claim == Claim::Free)
+        self.members(members, |claim| claim == KeyUse::Free)
     }
 
     fn members<'a>(
         &self,
         members: Members<'a>,
-        wanted: fn(Claim) -> bool,
+        wanted: fn(KeyUse) -> bool,
     ) -> impl Iterator<Item = (usize, Member<'a>)> {
         let claimed = members.enumerate().zip(&self.keys);
         claimed
@@ -68,16 +68,16 @@ impl Claims {
     pub(crate) fn count_free(&self) -> usize {
         self.keys
             .iter()
-            .filter(|claim| claim.get() == Claim::Free)
+            .filter(|claim| claim.get() == KeyUse::Free)
             .count()
     }
 
     pub(super) fn take(&self, position: usize) {
-        self.keys[position].set(Claim::Taken);
+        self.keys[position].set(KeyUse::Taken);
     }
 
     pub(super) fn copy(&self, position: usize) {
-        self.keys[position].set(Claim::Copied);
+        self.keys[position].set(KeyUse::Copied);
     }
 
     pub(super) fn note_vacant(&self, field: Cow<'static, str>) {

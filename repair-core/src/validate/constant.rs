@@ -4,7 +4,7 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 
 use super::view::Inspect;
-use super::wire::Wire;
+use super::wire::ReadValue;
 use crate::json::Number;
 use crate::schema::{Family, Kind, Literal, Scalar, Shared};
 
@@ -92,7 +92,7 @@ pub trait Operable: Inspect + Sized + 'static {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Wire> Operable for T {
+impl<T: ReadValue> Operable for T {
     const OPERAND: Kind = T::KIND;
 }
 

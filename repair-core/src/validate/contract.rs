@@ -8,7 +8,7 @@ use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
 use super::reply::{Reading, build, read_in_full};
-use super::wire::{Wire, schema_of};
+use super::wire::{ReadValue, schema_of};
 use crate::json::syntax::Json;
 use crate::schema::Schema;
 
@@ -65,7 +65,7 @@ impl Contract for Typed {
 }
 
 /// The contract of `T`, which is made once, as a pipeline asks for the same types over and over.
-pub(crate) fn contract_of<T: Wire>() -> Arc<dyn Contract> {
+pub(crate) fn contract_of<T: ReadValue>() -> Arc<dyn Contract> {
     static KNOWN: Mutex<BTreeMap<TypeId, Arc<dyn Contract>>> = Mutex::new(BTreeMap::new());
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     let contract = known.entry(TypeId::of::<T>()).or_insert_with(|| {

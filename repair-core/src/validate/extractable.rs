@@ -29,7 +29,7 @@ use crate::schema::Schema;
     note = "add `#[derive(Extractable)]` to it, or turn on the repair-core feature named after its crate",
     note = "for any other type that is `Deserialize`, name its wire type on the field: `#[extract(as = String)]`"
 )]
-pub trait Extractable: wire::Wire {
+pub trait Extractable: wire::ReadValue {
     /// Reads a reply, mending what has exactly one reading, and checks every rule.
     fn from_reply(text: &str) -> Result<Parsed<Self>, Issues> {
         Self::from_reply_with(text, &ReadOptions::new())
@@ -56,7 +56,7 @@ pub trait Extractable: wire::Wire {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: wire::Wire> Extractable for T {}
+impl<T: wire::ReadValue> Extractable for T {}
 
 impl Schema {
     /// The schema of `T`.

@@ -4,7 +4,7 @@ use crate::schema::{Family, Kind, Shared, Step};
 
 /// A field that a `check` names, as the derive of its own struct describes it.
 #[derive(Clone, Copy)]
-pub struct Member {
+pub struct NamedField {
     pub kind: Kind,
     /// False when the struct has no field of that name.
     pub found: bool,
@@ -18,7 +18,7 @@ pub struct Member {
     computed: bool,
 }
 
-impl Member {
+impl NamedField {
     /// Stands for any field of a type that has a mistake of its own.
     pub const UNKNOWN: Self = Self::new(0, None, Kind::UNKNOWN);
     pub const NONE: Self = Self {
@@ -144,13 +144,13 @@ pub const fn at_least(more: Option<u8>, fewer: Option<u8>) -> bool {
 }
 
 /// The members of a type that has no fields.
-pub struct NoMembers(Member);
+pub struct NoMembers(NamedField);
 
 impl NoMembers {
-    pub(crate) const NONE: Self = Self(Member::NONE);
-    pub(super) const UNKNOWN: Self = Self(Member::UNKNOWN);
+    pub(crate) const NONE: Self = Self(NamedField::NONE);
+    pub(super) const UNKNOWN: Self = Self(NamedField::UNKNOWN);
 
-    pub const fn find(&self, _path: &[u64]) -> Member {
+    pub const fn find(&self, _path: &[u64]) -> NamedField {
         self.0
     }
 }

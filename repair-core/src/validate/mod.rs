@@ -62,7 +62,7 @@ pub mod private {
     pub use super::constant::{Const, Operable, kind_of};
     pub use super::definitions::Definitions;
     pub use super::derived::*;
-    pub use super::member::{Member, at_least};
+    pub use super::member::{NamedField, at_least};
     pub use super::place::Place;
     pub use super::probe::{Probe, StandIn, require};
     pub use super::reader::Reader;
@@ -70,10 +70,10 @@ pub mod private {
     pub use super::to_schemars::{schemars_name, to_schemars};
     pub use super::validation::Validation;
     pub use super::view::{Inspect, Opaque, Read, View, presence};
-    pub use super::wire::{Codec, Wire};
+    pub use super::wire::{Codec, ReadValue};
     pub use crate::json::syntax::Json;
     pub use crate::json::{Arithmetic, Number};
-    pub use crate::schema::record::Role;
+    pub use crate::schema::record::RecordRole;
     pub use crate::schema::rules::{Severity, Sign};
     pub use crate::schema::{
         Aggregate, Check, Comparison, Constant, Expr, Family, Form, Format, Function, Kind,

@@ -12,7 +12,7 @@ use crate::schema::rules::{Each, Hint};
 /// A chain of these lives on the stack, so that a clean reply is read without building a path.
 pub struct Place<'a> {
     parent: Option<&'a Place<'a>>,
-    step: Step<'a>,
+    step: PlaceStep<'a>,
     rules: &'a [Rule],
     /// Whether some of the parent's rules may reach this value too.
     inherits: bool,
@@ -22,7 +22,7 @@ pub struct Place<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Step<'a> {
+enum PlaceStep<'a> {
     /// The same value, seen as an inner type.
     Same,
     Field(&'static str),
@@ -37,7 +37,7 @@ impl<'a> Place<'a> {
     pub(crate) fn root() -> Self {
         Self {
             parent: None,
-            step: Step::Same,
+            step: PlaceStep::Same,
             rules: &[],
             inherits: false,
             claims: None,
@@ -46,7 +46,7 @@ impl<'a> Place<'a> {
     }
 
     #[inline]
-    fn child(&'a self, step: Step<'a>, rules: &'a [Rule], inherits: bool) -> Self {
+    fn child(&'a self, step: PlaceStep<'a>, rules: &'a [Rule], inherits: bool) -> Self {
         Self {
             parent: Some(self),
             step,
@@ -59,38 +59,38 @@ impl<'a> Place<'a> {
 
     #[inline]
     pub(super) fn field(&'a self, wire: &'static str, rules: &'a [Rule]) -> Self {
-        self.child(Step::Field(wire), rules, false)
+        self.child(PlaceStep::Field(wire), rules, false)
     }
 
     #[inline]
     pub(crate) fn key(&'a self, wire: &'a str, rules: &'a [Rule]) -> Self {
-        self.child(Step::Key(wire), rules, false)
+        self.child(PlaceStep::Key(wire), rules, false)
     }
 
     /// The name of the field that this is.
     pub(super) fn name(&self) -> Cow<'static, str> {
         match self.step {
-            Step::Field(wire) => wire.into(),
-            Step::Key(wire) => wire.to_owned().into(),
+            PlaceStep::Field(wire) => wire.into(),
+            PlaceStep::Key(wire) => wire.to_owned().into(),
             _ => Cow::default(),
         }
     }
 
     pub(super) fn position(&'a self, index: usize, rules: &'a [Rule]) -> Self {
-        self.child(Step::Index(index), rules, false)
+        self.child(PlaceStep::Index(index), rules, false)
     }
 
     #[inline]
     pub(crate) fn element(&'a self, index: usize) -> Self {
-        self.child(Step::Index(index), &[], self.has_rules())
+        self.child(PlaceStep::Index(index), &[], self.has_rules())
     }
 
     pub(crate) fn map_key(&'a self, key: &'a str) -> Self {
-        self.child(Step::MapKey(key), &[], false)
+        self.child(PlaceStep::MapKey(key), &[], false)
     }
 
     pub(crate) fn map_value(&'a self, key: &'a str) -> Self {
-        self.child(Step::MapValue(key), &[], self.has_rules())
+        self.child(PlaceStep::MapValue(key), &[], self.has_rules())
     }
 
     /// The inside of a newtype, which adds its own rules.
@@ -98,7 +98,7 @@ impl<'a> Place<'a> {
     pub(crate) fn inside(&'a self, rules: &'a [Rule]) -> Self {
         Self {
             claims: self.claims,
-            ..self.child(Step::Same, rules, self.has_rules())
+            ..self.child(PlaceStep::Same, rules, self.has_rules())
         }
     }
 
@@ -113,14 +113,14 @@ impl<'a> Place<'a> {
 
     /// The same value, out of reach of its rules.
     pub(super) fn unruled(&'a self) -> Self {
-        self.child(Step::Same, &[], false)
+        self.child(PlaceStep::Same, &[], false)
     }
 
     /// The same object, for a type that takes only some of its keys.
     pub(super) fn sharing(&'a self, claims: &'a Claims, rules: &'a [Rule]) -> Self {
         Self {
             claims: Some(claims),
-            ..self.child(Step::Same, rules, false)
+            ..self.child(PlaceStep::Same, rules, false)
         }
     }
 
@@ -147,7 +147,7 @@ impl<'a> Place<'a> {
     fn for_each_inherited_rule(&self, visit: &mut dyn FnMut(&'a Rule)) {
         let Some(parent) = self.parent else { return };
         parent.for_each_rule(|rule| match (self.step, rule) {
-            (Step::Same | Step::Field(_) | Step::Key(_), _) => visit(rule),
+            (PlaceStep::Same | PlaceStep::Field(_) | PlaceStep::Key(_), _) => visit(rule),
             _ if rule.reaches_elements() => visit(rule),
             (_, Rule::Each(Each(rules))) => rules.iter().for_each(&mut *visit),
             _ => {}
@@ -167,7 +167,9 @@ impl<'a> Place<'a> {
     /// This place, and those above it that stand for the same value, whether or not their rules reach it.
     pub(super) fn of_same_value(&self) -> impl Iterator<Item = &Place<'a>> {
         iter::successors(Some(self), |place| {
-            place.parent.filter(|_| matches!(place.step, Step::Same))
+            place
+                .parent
+                .filter(|_| matches!(place.step, PlaceStep::Same))
         })
     }
 
@@ -183,7 +185,7 @@ impl<'a> Place<'a> {
 
     /// Whether the value is a map's key, where JSON writes even numbers as strings.
     pub(super) fn is_map_key(&self) -> bool {
-        matches!(self.steps().next(), Some(Step::MapKey(_)))
+        matches!(self.steps().next(), Some(PlaceStep::MapKey(_)))
     }
 
     pub(super) fn depth(&self) -> usize {
@@ -194,10 +196,10 @@ impl<'a> Place<'a> {
         let path = self.path.get_or_init(|| {
             let parent = self.parent.map(Place::path).unwrap_or_default();
             match self.step {
-                Step::Same => parent,
-                Step::Field(wire) => parent.key(wire),
-                Step::Index(index) => parent.index(index),
-                Step::Key(key) | Step::MapKey(key) | Step::MapValue(key) => {
+                PlaceStep::Same => parent,
+                PlaceStep::Field(wire) => parent.key(wire),
+                PlaceStep::Index(index) => parent.index(index),
+                PlaceStep::Key(key) | PlaceStep::MapKey(key) | PlaceStep::MapValue(key) => {
                     parent.key(key.to_owned())
                 }
             }
@@ -209,9 +211,9 @@ impl<'a> Place<'a> {
         iter::successors(Some(self), |place| place.parent)
     }
 
-    fn steps(&self) -> impl Iterator<Item = Step<'a>> {
+    fn steps(&self) -> impl Iterator<Item = PlaceStep<'a>> {
         self.upwards()
             .map(|place| place.step)
-            .filter(|step| !matches!(step, Step::Same))
+            .filter(|step| !matches!(step, PlaceStep::Same))
     }
 }

@@ -8,8 +8,8 @@ use std::marker::PhantomData;
 use super::derived::describe_any;
 use super::extractable::Extractable;
 use super::member::NoMembers;
-use super::view::{Opaque, Remains};
-use super::wire::{Codec, Wire};
+use super::view::{Opaque, PartialValue};
+use super::wire::{Codec, ReadValue};
 use crate::schema::Kind;
 
 /// False for a type that holds a map whose keys JSON cannot write.
@@ -19,7 +19,7 @@ pub const fn require<T: Extractable>() -> bool {
 
 pub struct Probe<T>(PhantomData<T>);
 
-impl<T: Wire> Probe<T> {
+impl<T: ReadValue> Probe<T> {
     pub const KIND: Kind = T::KIND;
     pub const MEMBERS: T::Members = T::MEMBERS;
     pub const CODEC: Codec<T> = Codec {
@@ -37,7 +37,7 @@ pub trait StandIn<T> {
     const MEMBERS: NoMembers = NoMembers::UNKNOWN;
     const CODEC: Codec<T> = Codec {
         describe: describe_any,
-        read: |_, _, _| Err(Remains::NOTHING),
+        read: |_, _, _| Err(PartialValue::NOTHING),
         missing: || None,
         default: None,
         code: "",

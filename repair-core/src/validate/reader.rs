@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::ops::Range;
 
-use super::canonical::{self, Edit};
+use super::canonical::{self, JsonEdit};
 use super::check_log::CheckLog;
 use super::options::ReadOptions;
 use super::place::Place;
-use super::view::{Read, Remains};
+use super::view::{PartialValue, Read};
 use crate::grounding::Claim;
 use crate::issue::{Code, Issue, Issues, Mend, MendKind, Path, quoted};
 use crate::json::syntax::{Json, Member, Syntax, Tree, Value};
@@ -23,10 +23,10 @@ pub struct Reader<'s> {
     pub(super) options: &'s ReadOptions,
     pub(super) mends: Vec<Mend>,
     pub(super) evidence: Vec<Claim>,
-    pub(super) edits: Vec<Edit>,
+    pub(super) edits: Vec<JsonEdit>,
     /// `Some` when the caller wants to know how each check went.
     pub(super) checks: Option<CheckLog>,
-    pub(crate) tally: Tally,
+    pub(crate) tally: FaultCounts,
     pub(super) choices: Choices,
     pub(super) warnings: Vec<Issue>,
     /// The JSON of each computed field.
@@ -45,13 +45,13 @@ pub struct Reader<'s> {
 
 /// The arm chosen for each node, untagged enum and state of the node's keys. Without this memory, nested
 /// ones would take time exponential in their depth.
-type Choices = BTreeMap<(usize, EnumId, Option<u64>), (usize, Tally)>;
+type Choices = BTreeMap<(usize, EnumId, Option<u64>), (usize, FaultCounts)>;
 
 /// The type that an enum is read as, and for one of a schema its address there.
 pub(crate) type EnumId = (TypeId, usize);
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Tally {
+pub(crate) struct FaultCounts {
     pub faults: usize,
     /// How many of the faults are `absent`, and how many `conflict`.
     absences: usize,
@@ -66,7 +66,7 @@ pub(crate) struct Tally {
     pub unknown_keys: (usize, usize),
 }
 
-impl Tally {
+impl FaultCounts {
     /// Counts a fault, and gives the number of those that share its limit. The faults that go to a
     /// person have limits of their own, so that fixable ones never hide them.
     fn count(&mut self, code: Code) -> usize {
@@ -92,8 +92,8 @@ impl Tally {
 }
 
 /// A point to which the reader can be taken back.
-pub(crate) struct Mark {
-    pub tally: Tally,
+pub(crate) struct Checkpoint {
+    pub tally: FaultCounts,
     pub edits: usize,
     issues: usize,
     mends: usize,
@@ -111,7 +111,7 @@ impl<'s> Reader<'s> {
             evidence: Vec::new(),
             edits: Vec::new(),
             checks: None,
-            tally: Tally::default(),
+            tally: FaultCounts::default(),
             choices: Choices::default(),
             warnings: Vec::new(),
             computed: Vec::new(),
@@ -164,7 +164,7 @@ impl<'s> Reader<'s> {
         near: Option<Json<'_>>,
         code: Code,
         expected: impl FnOnce() -> E,
-    ) -> Remains {
+    ) -> PartialValue {
         self.report_with(at, near, code, || Issue::new(code, expected()))
     }
 
@@ -176,7 +176,7 @@ impl<'s> Reader<'s> {
         near: Option<Json<'_>>,
         code: Code,
         describe: impl FnOnce() -> Issue,
-    ) -> Remains {
+    ) -> PartialValue {
         let limit = self.options.max_issues;
         // One more than the limit is kept, so that even a limit of 0 lets no record pass unreviewed.
         let has_room = match self.severity {
@@ -187,7 +187,7 @@ impl<'s> Reader<'s> {
         if has_room && !self.in_trial {
             self.keep(describe(), at, near);
         }
-        Remains::NOTHING
+        PartialValue::NOTHING
     }
 
     fn keep(&mut self, mut issue: Issue, at: &Place<'_>, near: Option<Json<'_>>) {
@@ -280,7 +280,7 @@ impl<'s> Reader<'s> {
     /// Leaves the member whose value is `json` out of the mended text, where that loses nothing.
     pub(super) fn omit(&mut self, json: Json<'_>) {
         if !self.in_trial {
-            self.edits.push(Edit::remove(json));
+            self.edits.push(JsonEdit::remove(json));
         }
     }
 
@@ -292,7 +292,7 @@ impl<'s> Reader<'s> {
         at: &Place<'_>,
         code: Code,
         expected: impl FnOnce() -> E,
-    ) -> Remains {
+    ) -> PartialValue {
         self.report_with(at, Some(json), code, || {
             Issue::new(code, expected()).with_received(canonical::start_of(json))
         })
@@ -305,7 +305,7 @@ impl<'s> Reader<'s> {
         json: Json<'_>,
         at: &Place<'_>,
         expected: impl Into<Cow<'static, str>>,
-    ) -> Remains {
+    ) -> PartialValue {
         self.tally.misfit = Some(json.id());
         self.refuse(json, at, Code::TypeMismatch, || expected)
     }
@@ -321,7 +321,7 @@ impl<'s> Reader<'s> {
                 json.raw().to_owned(),
                 after.clone(),
             ));
-            self.edits.push(Edit::replace(json, after));
+            self.edits.push(JsonEdit::replace(json, after));
         }
     }
 
@@ -350,7 +350,7 @@ impl<'s> Reader<'s> {
                 before,
                 "",
             ));
-            self.edits.push(Edit::remove(member.value));
+            self.edits.push(JsonEdit::remove(member.value));
         }
     }
 
@@ -361,14 +361,14 @@ impl<'s> Reader<'s> {
         if !self.in_trial {
             self.mends
                 .push(Mend::new(at.path(), MendKind::Null, "null", "the default"));
-            self.edits.push(Edit::remove(member.value));
+            self.edits.push(JsonEdit::remove(member.value));
         }
     }
 
     /// Gives `json` its usual spelling in the mended text, where the one it has is valid too.
     pub(super) fn respell(&mut self, json: Json<'_>, text: String) {
         if !self.in_trial {
-            self.edits.push(Edit::replace(json, text));
+            self.edits.push(JsonEdit::replace(json, text));
         }
     }
 
@@ -381,7 +381,7 @@ impl<'s> Reader<'s> {
         wanted: (char, &'static str),
         read: &mut dyn FnMut(Json<'_>, &mut Self) -> Read<T>,
     ) -> Read<T> {
-        let mut value = Err(Remains::NOTHING);
+        let mut value = Err(PartialValue::NOTHING);
         self.visit_decoded(json, at, wanted, &mut |json, reader| {
             value = read(json, reader);
         });
@@ -434,7 +434,7 @@ impl<'s> Reader<'s> {
     }
 
     /// Runs `read` for its tally alone.
-    pub(crate) fn trial<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Tally) {
+    pub(crate) fn trial<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, FaultCounts) {
         let was_in_trial = mem::replace(&mut self.in_trial, true);
         let outer = mem::take(&mut self.tally);
         let value = read(self);
@@ -446,8 +446,8 @@ impl<'s> Reader<'s> {
         self.trial(read).1.faults == 0
     }
 
-    pub(crate) fn mark(&self) -> Mark {
-        Mark {
+    pub(crate) fn mark(&self) -> Checkpoint {
+        Checkpoint {
             tally: self.tally,
             edits: self.edits.len(),
             issues: self.issues.len(),
@@ -460,7 +460,7 @@ impl<'s> Reader<'s> {
     }
 
     /// Forgets all that happened since `mark`, and gives back the issues of that time.
-    pub(crate) fn rewind(&mut self, mark: &Mark) -> Vec<Issue> {
+    pub(crate) fn rewind(&mut self, mark: &Checkpoint) -> Vec<Issue> {
         self.tally = mark.tally;
         self.edits.truncate(mark.edits);
         self.mends.truncate(mark.mends);

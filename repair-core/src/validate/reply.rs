@@ -6,7 +6,7 @@ use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
 use super::root_shape::RootShape;
-use super::wire::Wire;
+use super::wire::ReadValue;
 use super::{canonical, choice, rows};
 use crate::grounding::Claim;
 use crate::issue::{Code, Evidence, Issue, Issues, Mend, Path};
@@ -46,12 +46,12 @@ pub(crate) struct Reading<T> {
     pub items: Vec<String>,
 }
 
-pub(super) fn read<T: Wire>(text: &str, options: &ReadOptions) -> Result<Parsed<T>, Issues> {
+pub(super) fn read<T: ReadValue>(text: &str, options: &ReadOptions) -> Result<Parsed<T>, Issues> {
     read_typed(text, options).into_result()
 }
 
 /// All that the loop needs to know of a reply, but the value itself.
-pub(super) fn read_in_full<T: Wire>(text: &str, options: &ReadOptions) -> Reading<()> {
+pub(super) fn read_in_full<T: ReadValue>(text: &str, options: &ReadOptions) -> Reading<()> {
     read_reply(
         text,
         options,
@@ -62,11 +62,11 @@ pub(super) fn read_in_full<T: Wire>(text: &str, options: &ReadOptions) -> Readin
 }
 
 /// The value of a reply that has been judged, whatever was wrong with it.
-pub(super) fn build<T: Wire>(text: &str, options: &ReadOptions) -> Option<T> {
+pub(super) fn build<T: ReadValue>(text: &str, options: &ReadOptions) -> Option<T> {
     read_typed(text, &options.for_building()).value
 }
 
-fn read_typed<T: Wire>(text: &str, options: &ReadOptions) -> Reading<T> {
+fn read_typed<T: ReadValue>(text: &str, options: &ReadOptions) -> Reading<T> {
     read_reply(
         text,
         options,

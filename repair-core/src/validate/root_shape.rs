@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::{PoisonError, RwLock};
 
-use super::wire::{Wire, schema_of};
+use super::wire::{ReadValue, schema_of};
 use crate::document::spelling::same_name;
 use crate::json::syntax::{Broken, Json, Members, Value};
 use crate::schema::{Object, Property, Schema, SchemaCursor, Shape};
@@ -45,7 +45,7 @@ pub(crate) enum Fit {
 }
 
 impl RootShape {
-    pub fn of<T: Wire>() -> &'static Self {
+    pub fn of<T: ReadValue>() -> &'static Self {
         static KNOWN: RwLock<BTreeMap<TypeId, &RootShape>> = RwLock::new(BTreeMap::new());
 
         let id = TypeId::of::<T>();

@@ -6,7 +6,7 @@ use crate::json::{Amount, Number};
 
 /// Why a sum, or any other part of a check, has no value. Of two reasons, the later one here counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Stop {
+pub(super) enum NoValue {
     /// It needs the row before the first. An aggregate passes over such a row.
     NoRow,
     Null,
@@ -23,7 +23,7 @@ pub struct Sum {
     total: Amount,
     /// What a null counts as.
     null: Option<Number>,
-    stop: Option<Stop>,
+    stop: Option<NoValue>,
 }
 
 impl Sum {
@@ -39,23 +39,23 @@ impl Sum {
     pub(super) fn add(&mut self, term: Number) -> ControlFlow<()> {
         match self.total.add(term) {
             Some(()) => ControlFlow::Continue(()),
-            None => self.stop(Stop::Incomputable),
+            None => self.stop(NoValue::Incomputable),
         }
     }
 
     pub(super) fn add_null(&mut self) -> ControlFlow<()> {
         match self.null {
             Some(term) => self.add(term),
-            None => self.stop(Stop::Null),
+            None => self.stop(NoValue::Null),
         }
     }
 
-    pub(super) fn stop(&mut self, why: Stop) -> ControlFlow<()> {
+    pub(super) fn stop(&mut self, why: NoValue) -> ControlFlow<()> {
         self.stop = Some(why);
         ControlFlow::Break(())
     }
 
-    pub(super) fn total(self) -> Result<Amount, Stop> {
+    pub(super) fn total(self) -> Result<Amount, NoValue> {
         self.stop.map_or(Ok(self.total), Err)
     }
 }

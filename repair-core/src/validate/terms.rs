@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::check_log::{CheckRun, CheckVerdict};
 use crate::issue::Path;
 use crate::json::Ordered;
-use crate::schema::{Operand, Role};
+use crate::schema::{Operand, OperandRole};
 
 /// A value's part in the checks.
 #[derive(Clone, Copy, Default)]
@@ -50,7 +50,7 @@ pub(crate) fn terms(
     for check in checks {
         // A condition is no value that could be bent to fit.
         let operands = check.operands.iter();
-        let operands = operands.filter(|one| one.role != Role::Condition);
+        let operands = operands.filter(|one| one.role != OperandRole::Condition);
         let sides = operands.clone().filter(|operand| operand.alone).count();
         let has_run = matches!(check.verdict, CheckVerdict::Passed | CheckVerdict::Failed);
         let is_formula = has_run && sides == 1 && operands.clone().count() > 1;
@@ -60,7 +60,7 @@ pub(crate) fn terms(
                 let term = terms.entry(path.clone()).or_default();
                 term.part = term.part.max(match operand.role {
                     _ if operand.alone => Part::Alone,
-                    Role::Sum => Part::Summed,
+                    OperandRole::Sum => Part::Summed,
                     _ if operand.factor => Part::Factor,
                     _ => Part::Plain,
                 });
@@ -94,7 +94,7 @@ fn values(answer: &Ordered, check: &CheckRun, operand: &Operand) -> Vec<Path> {
         match (value, keys) {
             (Ordered::Null, _) => {}
             // What is only counted is known by its first value.
-            (Ordered::List(_) | Ordered::Object(_), []) if operand.role == Role::Len => {
+            (Ordered::List(_) | Ordered::Object(_), []) if operand.role == OperandRole::Len => {
                 for (path, element) in value.children(&path) {
                     let mut first = None;
                     element.for_each_scalar(path, &mut |path, _| _ = first.get_or_insert(path));
@@ -107,7 +107,7 @@ fn values(answer: &Ordered, check: &CheckRun, operand: &Operand) -> Vec<Path> {
                 let member = value.get(key).map(|member| (path.key(key.clone()), member));
                 match member.or_else(|| Some((path.join(&step), value.at(&step)?))) {
                     Some((path, member)) => pending.push((path, member, rest)),
-                    None if operand.role == Role::Sum && path != check.record => {
+                    None if operand.role == OperandRole::Sum && path != check.record => {
                         pending.extend(value.children(&path).map(|(at, one)| (at, one, keys)));
                     }
                     None => {}

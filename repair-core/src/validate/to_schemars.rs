@@ -7,13 +7,13 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value};
 
 use super::definitions::without_modules;
-use super::wire::{Wire, schema_of};
+use super::wire::{ReadValue, schema_of};
 
 /// A definition in the generator that `FromSchemars` uses. A type of ours puts its name there, since its
 /// checks, grounding and validators would be lost on the way through JSON Schema.
 pub(crate) const OURS: &str = "repair.ours";
 
-pub fn schemars_name<T: Wire>() -> Cow<'static, str> {
+pub fn schemars_name<T: ReadValue>() -> Cow<'static, str> {
     let name = without_modules(T::type_path());
     let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
@@ -21,7 +21,7 @@ pub fn schemars_name<T: Wire>() -> Cow<'static, str> {
 }
 
 /// Our JSON Schema as a part of the generator's, where references start at another root.
-pub fn to_schemars<T: Wire + JsonSchema>(generator: &mut SchemaGenerator) -> schemars::Schema {
+pub fn to_schemars<T: ReadValue + JsonSchema>(generator: &mut SchemaGenerator) -> schemars::Schema {
     if let Some(ours) = generator.definitions_mut().get_mut(OURS) {
         *ours = schemars_name::<T>().into();
         return false.into();

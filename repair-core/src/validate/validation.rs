@@ -8,11 +8,11 @@ pub struct Validation {
     context: Context,
     /// Whether a call that finds nothing is kept too, if it says what it read.
     keeps_passes: bool,
-    calls: Vec<Call>,
+    calls: Vec<ValidatorCall>,
 }
 
 /// One call of one function.
-pub(super) struct Call {
+pub(super) struct ValidatorCall {
     /// As in `validate = is_known`.
     pub name: &'static str,
     pub severity: Severity,
@@ -45,7 +45,7 @@ impl Validation {
     ) {
         let reads = self.context.take_reads();
         if (self.keeps_passes && reads.is_some()) || !issues.is_empty() {
-            self.calls.push(Call {
+            self.calls.push(ValidatorCall {
                 name,
                 severity,
                 path: path.clone(),
@@ -55,7 +55,7 @@ impl Validation {
         }
     }
 
-    pub(super) fn into_calls(self) -> Vec<Call> {
+    pub(super) fn into_calls(self) -> Vec<ValidatorCall> {
         self.calls
     }
 }

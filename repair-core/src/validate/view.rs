@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use super::sum::{Stop, Sum};
+use super::sum::{NoValue, Sum};
 use super::validation::Validation;
 use crate::json::Number;
 use crate::schema::record::Record;
@@ -11,7 +11,7 @@ use crate::schema::rules::Subject;
 use crate::schema::{Moment, Step};
 
 /// `Ok` whenever a value could be built, even one that breaks a rule: issues go to the reader.
-pub type Read<T> = Result<T, Remains>;
+pub type Read<T> = Result<T, PartialValue>;
 
 pub trait Inspect {
     fn view(&self) -> View<'_>;
@@ -100,16 +100,16 @@ impl<'a> View<'a> {
             Self::List(mut items) => items.try_for_each(|item| item.add_to(sum, steps)),
             Self::Map(mut entries) => entries.try_for_each(|(_, item)| item.add_to(sum, steps)),
             Self::Null => sum.add_null(),
-            _ => sum.stop(Stop::Unread),
+            _ => sum.stop(NoValue::Unread),
         }
     }
 }
 
 /// The parts that were read of a value that could not be built, so that checks still run on them.
 #[derive(Default)]
-pub struct Remains(Option<Box<dyn Inspect>>);
+pub struct PartialValue(Option<Box<dyn Inspect>>);
 
-impl Remains {
+impl PartialValue {
     pub(crate) const NOTHING: Self = Self(None);
 
     pub(super) fn of(parts: impl Inspect + 'static) -> Self {
@@ -117,23 +117,23 @@ impl Remains {
     }
 }
 
-impl Inspect for Remains {
+impl Inspect for PartialValue {
     fn view(&self) -> View<'_> {
         self.0.as_deref().map_or(View::Unread, Inspect::view)
     }
 }
 
-impl<T: Inspect> Inspect for Result<T, Remains> {
+impl<T: Inspect> Inspect for Result<T, PartialValue> {
     fn view(&self) -> View<'_> {
-        self.as_ref().map_or_else(Remains::view, T::view)
+        self.as_ref().map_or_else(PartialValue::view, T::view)
     }
 }
 
 impl Record<'static> {
     /// What is left of a value of this record when some field could not be read.
-    pub fn remains(&'static self, fields: &mut [Remains]) -> Remains {
+    pub fn remains(&'static self, fields: &mut [PartialValue]) -> PartialValue {
         let fields = fields.iter_mut().map(std::mem::take).collect();
-        Remains::of(PartlyRead {
+        PartialValue::of(PartlyRead {
             record: self,
             fields,
         })
@@ -142,7 +142,7 @@ impl Record<'static> {
 
 struct PartlyRead {
     record: &'static Record<'static>,
-    fields: Vec<Remains>,
+    fields: Vec<PartialValue>,
 }
 
 impl Inspect for PartlyRead {

@@ -5,7 +5,7 @@ use std::any::type_name;
 use super::definitions::Definitions;
 use super::place::Place;
 use super::reader::Reader;
-use super::view::{Inspect, Read, Remains, View};
+use super::view::{Inspect, PartialValue, Read, View};
 use crate::json::syntax::Json;
 use crate::schema::declaration::Missing;
 use crate::schema::{Form, Kind, Schema};
@@ -13,7 +13,7 @@ use crate::schema::{Form, Kind, Schema};
 pub type ReadFn<T> = fn(Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>;
 
 #[diagnostic::on_unimplemented(message = "`{Self}` is not `Extractable`")]
-pub trait Wire: Inspect + Sized + 'static {
+pub trait ReadValue: Inspect + Sized + 'static {
     const KIND: Kind;
 
     /// Has a `const fn find`, for the fields that a `check` reaches through this type. That method
@@ -36,7 +36,7 @@ pub trait Wire: Inspect + Sized + 'static {
     }
 }
 
-pub(super) fn schema_of<T: Wire>() -> Schema {
+pub(super) fn schema_of<T: ReadValue>() -> Schema {
     Definitions::gather(T::type_path(), T::describe)
 }
 
@@ -52,7 +52,7 @@ pub struct Codec<T> {
 }
 
 /// What the readers of fields need: a [`Codec`], or a field of a schema.
-pub trait Way<T> {
+pub trait FieldReader<T> {
     fn read(&self, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<T>;
 
     fn default(&self) -> Option<T>;
@@ -63,7 +63,7 @@ pub trait Way<T> {
     fn inspect<'v>(&self, value: &'v T) -> &'v dyn Inspect;
 }
 
-impl<T> Way<T> for Codec<T> {
+impl<T> FieldReader<T> for Codec<T> {
     #[inline]
     fn read(&self, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<T> {
         (self.read)(json, at, reader)
@@ -121,11 +121,11 @@ impl<T: 'static> Codec<T> {
 
     /// Keeps a field of a value that could not be built, for the checks that name it.
     #[cold]
-    pub fn keep(self, read: Read<T>) -> Remains {
+    pub fn keep(self, read: Read<T>) -> PartialValue {
         let inspect = self.inspect;
         read.map_or_else(
             |remains| remains,
-            |value| Remains::of(Kept { value, inspect }),
+            |value| PartialValue::of(Kept { value, inspect }),
         )
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::view::{Inspect, View};
 use crate::json::Number;
-use crate::schema::record::{Record, Role};
+use crate::schema::record::{Record, RecordRole};
 use crate::schema::{Style, Tagging};
 
 /// `None` where some part cannot be looked into.
@@ -66,7 +66,7 @@ pub(crate) fn record(record: &Record<'_>, fields: Vec<Option<Value>>) -> Value {
             Value::Object(members)
         }
     };
-    let Role::Tagged(tagging) = record.role else {
+    let RecordRole::Tagged(tagging) = record.role else {
         return payload;
     };
     let (mut members, is_unit) = (Map::new(), record.style == Style::Unit);

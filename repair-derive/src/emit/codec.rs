@@ -45,7 +45,7 @@ pub fn base(field: &Field) -> TokenStream {
                 Some(function) => (quote!(|__text| #function(__text)), none),
                 None => (
                     quote!(|__text| <#ty as __repair::Deserialize>::deserialize(__text)),
-                    quote!(|| <#ty as __repair::Deserialize>::deserialize(__repair::Missing).ok()),
+                    quote!(|| <#ty as __repair::Deserialize>::deserialize(__repair::MissingField).ok()),
                 ),
             };
             let inspect = if field.required_if.is_some() {

@@ -31,7 +31,7 @@ pub fn bounded(item: &Item) -> Generics {
         bounds.extend(
             needed
                 .into_iter()
-                .map(|ty| parse_quote!(#ty: __repair::Wire)),
+                .map(|ty| parse_quote!(#ty: __repair::ReadValue)),
         );
     }
     for field in fields().filter(|field| is_generic(&field.ty)) {

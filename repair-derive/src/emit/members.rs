@@ -18,14 +18,14 @@ pub fn emit(item: &Item) -> TokenStream {
                 let (own, below) = (own(index, field), below(item, field, &quote!(__rest)));
                 quote!([#name, __rest @ ..] => #own.or_below(__rest, #below),)
             });
-            quote!(match __path { #(#arms)* _ => __repair::Member::NONE })
+            quote!(match __path { #(#arms)* _ => __repair::NamedField::NONE })
         }
-        Body::Enum(_) => quote!(__repair::Member::NONE),
-        Body::Broken => quote!(__repair::Member::UNKNOWN),
+        Body::Enum(_) => quote!(__repair::NamedField::NONE),
+        Body::Broken => quote!(__repair::NamedField::UNKNOWN),
     };
     quote! {
         #[inline]
-        pub const fn find(&self, __path: &[::core::primitive::u64]) -> __repair::Member { #body }
+        pub const fn find(&self, __path: &[::core::primitive::u64]) -> __repair::NamedField { #body }
     }
 }
 
@@ -39,7 +39,7 @@ fn hash(name: &str) -> u64 {
 pub fn at(item: &Item, record: &Record, path: &[Name]) -> TokenStream {
     let mut fields = record.fields.iter().enumerate();
     let Some((index, field)) = fields.find(|(_, field)| field.rust_name() == path[0].text) else {
-        return quote!(__repair::Member::UNKNOWN);
+        return quote!(__repair::NamedField::UNKNOWN);
     };
     let own = own(index, field);
     if path.len() == 1 {
@@ -60,14 +60,14 @@ fn own(index: usize, field: &Field) -> TokenStream {
         _ => None,
     });
     let elements = elements.map(|family| quote!(.with_elements(#family)));
-    quote!(__repair::Member::new(#index, #wire, #kind) #computed #elements)
+    quote!(__repair::NamedField::new(#index, #wire, #kind) #computed #elements)
 }
 
 /// The member that `path` leads to inside `field`.
 fn below(item: &Item, field: &Field, path: &TokenStream) -> TokenStream {
     let ty = &field.ty;
     if field.is_opaque() || item.is_generic_in(&ty.to_token_stream()) {
-        return quote!(__repair::Member::NONE);
+        return quote!(__repair::NamedField::NONE);
     }
     quote!(__repair::Probe::<#ty>::MEMBERS.find(#path))
 }

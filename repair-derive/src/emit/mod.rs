@@ -43,7 +43,7 @@ pub fn item(item: &Item, tokens: &Tokens) -> TokenStream {
             #static_assertions
 
             #[automatically_derived]
-            impl #parameters __repair::Wire for #ident #arguments #bounds { #wire }
+            impl #parameters __repair::ReadValue for #ident #arguments #bounds { #wire }
 
             #[automatically_derived]
             impl #parameters __repair::Inspect for #ident #arguments #bounds { #inspect }

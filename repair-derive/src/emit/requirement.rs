@@ -21,17 +21,17 @@ pub fn require<'t, 'a: 't>(
     let constants = assertions.constants();
     let mut checker = Checker::new(constants.tokens.all(), fields);
     look(&mut checker);
-    let groups = checker.finish().map_err(|mistakes| {
-        for mistake in mistakes {
-            assertions.refuse(mistake);
-        }
-    });
+    let findings = checker.finish();
+    let is_sound = findings.mistakes.is_empty();
+    for mistake in findings.mistakes {
+        assertions.refuse(mistake);
+    }
     let tests = Tests { record, constants };
-    for group in groups.ok()? {
+    for group in findings.requirements {
         let asserted = group.into_iter().filter_map(|it| tests.assertion(it));
         assertions.require_in_turn(asserted.collect());
     }
-    Some(())
+    is_sound.then_some(())
 }
 
 /// Whether `family` is one of `families`.

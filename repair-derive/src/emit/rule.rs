@@ -146,7 +146,7 @@ impl RuleWriter<'_, '_> {
                 tests.push(self.is_not_empty(range, kind));
             }
             RuleKind::Length(range) => {
-                let counts = quote!(<::core::primitive::usize as __repair::Wire>::KIND);
+                let counts = quote!(<::core::primitive::usize as __repair::ReadValue>::KIND);
                 tests.push(self.is_not_empty(range, &counts));
             }
             RuleKind::MultipleOf(step) => {

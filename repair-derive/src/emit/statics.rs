@@ -14,7 +14,7 @@ pub fn emit(item: &Item, assertions: &mut Assertions) -> TokenStream {
     let (ty, value) = match &item.body {
         Body::Struct(declared) => (
             quote!(Record),
-            record(declared, &quote!(__repair::Role::Struct), assertions),
+            record(declared, &quote!(__repair::RecordRole::Struct), assertions),
         ),
         Body::Enum(declared) => (quote!(Enum), enumeration(declared, assertions)),
         Body::Broken => return TokenStream::new(),
@@ -70,7 +70,7 @@ fn enumeration(declared: &Enum, assertions: &mut Assertions) -> TokenStream {
         if let (Tagging::Internal { .. }, Style::Newtype, [field], true) = (&declared.tagging, variant.style, &variant.fields[..], index < *tagged) {
             require_keys(field, "a variant beside a `tag` must hold a struct or a map; give its value a name, or add `content`", assertions);
         }
-        record(variant, &quote!(__repair::Role::#role), assertions)
+        record(variant, &quote!(__repair::RecordRole::#role), assertions)
     });
     quote! {
         __repair::Enum {

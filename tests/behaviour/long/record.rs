@@ -94,6 +94,32 @@ async fn lines_are_joined_and_checked_as_one_list() {
 }
 
 #[tokio::test]
+async fn a_rule_over_all_rows_waits_for_the_whole_record() {
+    #[derive(Debug, Extractable)]
+    #[extract(check(all(lines.amount > 0 && len(lines) == 700)), review(check(len(lines) > 600)))]
+    struct Totalled {
+        #[extract(grounded)]
+        number: String,
+        lines: Vec<Row>,
+        #[extract(grounded)]
+        total: Option<f64>,
+        #[extract(computed = count(lines))]
+        rows: u32,
+    }
+    let model = clerk();
+    let text = bill(&rows(1, 700, 90, 0.1), 0.0);
+    let outcome = extractor(&model).extract::<Totalled>(&text).await.unwrap();
+    let done = outcome.into_result().unwrap();
+    assert_eq!(done.value.rows, 700);
+    assert!(
+        done.transcript
+            .parts()
+            .iter()
+            .all(|part| part.attempts().len() <= 1)
+    );
+}
+
+#[tokio::test]
 async fn a_record_that_outgrows_the_reply_is_split_too() {
     let model = Reader::new(|text, _| {
         let reply = Reply::new(Value::from(read(text)).to_string());

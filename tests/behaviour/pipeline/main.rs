@@ -8,6 +8,7 @@ mod faults;
 mod hooks;
 mod replay;
 mod report;
+mod rules;
 mod schemas;
 mod stream;
 mod trace;

@@ -9,6 +9,7 @@ mod offsets;
 mod other_rules;
 mod patches;
 mod prompt;
+mod rules;
 mod second_reading;
 mod standing;
 mod table;
@@ -88,7 +89,11 @@ impl<T> Run<T> {
         );
         let is_escalation = matches!(
             status,
-            "information_absent" | "source_conflict" | "unverified" | "disputed_repair"
+            "information_absent"
+                | "source_conflict"
+                | "unverified"
+                | "disputed_repair"
+                | "needs_review"
         );
         assert_eq!(matches!(self.outcome, Outcome::Escalated(_)), is_escalation);
     }

@@ -1,7 +1,7 @@
 use repair_core::Extractable;
 
 #[derive(Extractable)]
-#[extract(check(total = 1), check(total % 2 == 0), check(max(parts) == total), check(parts[0] == total))]
+#[extract(check(total = 1), check(total % 2 == 0), check(mean(parts) == total), check(parts[0] == total))]
 struct Invoice {
     parts: Vec<u8>,
     total: u8,

@@ -7,7 +7,6 @@ use repair_core::Extractable;
     check(tax.unwrap_or() > 0),
     check((total + tax).unwrap_or(0) > 0),
     check(sum(fees).unwrap_or(5) > 0),
-    check(sum(fees.unwrap_or(total)) > 0),
     check(fees.unwrap_or(0) > 0),
     check(paid.unwrap_or_default()),
 )]

@@ -1,11 +1,12 @@
 //! What a part is held to: it may lack any field, and no rule on the whole applies to it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::chunked::elements::is_prose;
 use crate::issue::{Class, Code, Issue};
 use crate::schema::{Definition, Node, Rule, Schema, Shape};
-use crate::validate::{Contract, ReadOptions, Reading};
+use crate::validate::{CheckVerdict, Contract, ReadOptions, Reading};
 
 /// Deeper structs, as those of a recursive type, are described as they are.
 const MAX_DEPTH: usize = 4;
@@ -40,8 +41,19 @@ impl Contract for Lenient {
             return Reading::accepted("null".to_owned());
         }
         if reading.json.is_some() {
-            reading.issues = reading.issues.into_iter().filter(is_the_parts).collect();
             reading.checks.retain(|run| run.record.element().is_some());
+            // `all(..)` on the whole record reports at a row, though it may read rows of other parts.
+            let failed = reading
+                .checks
+                .iter()
+                .filter(|run| run.verdict == CheckVerdict::Failed);
+            let failed: HashSet<_> = failed.map(|run| &run.record).collect();
+            let is_of_the_whole = |issue: &Issue| {
+                issue.code() == Code::CrossField
+                    && !issue.path().ancestry().any(|path| failed.contains(path))
+            };
+            let issues = reading.issues.into_iter().filter(is_the_parts);
+            reading.issues = issues.filter(|issue| !is_of_the_whole(issue)).collect();
         }
         reading
     }

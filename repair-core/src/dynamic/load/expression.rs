@@ -89,10 +89,11 @@ impl<'d> Expressions<'d> {
     {
         let mut checker = Checker::new(self.tokens, names);
         look(&mut checker);
-        let groups = checker
-            .finish()
-            .map_err(|mut mistakes| mistakes.remove(0).message)?;
-        let mut requirements = groups.into_iter().flatten();
+        let findings = checker.finish();
+        if let Some(mistake) = findings.mistakes.into_iter().next() {
+            return Err(mistake.message);
+        }
+        let mut requirements = findings.requirements.into_iter().flatten();
         match requirements.find(|requirement| !self.fields.passes(&requirement.test)) {
             Some(unmet) => Err(unmet.message),
             None => Ok(()),

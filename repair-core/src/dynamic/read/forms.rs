@@ -17,8 +17,8 @@ use crate::validate::claims::Claims;
 use crate::validate::derived::{read_positions, read_unit};
 use crate::validate::place::Place;
 use crate::validate::reader::{A_LIST, AN_OBJECT, Reader};
-use crate::validate::view::{Read, Remains};
-use crate::validate::wire::Wire;
+use crate::validate::view::{PartialValue, Read};
+use crate::validate::wire::ReadValue;
 use crate::validate::{rules, types, written};
 
 /// How many forms may be open at once, so that a 2 MiB stack holds them all in a debug build.
@@ -268,7 +268,7 @@ impl<'r> FormReader<'r> {
                 });
                 Some(Datum::List(items.collect()).assembled())
                     .filter(Datum::is_built)
-                    .ok_or(Remains::NOTHING)
+                    .ok_or(PartialValue::NOTHING)
             },
         )
     }
@@ -312,11 +312,11 @@ impl<'r> FormReader<'r> {
         for member in repeats {
             types::report_duplicate(member, at, reader);
         }
-        Err(Remains::NOTHING)
+        Err(PartialValue::NOTHING)
     }
 }
 
-fn text<'r, T: Wire + ToString>(
+fn text<'r, T: ReadValue + ToString>(
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,

@@ -22,7 +22,7 @@ use crate::validate::place::Place;
 use crate::validate::reader::Reader;
 use crate::validate::reply::{Parsed, Reading, read_reply};
 use crate::validate::root_shape::RootShape;
-use crate::validate::view::{Read, Remains};
+use crate::validate::view::{PartialValue, Read};
 use crate::validate::{Contract, ReadOptions};
 
 impl Schema {
@@ -58,7 +58,7 @@ pub(super) fn read_declared(
     reader: &mut Reader<'_>,
 ) -> Read<Value> {
     let datum = FormReader::new(schema).read(&schema.declaration().root, json, at, reader);
-    datum.to_json().ok_or(Remains::NOTHING)
+    datum.to_json().ok_or(PartialValue::NOTHING)
 }
 
 /// The contract of a run-time schema, whose records are `serde_json::Value`s.

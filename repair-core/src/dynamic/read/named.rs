@@ -19,7 +19,7 @@ use crate::validate::place::Place;
 use crate::validate::reader::{AN_OBJECT, Reader};
 use crate::validate::rules;
 use crate::validate::view::{Inspect, Read};
-use crate::validate::wire::Way;
+use crate::validate::wire::FieldReader;
 
 /// One struct or variant, in the two forms that reading it needs.
 #[derive(Clone, Copy)]
@@ -268,7 +268,7 @@ struct DeclaredFieldReader<'r> {
     inherits: bool,
 }
 
-impl<'r> Way<Datum<'r>> for DeclaredFieldReader<'r> {
+impl<'r> FieldReader<Datum<'r>> for DeclaredFieldReader<'r> {
     fn read(&self, json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<Datum<'r>> {
         let at = if self.inherits { &at.inheriting() } else { at };
         Ok(self.forms.read(&self.field.form, json, at, reader))

@@ -16,12 +16,12 @@ use crate::issue::Code;
 use crate::json::syntax::Json;
 use crate::schema::{Family, Form, Kind, Schema};
 use crate::validate::definitions::Definitions;
-use crate::validate::derived::{Missing, foreign};
+use crate::validate::derived::{MissingField, foreign};
 use crate::validate::member::NoMembers;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
 use crate::validate::view::{Inspect, Read, View};
-use crate::validate::wire::Wire;
+use crate::validate::wire::ReadValue;
 
 /// Makes a type that has only schemars' `JsonSchema` and serde's `Deserialize` extractable.
 ///
@@ -50,7 +50,7 @@ impl<T: JsonSchema + 'static> FromSchemars<T> {
     }
 }
 
-impl<T: JsonSchema + DeserializeOwned + 'static> Wire for FromSchemars<T> {
+impl<T: JsonSchema + DeserializeOwned + 'static> ReadValue for FromSchemars<T> {
     const KIND: Kind = Kind::of(Family::Other).hidden();
     type Members = NoMembers;
     const MEMBERS: NoMembers = NoMembers::NONE;
@@ -75,7 +75,7 @@ impl<T: JsonSchema + DeserializeOwned + 'static> Wire for FromSchemars<T> {
     }
 
     fn missing() -> Option<Self> {
-        T::deserialize(Missing).ok().map(Self)
+        T::deserialize(MissingField).ok().map(Self)
     }
 }
 

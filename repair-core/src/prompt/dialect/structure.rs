@@ -16,7 +16,7 @@ pub(super) fn of(
     decoder: &Decoder,
     purpose: Purpose,
 ) -> Result<(Ordered, Ordered), String> {
-    let mut writer = Writer {
+    let mut writer = StrictWriter {
         schema,
         decoder,
         purpose,
@@ -35,7 +35,7 @@ pub(super) fn of(
     Ok((root.finish(), Ordered::object(definitions)))
 }
 
-struct Writer<'a> {
+struct StrictWriter<'a> {
     schema: &'a Schema,
     decoder: &'a Decoder,
     purpose: Purpose,
@@ -46,7 +46,7 @@ struct Writer<'a> {
 }
 
 /// A value whose description and nullability the nodes around it may still change.
-struct Draft {
+struct SchemaDraft {
     keywords: Ordered,
     description: Option<String>,
     notes: Vec<String>,
@@ -54,8 +54,8 @@ struct Draft {
     is_conflict_flag: bool,
 }
 
-impl Writer<'_> {
-    fn value(&mut self, node: &Node) -> Result<Draft, String> {
+impl StrictWriter<'_> {
+    fn value(&mut self, node: &Node) -> Result<SchemaDraft, String> {
         self.nodes += 1;
         if self.nodes > MAX_NODES {
             return Err(format!("more than {MAX_NODES} values"));
@@ -64,19 +64,19 @@ impl Writer<'_> {
             Shape::Any if self.decoder.is_strict => {
                 return Err("a value that may be any JSON".to_owned());
             }
-            Shape::Any => Draft::new(object! {}),
-            Shape::Null => Draft::of_type("null"),
-            Shape::Bool => Draft::of_type("boolean"),
-            Shape::Integer { .. } => Draft::of_type("integer"),
-            Shape::Number | Shape::Decimal => Draft::of_type("number"),
-            Shape::Text(_) => Draft::of_type("string"),
+            Shape::Any => SchemaDraft::new(object! {}),
+            Shape::Null => SchemaDraft::of_type("null"),
+            Shape::Bool => SchemaDraft::of_type("boolean"),
+            Shape::Integer { .. } => SchemaDraft::of_type("integer"),
+            Shape::Number | Shape::Decimal => SchemaDraft::of_type("number"),
+            Shape::Text(_) => SchemaDraft::of_type("string"),
             Shape::Optional(inner) => return self.optional(node, inner),
-            Shape::List(item) => Draft::list(self.value(item)?.finish()),
+            Shape::List(item) => SchemaDraft::list(self.value(item)?.finish()),
             Shape::Tuple(items) => self.tuple(items)?,
             Shape::Map { key, value } => self.map(key, value)?,
             Shape::Object(object) => self.object(object)?,
             Shape::Literals { names, open, .. } => literals(names, *open)?,
-            Shape::Union(arms) => Draft::new(self.any_of(arms)?),
+            Shape::Union(arms) => SchemaDraft::new(self.any_of(arms)?),
             Shape::Ref(index) if self.open.contains(index) => self.reference(*index)?,
             Shape::Ref(index) => self.inline(*index)?,
         };
@@ -89,7 +89,7 @@ impl Writer<'_> {
     }
 
     /// The two nodes become one, so that a range is told once and not beside the type's own.
-    fn optional(&mut self, outer: &Node, inner: &Node) -> Result<Draft, String> {
+    fn optional(&mut self, outer: &Node, inner: &Node) -> Result<SchemaDraft, String> {
         let mut draft = self.value(&Node {
             shape: inner.shape.clone(),
             description: outer.description.clone().or(inner.description.clone()),
@@ -99,14 +99,14 @@ impl Writer<'_> {
         Ok(draft)
     }
 
-    fn inline(&mut self, index: usize) -> Result<Draft, String> {
+    fn inline(&mut self, index: usize) -> Result<SchemaDraft, String> {
         self.open.push(index);
         let draft = self.value(&self.schema.definitions[index].node);
         self.open.pop();
         draft
     }
 
-    fn reference(&mut self, index: usize) -> Result<Draft, String> {
+    fn reference(&mut self, index: usize) -> Result<SchemaDraft, String> {
         let name = &self.schema.definitions[index].name;
         if !self.decoder.recursion {
             return Err(format!("the recursive type {name}"));
@@ -114,7 +114,9 @@ impl Writer<'_> {
         if !self.recursive.contains(&index) {
             self.recursive.push(index);
         }
-        Ok(Draft::new(object! {"$ref": format!("#/$defs/{name}")}))
+        Ok(SchemaDraft::new(
+            object! {"$ref": format!("#/$defs/{name}")},
+        ))
     }
 
     fn any_of(&mut self, nodes: &[Node]) -> Result<Ordered, String> {
@@ -133,15 +135,16 @@ impl Writer<'_> {
     }
 
     /// Few decoders know `prefixItems`, so each item may have the type of any.
-    fn tuple(&mut self, items: &[Node]) -> Result<Draft, String> {
-        let mut draft = Draft::list(self.any_of(items)?);
+    fn tuple(&mut self, items: &[Node]) -> Result<SchemaDraft, String> {
+        let mut draft = SchemaDraft::list(self.any_of(items)?);
         draft.notes.push(format!("exactly {} items", items.len()));
         Ok(draft)
     }
 
-    fn map(&mut self, key: &Node, value: &Node) -> Result<Draft, String> {
+    fn map(&mut self, key: &Node, value: &Node) -> Result<SchemaDraft, String> {
         let values = self.map_values(value)?;
-        let mut draft = Draft::new(object! {"type": "object", "additionalProperties": values});
+        let mut draft =
+            SchemaDraft::new(object! {"type": "object", "additionalProperties": values});
         let key = self.value(key)?.finish();
         if key != (object! {"type": "string"}) {
             draft.notes.push(format!("keys: {key}"));
@@ -157,7 +160,7 @@ impl Writer<'_> {
     }
 
     /// A strict decoder either insists that every key is required, or moves optional keys to the end.
-    fn object(&mut self, object: &Object) -> Result<Draft, String> {
+    fn object(&mut self, object: &Object) -> Result<SchemaDraft, String> {
         let properties = object.properties.iter();
         let properties = properties.map(|property| Ok((&*property.name, self.property(property)?)));
         let properties = properties.collect::<Result<Vec<_>, String>>()?;
@@ -167,7 +170,7 @@ impl Writer<'_> {
         };
         let required = object.properties.iter();
         let required = required.filter(|property| self.decoder.is_strict || property.required);
-        let mut draft = Draft::new(object! {
+        let mut draft = SchemaDraft::new(object! {
             "type": "object",
             "properties": Ordered::object(properties),
             "required": Ordered::list(required.map(|property| &*property.name)),
@@ -194,8 +197,8 @@ impl Writer<'_> {
 }
 
 /// An open enum is any string, or the decoder would bend an unlisted value into a listed one.
-fn literals(names: &[(String, Option<String>)], is_open: bool) -> Result<Draft, String> {
-    let mut draft = Draft::of_type("string");
+fn literals(names: &[(String, Option<String>)], is_open: bool) -> Result<SchemaDraft, String> {
+    let mut draft = SchemaDraft::of_type("string");
     if is_open {
         let names: Vec<_> = names.iter().map(|(name, _)| quoted(name)).collect();
         draft.notes.push(format!("usually {}", names.join(" or ")));
@@ -212,7 +215,7 @@ fn literals(names: &[(String, Option<String>)], is_open: bool) -> Result<Draft, 
     Ok(draft)
 }
 
-impl Draft {
+impl SchemaDraft {
     fn new(keywords: Ordered) -> Self {
         Self {
             keywords,

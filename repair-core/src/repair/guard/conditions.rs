@@ -9,7 +9,7 @@ use super::change::Revision;
 use super::objection::MAX_ISSUES;
 use crate::issue::{Issue, Issues, Path};
 use crate::json::{Comparable, Ordered};
-use crate::schema::Role;
+use crate::schema::OperandRole;
 use crate::validate::{CheckRun, CheckVerdict};
 
 /// The changed conditions of failed checks. A check may be `turned_off` only in favour of another.
@@ -32,7 +32,7 @@ pub(super) fn switches(revision: &Revision<'_>, turned_off: Option<&CheckRun>) -
     let mut seen = HashSet::new();
     for check in before.checks_that(CheckVerdict::Failed) {
         let operands = check.operands.iter();
-        let conditions = operands.filter(|operand| operand.role == Role::Condition);
+        let conditions = operands.filter(|operand| operand.role == OperandRole::Condition);
         let columns: HashSet<_> = conditions
             .map(|it| below(&check.record, &it.keys).column())
             .collect();

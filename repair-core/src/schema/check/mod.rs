@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use display::dotted;
 pub(crate) use formula::FindFormula;
-pub(crate) use operand::{Operand, Role};
+pub(crate) use operand::{Operand, OperandRole};
 pub use scalar::{Constant, Scalar};
 
 use super::rules::Severity;

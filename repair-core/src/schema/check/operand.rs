@@ -8,7 +8,7 @@ use crate::json::Arithmetic;
 pub(crate) struct Operand {
     /// Wire names below the record. The way may lead through lists.
     pub keys: Vec<String>,
-    pub role: Role,
+    pub role: OperandRole,
     /// Whether the field is all of one side of an `==`.
     pub alone: bool,
     /// Whether it counts negatively on its side, so that a document may print it with a minus.
@@ -18,7 +18,7 @@ pub(crate) struct Operand {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum OperandRole {
     Value,
     /// It stands for a value of each row of a list.
     Sum,
@@ -32,7 +32,7 @@ impl Check {
     pub(crate) fn operands(&self) -> Vec<Operand> {
         let conditions = self.when.iter().chain(&self.unless);
         let conditions = conditions.flat_map(Expr::operands).map(|operand| Operand {
-            role: Role::Condition,
+            role: OperandRole::Condition,
             alone: false,
             ..operand
         });
@@ -58,7 +58,7 @@ impl Operand {
     fn plain(keys: Vec<String>) -> Self {
         Self {
             keys,
-            role: Role::Value,
+            role: OperandRole::Value,
             alone: false,
             subtracted: false,
             factor: false,
@@ -89,14 +89,14 @@ impl Expr {
     }
 
     /// The role of the field that this expression reads.
-    fn role(&self) -> Role {
+    fn role(&self) -> OperandRole {
         let last = self.steps().and_then(<[_]>::last);
         match self {
-            Self::Sum(..) => Role::Sum,
-            _ if last.is_some_and(|step| step.repeated) => Role::Sum,
-            Self::Len(_) => Role::Len,
-            Self::Field(_) if last.is_some_and(|step| step.lists > 0) => Role::Sum,
-            _ => Role::Value,
+            Self::Sum(..) => OperandRole::Sum,
+            _ if last.is_some_and(|step| step.repeated) => OperandRole::Sum,
+            Self::Len(_) => OperandRole::Len,
+            Self::Field(_) if last.is_some_and(|step| step.lists > 0) => OperandRole::Sum,
+            _ => OperandRole::Value,
         }
     }
 
@@ -105,7 +105,7 @@ impl Expr {
         match (self, position) {
             (Self::Comparison(_, Comparison::Equal, _), _) => {
                 // In `a.unwrap_or(b * c)`, only `a` is alone.
-                let is_direct = operand.role != Role::Len && !operand.factor;
+                let is_direct = operand.role != OperandRole::Len && !operand.factor;
                 operand.alone |= child.is_one_field() && is_direct;
             }
             (Self::Negative(_), _) | (Self::Arithmetic(_, Arithmetic::Subtract, _), 1) => {
@@ -121,7 +121,7 @@ impl Expr {
                     .steps()
                     .is_some_and(|steps| steps.iter().all(|it| !it.repeated))
                 {
-                    operand.role = Role::Len;
+                    operand.role = OperandRole::Len;
                 }
             }
             _ => {}

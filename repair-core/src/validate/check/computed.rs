@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::failure::report_at;
-use super::scope::Scope;
+use super::scope::CheckScope;
 use super::wording::Wording;
 use crate::issue::{Code, Issue, quoted};
 use crate::json::syntax::{Json, Member, Tree};
@@ -14,9 +14,9 @@ use crate::schema::record::Record;
 use crate::schema::{Expr, Scalar};
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
-use crate::validate::sum::Stop;
-use crate::validate::view::{Inspect, Opaque, Read, Remains, View};
-use crate::validate::wire::Way;
+use crate::validate::sum::NoValue;
+use crate::validate::view::{Inspect, Opaque, PartialValue, Read, View};
+use crate::validate::wire::FieldReader;
 
 /// A record that is being read, with the fields that a formula needs.
 pub(in crate::validate) struct Unfinished<'a> {
@@ -42,23 +42,26 @@ impl Unfinished<'_> {
         &self,
         index: usize,
         given: Option<Member<'_>>,
-        way: &impl Way<T>,
+        field_reader: &impl FieldReader<T>,
         reader: &mut Reader<'_>,
     ) -> Read<T> {
         let mut value = None;
         // The rest needs no `T`, and so is compiled once.
         self.compute_with(index, given, reader, &mut |json, at, reader| {
             let read = match json {
-                Some(json) if json.is_null() && !reader.fits(|it| way.read(json, at, it)) => {
-                    way.missing().or_else(|| way.default())
+                Some(json)
+                    if json.is_null() && !reader.fits(|it| field_reader.read(json, at, it)) =>
+                {
+                    field_reader.missing().or_else(|| field_reader.default())
                 }
-                Some(json) => way.read(json, at, reader).ok(),
+                Some(json) => field_reader.read(json, at, reader).ok(),
                 None => None,
             };
-            value = read.filter(|value| !matches!(way.inspect(value).view(), View::Unread));
+            value =
+                read.filter(|value| !matches!(field_reader.inspect(value).view(), View::Unread));
             value.is_some()
         });
-        value.ok_or(Remains::NOTHING)
+        value.ok_or(PartialValue::NOTHING)
     }
 
     fn compute_with(
@@ -75,7 +78,7 @@ impl Unfinished<'_> {
         if let Some(given) = given {
             reader.omit(given.value);
         }
-        let scope = Scope {
+        let scope = CheckScope {
             record: self.record,
             value: self,
             options: reader.options,
@@ -85,7 +88,7 @@ impl Unfinished<'_> {
         let result = scope.value(formula);
         let spellings = match &result {
             Ok(value) => spellings(value),
-            Err(Stop::Null | Stop::NoRow) => vec!["null".to_owned()],
+            Err(NoValue::Null | NoValue::NoRow) => vec!["null".to_owned()],
             Err(_) => Vec::new(),
         };
         let at = self.at.key(field.wire, field.rules);
@@ -116,9 +119,9 @@ impl Unfinished<'_> {
     /// `misfit` is what the field's type asks, if the formula has a result that it refuses.
     fn report<'a>(
         &self,
-        scope: Scope<'a, '_>,
+        scope: CheckScope<'a, '_>,
         formula: &'a Expr,
-        result: Result<Scalar<'a>, Stop>,
+        result: Result<Scalar<'a>, NoValue>,
         misfit: Option<&str>,
         reader: &mut Reader<'_>,
     ) {
@@ -136,8 +139,8 @@ impl Unfinished<'_> {
                     format!("{shown} is {value}, but {misfit}"),
                 )
             }
-            Err(Stop::Null | Stop::NoRow) => {
-                let is_null = |part: &Expr| matches!(part, Expr::Field(steps) if scope.reach(steps).err() == Some(Stop::Null));
+            Err(NoValue::Null | NoValue::NoRow) => {
+                let is_null = |part: &Expr| matches!(part, Expr::Field(steps) if scope.reach(steps).err() == Some(NoValue::Null));
                 culprit = shown.find(&is_null).and_then(Expr::steps).or(culprit);
                 (
                     Code::Absent,
@@ -145,7 +148,7 @@ impl Unfinished<'_> {
                 )
             }
             // The operand that could not be read has an issue of its own.
-            Err(Stop::Unread) if reader.tally.faults > 0 => return,
+            Err(NoValue::Unread) if reader.tally.faults > 0 => return,
             Err(_) => {
                 let facts = wording.facts(formula);
                 (

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::scope::Scope;
+use super::scope::CheckScope;
 use super::wording::Wording;
 use crate::issue::{Code, Issue};
 use crate::json::syntax::Json;
@@ -10,9 +10,9 @@ use crate::schema::{Check, Expr, Operand, Reducer, Step};
 use crate::validate::canonical;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
-use crate::validate::sum::Stop;
+use crate::validate::sum::NoValue;
 
-pub(super) struct Failure<'a, 'f, 's> {
+pub(super) struct FailedCheck<'a, 'f, 's> {
     pub check: &'a Check,
     /// The record in the reply.
     pub json: Option<Json<'f>>,
@@ -22,9 +22,9 @@ pub(super) struct Failure<'a, 'f, 's> {
     pub reported: usize,
 }
 
-impl<'a> Failure<'a, '_, '_> {
+impl<'a> FailedCheck<'a, '_, '_> {
     #[cold]
-    pub fn report(mut self, scope: Scope<'a, '_>, truth: Result<bool, Stop>) {
+    pub fn report(mut self, scope: CheckScope<'a, '_>, truth: Result<bool, NoValue>) {
         let condition = &self.check.condition;
         scope.visits.set(0);
         self.part(scope, condition);
@@ -35,9 +35,9 @@ impl<'a> Failure<'a, '_, '_> {
     }
 
     /// Reports what fails in one part of the condition.
-    fn part(&mut self, scope: Scope<'a, '_>, expr: &'a Expr) {
+    fn part(&mut self, scope: CheckScope<'a, '_>, expr: &'a Expr) {
         let truth = scope.truth(expr, self.check.tolerance.as_ref());
-        if !matches!(truth, Ok(false) | Err(Stop::Incomputable)) {
+        if !matches!(truth, Ok(false) | Err(NoValue::Incomputable)) {
             return;
         }
         let is_of_rows = scope.row.is_some() || expr.find(&is_all).is_some();
@@ -65,7 +65,7 @@ impl<'a> Failure<'a, '_, '_> {
         }
     }
 
-    fn leaf(&mut self, scope: Scope<'a, '_>, expr: &'a Expr, is_incomputable: bool) {
+    fn leaf(&mut self, scope: CheckScope<'a, '_>, expr: &'a Expr, is_incomputable: bool) {
         self.reported += 1;
         let wording = Wording {
             scope,
@@ -96,7 +96,7 @@ impl<'a> Failure<'a, '_, '_> {
 
 /// Reports an issue at the field that `steps` lead to, or at the list that holds it.
 pub(super) fn report_at(
-    scope: Scope<'_, '_>,
+    scope: CheckScope<'_, '_>,
     steps: &[Step],
     code: Code,
     record: Option<Json<'_>>,
@@ -124,7 +124,7 @@ fn is_all(expr: &Expr) -> bool {
 }
 
 /// The field at which a failed condition is reported. In a row, it is the first of the row's own.
-fn culprit<'e>(scope: Scope<'_, '_>, expr: &'e Expr) -> Option<&'e [Step]> {
+fn culprit<'e>(scope: CheckScope<'_, '_>, expr: &'e Expr) -> Option<&'e [Step]> {
     fn own_fields<'e>(expr: &'e Expr, fields: &mut Vec<&'e [Step]>) {
         if !matches!(expr, Expr::Aggregate(_) | Expr::Previous(_)) {
             fields.extend(expr.steps());
@@ -149,7 +149,7 @@ fn culprit<'e>(scope: Scope<'_, '_>, expr: &'e Expr) -> Option<&'e [Step]> {
 }
 
 /// The values that `expr` reads in one row, each by its own path.
-fn row_operands<'a>(scope: Scope<'a, '_>, expr: &'a Expr, operands: &mut Vec<Operand>) {
+fn row_operands<'a>(scope: CheckScope<'a, '_>, expr: &'a Expr, operands: &mut Vec<Operand>) {
     match (expr, expr.steps()) {
         (Expr::Aggregate(_) | Expr::Sum(..), _) => operands.extend(expr.operands()),
         (Expr::Previous(inner), _) => {

@@ -12,13 +12,13 @@ use std::cell::Cell;
 use std::cmp::Ordering;
 
 pub(super) use self::computed::Unfinished;
-use self::failure::Failure;
-use self::scope::Scope;
+use self::failure::FailedCheck;
+use self::scope::CheckScope;
 use self::wording::Wording;
 use super::check_log::CheckVerdict;
 use super::place::Place;
 use super::reader::Reader;
-use super::sum::Stop;
+use super::sum::NoValue;
 use super::view::{Inspect, View};
 use super::{canonical, rules};
 use crate::issue::{Code, Path};
@@ -47,7 +47,7 @@ pub(super) fn run_all(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
 ) {
-    let scope = Scope {
+    let scope = CheckScope {
         record,
         value,
         options: reader.options,
@@ -96,7 +96,7 @@ pub(super) fn run_all(
 }
 
 fn run_check<'a>(
-    scope: Scope<'a, '_>,
+    scope: CheckScope<'a, '_>,
     check: &'a Check,
     json: Option<Json<'_>>,
     at: &Place<'_>,
@@ -105,17 +105,17 @@ fn run_check<'a>(
     let truth = scope.verdict(check);
     let verdict = match truth {
         Ok(true) => CheckVerdict::Passed,
-        Ok(false) | Err(Stop::Incomputable) => CheckVerdict::Failed,
-        Err(Stop::Waived) => CheckVerdict::Waived,
-        Err(Stop::Null | Stop::NoRow) => CheckVerdict::Null,
-        Err(Stop::Unread) => CheckVerdict::Unread,
+        Ok(false) | Err(NoValue::Incomputable) => CheckVerdict::Failed,
+        Err(NoValue::Waived) => CheckVerdict::Waived,
+        Err(NoValue::Null | NoValue::NoRow) => CheckVerdict::Null,
+        Err(NoValue::Unread) => CheckVerdict::Unread,
     };
     if let Some(log) = &mut reader.checks {
         log.add(check, at.path(), verdict, &|steps| scope.formula(steps));
     }
     if verdict == CheckVerdict::Failed {
         reader.with_severity(check.severity, |reader| {
-            let failure = Failure {
+            let failure = FailedCheck {
                 check,
                 json,
                 at,
@@ -129,7 +129,7 @@ fn run_check<'a>(
 
 /// Applies those of `rules` that are a `when` whose condition holds.
 fn run_conditional<'a>(
-    scope: Scope<'a, '_>,
+    scope: CheckScope<'a, '_>,
     rules: &'a [Rule],
     value: &dyn Inspect,
     json: Option<Json<'_>>,
@@ -139,7 +139,10 @@ fn run_conditional<'a>(
     for rule in rules {
         // A condition that cannot be computed waives nothing.
         if let Rule::When(When(condition, rules)) = rule
-            && matches!(scope.holds(condition), Ok(true) | Err(Stop::Incomputable))
+            && matches!(
+                scope.holds(condition),
+                Ok(true) | Err(NoValue::Incomputable)
+            )
         {
             let words = || for_model(scope).condition(condition);
             reader.under_condition(words, |reader| {
@@ -152,7 +155,7 @@ fn run_conditional<'a>(
 
 /// In a value that was built or edited in code, a computed field may be out of date.
 fn compare_computed<'a>(
-    scope: Scope<'a, '_>,
+    scope: CheckScope<'a, '_>,
     formula: &'a Expr,
     value: &'a dyn Inspect,
     at: &Place<'_>,
@@ -171,7 +174,7 @@ fn compare_computed<'a>(
     }
 }
 
-fn for_model<'a, 'r>(scope: Scope<'a, 'r>) -> Wording<'a, 'r> {
+fn for_model<'a, 'r>(scope: CheckScope<'a, 'r>) -> Wording<'a, 'r> {
     Wording {
         scope,
         is_for_model: true,

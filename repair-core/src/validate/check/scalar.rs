@@ -3,43 +3,51 @@
 use std::cmp::Ordering;
 
 use crate::json::{Amount, Arithmetic};
-use crate::schema::record::Role;
+use crate::schema::record::RecordRole;
 use crate::schema::{Format, Moment, Scalar};
-use crate::validate::sum::Stop;
+use crate::validate::sum::NoValue;
 use crate::validate::view::View;
 
 impl<'a> Scalar<'a> {
     #[inline]
-    pub(in crate::validate) fn of(view: View<'a>) -> Result<Self, Stop> {
+    pub(in crate::validate) fn of(view: View<'a>) -> Result<Self, NoValue> {
         match view.plain() {
-            View::Null => Err(Stop::Null),
+            View::Null => Err(NoValue::Null),
             View::Bool(value) => Ok(Self::Bool(value)),
             View::Number(number) => Ok(Self::Amount(number.into())),
             View::Text(text) => Ok(Self::Text(text)),
             View::Moment(moment) => Ok(Self::Moment(moment)),
-            View::Record(record, _) if matches!(record.role, Role::Tagged(_) | Role::Untagged) => {
+            View::Record(record, _)
+                if matches!(record.role, RecordRole::Tagged(_) | RecordRole::Untagged) =>
+            {
                 Ok(Self::Text(record.name.into()))
             }
-            _ => Err(Stop::Unread),
+            _ => Err(NoValue::Unread),
         }
     }
 
     /// Text as the date or time that it spells.
-    pub(super) fn spelling(self, format: Format) -> Result<Self, Stop> {
+    pub(super) fn spelling(self, format: Format) -> Result<Self, NoValue> {
         match self {
             Self::Text(text) => Moment::from_iso(&text, format)
                 .map(Self::Moment)
-                .ok_or(Stop::Unread),
+                .ok_or(NoValue::Unread),
             other => Ok(other),
         }
     }
 
-    pub(super) fn compare(self, other: Self, tolerance: Option<Amount>) -> Result<Ordering, Stop> {
+    pub(super) fn compare(
+        self,
+        other: Self,
+        tolerance: Option<Amount>,
+    ) -> Result<Ordering, NoValue> {
         match (self, other) {
             (Self::Bool(a), Self::Bool(b)) => Ok(a.cmp(&b)),
-            (Self::Amount(a), Self::Amount(b)) => a.compare(b, tolerance).ok_or(Stop::Incomputable),
+            (Self::Amount(a), Self::Amount(b)) => {
+                a.compare(b, tolerance).ok_or(NoValue::Incomputable)
+            }
             (Self::Text(a), Self::Text(b)) => Ok(a.cmp(&b)),
-            (Self::Moment(a), Self::Moment(b)) => a.compare(b).ok_or(Stop::Incomputable),
+            (Self::Moment(a), Self::Moment(b)) => a.compare(b).ok_or(NoValue::Incomputable),
             (Self::Moment(a), b @ Self::Text(_)) => {
                 // Text with an offset is read too, so that comparing it is a fault and is not skipped.
                 let format = match a.format() {
@@ -51,7 +59,7 @@ impl<'a> Scalar<'a> {
             (a @ Self::Text(_), b @ Self::Moment(_)) => {
                 b.compare(a, tolerance).map(Ordering::reverse)
             }
-            _ => Err(Stop::Incomputable),
+            _ => Err(NoValue::Incomputable),
         }
     }
 

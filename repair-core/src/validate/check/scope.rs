@@ -7,32 +7,32 @@ use crate::schema::record::Record;
 use crate::schema::{Expr, Step, Style};
 use crate::validate::options::ReadOptions;
 use crate::validate::rules::key_text;
-use crate::validate::sum::Stop;
+use crate::validate::sum::NoValue;
 use crate::validate::view::{Inspect, View};
 
 /// `'a` is the life of the values, and `'r` that of the walk through their rows.
 #[derive(Clone, Copy)]
-pub(super) struct Scope<'a, 'r> {
+pub(super) struct CheckScope<'a, 'r> {
     pub record: &'a Record<'a>,
     pub value: &'a dyn Inspect,
     pub options: &'r ReadOptions,
     /// The innermost row, if the expression stands in an aggregate.
-    pub row: Option<&'r Row<'a, 'r>>,
+    pub row: Option<&'r CurrentRow<'a, 'r>>,
     /// How many rows have been visited. Aggregates within aggregates multiply that.
     pub visits: &'r Cell<usize>,
 }
 
 /// One row of a list, or one entry of a map.
 #[derive(Clone, Copy)]
-pub(super) struct Row<'a, 'r> {
-    pub outer: Option<&'r Row<'a, 'r>>,
-    pub list: List<'a>,
-    pub items: &'r [Item<'a>],
+pub(super) struct CurrentRow<'a, 'r> {
+    pub outer: Option<&'r CurrentRow<'a, 'r>>,
+    pub list: ListField<'a>,
+    pub items: &'r [RowValue<'a>],
     pub index: usize,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Item<'a> {
+pub(super) struct RowValue<'a> {
     /// That of a map's entry.
     pub key: Option<&'a dyn Inspect>,
     pub value: &'a dyn Inspect,
@@ -40,14 +40,14 @@ pub(super) struct Item<'a> {
 
 /// A list or a map, by where it stands.
 #[derive(Clone, Copy)]
-pub(super) struct List<'a> {
+pub(super) struct ListField<'a> {
     /// The way to its field.
     pub steps: &'a [Step],
     /// How many lists of that same field lie around it.
     pub level: u8,
 }
 
-impl<'a> List<'a> {
+impl<'a> ListField<'a> {
     /// The lists on a path, outermost first.
     pub fn along(steps: &'a [Step]) -> impl Iterator<Item = Self> {
         steps.iter().enumerate().flat_map(move |(position, step)| {
@@ -56,7 +56,7 @@ impl<'a> List<'a> {
         })
     }
 
-    fn is(self, other: List<'_>) -> bool {
+    fn is(self, other: ListField<'_>) -> bool {
         let index = |step: &Step| step.index;
         self.level == other.level
             && self
@@ -67,20 +67,20 @@ impl<'a> List<'a> {
     }
 }
 
-impl<'a, 'r> Scope<'a, 'r> {
+impl<'a, 'r> CheckScope<'a, 'r> {
     /// The row that the expression is at in `list`.
-    pub fn row_of(self, list: List<'_>) -> Option<&'r Row<'a, 'r>> {
+    pub fn row_of(self, list: ListField<'_>) -> Option<&'r CurrentRow<'a, 'r>> {
         let mut rows = std::iter::successors(self.row, |row| row.outer);
         rows.find(|row| row.list.is(list))
     }
 
     /// The value at the end of `steps`, in the current row of each list on the way.
-    pub fn reach(self, steps: &[Step]) -> Result<View<'a>, Stop> {
+    pub fn reach(self, steps: &[Step]) -> Result<View<'a>, NoValue> {
         self.reach_level(steps, u8::MAX)
     }
 
     /// [`Self::reach`], which enters no more than `level` of the last field's own lists.
-    pub fn reach_level(self, steps: &[Step], level: u8) -> Result<View<'a>, Stop> {
+    pub fn reach_level(self, steps: &[Step], level: u8) -> Result<View<'a>, NoValue> {
         let mut record = self.value;
         for (position, step) in steps.iter().enumerate() {
             let is_last = position + 1 == steps.len();
@@ -93,19 +93,21 @@ impl<'a, 'r> Scope<'a, 'r> {
                 None => record.field(step.index),
                 Some(level) => {
                     let steps = &steps[..=position];
-                    let row = self.row_of(List { steps, level }).ok_or(Stop::Unread)?;
+                    let row = self
+                        .row_of(ListField { steps, level })
+                        .ok_or(NoValue::Unread)?;
                     row.items[row.index].value
                 }
             };
             match value.view().plain() {
-                View::Null => return Err(Stop::Null),
+                View::Null => return Err(NoValue::Null),
                 View::Unread => break,
                 view if is_last => return Ok(view),
                 View::Record(_, inner) => record = inner,
                 _ => break,
             }
         }
-        Err(Stop::Unread)
+        Err(NoValue::Unread)
     }
 
     /// The path of a field from the record. It ends at the first list that is at no row.
@@ -123,7 +125,7 @@ impl<'a, 'r> Scope<'a, 'r> {
             };
             for level in 0..step.lists {
                 let steps = &steps[..=position];
-                let Some(row) = self.row_of(List { steps, level }) else {
+                let Some(row) = self.row_of(ListField { steps, level }) else {
                     return path;
                 };
                 path = match row.items[row.index].key {

@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::scope::Scope;
+use super::scope::CheckScope;
 use crate::schema::{Check, Comparison, Expr, Family, Function, Tolerance, dotted};
-use crate::validate::sum::Stop;
+use crate::validate::sum::NoValue;
 
 /// Bytes enough for most texts. Growing a string piece by piece would double their cost.
 const USUAL_BYTES: usize = 192;
 
 #[derive(Clone, Copy)]
 pub(super) struct Wording<'a, 'r> {
-    pub scope: Scope<'a, 'r>,
+    pub scope: CheckScope<'a, 'r>,
     /// The model is told a computed field's formula, and a person its name.
     pub is_for_model: bool,
 }
@@ -105,8 +105,8 @@ impl<'a> Wording<'a, '_> {
             (Expr::Present(steps), _) => write!(text, "{} is null", dotted(steps)),
             (Expr::Sum(steps, _), Ok(total)) => write!(text, "{} sums to {total}", dotted(steps)),
             (_, Ok(value)) => write!(text, "{shown} is {value}"),
-            (_, Err(Stop::Null | Stop::NoRow)) => write!(text, "{shown} is null"),
-            (_, Err(Stop::Incomputable)) => write!(text, "{shown} is too large"),
+            (_, Err(NoValue::Null | NoValue::NoRow)) => write!(text, "{shown} is null"),
+            (_, Err(NoValue::Incomputable)) => write!(text, "{shown} is too large"),
             (_, Err(_)) => return None,
         };
         Some(text)

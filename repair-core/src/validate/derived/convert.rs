@@ -14,8 +14,8 @@ use crate::validate::definitions::Definitions;
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
 use crate::validate::verify::verify;
-use crate::validate::view::{Read, Remains};
-use crate::validate::wire::{Codec, ReadFn, Wire};
+use crate::validate::view::{PartialValue, Read};
+use crate::validate::wire::{Codec, ReadFn, ReadValue};
 use crate::validate::{canonical, rules};
 
 type DeserializeFn<T> = fn(&mut serde_json::Deserializer<StrRead<'_>>) -> serde_json::Result<T>;
@@ -32,7 +32,7 @@ pub fn converted<U, T, E: Display>(
     let source = read(json, at, reader)
         .ok()
         .filter(|_| reader.tally.faults == faults_before);
-    convert(source.ok_or(Remains::NOTHING)?)
+    convert(source.ok_or(PartialValue::NOTHING)?)
         .map_err(|error| reader.refuse(json, at, Code::Custom, || error.to_string()))
 }
 
@@ -49,11 +49,11 @@ pub fn foreign<U, T>(
     }
     let mark = reader.mark();
     if read(json, at, reader).is_err() || reader.tally.faults > mark.tally.faults {
-        return Err(Remains::NOTHING);
+        return Err(PartialValue::NOTHING);
     }
     // A trial keeps no edits, so serde would be shown what was not yet mended.
     if !reader.runs_rules() && reader.tally.mends > mark.tally.mends {
-        return Err(Remains::NOTHING);
+        return Err(PartialValue::NOTHING);
     }
     let text = canonical::write(json, &reader.edits[mark.edits..]);
     from_text(&text, deserialize)
@@ -108,9 +108,9 @@ fn without_position(error: &serde_json::Error) -> String {
 }
 
 /// Gives what serde makes of a missing field: `None` for an `Option`, however that is spelled.
-pub struct Missing;
+pub struct MissingField;
 
-impl<'de> Deserializer<'de> for Missing {
+impl<'de> Deserializer<'de> for MissingField {
     type Error = MissingError;
 
     fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, MissingError> {

@@ -1,7 +1,7 @@
 //! Describes derived types, from their statics and the codecs of their fields.
 
 use crate::schema::declaration::{self, Body, MAX_DEFAULT_BYTES, Missing};
-use crate::schema::record::{Enum, Field, Record, Role};
+use crate::schema::record::{Enum, Field, Record, RecordRole};
 use crate::schema::{Check, Expr};
 use crate::validate::definitions::Definitions;
 use crate::validate::wire::Outlined;
@@ -14,7 +14,7 @@ pub fn describe_record(
 ) -> Body {
     let declared = owned_record(definitions, record, codecs);
     match record.role {
-        Role::Cited => Body::Cited(declared),
+        RecordRole::Cited => Body::Cited(declared),
         _ => Body::Struct(declared),
     }
 }

@@ -10,8 +10,8 @@ use crate::validate::claims::Claims;
 use crate::validate::place::Place;
 use crate::validate::reader::{AN_OBJECT, Reader};
 use crate::validate::verify::verify;
-use crate::validate::view::{Inspect, Read, Remains};
-use crate::validate::wire::{Codec, Way};
+use crate::validate::view::{Inspect, PartialValue, Read};
+use crate::validate::wire::{Codec, FieldReader};
 
 /// The fields of one object, matched to its keys.
 pub struct Fields<'a, 's, 'r> {
@@ -165,18 +165,18 @@ impl<'a, 's, 'r> Fields<'a, 's, 'r> {
         &mut self,
         index: usize,
         at: &Place<'_>,
-        way: &impl Way<T>,
+        field_reader: &impl FieldReader<T>,
     ) -> Read<T> {
         if !self.loosely_matched {
             self.match_loosely();
         }
         match self.slots[index] {
             Slot::Filled(entry) if entry.value().is_null() => {
-                self.read_null(entry.member(), at, way)
+                self.read_null(entry.member(), at, field_reader)
             }
-            Slot::Filled(entry) => way.read(entry.value(), at, self.reader),
-            Slot::Empty => self.read_missing(at, way),
-            Slot::Contested => Err(Remains::NOTHING),
+            Slot::Filled(entry) => field_reader.read(entry.value(), at, self.reader),
+            Slot::Empty => self.read_missing(at, field_reader),
+            Slot::Contested => Err(PartialValue::NOTHING),
         }
     }
 
@@ -185,7 +185,7 @@ impl<'a, 's, 'r> Fields<'a, 's, 'r> {
     pub fn compute<T>(
         &mut self,
         index: usize,
-        way: &impl Way<T>,
+        field_reader: &impl FieldReader<T>,
         fields: &[&dyn Inspect],
     ) -> Read<T> {
         if !self.loosely_matched {
@@ -201,27 +201,36 @@ impl<'a, 's, 'r> Fields<'a, 's, 'r> {
             json: self.json,
             at: self.at,
         };
-        record.compute(index, given, way, self.reader)
+        record.compute(index, given, field_reader, self.reader)
     }
 
     /// These are read first, so that no key they know is taken by a loose match.
-    pub fn read_flattened<T>(&mut self, index: usize, way: &impl Way<T>) -> Read<T> {
-        let claims = self.claims.ok_or(Remains::NOTHING)?;
+    pub fn read_flattened<T>(
+        &mut self,
+        index: usize,
+        field_reader: &impl FieldReader<T>,
+    ) -> Read<T> {
+        let claims = self.claims.ok_or(PartialValue::NOTHING)?;
         claims.begin_flattening();
         let at = self.at.sharing(claims, self.record.fields[index].rules);
-        way.read(self.json, &at, self.reader)
+        field_reader.read(self.json, &at, self.reader)
     }
 
-    fn read_null<T>(&mut self, member: Member<'_>, at: &Place<'_>, way: &impl Way<T>) -> Read<T> {
+    fn read_null<T>(
+        &mut self,
+        member: Member<'_>,
+        at: &Place<'_>,
+        field_reader: &impl FieldReader<T>,
+    ) -> Read<T> {
         if self
             .reader
-            .fits(|reader| way.read(member.value, at, reader))
+            .fits(|reader| field_reader.read(member.value, at, reader))
         {
-            return way.read(member.value, at, self.reader);
+            return field_reader.read(member.value, at, self.reader);
         }
-        match way.default() {
-            Some(_) if !self.reader.may_mend() => way.read(member.value, at, self.reader),
-            Some(value) if passes_rules(way.inspect(&value), at, self.reader) => {
+        match field_reader.default() {
+            Some(_) if !self.reader.may_mend() => field_reader.read(member.value, at, self.reader),
+            Some(value) if passes_rules(field_reader.inspect(&value), at, self.reader) => {
                 self.reader.default_member(member, at);
                 Ok(value)
             }
@@ -229,13 +238,13 @@ impl<'a, 's, 'r> Fields<'a, 's, 'r> {
         }
     }
 
-    fn read_missing<T>(&mut self, at: &Place<'_>, way: &impl Way<T>) -> Read<T> {
-        let value = match way.default() {
+    fn read_missing<T>(&mut self, at: &Place<'_>, field_reader: &impl FieldReader<T>) -> Read<T> {
+        let value = match field_reader.default() {
             Some(value) => {
-                verify(way.inspect(&value), at, self.reader);
+                verify(field_reader.inspect(&value), at, self.reader);
                 value
             }
-            None => match way.missing() {
+            None => match field_reader.missing() {
                 Some(value) => value,
                 None => return Err(report_missing(self.json, at, self.reader)),
             },
@@ -319,11 +328,19 @@ fn passes_rules(value: &dyn Inspect, at: &Place<'_>, reader: &mut Reader<'_>) ->
     passes
 }
 
-pub(super) fn report_missing(object: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Remains {
+pub(super) fn report_missing(
+    object: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) -> PartialValue {
     reader.report(at, Some(object), Code::Missing, || "is required")
 }
 
-pub(super) fn report_absent(null: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Remains {
+pub(super) fn report_absent(
+    null: Json<'_>,
+    at: &Place<'_>,
+    reader: &mut Reader<'_>,
+) -> PartialValue {
     reader.refuse(
         null,
         at,

@@ -9,7 +9,7 @@ mod positions;
 mod tagged;
 mod untagged;
 
-pub use convert::{Missing, converted, describe_any, describe_foreign, foreign, verified};
+pub use convert::{MissingField, converted, describe_any, describe_foreign, foreign, verified};
 pub use custom::{reach, validated};
 pub use describe::{describe_enum, describe_record};
 pub(crate) use fields::Slot;

@@ -11,8 +11,8 @@ use crate::validate::check;
 use crate::validate::place::Place;
 use crate::validate::reader::{A_LIST, Reader};
 use crate::validate::verify::verify;
-use crate::validate::view::{Inspect, Read, Remains};
-use crate::validate::wire::{ReadFn, Way};
+use crate::validate::view::{Inspect, PartialValue, Read};
+use crate::validate::wire::{FieldReader, ReadFn};
 
 /// The items of one list, which are asked for in order.
 pub struct Positions<'a, 's> {
@@ -23,13 +23,15 @@ pub struct Positions<'a, 's> {
 }
 
 impl<'a> Positions<'a, '_> {
-    pub fn read<T>(&mut self, index: usize, way: &impl Way<T>) -> Read<T> {
-        if let Some(read) = self.read_by(index, |json, at, reader| way.read(json, at, reader)) {
+    pub fn read<T>(&mut self, index: usize, field_reader: &impl FieldReader<T>) -> Read<T> {
+        if let Some(read) = self.read_by(index, |json, at, reader| {
+            field_reader.read(json, at, reader)
+        }) {
             return read;
         }
-        let value = way.default().ok_or(Remains::NOTHING)?;
+        let value = field_reader.default().ok_or(PartialValue::NOTHING)?;
         verify(
-            way.inspect(&value),
+            field_reader.inspect(&value),
             &self.at.position(index, self.rules(index)),
             self.reader,
         );

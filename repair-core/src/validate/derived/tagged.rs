@@ -14,7 +14,7 @@ use crate::schema::{Style, Tagging};
 use crate::validate::claims::Claims;
 use crate::validate::place::Place;
 use crate::validate::reader::{AN_OBJECT, EnumId, Reader};
-use crate::validate::view::{Read, Remains};
+use crate::validate::view::{PartialValue, Read};
 
 /// Reads the fields of the variant with this index. For a unit variant it reads nothing.
 type Build<T> = fn(usize, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>;
@@ -96,7 +96,7 @@ impl<T, B: Fn(usize, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>> Variants
         reader: &mut Reader<'_>,
     ) -> Read<T> {
         let own_claims = Claims::new(&members);
-        let object = Object {
+        let object = TaggedObject {
             json,
             members: members.clone(),
             claims: at.claims.unwrap_or(&own_claims),
@@ -177,14 +177,14 @@ impl<T, B: Fn(usize, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Read<T>> Variants
 }
 
 /// An object that holds a tag.
-struct Object<'a> {
+struct TaggedObject<'a> {
     json: Json<'a>,
     members: Members<'a>,
     claims: &'a Claims,
     at: &'a Place<'a>,
 }
 
-impl<'a> Object<'a> {
+impl<'a> TaggedObject<'a> {
     /// The variant that the object names, with the value that holds its fields, if one does.
     fn variant(
         &self,
@@ -260,7 +260,7 @@ impl<'a> Object<'a> {
         if certain {
             Ok(Some(first.value))
         } else {
-            Err(Remains::NOTHING)
+            Err(PartialValue::NOTHING)
         }
     }
 

@@ -4,8 +4,8 @@ use crate::issue::Issue;
 use crate::json::syntax::{Json, Value};
 use crate::validate::claims::Claims;
 use crate::validate::place::Place;
-use crate::validate::reader::{EnumId, Reader, Tally};
-use crate::validate::view::{Read, Remains};
+use crate::validate::reader::{EnumId, FaultCounts, Reader};
+use crate::validate::view::{PartialValue, Read};
 
 type ReadArm<'a, T> = &'a dyn Fn(usize, &Place<'_>, &mut Reader<'_>) -> Read<T>;
 
@@ -32,7 +32,7 @@ pub(super) fn read<T>(
         reader.tally.mends += tally.mends;
         reader.tally.misfit = tally.misfit;
         reader.tally.unknown_keys = tally.unknown_keys;
-        return value.ok_or(Remains::NOTHING);
+        return value.ok_or(PartialValue::NOTHING);
     }
     if tally.misfit == Some(json.id()) {
         return Err(explain_all(arms, json, at, reader, read_arm));
@@ -48,9 +48,9 @@ fn choose<T>(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
     read_arm: ReadArm<'_, T>,
-) -> ((usize, Tally), Option<T>) {
+) -> ((usize, FaultCounts), Option<T>) {
     let depth = at.depth();
-    let distance = |tally: &Tally| {
+    let distance = |tally: &FaultCounts| {
         let (unknown_at, unknown_keys) = tally.unknown_keys;
         (
             tally.misfit == Some(json.id()),
@@ -62,7 +62,7 @@ fn choose<T>(
             tally.mends,
         )
     };
-    let mut best: Option<((usize, Tally), Option<T>)> = None;
+    let mut best: Option<((usize, FaultCounts), Option<T>)> = None;
     for arm in 0..arms {
         let claims = at.claims.cloned();
         let place = claims.as_ref().map(|claims| at.sharing(claims, &[]));
@@ -77,7 +77,7 @@ fn choose<T>(
         {
             best = Some(((arm, tally), value.ok()));
         }
-        if distance(&tally) == distance(&Tally::default()) {
+        if distance(&tally) == distance(&FaultCounts::default()) {
             break;
         }
     }
@@ -102,7 +102,7 @@ fn explain_all<T>(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
     read_arm: ReadArm<'_, T>,
-) -> Remains {
+) -> PartialValue {
     let mut allowed: Vec<String> = Vec::new();
     for arm in 0..arms {
         let mark = reader.mark();

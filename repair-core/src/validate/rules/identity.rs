@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::issue::{Code, Issue, quoted};
 use crate::json::syntax::{Items, Json, Value};
-use crate::schema::record::{CITED_VALUE, Role};
+use crate::schema::record::{CITED_VALUE, RecordRole};
 use crate::schema::rules::{Constraint, Subject, Unique, UniqueBy};
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
@@ -138,7 +138,7 @@ pub(super) fn scalar_text(view: &View<'_>) -> Option<String> {
 fn identity(value: &dyn Inspect) -> Option<String> {
     let (name, parts): (_, Option<Vec<_>>) = match value.view() {
         View::List(items) => ("list", items.map(identity).collect()),
-        View::Record(record, cited) if matches!(record.role, Role::Cited) => {
+        View::Record(record, cited) if matches!(record.role, RecordRole::Cited) => {
             return identity(cited.field(CITED_VALUE));
         }
         View::Record(record, value) => (

@@ -8,7 +8,7 @@ use crate::json::syntax::Json;
 use crate::schema::{Format, Moment};
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
-use crate::validate::view::{Remains, View};
+use crate::validate::view::{PartialValue, View};
 
 /// Reports a time with no offset, in a field whose type needs one. If the document gives none
 /// either, the record goes to a person.
@@ -17,7 +17,7 @@ pub(in crate::validate) fn report_missing_offset(
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
-) -> Remains {
+) -> PartialValue {
     let source = reader.options.indexed_source();
     if source.is_some_and(|source| source.offsets_of(time).is_empty()) {
         let expected = "needs an offset from UTC, and the document gives none";

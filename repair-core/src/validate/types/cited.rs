@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::prelude::*;
 use crate::json::syntax::Members;
 use crate::schema::Style;
-use crate::schema::record::{CITED_VALUE, Field, Record, Role};
+use crate::schema::record::{CITED_VALUE, Field, Record, RecordRole};
 use crate::schema::rules::{Grounded, Quotation, Sign};
 use crate::validate::derived::{describe_record, read_named};
-use crate::validate::member::{Member, name_hash};
+use crate::validate::member::{NamedField, name_hash};
 use crate::validate::probe::Probe;
 use crate::validate::wire::Codec;
 
@@ -56,7 +56,7 @@ static RECORD: Record<'_> = Record {
     name: "Cited",
     aliases: &[],
     description: None,
-    role: Role::Cited,
+    role: RecordRole::Cited,
     style: Style::Named,
     fields: &[
         Field {
@@ -75,7 +75,7 @@ static RECORD: Record<'_> = Record {
     has_flatten: false,
 };
 
-impl<T: Wire> Wire for Cited<T> {
+impl<T: ReadValue> ReadValue for Cited<T> {
     const KIND: Kind = Kind::record(&[QUOTE, VALUE]).citing(&T::KIND);
     type Members = CitedMembers<T>;
     const MEMBERS: Self::Members = CitedMembers(PhantomData);
@@ -121,13 +121,15 @@ impl<T: Inspect> Inspect for Cited<T> {
 /// Lets a `check` name the two fields.
 pub struct CitedMembers<T>(PhantomData<T>);
 
-impl<T: Wire> CitedMembers<T> {
+impl<T: ReadValue> CitedMembers<T> {
     #[expect(clippy::unused_self, reason = "the derive calls it on a constant")]
-    pub const fn find(&self, path: &[u64]) -> Member {
+    pub const fn find(&self, path: &[u64]) -> NamedField {
         match path {
-            [name] if *name == name_hash(QUOTE) => Member::new(0, Some(QUOTE), String::KIND),
-            [name] if *name == name_hash(VALUE) => Member::new(CITED_VALUE, Some(VALUE), T::KIND),
-            _ => Member::NONE,
+            [name] if *name == name_hash(QUOTE) => NamedField::new(0, Some(QUOTE), String::KIND),
+            [name] if *name == name_hash(VALUE) => {
+                NamedField::new(CITED_VALUE, Some(VALUE), T::KIND)
+            }
+            _ => NamedField::NONE,
         }
     }
 }

@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::document::spelling::Unreadable;
 use crate::schema::Moment;
 
-/// Implements `Wire` for a date type, from its conversions to and from a [`Moment`].
+/// Implements `ReadValue` for a date type, from its conversions to and from a [`Moment`].
 #[cfg(any(feature = "chrono", feature = "jiff", feature = "time"))]
 macro_rules! dated {
     ($ty:ty: $family:ident, $format:ident, $moment:pat => $from:expr, |$value:ident| $to:expr) => {

@@ -8,7 +8,8 @@ use super::prelude::*;
 leaf!(Decimal {
     kind: Kind::of(Family::Number),
     form: Form::Decimal,
-    read: |json, at, reader| to_decimal(read_decimal(json, at, reader)?).ok_or(Remains::NOTHING),
+    read: |json, at, reader| to_decimal(read_decimal(json, at, reader)?)
+        .ok_or(PartialValue::NOTHING),
     view: |value| View::Number(decimal_number(*value)),
 });
 

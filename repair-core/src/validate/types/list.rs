@@ -14,10 +14,10 @@ use crate::validate::view::Opaque;
 /// The most room that a list gets on the strength of its length alone.
 const MAX_RESERVED_BYTES: usize = 1 << 20;
 
-/// Implements `Wire` for a collection that `$build` makes from the elements that were read.
+/// Implements `ReadValue` for a collection that `$build` makes from the elements that were read.
 macro_rules! collection {
     ([$($generics:tt)*] $ty:ty, $form:expr, $build:expr) => {
-        impl<$($generics)*> Wire for $ty {
+        impl<$($generics)*> ReadValue for $ty {
             const KIND: Kind = Kind::list(&T::KIND);
             type Members = T::Members;
             const MEMBERS: T::Members = T::MEMBERS;
@@ -40,22 +40,22 @@ macro_rules! collection {
     };
 }
 
-collection!([T: Wire] Vec<T>, Form::List, collect);
-collection!([T: Wire] VecDeque<T>, Form::List, collect);
-collection!([T: Wire] LinkedList<T>, Form::List, collect);
-collection!([T: Wire] Box<[T]>, Form::List, collect);
-collection!([T: Wire] Rc<[T]>, Form::List, collect);
-collection!([T: Wire] Arc<[T]>, Form::List, collect);
-collection!([T: Wire, const N: usize] [T; N], |item| Form::Array(item, N), to_array);
-collection!([T: Wire + Ord] BTreeSet<T>, Form::Set, |elements, list, at, reader| to_set(elements, list, at, reader, BTreeSet::insert));
+collection!([T: ReadValue] Vec<T>, Form::List, collect);
+collection!([T: ReadValue] VecDeque<T>, Form::List, collect);
+collection!([T: ReadValue] LinkedList<T>, Form::List, collect);
+collection!([T: ReadValue] Box<[T]>, Form::List, collect);
+collection!([T: ReadValue] Rc<[T]>, Form::List, collect);
+collection!([T: ReadValue] Arc<[T]>, Form::List, collect);
+collection!([T: ReadValue, const N: usize] [T; N], |item| Form::Array(item, N), to_array);
+collection!([T: ReadValue + Ord] BTreeSet<T>, Form::Set, |elements, list, at, reader| to_set(elements, list, at, reader, BTreeSet::insert));
 collection!(
-    [T: Wire + Hash + Eq, S: BuildHasher + Default + 'static] HashSet<T, S>,
+    [T: ReadValue + Hash + Eq, S: BuildHasher + Default + 'static] HashSet<T, S>,
     Form::Set,
     |elements, list, at, reader| to_set(elements, list, at, reader, HashSet::insert)
 );
 #[cfg(feature = "indexmap")]
 collection!(
-    [T: Wire + Hash + Eq, S: BuildHasher + Default + 'static] indexmap::IndexSet<T, S>,
+    [T: ReadValue + Hash + Eq, S: BuildHasher + Default + 'static] indexmap::IndexSet<T, S>,
     Form::Set,
     |elements, list, at, reader| to_set(elements, list, at, reader, indexmap::IndexSet::insert)
 );
@@ -67,7 +67,7 @@ type Build<T, C> = fn(Elements<T>, Json<'_>, &Place<'_>, &mut Reader<'_>) -> Res
 struct Elements<T> {
     built: Vec<T>,
     /// With their positions in the list.
-    failed: Vec<(usize, Remains)>,
+    failed: Vec<(usize, PartialValue)>,
 }
 
 impl<T> Elements<T> {
@@ -92,7 +92,7 @@ impl<T: Inspect> Inspect for Elements<T> {
     }
 }
 
-fn with_failures<'a>(built: View<'a>, failed: &'a [(usize, Remains)]) -> View<'a> {
+fn with_failures<'a>(built: View<'a>, failed: &'a [(usize, PartialValue)]) -> View<'a> {
     let View::List(mut built) = built else {
         return built;
     };
@@ -107,7 +107,7 @@ fn with_failures<'a>(built: View<'a>, failed: &'a [(usize, Remains)]) -> View<'a
 }
 
 #[inline]
-fn read_list<T: Wire, C>(
+fn read_list<T: ReadValue, C>(
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
@@ -120,11 +120,11 @@ fn read_list<T: Wire, C>(
     };
     let elements = read_elements(items, at, reader);
     rules::apply(&elements, Some(json), at, reader);
-    build(elements, json, at, reader).map_err(Remains::of)
+    build(elements, json, at, reader).map_err(PartialValue::of)
 }
 
 #[inline]
-fn read_elements<T: Wire>(
+fn read_elements<T: ReadValue>(
     items: Items<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,

@@ -10,9 +10,9 @@ use crate::validate::reader::AN_OBJECT;
 
 macro_rules! map {
     ([$($generics:tt)*] $ty:ty, $key:ty, $value:ty) => {
-        impl<$($generics)*> Wire for $ty {
+        impl<$($generics)*> ReadValue for $ty {
             const KIND: Kind = Kind::map(<$key>::KIND, &<$value>::KIND);
-            type Members = <$value as Wire>::Members;
+            type Members = <$value as ReadValue>::Members;
             const MEMBERS: Self::Members = <$value>::MEMBERS;
 
             fn describe(definitions: &mut Definitions) -> Form {
@@ -32,10 +32,10 @@ macro_rules! map {
     };
 }
 
-map!([K: Wire + Ord, V: Wire] BTreeMap<K, V>, K, V);
-map!([K: Wire + Hash + Eq, V: Wire, S: BuildHasher + Default + 'static] HashMap<K, V, S>, K, V);
+map!([K: ReadValue + Ord, V: ReadValue] BTreeMap<K, V>, K, V);
+map!([K: ReadValue + Hash + Eq, V: ReadValue, S: BuildHasher + Default + 'static] HashMap<K, V, S>, K, V);
 #[cfg(feature = "indexmap")]
-map!([K: Wire + Hash + Eq, V: Wire, S: BuildHasher + Default + 'static] indexmap::IndexMap<K, V, S>, K, V);
+map!([K: ReadValue + Hash + Eq, V: ReadValue, S: BuildHasher + Default + 'static] indexmap::IndexMap<K, V, S>, K, V);
 map!([] serde_json::Map<String, serde_json::Value>, String, serde_json::Value);
 
 /// The entries as they were read, good and bad.
@@ -48,7 +48,7 @@ impl<K: Inspect, V: Inspect> Inspect for Entries<K, V> {
 }
 
 /// `insert` tells whether the key was new.
-fn read_map<K: Wire, V: Wire, M: Default>(
+fn read_map<K: ReadValue, V: ReadValue, M: Default>(
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
@@ -63,7 +63,7 @@ fn read_map<K: Wire, V: Wire, M: Default>(
     let read = |&(member, contested): &(Member<'_>, bool)| {
         let key = K::read(member.key, &at.map_key(member.name), reader);
         let value = if contested {
-            Err(Remains::NOTHING)
+            Err(PartialValue::NOTHING)
         } else {
             V::read(member.value, &at.map_value(member.name), reader)
         };
@@ -76,7 +76,7 @@ fn read_map<K: Wire, V: Wire, M: Default>(
         .iter()
         .any(|(key, value)| key.is_err() || value.is_err())
     {
-        return Err(Remains::of(entries));
+        return Err(PartialValue::of(entries));
     }
 
     let mut map = M::default();
@@ -128,7 +128,7 @@ pub(crate) fn report_duplicate(
     member: Member<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
-) -> Remains {
+) -> PartialValue {
     reader.refuse(
         member.value,
         &at.map_key(member.name),

@@ -169,7 +169,7 @@ fn beyond_type(
     reader: &mut Reader<'_>,
     &(min, max): &(Number, Number),
     number: Option<Number>,
-) -> Remains {
+) -> PartialValue {
     let own = Range(Bound::Included(min), Bound::Included(max));
     let holds = |range: &Range| number.map(|number| number.is_within(range.0, range.1));
     let declared = at.find_rule(|rule| match rule {

@@ -1,4 +1,4 @@
-//! What an impl of `Wire` names.
+//! What an impl of `ReadValue` names.
 
 pub(super) use crate::issue::{Code, MendKind};
 pub(super) use crate::json::Number;
@@ -9,13 +9,13 @@ pub(super) use crate::validate::member::NoMembers;
 pub(super) use crate::validate::place::Place;
 pub(super) use crate::validate::reader::Reader;
 pub(super) use crate::validate::rules;
-pub(super) use crate::validate::view::{Inspect, Read, Remains, View};
-pub(super) use crate::validate::wire::Wire;
+pub(super) use crate::validate::view::{Inspect, PartialValue, Read, View};
+pub(super) use crate::validate::wire::ReadValue;
 
-/// Implements `Wire` for a type with no parts. The rules of its place are applied after `read`.
+/// Implements `ReadValue` for a type with no parts. The rules of its place are applied after `read`.
 macro_rules! leaf {
     ($ty:ty { kind: $kind:expr, form: $form:expr, read: $read:expr, view: |$value:ident| $view:expr $(,)? }) => {
-        impl Wire for $ty {
+        impl ReadValue for $ty {
             const KIND: Kind = $kind;
             type Members = NoMembers;
             const MEMBERS: NoMembers = NoMembers::NONE;

@@ -35,7 +35,7 @@ fn read_bool(json: Json<'_>, at: &Place<'_>, reader: &mut Reader<'_>) -> Read<bo
     Err(reader.mismatch(json, at, "must be true or false"))
 }
 
-impl<T: ?Sized + 'static> Wire for PhantomData<T> {
+impl<T: ?Sized + 'static> ReadValue for PhantomData<T> {
     const KIND: Kind = <()>::KIND;
     type Members = NoMembers;
     const MEMBERS: NoMembers = NoMembers::NONE;

@@ -6,7 +6,7 @@ use crate::validate::probe::Probe;
 
 macro_rules! tuples {
     ($(($($index:tt $ty:ident)+))+) => {$(
-        impl<$($ty: Wire),+> Wire for ($($ty,)+) {
+        impl<$($ty: ReadValue),+> ReadValue for ($($ty,)+) {
             const KIND: Kind = Kind::of(Family::Other);
             type Members = NoMembers;
             const MEMBERS: NoMembers = NoMembers::NONE;
@@ -19,7 +19,7 @@ macro_rules! tuples {
                 let length = [$($index),+].len();
                 read_positions(json, at, reader, length..=length, &[], |positions| {
                     let read = ($(positions.read($index, &Probe::<$ty>::CODEC).ok(),)+);
-                    Ok(($(read.$index.ok_or(Remains::NOTHING)?,)+))
+                    Ok(($(read.$index.ok_or(PartialValue::NOTHING)?,)+))
                 })
             }
         }

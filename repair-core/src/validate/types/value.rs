@@ -4,7 +4,7 @@ use serde_json::Value as Any;
 
 use super::prelude::*;
 
-impl Wire for Any {
+impl ReadValue for Any {
     const KIND: Kind = Kind::of(Family::Other);
     type Members = NoMembers;
     const MEMBERS: NoMembers = NoMembers::NONE;
@@ -26,8 +26,8 @@ impl Wire for Any {
                     || "must be a number of ordinary size",
                 )
             }),
-            Value::List(_) => Wire::read(json, at, reader).map(Self::Array),
-            Value::Object(_) => Wire::read(json, at, reader).map(Self::Object),
+            Value::List(_) => ReadValue::read(json, at, reader).map(Self::Array),
+            Value::Object(_) => ReadValue::read(json, at, reader).map(Self::Object),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::cited::has_null_value;
 use super::prelude::*;
 use crate::validate::claims::Claims;
 
-impl<T: Wire> Wire for Option<T> {
+impl<T: ReadValue> ReadValue for Option<T> {
     const KIND: Kind = T::KIND.or_none();
     type Members = T::Members;
     const MEMBERS: T::Members = T::MEMBERS;
@@ -48,7 +48,7 @@ pub(crate) fn spells_null(json: Json<'_>, at: &Place<'_>, is_cited: bool) -> boo
 }
 
 /// `None` only when none of its keys is there, where serde gives `None` for any fault.
-fn read_flattened<T: Wire>(
+fn read_flattened<T: ReadValue>(
     json: Json<'_>,
     at: &Place<'_>,
     reader: &mut Reader<'_>,
@@ -72,7 +72,7 @@ impl<T: Inspect> Inspect for Option<T> {
 
 macro_rules! pointers {
     ($($pointer:ident)+) => {$(
-        impl<T: Wire> Wire for $pointer<T> {
+        impl<T: ReadValue> ReadValue for $pointer<T> {
             const KIND: Kind = T::KIND;
             type Members = T::Members;
             const MEMBERS: T::Members = T::MEMBERS;

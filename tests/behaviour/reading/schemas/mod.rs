@@ -3,6 +3,7 @@
 mod attributes;
 mod keywords;
 mod limits;
+mod rules;
 mod stored;
 
 use repair_core::{ReadOptions, Schema};
