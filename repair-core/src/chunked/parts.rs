@@ -41,6 +41,7 @@ pub(super) trait PartTask: Send + Sync + 'static {
 }
 
 /// How a part is asked for.
+#[derive(Clone)]
 pub(super) struct PartSpec {
     pub contract: Arc<dyn Contract>,
     pub settings: Arc<Settings>,

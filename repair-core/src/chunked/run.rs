@@ -67,7 +67,7 @@ impl Run {
         let settings = Arc::make_mut(&mut driver.settings);
         settings.log_probabilities = false;
         settings.approved = None;
-        settings.accounts_for_lines = false;
+        settings.is_whole_document = false;
         let state = RunState {
             spent: earlier.iter().map(Transcript::usage).sum(),
             transcripts: earlier,

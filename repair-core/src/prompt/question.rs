@@ -9,14 +9,20 @@ use crate::json::Ordered;
 use crate::message::{Document, Part, Turn};
 use crate::schema::Schema;
 
+const DEDUCTION: &str = "This field is an amount that is taken off. Where the document marks that \
+    with a minus, the field has the amount without that minus.\n";
+
 /// One value in dispute.
 pub(crate) struct Question {
     pub path: Path,
     /// The other texts of its list element, which say what the element is.
     pub labels: Vec<String>,
-    /// Two values, or one whose rival is no value at all. A model that cannot tell takes the first,
+    /// Two values, or one whose alternative is null. A model that cannot tell takes the first,
     /// so the repair's comes last.
     pub candidates: Vec<Candidate>,
+    /// Whether the candidates are one amount with and without a minus, and a check subtracts it.
+    /// The document cannot tell them apart, so the record's convention is stated.
+    pub is_deduction: bool,
 }
 
 pub(crate) struct Candidate {
@@ -70,6 +76,9 @@ impl Question {
             if let Some(description) = schema.cursor().at(field).description() {
                 _ = writeln!(text, "{}: {description}", field.column());
             }
+        }
+        if self.is_deduction {
+            text.push_str(DEDUCTION);
         }
         for Candidate { value, row } in &self.candidates {
             _ = write!(text, "- {}", excerpt(&value.to_string()));

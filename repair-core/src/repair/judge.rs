@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::guard::{Guard, Objection};
 use super::patch::Patch;
 use super::record::Record;
+use super::{Settings, several};
 use crate::issue::{Code, Issue, Issues, Mend, Path};
 use crate::json::Ordered;
 use crate::message::{Reply, Stop};
@@ -15,6 +16,7 @@ pub(super) struct Judge {
     pub contract: Arc<dyn Contract>,
     pub options: ReadOptions,
     pub guard: Guard,
+    is_whole_document: bool,
 }
 
 /// What is wrong with one reply or record.
@@ -42,11 +44,12 @@ impl Judgement {
 }
 
 impl Judge {
-    pub fn new(contract: Arc<dyn Contract>, options: ReadOptions, is_guarded: bool) -> Self {
+    pub fn new(contract: Arc<dyn Contract>, options: ReadOptions, settings: &Settings) -> Self {
         Self {
             contract,
             options,
-            guard: Guard::new(is_guarded),
+            guard: Guard::new(settings.is_guarded),
+            is_whole_document: settings.is_whole_document,
         }
     }
 
@@ -73,7 +76,14 @@ impl Judge {
 
     /// Judges the text of a whole record.
     pub fn judge_text(&mut self, text: &str) -> Judgement {
-        match self.read_text(text) {
+        let mut read = self.read_text(text);
+        let issues = read.as_ref().map_or_else(|issues| issues, |it| &it.issues);
+        if self.is_whole_document
+            && let Some(first) = several::in_reply(text, issues, &*self.contract, &self.options)
+        {
+            read = Ok(first);
+        }
+        match read {
             Ok(record) => {
                 let mends = record.mends.clone();
                 self.judge_record(record, mends)
@@ -136,7 +146,13 @@ impl Judge {
         Ok(judgement)
     }
 
-    fn judge_record(&mut self, record: Record, mends: Vec<Mend>) -> Judgement {
+    fn judge_record(&mut self, mut record: Record, mends: Vec<Mend>) -> Judgement {
+        if self.is_whole_document
+            && record.issues.is_empty()
+            && let Some(source) = self.options.indexed_source()
+        {
+            record.issues.extend(several::in_document(&record, source));
+        }
         let issues = self.guard.add(record);
         let (insisted, fixable) = self.guard.partition_insisted(self.fixable(&issues));
         let mut judgement = Judgement {

@@ -82,7 +82,7 @@ impl Machine {
         let mut transcript = Transcript::new(contract.schema(), document, &settings);
         Box::new(Self {
             conversation: Conversation::open(&mut transcript, &settings, &options, example),
-            judge: Judge::new(contract, options, settings.is_guarded),
+            judge: Judge::new(contract, options, &settings),
             state: State::Asking,
             live_replies: 0,
             known_lines: KnownLines::new(),
@@ -198,7 +198,7 @@ impl Machine {
         else {
             return self.decide(judged);
         };
-        let accounting = if self.settings.accounts_for_lines {
+        let accounting = if self.settings.is_whole_document {
             Accounting::new(record, contract.schema(), source, &self.known_lines)
         } else {
             Accounting::default()
@@ -435,7 +435,7 @@ impl Machine {
                 });
             }
             // The values that broke the rule were read twice, so the document itself breaks it.
-            Some(Side::Earlier) if self.judge.guard.follows_failed_check(&objection) => {
+            Some(Side::Earlier) if objection.follows_broken_rule => {
                 let conflict = |issue: Issue| {
                     let text = format!("{}, against a second reading", issue.expected());
                     Issue::new(Code::Conflict, text).at(issue.path())

@@ -22,6 +22,7 @@ mod record;
 mod request;
 pub(crate) mod second_reading;
 mod settings;
+mod several;
 mod transcript;
 mod typed;
 

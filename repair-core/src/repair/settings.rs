@@ -37,8 +37,8 @@ pub struct Settings {
     /// Another model makes the last attempt, so a stall skips ahead to it.
     pub(crate) has_last_attempt_model: bool,
     pub(crate) log_probabilities: bool,
-    /// False for a part of a document, whose lines are accounted for with those of the whole.
-    pub(crate) accounts_for_lines: bool,
+    /// False for a part or an item. What a record leaves out is judged only against the whole.
+    pub(crate) is_whole_document: bool,
 }
 
 /// How much of the conversation a repair request carries.
@@ -206,7 +206,7 @@ impl Settings {
             read: ReadOptions::new(),
             has_last_attempt_model: false,
             log_probabilities: false,
-            accounts_for_lines: true,
+            is_whole_document: true,
         }
     }
 

@@ -282,7 +282,8 @@ async fn a_part_may_lack_any_field_and_the_merged_record_may_not() {
     );
     assert_eq!(done.value.parties, ["Oakline", "Elmworks"]);
     assert!(done.passed_over().is_empty() && done.value.is_mutual.unwrap().value);
-    assert_eq!(model.calls(), 4);
+    // Four parts, and one reading of the passages that name the parties.
+    assert_eq!(model.calls(), 5);
 
     let outcome = extractor(&model)
         .extract::<Agreement>(agreement("", ""))
@@ -350,5 +351,67 @@ async fn parts_that_disagree_go_to_a_second_reading_or_to_a_person() {
             .run(|_, _| async { Err("it was handed over".into()) })
             .await
             .unwrap();
+    }
+}
+
+/// Takes each name that the text has for a party, unless it can see that the name is none.
+fn read_parties(text: &str) -> Reply {
+    let is_party = |name: &&str| {
+        let is_only_signatory = *name == "Birchgate" && text.contains("make this agreement");
+        text.contains(name) && !is_only_signatory && !text.contains(&format!("{name} withdraws"))
+    };
+    let parties = ["Oakline", "Elmworks", "Birchgate"]
+        .into_iter()
+        .filter(is_party);
+    let record = json!({
+        "date": after(text, "effect on "),
+        "law": after(text, "law of "),
+        "parties": parties.collect::<Value>(),
+    });
+    record.to_string().into()
+}
+
+#[tokio::test]
+async fn a_list_from_prose_is_settled_against_every_passage_that_names_an_element() {
+    for (end, parties) in [
+        (
+            "It is signed by Birchgate, who acts as the agent of both sides.\n",
+            &["Oakline", "Elmworks"][..],
+        ),
+        (
+            "By this rider Elmworks withdraws from all that was agreed above.\n",
+            &["Oakline"],
+        ),
+    ] {
+        let model = narrow(|text, _| Ok(read_parties(text)));
+        let text = agreement("", &format!("{LAW}{end}"));
+        let outcome = extractor(&model).extract::<Agreement>(text).await.unwrap();
+        assert_eq!(outcome.into_result().unwrap().value.parties, parties);
+    }
+}
+
+#[tokio::test]
+async fn a_list_from_prose_that_no_reading_confirms_goes_to_a_person() {
+    let text = agreement(
+        "",
+        &format!("{LAW}It is signed by Birchgate, who is the agent.\n"),
+    );
+    let answers: [fn() -> Result<Reply, ModelError>; 3] = [
+        || Err(fault(Fault::Unavailable)),
+        || Ok(r#"{"parties": []}"#.into()),
+        || Ok(r#"{"parties": ["Oakline", "the agent"]}"#.into()),
+    ];
+    for answer in answers {
+        let model = narrow(move |text, _| {
+            let has_all_passages = text.contains("Elmworks") && text.contains("Birchgate");
+            if has_all_passages {
+                answer()
+            } else {
+                Ok(read_parties(text))
+            }
+        });
+        let outcome = extractor(&model).extract::<Agreement>(&text).await.unwrap();
+        let disputed = vec![("parties".into(), Code::Disputed)];
+        assert_eq!(codes(&outcome), (Status::PartsDisagree, disputed));
     }
 }

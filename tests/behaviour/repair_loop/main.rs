@@ -11,6 +11,7 @@ mod patches;
 mod prompt;
 mod rules;
 mod second_reading;
+mod several;
 mod standing;
 mod table;
 

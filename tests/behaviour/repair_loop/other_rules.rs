@@ -137,6 +137,7 @@ fn a_question_on_a_deduction_says_how_its_sign_is_written() {
         question.contains("taxes: All taxes together."),
         "{question}"
     );
+    assert!(question.contains("without that minus"), "{question}");
 }
 
 #[derive(Debug, PartialEq, Extractable)]

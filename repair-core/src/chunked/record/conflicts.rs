@@ -61,6 +61,7 @@ async fn read_again(
     let question = Question {
         path: candidates.first()?.path.clone(),
         labels: Vec::new(),
+        is_deduction: false,
         candidates: candidates.iter().map(with_row).collect(),
     };
 

@@ -1,6 +1,6 @@
 //! Joins what the parts gave into one record.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::pieces::{Given, Piece};
 use crate::issue::{Code, Issue, Issues, Path, excerpt};
@@ -11,13 +11,26 @@ pub(super) struct Merger<'a> {
     schema: &'a Schema,
     /// The different values that parts gave for each path, in the document's order.
     values: BTreeMap<Path, Vec<Given>>,
-    lists: BTreeMap<Path, Vec<Given>>,
+    lists: BTreeMap<Path, MergedList>,
+}
+
+/// The elements that the parts gave for one list, in the document's order.
+#[derive(Default)]
+pub(super) struct MergedList {
+    pub elements: Vec<Given>,
+    /// Whether any of them is a row, which its place in the document tells from the others.
+    has_rows: bool,
+    /// Where each part starts that gave an element from prose.
+    pub prose_parts: BTreeSet<usize>,
+    /// Whether the elements are from prose, and no reading of all their passages has confirmed them.
+    pub is_unsettled: bool,
 }
 
 impl<'a> Merger<'a> {
     pub fn new(schema: &'a Schema, pieces: impl Iterator<Item = Piece>) -> Self {
         let mut values = BTreeMap::<_, Vec<Given>>::new();
-        let (mut lists, mut named) = (BTreeMap::<_, Vec<_>>::new(), HashMap::new());
+        let mut lists = BTreeMap::<_, MergedList>::new();
+        let mut first_named_in = HashMap::new();
         for piece in pieces {
             match piece {
                 Piece::Value(given) => values.entry(given.path.clone()).or_default().push(given),
@@ -30,8 +43,12 @@ impl<'a> Merger<'a> {
                             essence(&given.tree).to_string().to_lowercase(),
                         )
                     };
-                    if part.is_none_or(|part| *named.entry(key()).or_insert(part) == part) {
-                        lists.entry(list).or_default().push(given);
+                    let is_new = |part| *first_named_in.entry(key()).or_insert(part) == part;
+                    if part.is_none_or(is_new) {
+                        let list = lists.entry(list).or_default();
+                        list.has_rows |= part.is_none();
+                        list.prose_parts.extend(part);
+                        list.elements.push(given);
                     }
                 }
             }
@@ -60,7 +77,14 @@ impl<'a> Merger<'a> {
         all.filter(|all| all.len() > 1 && all[0].is_clean).collect()
     }
 
-    /// The record, with the first candidate of any conflict, and what the whole document could not show is wrong.
+    /// The lists that have elements, and no row of a table among them.
+    pub fn prose_lists(&mut self) -> Vec<(&Path, &mut MergedList)> {
+        let lists = self.lists.iter_mut();
+        let prose = lists.filter(|(_, list)| !list.has_rows && !list.elements.is_empty());
+        prose.collect()
+    }
+
+    /// The record, with the first candidate of any conflict, and the issues that only the parts show.
     pub fn finish(self) -> (Ordered, Issues) {
         let (mut record, mut doubts) = (Ordered::Null, Issues::new());
         let unfound = |path: Path| {
@@ -80,7 +104,13 @@ impl<'a> Merger<'a> {
             }
             insert(&mut record, &path, all[0].tree.clone());
         }
-        for (path, all) in self.lists {
+        for (path, list) in self.lists {
+            if list.is_unsettled {
+                let text =
+                    "was gathered from several passages, and no reading of them all confirms it";
+                doubts.push(Issue::new(Code::Disputed, text).at(&path));
+            }
+            let all = list.elements;
             let lacking = (0..all.len()).filter(|&at| !all[at].is_found);
             doubts.extend(lacking.map(|at| unfound(path.index(at))));
             insert(
@@ -108,8 +138,16 @@ pub(super) fn essence(tree: &Ordered) -> &Ordered {
 }
 
 pub(super) fn agree(a: &Ordered, b: &Ordered) -> bool {
-    let (a, b) = (essence(a), essence(b));
-    a == b || Comparable::of(a).is_some_and(|a| Some(a) == Comparable::of(b))
+    match (essence(a), essence(b)) {
+        (Ordered::Object(ours), Ordered::Object(theirs)) => {
+            let mut keys = ours.iter().chain(theirs.iter()).map(|(key, _)| key);
+            keys.all(|key| {
+                let [a, b] = [ours, theirs].map(|it| it.get(key).unwrap_or(&Ordered::Null));
+                agree(a, b)
+            })
+        }
+        (a, b) => a == b || Comparable::of(a).is_some_and(|a| Some(a) == Comparable::of(b)),
+    }
 }
 
 fn insert(record: &mut Ordered, path: &Path, value: Ordered) {

@@ -5,13 +5,14 @@ mod conflicts;
 mod lenient;
 mod merge;
 mod pieces;
+mod prose;
 
 use std::sync::Arc;
 
 use tracing::Span;
 
 use super::outline_of;
-use super::parts::Parts;
+use super::parts::{PartTask, Parts};
 use super::run::Run;
 use crate::driver::{Driver, Error, LiveCaller, offload, start_machine};
 use crate::grounding::rows::RowPattern;
@@ -42,7 +43,7 @@ pub(crate) async fn read_record(
 ) -> Result<Box<Machine>, Error> {
     let run = Run::new(driver, earlier);
     let mut driver = run.driver.clone();
-    Arc::make_mut(&mut driver.settings).accounts_for_lines = true;
+    Arc::make_mut(&mut driver.settings).is_whole_document = true;
     let driver = &driver;
     let merged = match read_parts(&run, &contract, document.clone(), part_bytes).await {
         Ok(merged) => merged,
@@ -77,6 +78,7 @@ async fn read_parts(
 ) -> Result<MergedRecord, Error> {
     let outline = Arc::new(offload(document.bytes(), || outline_of(document)).await?);
     let task = Pieces::new(&run.driver.settings, contract);
+    let spec = task.spec().clone();
     let pattern = RowPattern::default();
     let mut parts = Parts::new(task, run, &outline, pattern, part_bytes, Span::current());
     let mut found = Vec::new();
@@ -94,6 +96,7 @@ async fn read_parts(
     let pieces = found.into_iter().map(|one| one.content);
     let mut merger = Merger::new(contract.schema(), pieces);
     conflicts::resolve(run, &**contract, &outline, merger.conflicts()).await;
+    prose::settle(run, &spec, &outline, part_bytes, merger.prose_lists()).await?;
     let (record, doubts) = merger.finish();
     Ok(MergedRecord {
         json: record.to_string(),

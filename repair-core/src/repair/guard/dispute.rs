@@ -69,6 +69,7 @@ impl Dispute {
                     path: path.clone(),
                     labels: labels(path, record),
                     candidates: earlier.into_iter().chain(repair).collect(),
+                    is_deduction: old.zip(new).is_some_and(differ_in_sign_of_deduction),
                 },
                 earlier: old.map(|old| old.json.clone()),
                 repair: new.map(|new| new.json.clone()),
@@ -98,6 +99,7 @@ impl Dispute {
                 path: path.clone(),
                 labels: labels(path, revision.before),
                 candidates: candidates.collect(),
+                is_deduction: false,
             },
             earlier,
             repair,
@@ -198,6 +200,15 @@ fn count_in_list(list: &Ordered, path: &Path) -> ValueCounts {
         }
     });
     count(values.into_iter())
+}
+
+/// Whether both are one amount that a check subtracts, with and without a minus.
+fn differ_in_sign_of_deduction((old, new): (&Leaf<'_>, &Leaf<'_>)) -> bool {
+    let is_subtracted = new.term.is_some_and(|term| term.is_subtracted);
+    match (&old.value, &new.value) {
+        (Comparable::Number(old), Comparable::Number(new)) => is_subtracted && -old.clone() == *new,
+        _ => false,
+    }
 }
 
 /// The first other texts in the row of the value at `path`.

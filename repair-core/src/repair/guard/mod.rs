@@ -17,7 +17,7 @@ mod loss;
 mod objection;
 mod occurrences;
 mod rules;
-mod standing;
+mod unresolved;
 
 use std::collections::HashSet;
 
@@ -26,7 +26,7 @@ pub(super) use self::dispute::{Dispute, Side};
 use self::leaves::Leaves;
 pub(super) use self::objection::Objection;
 use self::objection::{Charges, MAX_ISSUES};
-use self::standing::Standing;
+use self::unresolved::Unresolved;
 use super::record::Record;
 use crate::document::source::Source;
 use crate::issue::{Class, Code, Issue, Issues, Path};
@@ -36,7 +36,7 @@ pub(super) struct Guard {
     records: Vec<Record>,
     /// The position of the present conversation's first record.
     conversation_start: usize,
-    unresolved: Standing,
+    unresolved: Unresolved,
     /// False under `guard(false)`, where only what a repair loses is looked at.
     judges_changes: bool,
 }
@@ -54,7 +54,7 @@ impl Guard {
         Self {
             records: Vec::new(),
             conversation_start: 0,
-            unresolved: Standing::default(),
+            unresolved: Unresolved::default(),
             judges_changes,
         }
     }
@@ -69,7 +69,7 @@ impl Guard {
 
     /// Adds a record. Gives its issues, with the earlier ones that are still unresolved.
     pub fn add(&mut self, record: Record) -> Issues {
-        let issues = self.unresolved.carry(&record);
+        let issues = self.unresolved.update(&record);
         self.records.push(record);
         issues
     }
@@ -93,7 +93,7 @@ impl Guard {
     /// still told the rules, and may still bend a value to keep them.
     pub fn close_conversation(&mut self) {
         self.conversation_start = self.records.len();
-        self.unresolved = Standing::default();
+        self.unresolved = Unresolved::default();
     }
 
     /// Splits issues into those on an ungrounded value that the model has given before, and the rest.
@@ -152,11 +152,6 @@ impl Guard {
             report.objection = objections.reduce(Objection::combine);
         }
         report
-    }
-
-    /// Whether the values from before the repair had broken a rule.
-    pub fn follows_failed_check(&self, objection: &Objection) -> bool {
-        objection.follows_broken_rule
     }
 
     /// The latest record, with the earlier values wherever the objection lies.
