@@ -105,6 +105,9 @@ mod prompt;
 mod repair;
 
 #[cfg(feature = "extractor")]
+mod storage;
+
+#[cfg(feature = "extractor")]
 mod learn;
 
 #[cfg(feature = "extractor")]

@@ -1,13 +1,13 @@
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Deserializer, Serialize, de};
-use serde_json::error::Category;
+use serde::{Deserialize, Serialize};
 
 use super::{Error, ErrorKind};
-use crate::issue::{Issues, Path, excerpt};
+use crate::issue::{Issues, Path};
 use crate::message::{Document, Mode, Reply, Stop, Usage};
 use crate::repair::{Attempt, Case, SecondReading, Status, Transcript};
 use crate::schema::Schema;
+use crate::storage::version::{self, StoredError};
 
 const VERSION: u32 = 2;
 
@@ -19,7 +19,7 @@ const VERSION: u32 = 2;
 #[non_exhaustive]
 pub struct Letter {
     /// The version of the format, now 2.
-    #[serde(deserialize_with = "known_version")]
+    #[serde(deserialize_with = "version::up_to::<VERSION, _>")]
     pub version: u32,
     /// Names the letter. A letter that was stored twice has the same id both times.
     pub event_id: String,
@@ -103,7 +103,7 @@ pub struct SchemaId {
     pub fingerprint: String,
 }
 
-/// Tells the types of one name apart.
+/// Tells two types of the same name apart.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Origin {
     /// The name with its crate and module, as in `shop::billing::Invoice`.
@@ -119,7 +119,7 @@ impl Origin {
         }
     }
 
-    /// A type may change its module or its keys. One that differs in both is another.
+    /// A type may move to another module, or change its keys. If both differ, it is another type.
     pub fn is_other_than(&self, other: &Self) -> bool {
         self.path != other.path && self.keys != other.keys
     }
@@ -130,15 +130,12 @@ impl Letter {
     ///
     /// The error is [`NewerVersion`](ErrorKind::NewerVersion) or [`Damaged`](ErrorKind::Damaged).
     pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self, Error> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
-
-        let json = json.as_ref();
-        serde_json::from_slice(json).map_err(|cause| match serde_json::from_slice(json) {
-            Ok(Versioned { version }) if version > VERSION => newer(version),
-            _ => damaged(&cause),
+        version::parse(json.as_ref(), VERSION).map_err(|error| match error {
+            StoredError::Newer { .. } => Error::new(ErrorKind::NewerVersion, error),
+            StoredError::Torn => Error::new(ErrorKind::Damaged, "the letter is cut off"),
+            StoredError::Damaged(fault) => {
+                Error::new(ErrorKind::Damaged, format_args!("not a letter: {fault}"))
+            }
         })
     }
 
@@ -165,7 +162,7 @@ impl Letter {
     pub(crate) fn sample(transcript: &Transcript) -> Self {
         Self {
             last_error: "The record is valid, and was drawn at random.".to_owned(),
-            // A release that knows no samples would replay the last one, and hand its record over again.
+            // An older release would replay the last answer, and hand its record over a second time.
             answers: Vec::new(),
             ..Self::of(transcript, Status::Sampled)
         }
@@ -218,7 +215,7 @@ impl SchemaId {
 }
 
 impl Answer {
-    /// A patch stands for the record that it gave, and for nothing if it could not be applied.
+    /// The reply, or for a patch the merged record. `None` if the patch could not be applied.
     pub(crate) fn whole_record(&self) -> Option<&str> {
         if self.patched.is_empty() {
             Some(&self.text)
@@ -241,8 +238,8 @@ impl Answer {
 
 /// A unique id that sorts by time.
 pub(crate) fn new_id() -> String {
-    let (now, random) = (jiff::Timestamp::now(), crate::provider::random());
-    format!("{:012x}-{random:016x}", now.as_millisecond())
+    let milliseconds = jiff::Timestamp::now().as_millisecond();
+    format!("{milliseconds:012x}-{:016x}", crate::provider::random())
 }
 
 /// The present time in RFC 3339 and UTC.
@@ -250,7 +247,7 @@ pub(crate) fn now() -> String {
     format!("{:.3}", jiff::Timestamp::now())
 }
 
-/// A second reading without what only its client can use.
+/// A second reading without its reply's id, tokens and opaque content.
 fn stored(reading: &SecondReading) -> SecondReading {
     let plain = |reply: &Reply| Reply {
         stop: reply.stop.clone(),
@@ -261,33 +258,4 @@ fn stored(reading: &SecondReading) -> SecondReading {
         reply: reading.reply.as_ref().map(plain),
         ..reading.clone()
     }
-}
-
-fn known_version<'de, D: Deserializer<'de>>(from: D) -> Result<u32, D::Error> {
-    match u32::deserialize(from)? {
-        version @ 1..=VERSION => Ok(version),
-        0 => Err(de::Error::custom("there is no version 0")),
-        version => Err(de::Error::custom(newer(version))),
-    }
-}
-
-fn newer(version: u32) -> Error {
-    let message = format_args!(
-        "the letter has version {version}, and this release reads up to version {VERSION}: \
-         upgrade repair-core"
-    );
-    Error::new(ErrorKind::NewerVersion, message)
-}
-
-fn damaged(cause: &serde_json::Error) -> Error {
-    let message = match cause.classify() {
-        Category::Eof => "the letter is cut off".to_owned(),
-        // The position is left out, since its "line 1" would contradict the line of the file.
-        _ => {
-            let cause = cause.to_string();
-            let (what, _) = cause.rsplit_once(" at line ").unwrap_or((&cause, ""));
-            format!("not a letter: {}", excerpt(what))
-        }
-    };
-    Error::new(ErrorKind::Damaged, message)
 }

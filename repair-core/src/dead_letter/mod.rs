@@ -38,7 +38,7 @@ mod store;
 pub use amqp::Amqp;
 pub(crate) use blocking::unblock;
 pub use error::{Error, ErrorKind};
-pub(crate) use jsonl::file;
+
 pub use jsonl::{Jsonl, Letters};
 #[cfg(feature = "kafka")]
 pub use kafka::Kafka;

@@ -63,7 +63,7 @@ impl<S: fmt::Debug> fmt::Debug for Redacted<S> {
     }
 }
 
-type Edit<'a> = &'a dyn Fn(&str) -> String;
+type TextEdit<'a> = &'a dyn Fn(&str) -> String;
 
 impl Letter {
     /// Rewrites every text that came from the document or the model, wherever the letter repeats
@@ -123,7 +123,7 @@ impl Letter {
     }
 }
 
-fn edited_issues(issues: &Issues, edit: Edit) -> Issues {
+fn edited_issues(issues: &Issues, edit: TextEdit) -> Issues {
     let edited = |issue: &Issue| {
         let new = rebuilt(issue, edit);
         // Rebuilding can cut a received value shorter, which must not pass for a redaction.
@@ -136,7 +136,7 @@ fn edited_issues(issues: &Issues, edit: Edit) -> Issues {
     issues.iter().map(edited).collect()
 }
 
-fn rebuilt(issue: &Issue, edit: Edit) -> Issue {
+fn rebuilt(issue: &Issue, edit: TextEdit) -> Issue {
     let mut new = Issue::new(issue.code(), edit(issue.expected()))
         .at(edited_path(issue.path(), edit))
         .with_span(issue.span());
@@ -150,7 +150,7 @@ fn rebuilt(issue: &Issue, edit: Edit) -> Issue {
 }
 
 /// The keys of a map are the model's text too.
-fn edited_path(path: &Path, edit: Edit) -> Path {
+fn edited_path(path: &Path, edit: TextEdit) -> Path {
     let extend = |path: Path, segment| match segment {
         Segment::Key(key) => path.key(edit(key)),
         Segment::Index(index) => path.index(index),

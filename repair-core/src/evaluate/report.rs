@@ -7,8 +7,11 @@ use super::Drawn;
 use super::row::{CallPurpose, ReportRow, ReportedCall, RowEnding};
 use super::statistics::real;
 use crate::issue::excerpt;
-use crate::learn::confidence::{ScoringSetup, version_1};
+use crate::learn::confidence::ScoringSetup;
 use crate::message::{Recorded, Usage};
+use crate::storage::version;
+
+const VERSION: u32 = 1;
 
 /// How an extractor did on labelled documents.
 ///
@@ -26,7 +29,7 @@ use crate::message::{Recorded, Usage};
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
-    #[serde(deserialize_with = "version_1")]
+    #[serde(deserialize_with = "version::up_to::<VERSION, _>")]
     version: u32,
     pub(super) setup: ScoringSetup,
     /// The labelled paths that the schema lacks.
@@ -42,7 +45,7 @@ impl Report {
         rows: Vec<ReportRow>,
     ) -> Self {
         Self {
-            version: 1,
+            version: VERSION,
             setup,
             unknown,
             rows,

@@ -14,10 +14,10 @@ use super::index::IndexPass;
 use super::journal::{Stage, StagedDecision};
 use super::untyped::UntypedReview;
 use super::{Decision, Error, Review, label};
-use crate::dead_letter::file::Locked;
 use crate::dead_letter::{Letter, unblock};
 use crate::repair::Status;
 use crate::replay::Unsettled;
+use crate::storage::file::LockedFile;
 
 /// Held for a whole delivery, since not every store keeps a second pass from a letter.
 const LOCK: &str = "delivery.lock";
@@ -95,7 +95,7 @@ impl<T> Review<T> {
         }
         let index = &self.untyped.index;
         let lock = self.untyped.folder.join(LOCK);
-        let _lock = unblock(move || Locked::open(&lock).map_err(failed(&lock))).await?;
+        let _lock = unblock(move || LockedFile::open(&lock).map_err(failed(&lock))).await?;
         let filter = match due.first().filter(|_| due.len() == 1) {
             Some(only) => index.filter.clone().event_id(only),
             None => index.filter.clone(),

@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::error::failed;
 use super::{Decision, Error};
-use crate::dead_letter::file::{Line, Lines, Locked, MAX_LINE};
 use crate::dead_letter::{self, ErrorKind, now, unblock};
-use crate::issue::excerpt;
+use crate::storage::file::LockedFile;
+use crate::storage::lines::{LineReader, MAX_LINE_BYTES, RawLine};
+use crate::storage::version::{self, StoredError};
 
 const FILE: &str = "decisions.jsonl";
 const VERSION: u32 = 1;
@@ -20,13 +21,17 @@ const VERSION: u32 = 1;
 /// One line of the file. This serde form is stored.
 #[derive(Serialize, Deserialize)]
 struct JournalLine {
+    #[serde(deserialize_with = "version::up_to::<VERSION, _>")]
     version: u32,
     #[serde(flatten)]
     event: JournalEvent,
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(untagged)]
+#[serde(
+    untagged,
+    expecting = "it has neither a whole `decision` nor a `stage`"
+)]
 enum JournalEvent {
     Decided {
         decision: Box<Decision>,
@@ -75,7 +80,7 @@ pub(super) struct JournalState {
 /// The journal, read to its end and locked against other writers.
 pub(super) struct LockedJournal<'a> {
     pub state: &'a JournalState,
-    file: &'a Locked,
+    file: &'a LockedFile,
 }
 
 impl Journal {
@@ -91,7 +96,7 @@ impl Journal {
         let state = Arc::clone(&self.0);
         unblock(move || {
             let state = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
-            let file = Locked::open(&state.path).map_err(failed(&state.path))?;
+            let file = LockedFile::open(&state.path).map_err(failed(&state.path))?;
             state.catch_up(&file.file)?;
             Ok(work(&LockedJournal { state, file: &file }))
         })
@@ -117,9 +122,9 @@ impl LockedJournal<'_> {
     fn write(&self, event: JournalEvent) -> Result<(), Error> {
         let version = VERSION;
         let line = serde_json::to_string(&JournalLine { version, event });
-        let line = line.ok().filter(|line| line.len() <= MAX_LINE);
+        let line = line.ok().filter(|line| line.len() <= MAX_LINE_BYTES);
         let line = line.ok_or_else(|| Error::Request("the decision is too large".to_owned()))?;
-        Ok(self.file.add(&line).map_err(failed(&self.state.path))?)
+        Ok(self.file.append(&line).map_err(failed(&self.state.path))?)
     }
 }
 
@@ -151,13 +156,15 @@ impl JournalState {
         let mut file = file.try_clone().map_err(failed(&path))?;
         let start = file.seek(SeekFrom::Start(self.bytes));
         start.map_err(failed(&path))?;
-        let (mut lines, mut events) = (Lines::all(file), Vec::new());
+        let mut lines = LineReader::new(file);
+        let mut events = Vec::new();
         while let Some(line) = lines.next().map_err(failed(&path))? {
             let event = event_in(&line);
             let number = self.lines + lines.number;
             events.extend(event.map_err(|error| error.on_line(path.display(), number))?);
         }
-        (self.bytes, self.lines) = (length, self.lines + lines.number);
+        self.bytes = length;
+        self.lines += lines.number;
         for event in events {
             self.apply(event);
         }
@@ -184,33 +191,22 @@ impl JournalState {
     }
 }
 
-/// A line that a crash cut off was never acknowledged, and counts for nothing. To pass over any
-/// other could apply a decision twice.
-fn event_in(line: &Line<'_>) -> Result<Option<JournalEvent>, dead_letter::Error> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
-
-    let damaged = |what: &str| {
-        let message = format_args!("not a line of the journal: {}", excerpt(what));
+/// A torn line was never acknowledged, so it gives no event. To skip any other unreadable line
+/// could apply a decision twice.
+fn event_in(line: &RawLine<'_>) -> Result<Option<JournalEvent>, dead_letter::Error> {
+    let damaged = |fault: &str| {
+        let message = format_args!("not a line of the journal: {fault}");
         dead_letter::Error::new(ErrorKind::Damaged, message)
     };
-    let Line::Text(json) = line else {
+    let RawLine::Json(json) = line else {
         return Err(damaged("it is too long"));
     };
-    match serde_json::from_slice(json) {
-        Err(cause) if cause.is_eof() => Ok(None),
-        Ok(Versioned { version }) if version > VERSION => {
-            let message = format_args!(
-                "the line has version {version}, and this release reads up to version {VERSION}: \
-                 upgrade repair-core"
-            );
-            Err(dead_letter::Error::new(ErrorKind::NewerVersion, message))
+    match version::parse(json, VERSION) {
+        Ok(JournalLine { event, .. }) => Ok(Some(event)),
+        Err(StoredError::Torn) => Ok(None),
+        Err(StoredError::Damaged(fault)) => Err(damaged(&fault)),
+        Err(newer @ StoredError::Newer { .. }) => {
+            Err(dead_letter::Error::new(ErrorKind::NewerVersion, newer))
         }
-        _ => match serde_json::from_slice(json) {
-            Ok(JournalLine { event, .. }) => Ok(Some(event)),
-            Err(_) => Err(damaged(&String::from_utf8_lossy(json))),
-        },
     }
 }

@@ -1,20 +1,21 @@
 //! Writes an approved record as a labelled document.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::fs::File;
+use std::io::{self, Seek, Write};
 use std::path::Path;
 
-use serde::de::IgnoredAny;
-
 use super::Decision;
-use crate::dead_letter::file::{self, Locked};
 use crate::issue::quoted;
 use crate::json::Ordered;
 use crate::message::{Document, Part, digest};
 use crate::repair::Status;
+use crate::storage::file::{self, LockedFile};
+use crate::storage::lines::{LineReader, RawLine, torn_tail};
 
 pub(super) const FILE: &str = "labels.jsonl";
 /// The folder of the labels' images and PDFs.
 pub(super) const MEDIA: &str = "files";
+const LINE_START: &str = r#"{"id":"#;
 
 /// Adds the label as one line, after the files that it names. Each id may be in the file only once,
 /// so a label that `may_be_there` from an earlier try is looked for first.
@@ -27,8 +28,12 @@ pub(super) fn write(
     let Some(record) = decision.record.as_deref().and_then(Ordered::parse) else {
         return Ok(());
     };
-    let labels = Locked::open(&folder.join(FILE))?;
-    if may_be_there && recover(&labels, &decision.event_id)? {
+    let labels = LockedFile::open(&folder.join(FILE))?;
+    // A torn line would make the whole file unreadable. Its decision is delivered again.
+    if let Some(length) = torn_tail(&labels.file, LINE_START.as_bytes())? {
+        labels.file.set_len(length)?;
+    }
+    if may_be_there && has_label(&labels.file, &decision.event_id)? {
         return labels.file.sync_data();
     }
     let drawn = match decision.status {
@@ -60,23 +65,18 @@ pub(super) fn write(
         )),
     }
     label.push(("record", record));
-    labels.add(&Ordered::object(label).to_string())
+    labels.append(&Ordered::object(label).to_string())
 }
 
-/// Whether the file has this id. A last line that a crash cut off is taken away, since it would
-/// make the whole file unreadable.
-fn recover(labels: &Locked, id: &str) -> io::Result<bool> {
-    let start = format!("{{\"id\":{},", quoted(id));
-    let (mut reader, mut line, mut whole) = (BufReader::new(&labels.file), Vec::new(), 0);
-    while reader.read_until(b'\n', &mut line)? > 0 {
-        let is_torn = || serde_json::from_slice::<IgnoredAny>(&line).is_err_and(|it| it.is_eof());
-        if !line.ends_with(b"\n") && is_torn() {
-            labels.file.set_len(whole)?;
-        } else if line.starts_with(start.as_bytes()) {
+fn has_label(labels: &File, id: &str) -> io::Result<bool> {
+    let start = format!("{LINE_START}{},", quoted(id));
+    let mut labels = labels.try_clone()?;
+    labels.rewind()?;
+    let mut lines = LineReader::new(labels);
+    while let Some(line) = lines.next()? {
+        if matches!(line, RawLine::Json(json) if json.starts_with(start.as_bytes())) {
             return Ok(true);
         }
-        whole += line.len() as u64;
-        line.clear();
     }
     Ok(false)
 }

@@ -9,7 +9,8 @@ use super::index::LetterIndex;
 use super::journal::{Journal, Stage, StagedDecision};
 use super::rules::Rules;
 use super::{Checked, Decision, Draft, Error, Waiver, label};
-use crate::dead_letter::{SchemaId, Store, file, new_id, now};
+use crate::dead_letter::{SchemaId, Store, new_id, now};
+use crate::storage::file;
 use crate::validate::Contract;
 
 #[derive(Clone)]

@@ -104,7 +104,9 @@ fn a_recording_that_cannot_be_read_says_why() {
         refusal(br#"{"version":2,"new":true}"#).contains("line 1: version 2 needs a later release")
     );
     assert!(refusal(format!("{VERSION_1}{{\"vers").as_bytes()).contains("line 4"));
-    assert!(refusal(b"\xff\xfe{\0").contains("UTF-8"));
+    assert!(refusal(b"\xff\xfe{\0").contains("UTF-16: save it as UTF-8"));
+    let version_0 = VERSION_1.replace(r#""version":1"#, r#""version":0"#);
+    assert!(refusal(version_0.as_bytes()).contains("line 1: there is no version 0"));
     let missing = Recording::open("no-such-recording.jsonl").unwrap_err();
     assert!(missing.to_string().contains("no-such-recording.jsonl"));
 }
@@ -125,4 +127,26 @@ async fn a_recording_keeps_the_tokens_bit_for_bit() {
     assert_eq!(possible, [true, false, false, true]);
     let without = serde_json::to_string(&Reply::new(GOOD)).unwrap();
     assert!(!without.contains("\"tokens\""), "{without}");
+}
+
+#[test]
+fn resuming_removes_a_last_line_that_is_torn_anywhere_and_no_other() {
+    let file = NamedTempFile::new().unwrap();
+    let resumed = |tail: &[u8]| {
+        std::fs::write(&file, [VERSION_1.as_bytes(), tail].concat()).unwrap();
+        let is_opened = Recorder::resume(&file, Scripted::default()).is_ok();
+        let left = std::fs::read(&file).unwrap().split_off(VERSION_1.len());
+        (is_opened, left)
+    };
+    let line = r#"{"version":1,"reply":{"text":"é\u00e9","p":[-0.5e-3,true]}}"#.as_bytes();
+    for length in 1..line.len() {
+        assert_eq!(resumed(&line[..length]), (true, Vec::new()), "{length}");
+    }
+    let long = format!(r#"{{"version":1,"text":"{}"#, "x".repeat(100_000));
+    assert_eq!(resumed(long.as_bytes()), (true, Vec::new()));
+
+    let whole = VERSION_1.lines().next().unwrap();
+    for edited in [&format!("{whole},"), r#"{"note":"mine"#] {
+        assert_eq!(resumed(edited.as_bytes()), (false, edited.into()));
+    }
 }

@@ -66,8 +66,13 @@ async fn a_damaged_or_newer_line_stops_the_review_and_is_named() {
         ),
         (
             r#"{"version":2,"vote":3}"#,
-            "line 2: the line has version 2",
+            "line 2: version 2 needs a later release",
         ),
+        (
+            r#"{"version":0,"id":"x","stage":"undone","when":""}"#,
+            "line 2: not a line of the journal: there is no version 0",
+        ),
+        (r#"{"note":"mine"#, "line 2: not a line of the journal"),
     ] {
         let office = office_with(format!("\n{line}\n{VERSION_1}")).await;
         let review = office.review::<Bill>();
@@ -83,4 +88,11 @@ async fn a_damaged_or_newer_line_stops_the_review_and_is_named() {
             words,
         );
     }
+}
+
+#[tokio::test]
+async fn a_journal_in_utf16_is_refused_by_name() {
+    let office = office_with(b"\xff\xfe{\0}\0").await;
+    let error = office.review::<Bill>().decisions().await.unwrap_err();
+    assert_says(error, "UTF-16");
 }

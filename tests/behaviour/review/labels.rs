@@ -123,3 +123,14 @@ async fn a_report_warns_when_every_label_is_of_an_escalation() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_torn_label_is_removed_before_any_other_is_added() {
+    let office = Office::with_bills(&["a"]).await;
+    let review = office.review::<Bill>();
+    fs::write(review.labels(), r#"{"id":"b","record":{"total":9."#).unwrap();
+    approve(&review, "a").await;
+    deliveries(&review).await;
+    let labels = Labelled::read(review.labels()).unwrap();
+    assert_eq!(labels.iter().map(|it| &it.id).collect::<Vec<_>>(), ["a"]);
+}

@@ -145,6 +145,16 @@ async fn a_version_1_settlement_holds_and_a_torn_one_does_not() {
 }
 
 #[tokio::test]
+async fn a_newer_settlement_stops_the_pass() {
+    let (folder, store) = scratch_store();
+    store.write(&letter("a")).await.unwrap();
+    let settled = folder.path().join("dlq_events.jsonl.settled");
+    fs::write(settled, "{\"event_ids\":[\"a\"],\"version\":2}\n").unwrap();
+    let error = store.pending(Filter::all()).await.err().unwrap();
+    assert_says(error, &["settled, line 1: version 2 needs a later release"]);
+}
+
+#[tokio::test]
 async fn two_passes_do_not_run_at_once() {
     let (_folder, store) = scratch_store();
     let _first = store.pending(Filter::all()).await.unwrap();

@@ -5,9 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::file::{Line, Lines, Patience};
 use super::{failed, settled_path, too_long};
-use crate::dead_letter::{Error, ErrorKind, Letter};
+use crate::dead_letter::{Error, ErrorKind, Letter, now};
+use crate::storage::file::LockTimeout;
+use crate::storage::lines::{IS_UTF16, LineReader, RawLine};
+use crate::storage::version::{self, StoredError};
+
+const SETTLEMENT_VERSION: u32 = 1;
 
 /// The letters of a JSONL file, from [`Jsonl::read`](super::Jsonl::read).
 ///
@@ -16,25 +20,36 @@ use crate::dead_letter::{Error, ErrorKind, Letter};
 #[derive(Debug)]
 pub struct Letters {
     path: PathBuf,
-    lines: Option<Lines>,
+    lines: Option<LineReader>,
     settled: HashSet<Box<str>>,
 }
 
 /// A line of the `.settled` file.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Settlement {
-    pub version: u32,
+    #[serde(deserialize_with = "version::up_to::<SETTLEMENT_VERSION, _>")]
+    version: u32,
     pub event_id: String,
-    pub timestamp: String,
+    timestamp: String,
+}
+
+impl Settlement {
+    pub fn new(event_id: String) -> Self {
+        Self {
+            version: SETTLEMENT_VERSION,
+            event_id,
+            timestamp: now(),
+        }
+    }
 }
 
 impl Letters {
-    pub(super) fn open(path: &Path, patience: Patience) -> Result<Self, Error> {
+    pub(super) fn open(path: &Path, timeout: LockTimeout) -> Result<Self, Error> {
         let cannot_read = |cause| failed("read", path, &cause);
-        let lines = File::open(path).and_then(|file| Lines::snapshot(file, patience));
+        let lines = File::open(path).and_then(|file| LineReader::snapshot(file, timeout));
         let mut lines = lines.map_err(cannot_read)?;
         if lines.is_utf16().map_err(cannot_read)? {
-            let error = Error::new(ErrorKind::Invalid, "the file is UTF-16: save it as UTF-8");
+            let error = Error::new(ErrorKind::Invalid, IS_UTF16);
             return Err(error.at(path.display()));
         }
         Ok(Self {
@@ -56,16 +71,24 @@ impl Letters {
 
     pub(super) fn without_settled_in(mut self, settlements: File) -> Result<Self, Error> {
         let path = settled_path(&self.path);
-        let mut lines = Lines::all(settlements);
+        let mut lines = LineReader::new(settlements);
         while let Some(line) = lines.next().map_err(|e| failed("read", &path, &e))? {
-            // A torn line was never acknowledged, so its letter is rightly given again.
-            if let Line::Text(json) = line
-                && let Ok(Settlement { event_id, .. }) = serde_json::from_slice(json)
-            {
-                self.skip_id(event_id);
-            } else {
-                let (file, line) = (path.display(), lines.number);
-                tracing::warn!(%file, line, "a damaged settlement was skipped");
+            let settlement = match line {
+                RawLine::Json(json) => Some(version::parse(json, SETTLEMENT_VERSION)),
+                RawLine::TooLong => None,
+            };
+            match settlement {
+                Some(Ok(Settlement { event_id, .. })) => self.skip_id(event_id),
+                // To skip it could hand a letter over twice.
+                Some(Err(newer @ StoredError::Newer { .. })) => {
+                    let error = Error::new(ErrorKind::NewerVersion, newer);
+                    return Err(error.on_line(path.display(), lines.number));
+                }
+                // A torn line was never acknowledged, so its letter is rightly given again.
+                _ => {
+                    let file = path.display();
+                    tracing::warn!(%file, line = lines.number, "a damaged settlement was skipped");
+                }
             }
         }
         Ok(self)
@@ -83,8 +106,8 @@ impl Iterator for Letters {
         loop {
             let lines = self.lines.as_mut()?;
             let letter = match lines.next().transpose()? {
-                Ok(Line::Text(json)) => Letter::from_json(json),
-                Ok(Line::TooLong) => Err(too_long(ErrorKind::Damaged)),
+                Ok(RawLine::Json(json)) => Letter::from_json(json),
+                Ok(RawLine::TooLong) => Err(too_long(ErrorKind::Damaged)),
                 Err(cause) => {
                     self.lines = None;
                     return Some(Err(failed("read", &self.path, &cause)));

@@ -1,4 +1,3 @@
-pub(crate) mod file;
 mod letters;
 mod pass;
 
@@ -8,12 +7,11 @@ use std::time::Duration;
 
 pub use letters::Letters;
 
-use self::file::Patience;
 use super::blocking::unblock;
 use super::{Error, ErrorKind, Filter, Letter, Pass, Store};
 use crate::provider::BoxFuture;
-
-const TIMEOUT: Duration = Duration::from_secs(10);
+use crate::storage::file::{self, DEFAULT_LOCK_TIMEOUT, LockTimeout};
+use crate::storage::lines::MAX_LINE_BYTES;
 
 /// Keeps letters in a file, a line of JSON each.
 ///
@@ -48,7 +46,7 @@ impl Jsonl {
         let path = opened.map_err(|cause| failed("write", path, &cause))?;
         Ok(Self {
             path: path.into(),
-            timeout: TIMEOUT,
+            timeout: DEFAULT_LOCK_TIMEOUT,
         })
     }
 
@@ -75,7 +73,7 @@ impl Jsonl {
     /// # Ok::<(), repair_core::dead_letter::Error>(())
     /// ```
     pub fn read(path: impl AsRef<Path>) -> Result<Letters, Error> {
-        Letters::open(path.as_ref(), Patience::of(TIMEOUT))
+        Letters::open(path.as_ref(), LockTimeout::new(DEFAULT_LOCK_TIMEOUT))
     }
 
     /// The file's absolute path.
@@ -87,13 +85,14 @@ impl Jsonl {
 impl Store for Jsonl {
     fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async {
-            let (path, line) = (Arc::clone(&self.path), letter.to_json());
-            if line.len() > file::MAX_LINE {
+            let path = Arc::clone(&self.path);
+            let line = letter.to_json();
+            if line.len() > MAX_LINE_BYTES {
                 return Err(too_long(ErrorKind::TooLarge).at(path.display()));
             }
-            let patience = Patience::of(self.timeout);
+            let timeout = LockTimeout::new(self.timeout);
             let append = move || {
-                file::append(&path, &line, patience).map_err(|cause| failed("write", &path, &cause))
+                file::append(&path, &line, timeout).map_err(|cause| failed("write", &path, &cause))
             };
             unblock(append).await
         })
@@ -101,15 +100,17 @@ impl Store for Jsonl {
 
     fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
         Box::pin(async {
-            let (path, patience) = (Arc::clone(&self.path), Patience::of(self.timeout));
-            unblock(move || pass::start(&path, filter, patience)).await
+            let path = Arc::clone(&self.path);
+            let timeout = LockTimeout::new(self.timeout);
+            unblock(move || pass::start(&path, filter, timeout)).await
         })
     }
 
     fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
         Box::pin(async {
-            let (path, patience) = (Arc::clone(&self.path), Patience::of(self.timeout));
-            unblock(move || pass::browse(&path, filter, patience)).await
+            let path = Arc::clone(&self.path);
+            let timeout = LockTimeout::new(self.timeout);
+            unblock(move || pass::browse(&path, filter, timeout)).await
         })
     }
 }
@@ -128,6 +129,6 @@ fn failed(verb: &str, path: &Path, cause: &std::io::Error) -> Error {
 }
 
 fn too_long(kind: ErrorKind) -> Error {
-    let limit = file::MAX_LINE >> 20;
+    let limit = MAX_LINE_BYTES >> 20;
     Error::new(kind, format_args!("a letter may have {limit} MiB at most"))
 }

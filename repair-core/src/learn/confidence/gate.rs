@@ -2,8 +2,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ScoringSetup, version_1};
+use super::ScoringSetup;
 use crate::issue::{Code, Confidence, Issue, Issues, Path, printable};
+use crate::storage::version;
+
+const VERSION: u32 = 1;
 
 const UNSCORED: &str = "none, as when the model gives no log-probabilities";
 
@@ -24,7 +27,7 @@ const UNSCORED: &str = "none, as when the model gives no log-probabilities";
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gate {
-    #[serde(deserialize_with = "version_1")]
+    #[serde(deserialize_with = "version::up_to::<VERSION, _>")]
     version: u32,
     threshold: f64,
     max_error: f64,
@@ -51,7 +54,7 @@ impl Gate {
         setup: ScoringSetup,
     ) -> Self {
         Self {
-            version: 1,
+            version: VERSION,
             threshold,
             max_error,
             unit,

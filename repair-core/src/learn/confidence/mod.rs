@@ -9,4 +9,4 @@ mod value_spans;
 pub use gate::Gate;
 pub(crate) use gate::GateUnit;
 pub(crate) use score::Scorer;
-pub(crate) use setup::{ScoringSetup, version_1};
+pub(crate) use setup::ScoringSetup;

@@ -1,4 +1,4 @@
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
 
 use crate::issue::excerpt;
 
@@ -50,16 +50,5 @@ impl ScoringSetup {
             ("prompt", self.prompt.clone()),
             ("scoring", or_none(scoring.join(", "))),
         ]
-    }
-}
-
-/// Reads the `version` of a gate or a report.
-pub(crate) fn version_1<'de, D: Deserializer<'de>>(from: D) -> Result<u32, D::Error> {
-    match u32::deserialize(from)? {
-        0 => Err(de::Error::custom("there is no version 0")),
-        1 => Ok(1),
-        later => Err(de::Error::custom(format_args!(
-            "version {later} needs a later release of repair"
-        ))),
     }
 }

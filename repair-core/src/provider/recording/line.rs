@@ -8,11 +8,14 @@ use serde::{Deserialize, Serialize};
 use crate::message::{Part, Reply, Turn, digest};
 use crate::provider::{Fault, ModelError};
 use crate::repair::{Expects, Request};
+use crate::storage::lines::{LineReader, RawLine};
+use crate::storage::version;
 
 const VERSION: u32 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Line {
+    #[serde(deserialize_with = "version::up_to::<VERSION, _>")]
     version: u32,
     #[serde(flatten)]
     pub question: Question,
@@ -87,26 +90,18 @@ impl Line {
         }
     }
 
-    /// The lines in the text of the file at `path`.
-    pub fn all(text: &str, path: &Path) -> Result<Vec<Self>, ModelError> {
-        let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}'));
-        let filled = (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty());
-        let parse = |(number, line)| {
-            Self::parse(line).map_err(|error| unusable(path, format!("line {number}: {error}")))
-        };
-        filled.map(parse).collect()
-    }
-
-    fn parse(line: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
+    /// Reads every line of the recording at `path`.
+    pub fn read_all(mut reader: LineReader, path: &Path) -> Result<Vec<Self>, ModelError> {
+        let mut lines = Vec::new();
+        while let Some(line) = reader.next().map_err(|error| unusable(path, error))? {
+            let line = match line {
+                RawLine::Json(json) => version::parse(json, VERSION).map_err(|it| it.to_string()),
+                RawLine::TooLong => Err("it is too long".to_owned()),
+            };
+            let number = reader.number;
+            lines.push(line.map_err(|why| unusable(path, format!("line {number}: {why}")))?);
         }
-        let Versioned { version } = serde_json::from_str(line).map_err(|it| it.to_string())?;
-        if version > VERSION {
-            return Err(format!("version {version} needs a later release of repair"));
-        }
-        serde_json::from_str(line).map_err(|error| error.to_string())
+        Ok(lines)
     }
 }
 

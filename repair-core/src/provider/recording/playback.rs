@@ -1,5 +1,5 @@
 use std::collections::HashMap;
-use std::fs;
+use std::fs::File;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -9,6 +9,7 @@ use crate::message::{Document, Origin, Recorded, Reply};
 use crate::provider::scripted::play;
 use crate::provider::{BoxFuture, Fault, Model, ModelError};
 use crate::repair::{Expects, Request};
+use crate::storage::lines::LineReader;
 
 /// A model that answers from a [`Recorder`](super::Recorder)'s file, with no network.
 ///
@@ -35,8 +36,8 @@ impl Recording {
     /// Reads the recording at `path`. Recordings that are joined into one file are one recording.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ModelError> {
         let path = path.as_ref();
-        let text = fs::read_to_string(path).map_err(|error| unusable(path, error))?;
-        Ok(Self::of(Line::all(&text, path)?))
+        let file = File::open(path).map_err(|error| unusable(path, error))?;
+        Ok(Self::of(Line::read_all(LineReader::new(file), path)?))
     }
 
     pub(super) fn of(lines: Vec<Line>) -> Self {

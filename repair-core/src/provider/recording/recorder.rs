@@ -1,10 +1,8 @@
 use std::fmt;
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-
-use serde::de::IgnoredAny;
 
 use super::Recording;
 use super::line::{Line, unusable};
@@ -12,6 +10,9 @@ use crate::message::Reply;
 use crate::provider::scripted::play;
 use crate::provider::{BoxFuture, Fault, Model, ModelError};
 use crate::repair::Request;
+use crate::storage::file::{end_last_line, truncate};
+use crate::storage::lines::{LineReader, torn_tail};
+use crate::storage::version::LINE_START;
 
 /// Passes calls on to a model, and writes each reply to a file that [`Recording`] can open.
 ///
@@ -54,29 +55,19 @@ impl Recorder {
             .append(true)
             .create(true)
             .open(path);
-        let (mut file, mut bytes) = (file.map_err(failed)?, Vec::new());
-        file.read_to_end(&mut bytes).map_err(failed)?;
+        let file = file.map_err(failed)?;
 
-        let last = bytes
-            .rsplit(|&byte| byte == b'\n')
-            .next()
-            .unwrap_or_default();
-        // A writer that was killed leaves the start of a line. Anything else is not ours to cut.
-        let is_ours = last.iter().zip(br#"{"version":"#).all(|(a, b)| a == b);
-        let is_torn = is_ours && serde_json::from_slice::<IgnoredAny>(last).is_err();
-        let whole = bytes.len() - if is_torn { last.len() } else { 0 };
-        let text = str::from_utf8(&bytes[..whole]).map_err(|error| unusable(path, error))?;
-        let mut lines = Line::all(text, path)?;
+        let torn_at = torn_tail(&file, LINE_START).map_err(failed)?;
+        let whole_lines = File::open(path).map_err(failed)?;
+        let whole_lines = LineReader::with_limit(whole_lines, torn_at.unwrap_or(u64::MAX));
+        let mut lines = Line::read_all(whole_lines, path)?;
         // A refusal costs nothing to get again, and the window may have grown since.
         lines.retain(|line| !line.overflowed && line.reply.model.as_deref() == Some(model.name()));
 
-        if whole < bytes.len() {
-            // Windows does not shorten a file that is open for appending.
-            let cut = File::options().write(true).open(path);
-            cut.and_then(|file| file.set_len(whole as u64))
-                .map_err(failed)?;
-        } else if !last.is_empty() {
-            file.write_all(b"\n").map_err(failed)?;
+        // The file is changed only once it is known to be a recording.
+        match torn_at {
+            Some(length) => truncate(path, length).map_err(failed)?,
+            None => end_last_line(&file).map_err(failed)?,
         }
         Ok(Self::new(path, file, Box::new(model), lines))
     }
