@@ -70,7 +70,8 @@ impl Failure {
     }
 
     /// For issues that the model cannot fix, or `None` if there are none. What could not be read
-    /// names the case, or else what the document contradicts or lacks, and any other issue gives it the status `otherwise`.
+    /// names the case, or else what the document contradicts or lacks. Any other issue gives it the
+    /// status `otherwise`.
     pub(super) fn unfixable(issues: Issues, otherwise: Status) -> Option<Self> {
         let has = |code| issues.iter().any(|issue| issue.code() == code);
         let status = if issues.is_empty() {
