@@ -7,7 +7,7 @@ use crate::issue::{Code, Issue};
 use crate::json::Ordered;
 use crate::json::syntax::{Json, Value};
 use crate::schema::Schema;
-use crate::validate::{Contract, ReadOptions, Reading, untyped_answer};
+use crate::validate::{ErasedSchema, ReadOptions, Reading, untyped_answer};
 
 /// Asks for a list of items, and accepts any reply that can be taken apart.
 pub(super) struct AnyList(Arc<Schema>);
@@ -18,7 +18,7 @@ impl AnyList {
     }
 }
 
-impl Contract for AnyList {
+impl ErasedSchema for AnyList {
     fn schema(&self) -> &Arc<Schema> {
         &self.0
     }

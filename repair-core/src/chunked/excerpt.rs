@@ -19,21 +19,21 @@ const CARRIED_BYTES: usize = 1000;
 pub(super) struct Excerpt {
     pub outline: Arc<Outline>,
     pub document: Document,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<ExcerptLine>,
     /// From its first own line to its last, in the whole document.
     pub stretch: Range<usize>,
 }
 
 /// One line of an excerpt.
-pub(super) struct Slot {
+pub(super) struct ExcerptLine {
     pub line: usize,
     /// Its bytes in the excerpt.
     pub span: Range<usize>,
-    pub role: Role,
+    pub role: LineRole,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum LineRole {
     Own,
     /// Shown so that an item at the edge is seen whole.
     Overlap,
@@ -51,14 +51,14 @@ impl Excerpt {
     pub fn with_carried(outline: &Arc<Outline>, lines: &[usize], carried: &[usize]) -> Self {
         let mut shown = shown(outline, lines, false);
         for &line in carried {
-            shown.entry(line).or_insert(Role::Carried);
+            shown.entry(line).or_insert(LineRole::Carried);
         }
         Self::showing(outline, lines, shown)
     }
 
-    fn showing(outline: &Arc<Outline>, lines: &[usize], shown: BTreeMap<usize, Role>) -> Self {
+    fn showing(outline: &Arc<Outline>, lines: &[usize], shown: BTreeMap<usize, LineRole>) -> Self {
         let mut text = String::new();
-        let mut slots = Vec::<Slot>::new();
+        let mut slots = Vec::<ExcerptLine>::new();
         for (line, role) in shown {
             let is_apart = slots.last().is_some_and(|last| last.line + 1 != line);
             if is_apart && !text.ends_with('\n') {
@@ -67,13 +67,14 @@ impl Excerpt {
             let start = text.len();
             text.push_str(&outline.text()[outline.lines[line].span.clone()]);
             let span = start..text.len();
-            slots.push(Slot { line, span, role });
+            slots.push(ExcerptLine { line, span, role });
         }
         let whole = &outline.document;
         let document = if lines.len() == outline.lines.len() {
             whole.as_excerpt()
         } else {
-            let place = |slot: &Slot| (outline.lines[slot.line].span.clone(), slot.span.start);
+            let place =
+                |slot: &ExcerptLine| (outline.lines[slot.line].span.clone(), slot.span.start);
             outline.words.excerpt(whole, text, slots.iter().map(place))
         };
         Self {
@@ -97,11 +98,11 @@ impl Excerpt {
     }
 
     pub fn own_lines(&self) -> impl Iterator<Item = usize> {
-        let own = self.slots.iter().filter(|slot| slot.role == Role::Own);
+        let own = self.slots.iter().filter(|slot| slot.role == LineRole::Own);
         own.map(|slot| slot.line)
     }
 
-    pub fn role_at(&self, at: usize) -> Role {
+    pub fn role_at(&self, at: usize) -> LineRole {
         self.slots[self.slot_at(at)].role
     }
 
@@ -128,8 +129,8 @@ impl Excerpt {
     }
 }
 
-fn shown(outline: &Outline, lines: &[usize], overlaps: bool) -> BTreeMap<usize, Role> {
-    let mut shown: BTreeMap<_, _> = lines.iter().map(|&line| (line, Role::Own)).collect();
+fn shown(outline: &Outline, lines: &[usize], overlaps: bool) -> BTreeMap<usize, LineRole> {
+    let mut shown: BTreeMap<_, _> = lines.iter().map(|&line| (line, LineRole::Own)).collect();
     let bytes = outline.bytes(lines);
     for run in lines.chunk_by(|line, next| line + 1 == *next) {
         let mut first = run[0];
@@ -144,20 +145,20 @@ fn shown(outline: &Outline, lines: &[usize], overlaps: bool) -> BTreeMap<usize, 
             let before = overlap(outline, before, room);
             first = before.last().copied().unwrap_or(first);
             let both = before.into_iter().chain(overlap(outline, after, room));
-            context.extend(both.map(|line| (line, Role::Overlap)));
+            context.extend(both.map(|line| (line, LineRole::Overlap)));
             let heads = [first, run[0]].map(|line| outline.lines[line].group_head);
             context.extend(
                 heads
                     .into_iter()
                     .flatten()
-                    .map(|line| (line, Role::Carried)),
+                    .map(|line| (line, LineRole::Carried)),
             );
         }
         let mut room = CARRIED_BYTES.max(bytes / 2);
         for &line in outline.above(first).iter().rev() {
             if let Some(left) = room.checked_sub(outline.lines[line].span.len()) {
                 room = left;
-                context.push((line, Role::Carried));
+                context.push((line, LineRole::Carried));
             }
         }
         for (line, role) in context {

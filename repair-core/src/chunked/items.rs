@@ -19,7 +19,7 @@ use crate::message::{Reply, Stop};
 use crate::prompt;
 use crate::repair::{Abort, Case, Conclusion, Input, Settings, Status, Unchecked};
 use crate::schema::Schema;
-use crate::validate::{CheckVerdict, Contract, ReadOptions, Reading};
+use crate::validate::{CheckVerdict, ErasedSchema, ReadOptions, Reading};
 
 /// How many lines beside an item are shown for its repair, if they are no other item's.
 const MAX_BESIDE: usize = 4;
@@ -29,28 +29,28 @@ pub(super) type Item = Result<Listed<String>, Box<Case<String>>>;
 
 pub(super) struct Items {
     spec: PartSpec,
-    item: Arc<dyn Contract>,
+    item: Arc<dyn ErasedSchema>,
     /// Those of a conversation on one item.
     settings: Arc<Settings>,
 }
 
 /// One element of a reply.
-struct Element {
+struct ReplyElement {
     text: String,
     reading: Reading<()>,
     tree: Ordered,
     place: Option<RowPlace>,
 }
 
-/// An item's contract, with the faults that only the other rows of its list show. Each stands for as
+/// An item's erased schema, with the faults that only the other rows of its list show. Each stands for as
 /// long as the value that it is about.
 struct AmongRows {
-    item: Arc<dyn Contract>,
+    item: Arc<dyn ErasedSchema>,
     faults: Vec<Issue>,
 }
 
 impl Items {
-    pub fn new(settings: &Settings, item: Arc<dyn Contract>) -> Self {
+    pub fn new(settings: &Settings, item: Arc<dyn ErasedSchema>) -> Self {
         let mut settings = settings.clone();
         // A reply to a repair may be a list of the stretch's items, which a patch could not be told from.
         settings.patch_above = usize::MAX;
@@ -60,7 +60,7 @@ impl Items {
             .insert(0, prompt::parts::LIST.to_owned());
         Self {
             spec: PartSpec {
-                contract: Arc::new(AnyList::of(item.schema())),
+                erased: Arc::new(AnyList::of(item.schema())),
                 settings: Arc::new(of_part),
                 is_grounded: item.schema().has_grounded_value(),
             },
@@ -70,8 +70,13 @@ impl Items {
     }
 
     /// Runs the loop on one element, with `stretch` as its document.
-    async fn judge(&self, run: &Run, element: &Element, stretch: &Excerpt) -> Result<Item, Error> {
-        let contract: Arc<dyn Contract> = Arc::new(AmongRows {
+    async fn judge(
+        &self,
+        run: &Run,
+        element: &ReplyElement,
+        stretch: &Excerpt,
+    ) -> Result<Item, Error> {
+        let erased: Arc<dyn ErasedSchema> = Arc::new(AmongRows {
             item: Arc::clone(&self.item),
             faults: element
                 .place
@@ -79,7 +84,7 @@ impl Items {
                 .flat_map(|it| it.faults.clone())
                 .collect(),
         });
-        let machine = start_on(stretch, &contract, &self.settings).await?;
+        let machine = start_on(stretch, &erased, &self.settings).await?;
         let options = machine.read_options().for_building();
         let earlier = element.tree.to_string();
         let screen = |reply: &mut Reply| {
@@ -134,8 +139,8 @@ impl Items {
         &self,
         run: &Run,
         excerpt: &Excerpt,
-        element: &Element,
-        others: &[Element],
+        element: &ReplyElement,
+        others: &[ReplyElement],
         taken: &HashSet<usize>,
     ) -> Result<Option<(Item, Option<RowPlace>)>, Error> {
         let reading = &element.reading;
@@ -199,7 +204,7 @@ impl Items {
             &options,
         )
         .pop();
-        let is_repeat = |other: &Element| {
+        let is_repeat = |other: &ReplyElement| {
             let is_shown =
                 |it: &RowPlace| stretch.shows(excerpt.outline.source.line_at(it.row.anchor));
             other.tree != element.tree
@@ -216,7 +221,7 @@ impl Items {
     }
 }
 
-impl Contract for AmongRows {
+impl ErasedSchema for AmongRows {
     fn schema(&self) -> &Arc<Schema> {
         self.item.schema()
     }
@@ -332,7 +337,7 @@ fn is_answered_in_words(conclusion: &Conclusion) -> bool {
     last.is_some_and(|last| last.reply.stop == Stop::Finished && is_prose(&last.reply.text))
 }
 
-impl Element {
+impl ReplyElement {
     fn as_given(&self, excerpt: &Excerpt) -> Listed<String> {
         let reading = &self.reading;
         let outline = &excerpt.outline;
@@ -357,15 +362,15 @@ impl Element {
 /// The elements of a reply that are this excerpt's own.
 fn placed(
     texts: Vec<String>,
-    item: &dyn Contract,
+    item: &dyn ErasedSchema,
     excerpt: &Excerpt,
     pattern: &RowPattern,
     options: &ReadOptions,
-) -> Vec<Element> {
+) -> Vec<ReplyElement> {
     let read = |text: String| {
         let reading = item.read(&text, options);
         let tree = reading.json.as_deref().and_then(Ordered::parse);
-        Element {
+        ReplyElement {
             text,
             reading,
             tree: tree.unwrap_or(Ordered::Null),
@@ -390,7 +395,7 @@ fn placed(
             .into_iter()
             .zip(locations)
             .filter_map(|(element, location)| match location {
-                Location::At(place) => Some(Element {
+                Location::At(place) => Some(ReplyElement {
                     place: Some(*place),
                     ..element
                 }),

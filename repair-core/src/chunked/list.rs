@@ -19,7 +19,7 @@ use crate::issue::{Issue, Path};
 use crate::message::Document;
 use crate::repair::accounting::item_kinds;
 use crate::repair::{Case, Missed, Transcript};
-use crate::validate::{Contract, Extractable, ReadOptions};
+use crate::validate::{ErasedSchema, Extractable, ReadOptions};
 
 /// Up to so many missed lines are named one by one, each in a letter that a person can turn into an
 /// item. Of more, those that follow each other are named together.
@@ -27,7 +27,7 @@ const MAX_SINGLE_LINES: usize = 200;
 
 pub(crate) struct List {
     parts: Parts<Items>,
-    item: Arc<dyn Contract>,
+    item: Arc<dyn ErasedSchema>,
     run: Arc<Run>,
     outline: Arc<Outline>,
     transcript: Transcript,
@@ -46,13 +46,13 @@ pub(crate) struct List {
 impl List {
     pub async fn start(
         driver: &Driver,
-        item: Arc<dyn Contract>,
+        item: Arc<dyn ErasedSchema>,
         document: Document,
     ) -> Result<Self, Error> {
         let run = Run::new(driver, Vec::new());
         let task = Items::new(&run.driver.settings, Arc::clone(&item));
         let spec = task.spec();
-        let schema = spec.contract.schema();
+        let schema = spec.erased.schema();
         let document = driver.within_limit(document, schema)?;
         let transcript = Transcript::new(schema, document.clone(), &spec.settings);
 

@@ -20,7 +20,7 @@ use crate::issue::{Code, Issue};
 use crate::message::{Reply, Stop};
 use crate::provider::BoxFuture;
 use crate::repair::{Abort, Conclusion, Settings};
-use crate::validate::Contract;
+use crate::validate::ErasedSchema;
 
 /// Parts are not planned smaller than this, though one that overflows is split down to a line.
 pub(super) const MIN_PART_BYTES: usize = 200;
@@ -43,7 +43,7 @@ pub(super) trait PartTask: Send + Sync + 'static {
 /// How a part is asked for.
 #[derive(Clone)]
 pub(super) struct PartSpec {
-    pub contract: Arc<dyn Contract>,
+    pub erased: Arc<dyn ErasedSchema>,
     pub settings: Arc<Settings>,
     /// Whether items can be placed. If not, parts do not overlap and nothing is asked again.
     pub is_grounded: bool,
@@ -277,7 +277,7 @@ impl<J: PartTask> PartReader<J> {
         }
         let (spec, can_split) = (self.task.spec(), lines.len() > 1);
         let excerpt = Arc::new(Excerpt::new(&self.outline, lines, spec.is_grounded));
-        let machine = start_on(&excerpt, &spec.contract, &spec.settings).await?;
+        let machine = start_on(&excerpt, &spec.erased, &spec.settings).await?;
         let screen = |reply: &mut Reply| match reply.stop {
             // A model that spent the cap on thinking needs a higher one, which the loop gives it.
             Stop::TokenCap if reply.text.trim().is_empty() => Ok(()),

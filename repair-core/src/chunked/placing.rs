@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::excerpt::{Excerpt, Role};
+use super::excerpt::{Excerpt, LineRole};
 use crate::document::source::Source;
 use crate::grounding::rows::{Coverage, PlacedRow, Problem, RowFault, RowPattern};
 use crate::grounding::{Claim, Placement, ValueKind, words};
@@ -76,7 +76,7 @@ impl ListElement<'_> {
     fn is_cut_off(&self, excerpt: &Excerpt) -> bool {
         let is_at_edge = |claim: &Claim| {
             let mut roles = claim.found().iter().map(|one| excerpt.role_at(one.start));
-            roles.any(|role| role != Role::Own)
+            roles.any(|role| role != LineRole::Own)
         };
         let mut codes = self.issues.iter().map(|issue| issue.code());
         codes.any(|code| matches!(code, Code::Absent | Code::Missing))
@@ -114,7 +114,8 @@ pub(super) fn locate(
     aligned.place_unprinted(source, pattern, elements, &unprinted);
     for (index, row) in aligned.rows.into_iter().enumerate() {
         let Some(mut row) = row else { continue };
-        if matches!(locations[index], Location::Surplus) || excerpt.role_at(row.anchor) != Role::Own
+        if matches!(locations[index], Location::Surplus)
+            || excerpt.role_at(row.anchor) != LineRole::Own
         {
             locations[index] = Location::Surplus;
             continue;

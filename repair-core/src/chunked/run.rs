@@ -13,7 +13,7 @@ use crate::provider::{BoxFuture, Fault};
 use crate::repair::{
     Abort, Call, Expects, Machine, NoReply, Request, Settings, Status, TokenBudget, Transcript,
 };
-use crate::validate::Contract;
+use crate::validate::ErasedSchema;
 
 /// After this many failed calls in a row, the rest of the document is not tried.
 const MAX_FAILURES_IN_A_ROW: usize = 8;
@@ -266,10 +266,10 @@ impl PartCaller<'_> {
 /// A machine whose document is the excerpt.
 pub(super) async fn start_on(
     excerpt: &Excerpt,
-    contract: &Arc<dyn Contract>,
+    erased: &Arc<dyn ErasedSchema>,
     settings: &Arc<Settings>,
 ) -> Result<Box<Machine>, Error> {
-    let machine = start_machine(contract, excerpt.document.clone(), settings).await?;
+    let machine = start_machine(erased, excerpt.document.clone(), settings).await?;
     Ok(machine.about_stretch(excerpt.stretch.clone()))
 }
 

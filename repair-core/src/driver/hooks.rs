@@ -11,7 +11,7 @@ use crate::issue::Issues;
 use crate::message::{Document, Usage};
 use crate::provider::BoxFuture;
 use crate::repair::{Attempt, Case, Machine, Status, Transcript};
-use crate::validate::{Contract, ReadOptions};
+use crate::validate::{ErasedSchema, ReadOptions};
 
 type HookFuture<T> = BoxFuture<'static, Result<T, Cause>>;
 /// Gives `None` for a record of another type.
@@ -46,13 +46,13 @@ impl Hooks {
     /// The typed value is gone before the first wait, so the future is `Send` whatever that type is.
     pub fn validate(
         &self,
-        contract: &dyn Contract,
+        erased: &dyn ErasedSchema,
         record: &str,
         options: &ReadOptions,
     ) -> impl Future<Output = Result<Issues, Error>> + use<> {
         let mut running = Vec::new();
         if !self.validators.is_empty()
-            && let Some(value) = contract.build_any(record, options)
+            && let Some(value) = erased.build_any(record, options)
         {
             let validators = self.validators.iter();
             running.extend(validators.filter_map(|validate| validate(&*value)));

@@ -36,7 +36,7 @@ use crate::issue::Issues;
 use crate::message::Document;
 use crate::repair::{Abort, Input, Machine, Need, Outcome, Settings, Transcript};
 use crate::schema::Schema;
-use crate::validate::Contract;
+use crate::validate::ErasedSchema;
 
 /// All that the loop needs from the outside world.
 #[derive(Clone)]
@@ -64,11 +64,11 @@ impl Driver {
     /// A machine for the document, unless that is too large.
     pub async fn start(
         &self,
-        contract: &Arc<dyn Contract>,
+        erased: &Arc<dyn ErasedSchema>,
         document: Document,
     ) -> Result<Box<Machine>, Error> {
-        let document = self.within_limit(document, contract.schema())?;
-        start_machine(contract, document, &self.settings).await
+        let document = self.within_limit(document, erased.schema())?;
+        start_machine(erased, document, &self.settings).await
     }
 
     /// Gives the machine what it needs until its loop has ended.
@@ -85,9 +85,9 @@ impl Driver {
                 Need::Nothing => return Ok(machine),
                 Need::Reply => Input::Call(caller.call(&machine).await),
                 Need::Validation(record) => {
-                    let contract = &**machine.contract();
+                    let erased = &**machine.erased();
                     let options = machine.read_options();
-                    match self.hooks.validate(contract, record.text(), options).await {
+                    match self.hooks.validate(erased, record.text(), options).await {
                         Ok(issues) => Input::Validation(issues),
                         Err(error) => return Err(self.abort(machine, error).await),
                     }
@@ -161,15 +161,15 @@ impl Driver {
 
 /// Makes a machine, on another thread if that may take long.
 pub(crate) async fn start_machine(
-    contract: &Arc<dyn Contract>,
+    erased: &Arc<dyn ErasedSchema>,
     document: Document,
     settings: &Arc<Settings>,
 ) -> Result<Box<Machine>, Error> {
-    let (contract, settings) = (Arc::clone(contract), Arc::clone(settings));
+    let (erased, settings) = (Arc::clone(erased), Arc::clone(settings));
     // The search for an approved example may have to read a file of any size.
     let bytes = match settings.approved {
         Some(_) => usize::MAX,
         None => document.bytes(),
     };
-    offload(bytes, || Machine::new(contract, document, settings)).await
+    offload(bytes, || Machine::new(erased, document, settings)).await
 }

@@ -11,7 +11,7 @@ use crate::json::MAX_VALUES;
 use crate::json::syntax::{Partial, Progress};
 use crate::repair::{Expects, Machine, Request};
 use crate::schema::Schema;
-use crate::validate::{Contract, ReadOptions, read_piece};
+use crate::validate::{ErasedSchema, ReadOptions, read_piece};
 
 pub(crate) struct Preview<'a> {
     request: &'a Request,
@@ -21,7 +21,7 @@ pub(crate) struct Preview<'a> {
     log: Log,
     values: usize,
     has_reported: bool,
-    contract: &'a dyn Contract,
+    erased: &'a dyn ErasedSchema,
 }
 
 impl<'a> Preview<'a> {
@@ -35,7 +35,7 @@ impl<'a> Preview<'a> {
             log: Log::default(),
             values: 0,
             has_reported: false,
-            contract: &**machine.contract(),
+            erased: &**machine.erased(),
         }
     }
 
@@ -119,7 +119,7 @@ impl<'a> Preview<'a> {
         let (opening, closing) = (opening + "[", "]".to_owned() + &"}".repeat(keys.len()));
         let skeleton = format!("{opening}{}{closing}", &self.partial.text()[span]);
 
-        let (json, issues) = read_piece(self.contract, &skeleton, self.options)?;
+        let (json, issues) = read_piece(self.erased, &skeleton, self.options)?;
         let only = list.index(0);
         let concerns_it = |issue: &Issue| {
             let stopped_above = only.starts_with(issue.path()) && issue.class() != Class::Semantic;

@@ -19,7 +19,7 @@ use crate::extractor::Extractor;
 use crate::message::Document;
 use crate::repair::Outcome;
 use crate::schema::Schema;
-use crate::validate::{Contract, Extractable, ReadOptions, contract_of};
+use crate::validate::{ErasedSchema, Extractable, ReadOptions, erased_schema_of};
 
 impl Extractor {
     /// Extracts a `T` from each document, at most `concurrency` at a time, and scores it against
@@ -34,7 +34,7 @@ impl Extractor {
     ) -> impl Future<Output = Result<Report, Error>> + 'static {
         run::<T>(
             self.without_side_effects(),
-            contract_of::<T>(),
+            erased_schema_of::<T>(),
             owned(labelled),
             concurrency,
             Options::new(),
@@ -50,7 +50,7 @@ impl Extractor {
     ) -> impl Future<Output = Result<Report, Error>> + 'static {
         run::<T>(
             self.without_side_effects(),
-            contract_of::<T>(),
+            erased_schema_of::<T>(),
             owned(labelled),
             concurrency,
             options,
@@ -67,7 +67,7 @@ impl Extractor {
     ) -> impl Future<Output = Result<Report, Error>> + 'static {
         run::<Value>(
             self.without_side_effects(),
-            schema.contract(),
+            schema.erased(),
             owned(labelled),
             concurrency,
             options,
@@ -81,13 +81,13 @@ fn owned(labelled: impl IntoIterator<Item = impl Borrow<Labelled>>) -> Vec<Label
 
 async fn run<T: Extractable + Serialize>(
     mut extractor: Extractor,
-    contract: Arc<dyn Contract>,
+    erased: Arc<dyn ErasedSchema>,
     labelled: Vec<Labelled>,
     concurrency: usize,
     options: Options,
 ) -> Result<Report, Error> {
     extractor.settings_mut().hides_own_label = true;
-    let schema = contract.schema();
+    let schema = erased.schema();
     let driver = &extractor.driver;
     let scoring = &extractor.scoring;
     let setup = scoring.setup(driver, schema);
@@ -96,7 +96,7 @@ async fn run<T: Extractable + Serialize>(
     let grader = Grader {
         schema,
         reading: driver.settings.build_options_for(&Document::default()),
-        read: &|text, options| read::<T>(&*contract, text, options),
+        read: &|text, options| read::<T>(&*erased, text, options),
         options: &options,
         model: &setup.model,
     };
@@ -113,7 +113,7 @@ async fn run<T: Extractable + Serialize>(
         while running.len() < concurrency.max(1)
             && let Some((position, labelled)) = waiting.next()
         {
-            running.push(row::<T>(&extractor, &contract, &grader, position, labelled));
+            running.push(row::<T>(&extractor, &erased, &grader, position, labelled));
         }
         match running.next().await {
             Some(row) => rows.push(row),
@@ -127,7 +127,7 @@ async fn run<T: Extractable + Serialize>(
 
 async fn row<T: Extractable + Serialize>(
     extractor: &Extractor,
-    contract: &Arc<dyn Contract>,
+    erased: &Arc<dyn ErasedSchema>,
     grader: &Grader<'_>,
     position: usize,
     labelled: &Labelled,
@@ -136,7 +136,7 @@ async fn row<T: Extractable + Serialize>(
     let started = Instant::now();
     let work = async {
         let result = extractor
-            .extract_as::<T>(Arc::clone(contract), labelled.document.clone(), None)
+            .extract_as::<T>(Arc::clone(erased), labelled.document.clone(), None)
             .await
             .and_then(ended);
         grader.row(labelled, &result, started.elapsed())
@@ -182,14 +182,14 @@ fn ended<T: Serialize>(outcome: Outcome<T>) -> Result<FinishedDocument, driver::
 }
 
 fn read<T: Extractable + Serialize>(
-    contract: &dyn Contract,
+    erased: &dyn ErasedSchema,
     text: &str,
     options: &ReadOptions,
 ) -> Option<Value> {
-    let typed = contract
+    let typed = erased
         .build::<T>(text, options)
         .and_then(|value| json(&value).ok());
-    typed.or_else(|| serde_json::from_str(&contract.read(text, options).json?).ok())
+    typed.or_else(|| serde_json::from_str(&erased.read(text, options).json?).ok())
 }
 
 /// Converts by way of text, since `to_value` makes 0.10000000149 of an `f32`, and refuses a large `u128`.

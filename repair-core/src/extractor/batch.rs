@@ -14,7 +14,7 @@ use crate::driver::{Error, ErrorKind};
 use crate::message::Document;
 use crate::repair::Outcome;
 use crate::schema::Schema;
-use crate::validate::{Contract, Extractable, contract_of};
+use crate::validate::{ErasedSchema, Extractable, erased_schema_of};
 
 impl Extractor {
     /// Extracts from many documents, at most `concurrency` at a time, and gives each one's id and
@@ -43,7 +43,7 @@ impl Extractor {
         documents: impl Stream<Item = impl Into<Document>> + 'a,
         concurrency: usize,
     ) -> impl Stream<Item = (String, Result<Outcome<T>, Error>)> + Unpin + 'a {
-        Batch::new(self, contract_of::<T>(), documents, concurrency)
+        Batch::new(self, erased_schema_of::<T>(), documents, concurrency)
     }
 
     /// A [`batch`](Self::batch) for a schema that is known only at run time.
@@ -53,18 +53,18 @@ impl Extractor {
         documents: impl Stream<Item = impl Into<Document>> + 'a,
         concurrency: usize,
     ) -> impl Stream<Item = (String, Result<Outcome<serde_json::Value>, Error>)> + Unpin + 'a {
-        Batch::new(self, schema.contract(), documents, concurrency)
+        Batch::new(self, schema.erased(), documents, concurrency)
     }
 }
 
 // With `map` and a closure, rustc cannot prove that a batch over `&str` is `Send`.
 struct Batch<S, T> {
     extractor: Extractor,
-    contract: Arc<dyn Contract>,
+    erased: Arc<dyn ErasedSchema>,
     /// `None` once it has ended.
     documents: Option<Pin<Box<S>>>,
     taken: u64,
-    tasks: FuturesUnordered<Task<T>>,
+    tasks: FuturesUnordered<DocumentTask<T>>,
     concurrency: usize,
 }
 
@@ -91,13 +91,13 @@ impl<S: Stream<Item: Into<Document>>, T: Extractable + Send> Stream for Batch<S,
 impl<S, T: Extractable + Send> Batch<S, T> {
     fn new(
         extractor: &Extractor,
-        contract: Arc<dyn Contract>,
+        erased: Arc<dyn ErasedSchema>,
         documents: S,
         concurrency: usize,
     ) -> Self {
         Self {
             extractor: extractor.clone(),
-            contract,
+            erased,
             documents: Some(Box::pin(documents)),
             taken: 0,
             tasks: FuturesUnordered::new(),
@@ -110,21 +110,21 @@ impl<S, T: Extractable + Send> Batch<S, T> {
             .id
             .get_or_insert_with(|| self.taken.to_string())
             .clone();
-        let contract = Arc::clone(&self.contract);
-        let extraction = self.extractor.extract_as(contract, document, None);
+        let erased = Arc::clone(&self.erased);
+        let extraction = self.extractor.extract_as(erased, document, None);
         let handle = tokio::spawn(extraction.in_current_span());
-        self.tasks.push(Task { id, handle });
+        self.tasks.push(DocumentTask { id, handle });
         self.taken += 1;
     }
 }
 
 /// One document's extraction, which is cancelled when this is dropped.
-struct Task<T> {
+struct DocumentTask<T> {
     id: String,
     handle: JoinHandle<Result<Outcome<T>, Error>>,
 }
 
-impl<T> Future for Task<T> {
+impl<T> Future for DocumentTask<T> {
     type Output = (String, Result<Outcome<T>, Error>);
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
@@ -134,7 +134,7 @@ impl<T> Future for Task<T> {
     }
 }
 
-impl<T> Drop for Task<T> {
+impl<T> Drop for DocumentTask<T> {
     fn drop(&mut self) {
         self.handle.abort();
     }

@@ -12,7 +12,7 @@ use crate::message::Document;
 use crate::provider::{BoxFuture, random};
 use crate::repair::{Conclusion, Machine, Outcome};
 use crate::schema::Schema;
-use crate::validate::{Contract, Extractable, contract_of};
+use crate::validate::{ErasedSchema, Extractable, erased_schema_of};
 
 impl Extractor {
     /// Extracts a `T` from a document, which may be a string.
@@ -24,7 +24,7 @@ impl Extractor {
         &self,
         document: impl Into<Document>,
     ) -> impl Future<Output = Result<Outcome<T>, Error>> + 'static {
-        self.extract_as(contract_of::<T>(), document.into(), None)
+        self.extract_as(erased_schema_of::<T>(), document.into(), None)
     }
 
     /// [Extracts](Self::extract) a record of a schema that is known only at run time.
@@ -33,19 +33,19 @@ impl Extractor {
         schema: &Schema,
         document: impl Into<Document>,
     ) -> impl Future<Output = Result<Outcome<serde_json::Value>, Error>> + 'static {
-        self.extract_as(schema.contract(), document.into(), None)
+        self.extract_as(schema.erased(), document.into(), None)
     }
 
-    /// `T` is the type of the contract's records.
+    /// `T` is the type of the erased schema's records.
     pub(crate) fn extract_as<T: 'static>(
         &self,
-        contract: Arc<dyn Contract>,
+        erased: Arc<dyn ErasedSchema>,
         document: Document,
         events: Option<Events>,
     ) -> impl Future<Output = Result<Outcome<T>, Error>> + use<T> {
         let extractor = self.clone();
         async move {
-            let machine = extractor.driver.start(&contract, document).await?;
+            let machine = extractor.driver.start(&erased, document).await?;
             extractor.finish(machine, events.as_ref()).await
         }
     }

@@ -11,7 +11,7 @@ use crate::driver::{Error, ErrorKind};
 use crate::message::Document;
 use crate::repair::Transcript;
 use crate::schema::Schema;
-use crate::validate::{Contract, Extractable, contract_of};
+use crate::validate::{ErasedSchema, Extractable, erased_schema_of};
 
 impl Extractor {
     /// Extracts every `T` that a document lists, however long it is.
@@ -41,7 +41,7 @@ impl Extractor {
         document: impl Into<Document>,
     ) -> impl Future<Output = Result<Listing<T>, Error>> + 'static {
         self.clone()
-            .extract_all_as(contract_of::<T>(), document.into())
+            .extract_all_as(erased_schema_of::<T>(), document.into())
     }
 
     /// [`extract_all`](Self::extract_all), for items of a schema that is known only at run time.
@@ -50,8 +50,7 @@ impl Extractor {
         item: &Schema,
         document: impl Into<Document>,
     ) -> impl Future<Output = Result<Listing<serde_json::Value>, Error>> + 'static {
-        self.clone()
-            .extract_all_as(item.contract(), document.into())
+        self.clone().extract_all_as(item.erased(), document.into())
     }
 
     /// Extracts as [`extract_all`](Self::extract_all) does, and gives the items of each part when
@@ -63,7 +62,7 @@ impl Extractor {
         &self,
         document: impl Into<Document>,
     ) -> Pin<Box<dyn Stream<Item = Result<ListEvent<T>, Error>> + Send>> {
-        self.stream_all_as(contract_of::<T>(), document.into())
+        self.stream_all_as(erased_schema_of::<T>(), document.into())
     }
 
     /// [`stream_all`](Self::stream_all), for items of a schema that is known only at run time.
@@ -72,12 +71,12 @@ impl Extractor {
         item: &Schema,
         document: impl Into<Document>,
     ) -> Pin<Box<dyn Stream<Item = Result<ListEvent<serde_json::Value>, Error>> + Send>> {
-        self.stream_all_as(item.contract(), document.into())
+        self.stream_all_as(item.erased(), document.into())
     }
 
     fn stream_all_as<T: Extractable + Send>(
         &self,
-        item: Arc<dyn Contract>,
+        item: Arc<dyn ErasedSchema>,
         document: Document,
     ) -> Pin<Box<dyn Stream<Item = Result<ListEvent<T>, Error>> + Send>> {
         let step = |list: Option<List>| async move {
@@ -99,7 +98,7 @@ impl Extractor {
 
     async fn extract_all_as<T: Extractable>(
         self,
-        item: Arc<dyn Contract>,
+        item: Arc<dyn ErasedSchema>,
         document: Document,
     ) -> Result<Listing<T>, Error> {
         let mut list = self.start_list(item, document).await?;
@@ -115,7 +114,11 @@ impl Extractor {
         Ok(list.finish(all.into_iter().map(|(_, item)| item).collect()))
     }
 
-    async fn start_list(self, item: Arc<dyn Contract>, document: Document) -> Result<List, Error> {
+    async fn start_list(
+        self,
+        item: Arc<dyn ErasedSchema>,
+        document: Document,
+    ) -> Result<List, Error> {
         if self.scoring.gate.is_some() {
             let list = Arc::new(Schema::list_of(item.schema()));
             let transcript = Transcript::new(&list, document, &self.driver.settings);

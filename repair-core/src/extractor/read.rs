@@ -44,7 +44,7 @@ impl DocumentReader<'_> {
         if bytes < MIN_SPLIT_BYTES {
             return self.whole(machine).await;
         }
-        let contract = Arc::clone(machine.contract());
+        let erased = Arc::clone(machine.erased());
         let window = Window::ask(self.driver, transcript).await;
         let for_rows = chunked::part_bytes_for_rows(self.driver, window, transcript);
         let was_split = !transcript.parts().is_empty();
@@ -64,7 +64,7 @@ impl DocumentReader<'_> {
         let part_bytes = window
             .record_part_bytes(bytes)
             .min(for_rows.unwrap_or(usize::MAX));
-        let in_parts = chunked::read_record(self.driver, contract, document, part_bytes, earlier);
+        let in_parts = chunked::read_record(self.driver, erased, document, part_bytes, earlier);
         Box::pin(in_parts).await
     }
 

@@ -109,7 +109,7 @@ impl Scoring {
         let scorer = Scorer {
             transcript: &conclusion.transcript,
             options: &conclusion.options.for_building(),
-            contract: &*conclusion.contract,
+            erased: &*conclusion.erased,
             uses_tokens: driver.settings.log_probabilities,
             samples: self.voters(driver).count().try_into().unwrap_or(u32::MAX),
         };
@@ -129,7 +129,7 @@ impl Scoring {
         self.voters(driver).next()?;
         let transcript = &mut conclusion.transcript;
         let document = transcript.document().clone();
-        let mut request = match driver.start(&conclusion.contract, document).await {
+        let mut request = match driver.start(&conclusion.erased, document).await {
             Ok(machine) => machine.request().clone(),
             Err(error) => return Some(error.to_string()),
         };
@@ -197,7 +197,7 @@ impl Scoring {
         restart_stream();
         let anew = async {
             let document = doubted.transcript.document().clone();
-            let machine = driver.start(&doubted.contract, document).await?;
+            let machine = driver.start(&doubted.erased, document).await?;
             let conclusion = read(&driver, machine, events).await?;
             Ok::<_, Error>(self.score_and_gate(&driver, conclusion).await)
         };

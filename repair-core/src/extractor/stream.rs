@@ -10,7 +10,7 @@ use super::Extractor;
 use crate::driver::{Error, Event, Events};
 use crate::message::Document;
 use crate::schema::Schema;
-use crate::validate::{Contract, Extractable, contract_of};
+use crate::validate::{ErasedSchema, Extractable, erased_schema_of};
 
 impl Extractor {
     /// Extracts as [`extract`](Self::extract) does, and reports the reply as the model writes it.
@@ -21,7 +21,7 @@ impl Extractor {
         &self,
         document: impl Into<Document>,
     ) -> Pin<Box<dyn Stream<Item = Result<Event<T>, Error>> + Send>> {
-        self.stream_as(contract_of::<T>(), document.into())
+        self.stream_as(erased_schema_of::<T>(), document.into())
     }
 
     /// A [`stream`](Self::stream) for a schema that is known only at run time.
@@ -30,16 +30,16 @@ impl Extractor {
         schema: &Schema,
         document: impl Into<Document>,
     ) -> Pin<Box<dyn Stream<Item = Result<Event<serde_json::Value>, Error>> + Send>> {
-        self.stream_as(schema.contract(), document.into())
+        self.stream_as(schema.erased(), document.into())
     }
 
     fn stream_as<T: Extractable + Send>(
         &self,
-        contract: Arc<dyn Contract>,
+        erased: Arc<dyn ErasedSchema>,
         document: Document,
     ) -> Pin<Box<dyn Stream<Item = Result<Event<T>, Error>> + Send>> {
         let (events, mut receiver) = Events::channel();
-        let mut running = Some(Box::pin(self.extract_as(contract, document, Some(events))));
+        let mut running = Some(Box::pin(self.extract_as(erased, document, Some(events))));
         let mut last_event = None;
         // Boxed, since an `impl Stream` would count as borrowing the extractor and the document.
         Box::pin(futures_util::stream::poll_fn(move |context| {

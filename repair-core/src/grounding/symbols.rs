@@ -38,7 +38,7 @@ pub(super) struct Symbols {
 }
 
 #[derive(Clone, Copy)]
-enum Role {
+enum SymbolRole {
     Unsure,
     Meant,
     OfNext,
@@ -63,9 +63,9 @@ impl Symbols {
             let is_in_address = is_address_wanted && gap.len() == 1 && is_in_address(before, after);
             let bit_if = |applies: bool| if applies || is_in_address { symbol } else { 0 };
             symbols.present |= symbol;
-            symbols.meant |= bit_if(!matches!(role, Role::Unsure));
-            symbols.of_next |= bit_if(matches!(role, Role::OfNext));
-            symbols.of_last |= bit_if(matches!(role, Role::OfLast));
+            symbols.meant |= bit_if(!matches!(role, SymbolRole::Unsure));
+            symbols.of_next |= bit_if(matches!(role, SymbolRole::OfNext));
+            symbols.of_last |= bit_if(matches!(role, SymbolRole::OfLast));
         }
         symbols
     }
@@ -96,12 +96,12 @@ impl Symbols {
     }
 }
 
-fn classify(c: char, before: &str, after: &str) -> Option<(u16, Role)> {
+fn classify(c: char, before: &str, after: &str) -> Option<(u16, SymbolRole)> {
     let ends_word =
         before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
     Some(match c {
         '<' | '>' if is_ornament(c, before, after) => {
-            (if c == '<' { LESS } else { GREATER }, Role::Unsure)
+            (if c == '<' { LESS } else { GREATER }, SymbolRole::Unsure)
         }
         '<' | '>' => match (c, after.strip_prefix('=')) {
             ('<', None) => comparison(LESS, after),
@@ -111,35 +111,49 @@ fn classify(c: char, before: &str, after: &str) -> Option<(u16, Role)> {
         },
         '≤' | '⩽' | '≦' => comparison(LESS_OR_EQUAL, after),
         '≥' | '⩾' | '≧' => comparison(GREATER_OR_EQUAL, after),
-        '≠' => (UNEQUAL, Role::Meant),
-        '=' if before.ends_with('!') => (UNEQUAL, Role::Meant),
-        '±' => (PLUS_MINUS, Role::Meant),
-        '+' if after.starts_with("/-") => (PLUS_MINUS, Role::Meant),
-        '+' if before.ends_with('+') => (PLUS_PLUS, Role::OfLast),
+        '≠' => (UNEQUAL, SymbolRole::Meant),
+        '=' if before.ends_with('!') => (UNEQUAL, SymbolRole::Meant),
+        '±' => (PLUS_MINUS, SymbolRole::Meant),
+        '+' if after.starts_with("/-") => (PLUS_MINUS, SymbolRole::Meant),
+        '+' if before.ends_with('+') => (PLUS_PLUS, SymbolRole::OfLast),
         // A bullet, or the corner of a drawn table.
         '+' if before.ends_with(['-', '=']) || after.starts_with(['-', '=']) => {
-            (PLUS, Role::Unsure)
+            (PLUS, SymbolRole::Unsure)
         }
-        '+' if starts_line(before) && after.starts_with(' ') => (PLUS, Role::Unsure),
-        '+' => (PLUS, if ends_word { Role::OfLast } else { Role::Meant }),
-        '-' if is_minus(before, after) => (MINUS, Role::OfNext),
-        '-' if ends_word && takes_minus(before, after) => (MINUS, Role::OfLast),
-        '-' | '—' => (MINUS, Role::Unsure),
-        '#' | '♯' if ends_word && is_one_letter(before) => (SHARP, Role::OfLast),
-        '#' | '♯' => (SHARP, Role::Unsure),
-        '%' => (PERCENT, Role::Meant),
-        '‰' => (PER_MILLE, Role::Meant),
-        '@' => (AT, Role::Unsure),
-        '.' => (DOT, Role::Unsure),
-        '_' => (UNDERSCORE, Role::Unsure),
+        '+' if starts_line(before) && after.starts_with(' ') => (PLUS, SymbolRole::Unsure),
+        '+' => (
+            PLUS,
+            if ends_word {
+                SymbolRole::OfLast
+            } else {
+                SymbolRole::Meant
+            },
+        ),
+        '-' if is_minus(before, after) => (MINUS, SymbolRole::OfNext),
+        '-' if ends_word && takes_minus(before, after) => (MINUS, SymbolRole::OfLast),
+        '-' | '—' => (MINUS, SymbolRole::Unsure),
+        '#' | '♯' if ends_word && is_one_letter(before) => (SHARP, SymbolRole::OfLast),
+        '#' | '♯' => (SHARP, SymbolRole::Unsure),
+        '%' => (PERCENT, SymbolRole::Meant),
+        '‰' => (PER_MILLE, SymbolRole::Meant),
+        '@' => (AT, SymbolRole::Unsure),
+        '.' => (DOT, SymbolRole::Unsure),
+        '_' => (UNDERSCORE, SymbolRole::Unsure),
         _ => return None,
     })
 }
 
-fn comparison(symbol: u16, after: &str) -> (u16, Role) {
+fn comparison(symbol: u16, after: &str) -> (u16, SymbolRole) {
     let after = after.strip_prefix(' ').unwrap_or(after);
     let is_bound = starts_number(after.strip_prefix(['-', '+']).unwrap_or(after));
-    (symbol, if is_bound { Role::OfNext } else { Role::Meant })
+    (
+        symbol,
+        if is_bound {
+            SymbolRole::OfNext
+        } else {
+            SymbolRole::Meant
+        },
+    )
 }
 
 /// Whether an angle bracket is part of an arrow or a tag, or marks a quoted line.

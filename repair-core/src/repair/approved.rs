@@ -3,7 +3,7 @@
 use super::Settings;
 use crate::message::Document;
 use crate::prompt::Example;
-use crate::validate::Contract;
+use crate::validate::ErasedSchema;
 
 /// Records that a person approved.
 pub(crate) trait Approved: Send + Sync {
@@ -11,7 +11,7 @@ pub(crate) trait Approved: Send + Sync {
     fn example(
         &self,
         document: &Document,
-        contract: &dyn Contract,
+        erased: &dyn ErasedSchema,
         settings: &Settings,
     ) -> Option<Example>;
 }

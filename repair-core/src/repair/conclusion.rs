@@ -6,7 +6,7 @@ use super::record::Record;
 use super::{Case, Extracted, Outcome, Status, Transcript, Unchecked};
 use crate::issue::{Code, Confidence, Issues};
 use crate::json::is_too_wide;
-use crate::validate::{CheckRun, CheckVerdict, Contract, ReadOptions};
+use crate::validate::{CheckRun, CheckVerdict, ErasedSchema, ReadOptions};
 
 /// The untyped [`Outcome`]. Scores, gates and the merging of parts work on this.
 pub(crate) struct Conclusion {
@@ -17,7 +17,7 @@ pub(crate) struct Conclusion {
     pub confidence: Confidence,
     pub transcript: Transcript,
     /// What the record was read as, and how.
-    pub contract: Arc<dyn Contract>,
+    pub erased: Arc<dyn ErasedSchema>,
     pub options: ReadOptions,
 }
 
@@ -30,10 +30,10 @@ pub(crate) struct Failure {
 }
 
 impl Conclusion {
-    /// Builds the typed value, where that is possible. `T` is the type of the contract's records.
+    /// Builds the typed value, where that is possible. `T` is the type of the erased schema's records.
     pub fn into_outcome<T: 'static>(self) -> Outcome<T> {
         let record = self.record.as_ref();
-        let value = record.and_then(|record| self.contract.build(record.text(), &self.options));
+        let value = record.and_then(|record| self.erased.build(record.text(), &self.options));
         self.into_outcome_with(value)
     }
 

@@ -10,10 +10,10 @@ use super::{Settings, several};
 use crate::issue::{Code, Issue, Issues, Mend, Path};
 use crate::json::Ordered;
 use crate::message::{Reply, Stop};
-use crate::validate::{Contract, ReadOptions, read_untyped};
+use crate::validate::{ErasedSchema, ReadOptions, read_untyped};
 
 pub(super) struct Judge {
-    pub contract: Arc<dyn Contract>,
+    pub erased: Arc<dyn ErasedSchema>,
     pub options: ReadOptions,
     pub guard: Guard,
     is_whole_document: bool,
@@ -44,9 +44,9 @@ impl Judgement {
 }
 
 impl Judge {
-    pub fn new(contract: Arc<dyn Contract>, options: ReadOptions, settings: &Settings) -> Self {
+    pub fn new(erased: Arc<dyn ErasedSchema>, options: ReadOptions, settings: &Settings) -> Self {
         Self {
-            contract,
+            erased,
             options,
             guard: Guard::new(settings.is_guarded),
             is_whole_document: settings.is_whole_document,
@@ -79,7 +79,7 @@ impl Judge {
         let mut read = self.read_text(text);
         let issues = read.as_ref().map_or_else(|issues| issues, |it| &it.issues);
         if self.is_whole_document
-            && let Some(first) = several::in_reply(text, issues, &*self.contract, &self.options)
+            && let Some(first) = several::in_reply(text, issues, &*self.erased, &self.options)
         {
             read = Ok(first);
         }
@@ -129,7 +129,7 @@ impl Judge {
     fn judge_patch(&mut self, text: &str, patch: &Patch) -> Result<Judgement, Issues> {
         let (values, syntax_mends) = read_untyped(text, &self.options)?;
         let before = self.record().ok_or_else(Issues::new)?;
-        let (merged, conflicts) = patch.merge(before.tree(), &values, self.contract.schema());
+        let (merged, conflicts) = patch.merge(before.tree(), &values, self.erased.schema());
         let mut record = self.read_tree(&merged.record)?;
         record.issues.extend(conflicts);
         record.mends.extend(syntax_mends);
@@ -173,7 +173,7 @@ impl Judge {
     /// The issues that a repair could honestly fix. A failed check is none, if the model has raised
     /// the conflict flag of a struct that holds it: the document itself is then said to be wrong.
     fn fixable<'a>(&self, issues: &'a Issues) -> impl Iterator<Item = &'a Issue> + use<'a> {
-        let schema = self.contract.schema();
+        let schema = self.erased.schema();
         let conflicts = issues.iter().filter(|it| it.code() == Code::Conflict);
         let flags = conflicts
             .map(Issue::path)
@@ -216,7 +216,7 @@ impl Judge {
     }
 
     fn read_text(&self, text: &str) -> Result<Record, Issues> {
-        Record::new(text, self.contract.read(text, &self.options))
+        Record::new(text, self.erased.read(text, &self.options))
     }
 
     fn read_tree(&self, tree: &Ordered) -> Result<Record, Issues> {

@@ -20,7 +20,7 @@ use super::second_reading::{self, SecondAnswer};
 use super::{Attempt, Case, Request, Settings, Status, Transcript, line_question, null_check};
 use crate::issue::{Code, Confidence, Issue, Issues, printable};
 use crate::message::{Document, Reply, Stop};
-use crate::validate::{Contract, ReadOptions};
+use crate::validate::{ErasedSchema, ReadOptions};
 
 /// The state of the loop, whatever the record's type.
 pub(crate) struct Machine {
@@ -72,17 +72,17 @@ enum Subject {
 impl Machine {
     /// A machine that needs the first reply. It is boxed, as it moves between threads and futures.
     pub fn new(
-        contract: Arc<dyn Contract>,
+        erased: Arc<dyn ErasedSchema>,
         document: Document,
         settings: Arc<Settings>,
     ) -> Box<Self> {
         let options = settings.read_options_for(&document);
         let approved = settings.approved.as_ref();
-        let example = approved.and_then(|it| it.example(&document, &*contract, &settings));
-        let mut transcript = Transcript::new(contract.schema(), document, &settings);
+        let example = approved.and_then(|it| it.example(&document, &*erased, &settings));
+        let mut transcript = Transcript::new(erased.schema(), document, &settings);
         Box::new(Self {
             conversation: Conversation::open(&mut transcript, &settings, &options, example),
-            judge: Judge::new(contract, options, &settings),
+            judge: Judge::new(erased, options, &settings),
             state: State::Asking,
             live_replies: 0,
             known_lines: KnownLines::new(),
@@ -190,7 +190,7 @@ impl Machine {
 
     fn look_for_gaps(&mut self, judged: Judged) -> State {
         let Judge {
-            contract, options, ..
+            erased, options, ..
         } = &self.judge;
         let is_accepted = judged.judgement.is_clean() && judged.judgement.objection.is_none();
         let (Some(record), Some(source), true) =
@@ -199,7 +199,7 @@ impl Machine {
             return self.decide(judged);
         };
         let accounting = if self.settings.is_whole_document {
-            Accounting::new(record, contract.schema(), source, &self.known_lines)
+            Accounting::new(record, erased.schema(), source, &self.known_lines)
         } else {
             Accounting::default()
         };
@@ -248,11 +248,11 @@ impl Machine {
     /// Has the model read the document once more for what it left out, and else escalates.
     fn after_accounting(&mut self, mut judged: Judged, account: Account) -> State {
         let Judge {
-            contract, options, ..
+            erased, options, ..
         } = &self.judge;
         let mut gaps = account.issues;
         if let Some(record) = self.judge.record() {
-            gaps.extend(null_check::hidden_values(record, &**contract, options));
+            gaps.extend(null_check::hidden_values(record, &**erased, options));
         }
         let status = if account.missed.is_empty() {
             Status::Unverified
@@ -420,9 +420,9 @@ impl Machine {
     /// A second reading that cannot be had, or that takes no side, leaves the case to a person.
     fn after_second_reading(&mut self, mut objection: Objection, reply: Option<Reply>) -> State {
         let Judge {
-            contract, options, ..
+            erased, options, ..
         } = &self.judge;
-        let answer = SecondAnswer::receive(reply, &mut self.transcript, &**contract, options);
+        let answer = SecondAnswer::receive(reply, &mut self.transcript, &**erased, options);
         match answer.and_then(|answer| objection.side_of(&|path| answer.at(path))) {
             Some(Side::Repair) => {
                 let judgement = Judgement {
@@ -569,8 +569,8 @@ impl Machine {
         &self.transcript
     }
 
-    pub fn contract(&self) -> &Arc<dyn Contract> {
-        &self.judge.contract
+    pub fn erased(&self) -> &Arc<dyn ErasedSchema> {
+        &self.judge.erased
     }
 
     pub fn read_options(&self) -> &ReadOptions {
@@ -630,7 +630,7 @@ impl Machine {
             record,
             confidence: Confidence::default(),
             transcript: self.transcript,
-            contract: self.judge.contract,
+            erased: self.judge.erased,
             options: self.judge.options,
         }
     }

@@ -10,7 +10,7 @@ use crate::document::source::{LexemeKind, Source};
 use crate::issue::{Code, Issue, Issues, Path};
 use crate::json::{Comparable, Exact, Ordered};
 use crate::schema::OperandRole;
-use crate::validate::{CheckRun, CheckVerdict, Contract, ReadOptions};
+use crate::validate::{CheckRun, CheckVerdict, ErasedSchema, ReadOptions};
 
 /// Each try reads the whole record again. Together they read at most so many bytes, though even
 /// the largest record gets a few tries.
@@ -22,7 +22,7 @@ const PROBES: [&str; 3] = ["0", "987654321", "-987654321"];
 /// An issue for each null that the document has the value for.
 pub(super) fn hidden_values(
     record: &Record,
-    contract: &dyn Contract,
+    erased: &dyn ErasedSchema,
     options: &ReadOptions,
 ) -> Issues {
     let mut issues = Issues::new();
@@ -33,7 +33,7 @@ pub(super) fn hidden_values(
     };
     let mut trial = NullTrial {
         record,
-        contract,
+        erased,
         options: options.for_building(),
         tries_left: (MAX_BYTES_READ / record.json.len().max(1)).max(MIN_TRIES),
     };
@@ -68,7 +68,7 @@ pub(super) fn hidden_values(
 
 struct NullTrial<'a> {
     record: &'a Record,
-    contract: &'a dyn Contract,
+    erased: &'a dyn ErasedSchema,
     options: ReadOptions,
     tries_left: usize,
 }
@@ -103,7 +103,7 @@ impl NullTrial<'_> {
             let number = if path == null { value } else { "0" };
             tree.put(path, Ordered::Number(number.to_owned()));
         }
-        let reading = self.contract.read(&tree.to_string(), &self.options);
+        let reading = self.erased.read(&tree.to_string(), &self.options);
         reading.checks.iter().any(|run| {
             run.verdict == CheckVerdict::Passed
                 && run.text == check.text

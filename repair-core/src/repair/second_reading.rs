@@ -10,7 +10,7 @@ use crate::issue::Path;
 use crate::json::Ordered;
 use crate::message::{Reply, Stop};
 use crate::prompt::{Question, second_opening};
-use crate::validate::{Contract, ReadOptions, read_untyped};
+use crate::validate::{ErasedSchema, ReadOptions, read_untyped};
 
 /// The request for a second reading of the transcript's document, which is noted in the transcript.
 ///
@@ -58,21 +58,21 @@ impl SecondAnswer {
     pub fn receive(
         reply: Option<Reply>,
         transcript: &mut Transcript,
-        contract: &dyn Contract,
+        erased: &dyn ErasedSchema,
         options: &ReadOptions,
     ) -> Option<Self> {
         let reply = reply?;
-        let answer = Self::read(&reply, contract, options);
+        let answer = Self::read(&reply, erased, options);
         transcript.answer_second_reading(reply);
         answer
     }
 
-    fn read(reply: &Reply, contract: &dyn Contract, options: &ReadOptions) -> Option<Self> {
+    fn read(reply: &Reply, erased: &dyn ErasedSchema, options: &ReadOptions) -> Option<Self> {
         if reply.stop != Stop::Finished {
             return None;
         }
         let (as_written, _) = read_untyped(&reply.text, options).ok()?;
-        let as_record = Record::new(&reply.text, contract.read(&reply.text, options)).ok();
+        let as_record = Record::new(&reply.text, erased.read(&reply.text, options)).ok();
         Some(Self {
             as_written,
             as_record,

@@ -9,7 +9,7 @@ use crate::document::source::Source;
 use crate::issue::{Code, Issue, Issues, Path};
 use crate::json::syntax::{Json, Tree, Value};
 use crate::json::{Comparable, Ordered};
-use crate::validate::{Contract, ReadOptions};
+use crate::validate::{ErasedSchema, ReadOptions};
 
 /// One value that differs is more often a draft, or a label such as "Total" on every page.
 const MIN_DIFFERING_VALUES: usize = 2;
@@ -27,7 +27,7 @@ fn issue() -> Issue {
 pub(super) fn in_reply(
     text: &str,
     issues: &Issues,
-    contract: &dyn Contract,
+    erased: &dyn ErasedSchema,
     options: &ReadOptions,
 ) -> Option<Record> {
     let has_wrong_shape = issues.iter().any(|issue| match issue.code() {
@@ -44,8 +44,7 @@ pub(super) fn in_reply(
         None => vec![tree.root()],
     };
     let objects = values.into_iter().flat_map(objects_in).take(2);
-    let mut records =
-        objects.map(|json| Record::new(json.raw(), contract.read(json.raw(), options)));
+    let mut records = objects.map(|json| Record::new(json.raw(), erased.read(json.raw(), options)));
     let mut first = records.next()?.ok()?;
     let second = records.next()?.ok()?;
 

@@ -21,10 +21,10 @@ use crate::schema::Schema;
 /// }
 /// ```
 #[derive(Clone, Debug)]
-pub struct Transcript(Box<Entries>);
+pub struct Transcript(Box<TranscriptData>);
 
 #[derive(Clone, Debug)]
-struct Entries {
+struct TranscriptData {
     schema: Arc<Schema>,
     document: Document,
     system: String,
@@ -196,7 +196,7 @@ impl Transcript {
 /// How a transcript is written.
 impl Transcript {
     pub(crate) fn new(schema: &Arc<Schema>, document: Document, settings: &Settings) -> Self {
-        Self(Box::new(Entries {
+        Self(Box::new(TranscriptData {
             schema: Arc::clone(schema),
             document,
             system: settings.task().extraction(schema),

@@ -10,7 +10,7 @@ use super::{Outcome, Request, Settings, Transcript};
 use crate::issue::Issues;
 use crate::message::{Document, Reply};
 use crate::schema::Schema;
-use crate::validate::{Extractable, contract_of};
+use crate::validate::{Extractable, erased_schema_of};
 
 /// The repair loop for one document, with no I/O, for those who bring their own client.
 ///
@@ -69,7 +69,7 @@ impl<T: Extractable> Repair<T> {
         document: impl Into<Document>,
         settings: impl Into<Arc<Settings>>,
     ) -> Self {
-        let machine = Machine::new(contract_of::<T>(), document.into(), settings.into());
+        let machine = Machine::new(erased_schema_of::<T>(), document.into(), settings.into());
         Self::running(machine)
     }
 
@@ -108,7 +108,7 @@ impl Repair<serde_json::Value> {
         document: impl Into<Document>,
         settings: impl Into<Arc<Settings>>,
     ) -> Self {
-        let machine = Machine::new(schema.contract(), document.into(), settings.into());
+        let machine = Machine::new(schema.erased(), document.into(), settings.into());
         Self::running(machine)
     }
 }

@@ -35,12 +35,12 @@ impl<T: Extractable> Replay<'_, T> {
         let options = driver
             .settings
             .read_options_for(&crate::Document::default());
-        let issues = self.contract.read(record, &options).issues;
-        let value = match self.contract.build::<T>(record, &options) {
+        let issues = self.erased.read(record, &options).issues;
+        let value = match self.erased.build::<T>(record, &options) {
             Some(value) if issues.is_empty() => value,
             _ => return Ok(Correction::Invalid(issues)),
         };
-        let validation = driver.hooks.validate(&*self.contract, record, &options);
+        let validation = driver.hooks.validate(&*self.erased, record, &options);
         if let Err(issues) = validation.await?.into_result() {
             return Ok(Correction::Invalid(issues));
         }

@@ -16,7 +16,7 @@ use crate::driver::{Cause, Error, ErrorKind};
 use crate::extractor::Extractor;
 use crate::repair::Extracted;
 use crate::schema::Schema;
-use crate::validate::{Contract, Extractable, contract_of};
+use crate::validate::{ErasedSchema, Extractable, erased_schema_of};
 
 /// A replay of the dead letters of the type `T`, from [`Extractor::replay`].
 ///
@@ -26,7 +26,7 @@ use crate::validate::{Contract, Extractable, contract_of};
 pub struct Replay<'a, T> {
     extractor: &'a Extractor,
     store: &'a dyn Store,
-    contract: Arc<dyn Contract>,
+    erased: Arc<dyn ErasedSchema>,
     filter: Filter,
     /// Whose letters to take among those of one name. `None` takes them all.
     owner: Option<Origin>,
@@ -67,7 +67,7 @@ impl Extractor {
     /// # Ok(()) }
     /// ```
     pub fn replay<'a, T: Extractable>(&'a self, store: &'a dyn Store) -> Replay<'a, T> {
-        self.replay_as(contract_of::<T>(), store)
+        self.replay_as(erased_schema_of::<T>(), store)
     }
 
     /// A [`replay`](Self::replay) of the letters that were written under the name of `schema`.
@@ -76,22 +76,22 @@ impl Extractor {
         schema: &Schema,
         store: &'a dyn Store,
     ) -> Replay<'a, serde_json::Value> {
-        self.replay_as(schema.contract(), store)
+        self.replay_as(schema.erased(), store)
     }
 
     fn replay_as<'a, T>(
         &'a self,
-        contract: Arc<dyn Contract>,
+        erased: Arc<dyn ErasedSchema>,
         store: &'a dyn Store,
     ) -> Replay<'a, T> {
         Replay {
             extractor: self,
             store,
-            filter: Filter::all().schema(contract.schema().name()),
-            owner: Some(Origin::of(contract.schema())),
+            filter: Filter::all().schema(erased.schema().name()),
+            owner: Some(Origin::of(erased.schema())),
             extracts: Reextract::default(),
             record: PhantomData,
-            contract,
+            erased,
         }
     }
 }

@@ -35,7 +35,7 @@ impl<T: Extractable> Replay<'_, T> {
         let mut driver = self.extractor.driver.clone();
         driver.settings = driver.settings.as_of(&letter.timestamp).into();
         let driver = &driver;
-        let mut machine = match driver.start(&self.contract, letter.document.clone()).await {
+        let mut machine = match driver.start(&self.erased, letter.document.clone()).await {
             Err(error) if error.kind() == ErrorKind::DocumentTooLarge => {
                 return Ok(Retried::Left(error.to_string()));
             }

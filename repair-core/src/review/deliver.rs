@@ -155,10 +155,8 @@ impl<T> Review<T> {
         }
         let options = untyped.rules.options(&letter);
         let value = decision.record.as_deref().map(|record| {
-            let is_valid = untyped
-                .rules
-                .still_admit(record, &decision, &letter);
-            (self.build)(&*untyped.rules.contract, record, &options).filter(|_| is_valid)
+            let is_valid = untyped.rules.still_admit(record, &decision, &letter);
+            (self.build)(&*untyped.rules.erased, record, &options).filter(|_| is_valid)
         });
         let verdict = match (value, decision.status) {
             (Some(None), _) => return untyped.reopen(&decision).await,

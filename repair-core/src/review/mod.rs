@@ -56,7 +56,7 @@ use self::untyped::UntypedReview;
 use crate::dead_letter::{Letter, Store};
 use crate::extractor::Extractor;
 use crate::schema::Schema;
-use crate::validate::{Contract, Extractable, ReadOptions, contract_of};
+use crate::validate::{ErasedSchema, Extractable, ReadOptions, erased_schema_of};
 
 /// The review of one type's letters in one store.
 ///
@@ -78,24 +78,24 @@ use crate::validate::{Contract, Extractable, ReadOptions, contract_of};
 pub struct Review<T> {
     untyped: UntypedReview,
     undo_window: Duration,
-    build: fn(&dyn Contract, &str, &ReadOptions) -> Option<T>,
+    build: fn(&dyn ErasedSchema, &str, &ReadOptions) -> Option<T>,
 }
 
 impl<T: Extractable> Review<T> {
     /// Reviews the letters of `T` in `store`. It creates `folder`, and does not read the store yet.
     pub fn open(store: impl Store + 'static, folder: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::open_by(contract_of::<T>(), Arc::new(store), folder.as_ref())
+        Self::open_by(erased_schema_of::<T>(), Arc::new(store), folder.as_ref())
     }
 
     fn open_by(
-        contract: Arc<dyn Contract>,
+        erased: Arc<dyn ErasedSchema>,
         store: Arc<dyn Store>,
         folder: &Path,
     ) -> Result<Self, Error> {
         Ok(Self {
-            untyped: UntypedReview::open(contract, store, folder)?,
+            untyped: UntypedReview::open(erased, store, folder)?,
             undo_window: Duration::from_secs(30),
-            build: |contract, record, options| contract.build(record, options),
+            build: |erased, record, options| erased.build(record, options),
         })
     }
 
@@ -103,10 +103,10 @@ impl<T: Extractable> Review<T> {
     #[must_use]
     pub fn rules_of(mut self, extractor: &Extractor) -> Self {
         let hooks = extractor.driver.hooks.clone();
-        let contract = Arc::clone(&self.untyped.rules.contract);
+        let erased = Arc::clone(&self.untyped.rules.erased);
         self.untyped.rules.settings = Arc::clone(&extractor.driver.settings);
         self.untyped.rules.validators = Some(Arc::new(move |record, options| {
-            Box::pin(hooks.validate(&*contract, record, options))
+            Box::pin(hooks.validate(&*erased, record, options))
         }));
         self
     }
@@ -119,7 +119,7 @@ impl Review<serde_json::Value> {
         store: impl Store + 'static,
         folder: impl AsRef<Path>,
     ) -> Result<Self, Error> {
-        Self::open_by(schema.contract(), Arc::new(store), folder.as_ref())
+        Self::open_by(schema.erased(), Arc::new(store), folder.as_ref())
     }
 }
 
@@ -134,7 +134,7 @@ impl<T> Review<T> {
 
     /// The schema of the records, whose [JSON Schema](Schema::json_schema) describes a form.
     pub fn schema(&self) -> &Schema {
-        self.untyped.rules.contract.schema()
+        self.untyped.rules.erased.schema()
     }
 
     /// The file of approved records, for [`Labelled::read`](crate::evaluate::Labelled::read).

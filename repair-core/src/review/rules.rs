@@ -11,7 +11,7 @@ use crate::json::Ordered;
 use crate::message::digest;
 use crate::provider::BoxFuture;
 use crate::repair::Settings;
-use crate::validate::{Contract, ReadOptions};
+use crate::validate::{ErasedSchema, ReadOptions};
 
 type Validation = BoxFuture<'static, Result<Issues, driver::Error>>;
 /// Gives `None` for a record that cannot be built.
@@ -50,7 +50,7 @@ pub struct Problem {
 
 #[derive(Clone)]
 pub(super) struct Rules {
-    pub contract: Arc<dyn Contract>,
+    pub erased: Arc<dyn ErasedSchema>,
     pub settings: Arc<Settings>,
     pub validators: Option<Arc<Validators>>,
 }
@@ -97,14 +97,14 @@ impl Rules {
 
     /// Whether an approved record is what the person saw, and valid, under a type that has changed since.
     pub fn still_admit(&self, record: &str, decision: &Decision, letter: &Letter) -> bool {
-        if decision.schema.fingerprint == self.contract.schema().fingerprint() {
+        if decision.schema.fingerprint == self.erased.schema().fingerprint() {
             return true;
         }
         let draft = (decision.waivers.iter()).fold(Draft::new(), |draft, waiver| {
             draft.waive(name_of(&waiver.issue), &waiver.reason)
         });
         let options = self.options(letter).for_building();
-        let mends = self.contract.read(record, &options).mends;
+        let mends = self.erased.read(record, &options).mends;
         let problems = self.problems(record, &draft, &options);
         mends.is_empty() && problems.iter().all(|problem| problem.is_waived)
     }
@@ -133,7 +133,7 @@ impl Rules {
 
     /// The record in `text`, with its mends made.
     pub fn mended(&self, text: &str, options: &ReadOptions) -> Option<Ordered> {
-        Ordered::parse(self.contract.read(text, options).finished_json()?)
+        Ordered::parse(self.erased.read(text, options).finished_json()?)
     }
 
     pub fn record_of(&self, letter: &Letter, options: &ReadOptions) -> Ordered {
@@ -150,7 +150,7 @@ impl Rules {
     ) -> Result<Checked, Error> {
         let before = self.record_of(letter, options);
         let edited = draft.applied_to(before.clone())?;
-        let reading = self.contract.read(&edited.to_string(), options);
+        let reading = self.erased.read(&edited.to_string(), options);
         draft.check_kept(&reading.mends)?;
         let after = reading.finished_json().and_then(Ordered::parse);
         let after = after.unwrap_or(edited);
@@ -171,7 +171,7 @@ impl Rules {
         options.calls_validators = true;
         let mut problems = Vec::new();
         loop {
-            let reading = self.contract.read(record, &options);
+            let reading = self.erased.read(record, &options);
             let (mut open, known) = (Vec::new(), problems.len());
             for issue in reading.issues {
                 let problem = Problem::of(&issue, reading.value.is_some(), draft);

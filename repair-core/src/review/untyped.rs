@@ -11,7 +11,7 @@ use super::rules::Rules;
 use super::{Checked, Decision, Draft, Error, Waiver, label};
 use crate::dead_letter::{SchemaId, Store, new_id, now};
 use crate::storage::file;
-use crate::validate::Contract;
+use crate::validate::ErasedSchema;
 
 #[derive(Clone)]
 pub(super) struct UntypedReview {
@@ -23,16 +23,16 @@ pub(super) struct UntypedReview {
 
 impl UntypedReview {
     pub fn open(
-        contract: Arc<dyn Contract>,
+        erased: Arc<dyn ErasedSchema>,
         store: Arc<dyn Store>,
         folder: &Path,
     ) -> Result<Self, Error> {
         let folder = prepare(folder).map_err(failed(folder))?;
         Ok(Self {
-            index: Arc::new(LetterIndex::new(store, contract.schema())),
+            index: Arc::new(LetterIndex::new(store, erased.schema())),
             journal: Journal::in_folder(&folder),
             rules: Rules {
-                contract,
+                erased,
                 settings: Arc::default(),
                 validators: None,
             },
@@ -71,7 +71,7 @@ impl UntypedReview {
             event_id: letter.event_id.clone(),
             document_id: letter.document.id.clone(),
             status: letter.status,
-            schema: SchemaId::of(self.rules.contract.schema()),
+            schema: SchemaId::of(self.rules.erased.schema()),
             who: who.to_owned(),
             when: String::new(),
             why: why.to_owned(),

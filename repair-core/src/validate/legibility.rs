@@ -4,8 +4,6 @@
 
 use std::collections::HashMap;
 
-use super::options::ReadOptions;
-use super::reply::Reading;
 use crate::document::source::{Occurrence, Source};
 use crate::issue::{Class, Code, Evidence, Issue, Issues, Path, excerpt};
 use crate::json::Ordered;
@@ -43,37 +41,34 @@ impl Legibility {
         })
     }
 
-    /// Gives a reading's evidence its boxes, and adds the issues. `record` gives its JSON.
-    pub(super) fn judge<V>(
+    /// Gives a record's evidence its boxes, and adds to its issues. `record` gives its JSON.
+    pub(super) fn judge(
         &self,
-        reading: &mut Reading<V>,
         record: impl FnOnce() -> String,
-        options: &ReadOptions,
+        evidence: &mut [Evidence],
+        issues: &mut Issues,
+        source: Option<&Source>,
+        allows_unchecked: bool,
     ) {
-        for evidence in &mut reading.evidence {
-            self.words.add_boxes(evidence);
+        for one in &mut *evidence {
+            self.words.add_boxes(one);
         }
         if self.has_doubts
-            && let Some(source) = options.indexed_source()
+            && let Some(source) = source
             && let Some(record) = Ordered::parse(&record())
         {
-            let illegible = self.illegible_values(&record, &reading.evidence, source);
-            let issues = std::mem::take(&mut reading.issues).into_iter();
-            let issues = issues.map(|issue| self.excused(issue, &illegible, source));
-            reading.issues = issues.collect();
-            reading.issues.extend(illegible);
+            let illegible = self.illegible_values(&record, evidence, source);
+            let excuse = |issue| self.excused(issue, &illegible, source);
+            *issues = std::mem::take(issues).into_iter().map(excuse).collect();
+            issues.extend(illegible);
         }
-        if let Some(why) = self
-            .unchecked
-            .as_ref()
-            .filter(|_| !options.allows_unchecked)
-        {
+        if let Some(why) = self.unchecked.as_ref().filter(|_| !allows_unchecked) {
             // One issue is enough, and the paths of a list's elements would shift between answers.
-            let has_grounded_value = !reading.evidence.is_empty();
+            let has_grounded_value = !evidence.is_empty();
             let issue = has_grounded_value.then(|| Issue::new(Code::Unchecked, why.clone()));
-            reading.issues.extend(issue);
+            issues.extend(issue);
         }
-        reading.issues.extend(self.unread.clone());
+        issues.extend(self.unread.clone());
     }
 
     /// An issue for each value that rests on a doubtful word, `grounded` or not.

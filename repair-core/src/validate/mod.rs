@@ -9,9 +9,9 @@ mod choice;
 pub(crate) mod claims;
 mod constant;
 mod context;
-mod contract;
 pub(crate) mod definitions;
 pub(crate) mod derived;
+mod erased;
 mod extractable;
 mod legibility;
 pub(crate) mod member;
@@ -38,7 +38,7 @@ pub(crate) mod written;
 
 pub(crate) use check_log::{CheckRun, CheckVerdict};
 pub use context::Context;
-pub(crate) use contract::{Contract, contract_of};
+pub(crate) use erased::{ErasedSchema, erased_schema_of};
 pub use extractable::Extractable;
 pub use options::ReadOptions;
 #[cfg(feature = "extractor")]

@@ -151,7 +151,13 @@ pub(crate) fn read_reply<V>(
         items: Vec::new(),
     };
     if let Some(legibility) = &options.legibility {
-        legibility.judge(&mut reading, write_json, options);
+        legibility.judge(
+            write_json,
+            &mut reading.evidence,
+            &mut reading.issues,
+            options.indexed_source(),
+            options.allows_unchecked,
+        );
     }
     reading
 }

@@ -14,7 +14,7 @@ use crate::message::Usage;
 use crate::prompt::{Candidate, Question};
 use crate::repair::Transcript;
 use crate::repair::second_reading::{self, SecondAnswer};
-use crate::validate::Contract;
+use crate::validate::ErasedSchema;
 
 /// More conflicts than this, or more candidates in one, go to a person.
 const MAX_ASKED: usize = 20;
@@ -22,7 +22,7 @@ const MAX_ASKED: usize = 20;
 /// Leaves one candidate in each conflict, where a second reading names one.
 pub(super) async fn resolve(
     run: &Run,
-    contract: &dyn Contract,
+    erased: &dyn ErasedSchema,
     outline: &Arc<Outline>,
     conflicts: Vec<&mut Vec<Given>>,
 ) {
@@ -31,7 +31,7 @@ pub(super) async fn resolve(
         if candidates.len() > MAX_ASKED || candidates.iter().any(|it| it.lines.is_empty()) {
             continue;
         }
-        if let Some(answer) = read_again(run, contract, outline, candidates).await
+        if let Some(answer) = read_again(run, erased, outline, candidates).await
             && candidates.iter().any(|one| agree(&one.tree, &answer))
         {
             candidates.retain(|one| agree(&one.tree, &answer));
@@ -44,7 +44,7 @@ pub(super) async fn resolve(
 /// The value that a second reading gives at the candidates' path.
 async fn read_again(
     run: &Run,
-    contract: &dyn Contract,
+    erased: &dyn ErasedSchema,
     outline: &Arc<Outline>,
     candidates: &[Given],
 ) -> Option<Ordered> {
@@ -67,7 +67,7 @@ async fn read_again(
 
     let settings = &run.driver.settings;
     let options = settings.build_options_for(&excerpt.document);
-    let mut transcript = Transcript::new(contract.schema(), excerpt.document, settings);
+    let mut transcript = Transcript::new(erased.schema(), excerpt.document, settings);
     transcript.set_stretch(excerpt.stretch);
     let max_tokens = settings.max_tokens;
     let request = second_reading::ask(&[&question], &mut transcript, settings, max_tokens, 0)?;
@@ -76,7 +76,7 @@ async fn read_again(
     let mut lost = Usage::default();
     let reply = run.send(&mut caller, &request, &mut lost).await.ok();
     transcript.add_lost(lost);
-    let answer = SecondAnswer::receive(reply, &mut transcript, contract, &options);
+    let answer = SecondAnswer::receive(reply, &mut transcript, erased, &options);
     run.add_transcript(transcript);
     answer?.at(&question.path).cloned()
 }

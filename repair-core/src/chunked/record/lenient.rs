@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::chunked::elements::is_prose;
 use crate::issue::{Class, Code, Issue};
 use crate::schema::{Definition, Node, Rule, Schema, Shape};
-use crate::validate::{CheckVerdict, Contract, ReadOptions, Reading};
+use crate::validate::{CheckVerdict, ErasedSchema, ReadOptions, Reading};
 
 /// Deeper structs, as those of a recursive type, are described as they are.
 const MAX_DEPTH: usize = 4;
@@ -15,11 +15,11 @@ const MAX_COPIES: usize = 500;
 
 pub(super) struct Lenient {
     schema: Arc<Schema>,
-    whole: Arc<dyn Contract>,
+    whole: Arc<dyn ErasedSchema>,
 }
 
 impl Lenient {
-    pub fn of(whole: &Arc<dyn Contract>) -> Self {
+    pub fn of(whole: &Arc<dyn ErasedSchema>) -> Self {
         let mut schema = Schema::clone(whole.schema());
         relax(&mut schema.root, &schema.definitions, MAX_DEPTH, &mut 0);
         Self {
@@ -29,7 +29,7 @@ impl Lenient {
     }
 }
 
-impl Contract for Lenient {
+impl ErasedSchema for Lenient {
     fn schema(&self) -> &Arc<Schema> {
         &self.schema
     }

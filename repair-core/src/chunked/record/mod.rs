@@ -19,7 +19,7 @@ use crate::grounding::rows::RowPattern;
 use crate::issue::{Code, Issues};
 use crate::message::Document;
 use crate::repair::{Abort, Failure, Input, Machine, Status, Transcript};
-use crate::validate::Contract;
+use crate::validate::ErasedSchema;
 use merge::Merger;
 use pieces::Pieces;
 
@@ -36,7 +36,7 @@ struct MergedRecord {
 /// record. `earlier` are the conversations that the document has cost already.
 pub(crate) async fn read_record(
     driver: &Driver,
-    contract: Arc<dyn Contract>,
+    erased: Arc<dyn ErasedSchema>,
     document: Document,
     part_bytes: usize,
     earlier: Vec<Transcript>,
@@ -45,17 +45,17 @@ pub(crate) async fn read_record(
     let mut driver = run.driver.clone();
     Arc::make_mut(&mut driver.settings).is_whole_document = true;
     let driver = &driver;
-    let merged = match read_parts(&run, &contract, document.clone(), part_bytes).await {
+    let merged = match read_parts(&run, &erased, document.clone(), part_bytes).await {
         Ok(merged) => merged,
         Err(error) => {
-            let mut whole = Transcript::new(contract.schema(), document, &driver.settings);
+            let mut whole = Transcript::new(erased.schema(), document, &driver.settings);
             whole.add_parts(run.take_transcripts());
             return Err(error.with_transcript(whole));
         }
     };
 
     // It is judged and not repaired, since no model can be shown all of the document.
-    let machine = start_machine(&contract, document, &driver.settings).await?;
+    let machine = start_machine(&erased, document, &driver.settings).await?;
     let machine = machine.after_parts(run.take_transcripts());
     let machine = driver.step(machine, Input::Record(merged.json)).await?;
     let machine = LiveCaller::new(driver, None).run(machine).await?;
@@ -72,12 +72,12 @@ pub(crate) async fn read_record(
 
 async fn read_parts(
     run: &Arc<Run>,
-    contract: &Arc<dyn Contract>,
+    erased: &Arc<dyn ErasedSchema>,
     document: Document,
     part_bytes: usize,
 ) -> Result<MergedRecord, Error> {
     let outline = Arc::new(offload(document.bytes(), || outline_of(document)).await?);
-    let task = Pieces::new(&run.driver.settings, contract);
+    let task = Pieces::new(&run.driver.settings, erased);
     let spec = task.spec().clone();
     let pattern = RowPattern::default();
     let mut parts = Parts::new(task, run, &outline, pattern, part_bytes, Span::current());
@@ -94,8 +94,8 @@ async fn read_parts(
     }
     found.sort_by_key(|one| one.at);
     let pieces = found.into_iter().map(|one| one.content);
-    let mut merger = Merger::new(contract.schema(), pieces);
-    conflicts::resolve(run, &**contract, &outline, merger.conflicts()).await;
+    let mut merger = Merger::new(erased.schema(), pieces);
+    conflicts::resolve(run, &**erased, &outline, merger.conflicts()).await;
     prose::settle(run, &spec, &outline, part_bytes, merger.prose_lists()).await?;
     let (record, doubts) = merger.finish();
     Ok(MergedRecord {

@@ -17,7 +17,7 @@ use crate::json::Ordered;
 use crate::prompt;
 use crate::repair::{Abort, Conclusion, Record, Settings};
 use crate::schema::{Schema, SchemaCursor};
-use crate::validate::{Contract, ReadOptions};
+use crate::validate::{ErasedSchema, ReadOptions};
 
 /// How many of the lines that print a value are shown to a second reading.
 const MAX_LINES: usize = 2;
@@ -59,13 +59,13 @@ struct Taken {
 }
 
 impl Pieces {
-    pub fn new(settings: &Settings, whole: &Arc<dyn Contract>) -> Self {
+    pub fn new(settings: &Settings, whole: &Arc<dyn ErasedSchema>) -> Self {
         let mut settings = settings.clone();
         settings
             .instructions
             .insert(0, prompt::parts::RECORD.to_owned());
         Self(PartSpec {
-            contract: Arc::new(Lenient::of(whole)),
+            erased: Arc::new(Lenient::of(whole)),
             settings: Arc::new(settings),
             is_grounded: whole.schema().has_grounded_value(),
         })
@@ -88,7 +88,7 @@ impl PartTask for Pieces {
         let Conclusion {
             failure,
             record,
-            contract,
+            erased,
             options,
             ..
         } = reply.conclusion;
@@ -100,7 +100,7 @@ impl PartTask for Pieces {
         let outline = Arc::clone(&excerpt.outline);
         let start = excerpt.stretch.start;
         let bytes = record.json.len() + excerpt.document.bytes();
-        let work = move || take_apart(&record, contract.schema(), &excerpt, &options);
+        let work = move || take_apart(&record, erased.schema(), &excerpt, &options);
         let taken = offload(bytes, work).await?;
 
         let PartOutput { found, ledger, .. } = output;

@@ -87,7 +87,7 @@ async fn read_passages(
     let Some(excerpt) = excerpts.find(|it| it.document.bytes() <= part_bytes) else {
         return Ok(None);
     };
-    let machine = start_on(&excerpt, &spec.contract, &spec.settings).await?;
+    let machine = start_on(&excerpt, &spec.erased, &spec.settings).await?;
     let (machine, interruption) = run.converse(machine, &|_| Ok(())).await?;
     run.take_errors();
     Ok(machine.conclude().record.filter(|_| interruption.is_none()))

@@ -3,7 +3,7 @@
 //! Such a line is short, has no sum of money and is unlike its neighbours. It holds until the next
 //! one in its style. A wrong guess costs only tokens, as an item counts in the part that owns its row.
 
-use super::lines::Draft;
+use super::lines::LineDraft;
 use super::shape::{label, words};
 use crate::document::source::{LineBreak, is_amount, is_figure};
 
@@ -33,7 +33,7 @@ enum Style<'a> {
 }
 
 /// Each heading's line, with the lines that hold from there on. It marks those that are sure.
-pub(super) fn find(lines: &mut [Draft<'_>]) -> Vec<(usize, Vec<usize>)> {
+pub(super) fn find(lines: &mut [LineDraft<'_>]) -> Vec<(usize, Vec<usize>)> {
     let (mut held, mut found) = (Vec::<(usize, Style<'_>)>::new(), Vec::new());
     let (mut header, mut block, mut is_opening) = (None, 0, true);
     for at in 0..lines.len() {
@@ -82,7 +82,7 @@ pub(super) fn find(lines: &mut [Draft<'_>]) -> Vec<(usize, Vec<usize>)> {
     found
 }
 
-fn style<'a>(lines: &[Draft<'a>], at: usize, header: Option<&str>) -> Option<Style<'a>> {
+fn style<'a>(lines: &[LineDraft<'a>], at: usize, header: Option<&str>) -> Option<Style<'a>> {
     let (line, text) = (&lines[at], lines[at].text.trim());
     if let Some(level) = level(line) {
         return Some(Style::Level(level));
@@ -114,7 +114,7 @@ fn style<'a>(lines: &[Draft<'a>], at: usize, header: Option<&str>) -> Option<Sty
 }
 
 /// Whether a line of the opening is about the whole document, and not the first of many headings.
-fn is_title(lines: &[Draft<'_>], at: usize, style: Style<'_>) -> bool {
+fn is_title(lines: &[LineDraft<'_>], at: usize, style: Style<'_>) -> bool {
     let has_year = words(lines[at].text).any(is_year);
     let opens_section = at > 0 && lines[at].gap > LineBreak::Line && is_row(lines, at + 1);
     match style {
@@ -126,7 +126,7 @@ fn is_title(lines: &[Draft<'_>], at: usize, style: Style<'_>) -> bool {
 }
 
 /// Whether it may go unreported when it gives no item, however like the rows it looks.
-fn is_sure(lines: &[Draft<'_>], at: usize, style: Style<'_>) -> bool {
+fn is_sure(lines: &[LineDraft<'_>], at: usize, style: Style<'_>) -> bool {
     let (line, text) = (&lines[at], lines[at].text.trim());
     let gap = |below: usize| lines.get(at + below).map(|line| line.gap);
     let is_alone = gap(1) > Some(LineBreak::Line) && gap(2) == Some(LineBreak::Line);
@@ -137,7 +137,7 @@ fn is_sure(lines: &[Draft<'_>], at: usize, style: Style<'_>) -> bool {
             && (is_marked || (line.gap > LineBreak::Line && (is_alone || is_louder))))
 }
 
-fn level(line: &Draft<'_>) -> Option<usize> {
+fn level(line: &LineDraft<'_>) -> Option<usize> {
     let tagged = || {
         let name = line.raw.trim_start().strip_prefix("<h")?;
         name.get(..1)?.parse().ok()
@@ -149,7 +149,7 @@ fn level(line: &Draft<'_>) -> Option<usize> {
 }
 
 /// A row of names over rows of figures. Over rows of words, only markup or being first tells.
-fn is_header(lines: &[Draft<'_>], at: usize, is_first: bool) -> bool {
+fn is_header(lines: &[LineDraft<'_>], at: usize, is_first: bool) -> bool {
     let Some(line) = lines.get(at).filter(|line| names_columns(line)) else {
         return false;
     };
@@ -160,21 +160,21 @@ fn is_header(lines: &[Draft<'_>], at: usize, is_first: bool) -> bool {
         return false;
     }
     let below = || lines[at + 1..].iter().take(3);
-    let has_figures = |row: &Draft<'_>| row.shape.is_table_row() && !names_columns(row);
+    let has_figures = |row: &LineDraft<'_>| row.shape.is_table_row() && !names_columns(row);
     let is_over_figures = below().any(|row| has_figures(row) && line.cells * 2 > row.cells);
     let is_over_words =
         is_first && !line.shape.has_figure() && below().take(1).any(|row| row.cells == line.cells);
     is_over_figures || is_over_words
 }
 
-fn names_columns(line: &Draft<'_>) -> bool {
+fn names_columns(line: &LineDraft<'_>) -> bool {
     line.cells > 1
         && label(line.text).is_none()
         && words(line.text).all(|word| !is_figure(word) || is_year(word))
 }
 
 /// Whether it is one of the lines of a table or a list. The first of a list may be its heading.
-fn is_among_its_like(lines: &[Draft<'_>], at: usize) -> bool {
+fn is_among_its_like(lines: &[LineDraft<'_>], at: usize) -> bool {
     let line = &lines[at];
     let is_like = |other: usize| {
         lines.get(other).is_some_and(|other| {
@@ -193,8 +193,8 @@ fn is_among_its_like(lines: &[Draft<'_>], at: usize) -> bool {
 }
 
 /// Whether it is the rest of the sentence or the row above.
-fn goes_on(lines: &[Draft<'_>], at: usize) -> bool {
-    let indent = |line: &Draft<'_>| line.text.len() - line.text.trim_start().len();
+fn goes_on(lines: &[LineDraft<'_>], at: usize) -> bool {
+    let indent = |line: &LineDraft<'_>| line.text.len() - line.text.trim_start().len();
     let line = &lines[at];
     lines[..at].last().is_some_and(|above| match line.gap {
         LineBreak::None => true,
@@ -236,11 +236,11 @@ fn is_year(word: &str) -> bool {
     matches!(word.parse(), Ok(1900..2100_u16))
 }
 
-fn is_row(lines: &[Draft<'_>], at: usize) -> bool {
+fn is_row(lines: &[LineDraft<'_>], at: usize) -> bool {
     lines.get(at).is_some_and(|line| line.shape.is_table_row())
 }
 
-fn is_underlined(line: &Draft<'_>) -> bool {
+fn is_underlined(line: &LineDraft<'_>) -> bool {
     let under = line.raw.lines().nth(1).unwrap_or_default().trim();
     line.gap > LineBreak::Line && (under.starts_with("===") || under.starts_with("---"))
 }

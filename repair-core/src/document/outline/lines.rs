@@ -6,7 +6,7 @@ use super::shape::Shape;
 use crate::document::source::{LineBreak, Source};
 
 /// A line while the outline is being made.
-pub(super) struct Draft<'a> {
+pub(super) struct LineDraft<'a> {
     pub span: Range<usize>,
     /// As it was given, and without markup.
     pub raw: &'a str,
@@ -19,7 +19,7 @@ pub(super) struct Draft<'a> {
     pub is_margin: bool,
 }
 
-pub(super) fn of(source: &Source) -> Vec<Draft<'_>> {
+pub(super) fn of(source: &Source) -> Vec<LineDraft<'_>> {
     let drafts = source.lines().iter().map(|line| {
         let row = &source.layout().rows[line.row];
         let text = source.line_text(line);
@@ -27,7 +27,7 @@ pub(super) fn of(source: &Source) -> Vec<Draft<'_>> {
         if row.numbers_page() {
             shape.mark_heading();
         }
-        Draft {
+        LineDraft {
             span: line.span.clone(),
             raw: &source.text()[line.span.clone()],
             text,

@@ -23,7 +23,7 @@ use crate::validate::reader::Reader;
 use crate::validate::reply::{Parsed, Reading, read_reply};
 use crate::validate::root_shape::RootShape;
 use crate::validate::view::{PartialValue, Read};
-use crate::validate::{Contract, ReadOptions};
+use crate::validate::{ErasedSchema, ReadOptions};
 
 impl Schema {
     /// Reads a reply, mending what has exactly one reading, and checks every rule.
@@ -61,10 +61,10 @@ pub(super) fn read_declared(
     datum.to_json().ok_or(PartialValue::NOTHING)
 }
 
-/// The contract of a run-time schema, whose records are `serde_json::Value`s.
-struct RuntimeContract(Arc<Schema>);
+/// The erased schema of a run-time schema, whose records are `serde_json::Value`s.
+struct RuntimeSchema(Arc<Schema>);
 
-impl Contract for RuntimeContract {
+impl ErasedSchema for RuntimeSchema {
     fn schema(&self) -> &Arc<Schema> {
         &self.0
     }
@@ -83,7 +83,7 @@ impl Contract for RuntimeContract {
 }
 
 impl Schema {
-    pub(crate) fn contract(&self) -> Arc<dyn Contract> {
-        Arc::new(RuntimeContract(Arc::new(self.clone())))
+    pub(crate) fn erased(&self) -> Arc<dyn ErasedSchema> {
+        Arc::new(RuntimeSchema(Arc::new(self.clone())))
     }
 }

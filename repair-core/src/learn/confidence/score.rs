@@ -10,13 +10,13 @@ use crate::issue::{Confidence, Path};
 use crate::learn::matching::{Matcher, ValueTree};
 use crate::message::Stop;
 use crate::repair::{Attempt, Transcript};
-use crate::validate::{Contract, ReadOptions};
+use crate::validate::{ErasedSchema, ReadOptions};
 
 /// What scores are made from.
 pub(crate) struct Scorer<'a> {
     pub transcript: &'a Transcript,
     pub options: &'a ReadOptions,
-    pub contract: &'a dyn Contract,
+    pub erased: &'a dyn ErasedSchema,
     pub uses_tokens: bool,
     /// How many other answers were asked for. The transcript has those that came.
     pub samples: u32,
@@ -135,7 +135,7 @@ impl Scorer<'_> {
 
     /// The record in a reply, with its mends made.
     fn read(&self, text: &str) -> Option<Value> {
-        serde_json::from_str(&self.contract.read(text, self.options).json?).ok()
+        serde_json::from_str(&self.erased.read(text, self.options).json?).ok()
     }
 
     fn tree<'a>(&self, json: &'a Value) -> ValueTree<'a> {

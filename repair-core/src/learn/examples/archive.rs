@@ -10,16 +10,16 @@ use crate::learn::labels::Labelled;
 use crate::message::{Document, Part};
 use crate::prompt::Example;
 use crate::repair::{Approved, Settings};
-use crate::validate::Contract;
+use crate::validate::ErasedSchema;
 
 #[derive(Default)]
 pub(crate) struct Archive {
     index: Index,
     /// By the index's numbers. `None` for an approval that was taken back.
-    entries: Vec<Option<Entry>>,
+    entries: Vec<Option<ApprovedRecord>>,
 }
 
-struct Entry {
+struct ApprovedRecord {
     document: Document,
     record: String,
 }
@@ -29,7 +29,7 @@ impl Archive {
     pub fn add(&mut self, labelled: &Labelled) -> usize {
         let text = labelled.document.text().unwrap_or_default();
         self.index.add(&text);
-        self.entries.push(Some(Entry {
+        self.entries.push(Some(ApprovedRecord {
             // Only text is shown, so images need no room.
             document: Document {
                 parts: vec![Part::Text(text.into_owned())],
@@ -51,19 +51,19 @@ impl Approved for Archive {
     fn example(
         &self,
         document: &Document,
-        contract: &dyn Contract,
+        erased: &dyn ErasedSchema,
         settings: &Settings,
     ) -> Option<Example> {
         let text = document.text()?;
         let own = settings.hides_own_label.then(|| letters(&text));
-        let is_copy = |entry: &Entry| {
+        let is_copy = |entry: &ApprovedRecord| {
             own.is_some_and(|own| own == letters(&entry.document.text().unwrap_or_default()))
         };
         let similar = self.index.similar(&text, |it| self.entries[it].is_some());
         let entries = similar.into_iter().flat_map(|it| &self.entries[it]);
         entries
             .filter(|entry| !is_copy(entry))
-            .find_map(|entry| example(&entry.document, &entry.record, contract, settings))
+            .find_map(|entry| example(&entry.document, &entry.record, erased, settings))
     }
 }
 

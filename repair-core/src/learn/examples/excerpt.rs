@@ -8,7 +8,7 @@ use crate::message::{Document, Markup, Part};
 use crate::prompt::Example;
 use crate::repair::Settings;
 use crate::schema::Schema;
-use crate::validate::{Contract, read_untyped};
+use crate::validate::{ErasedSchema, read_untyped};
 
 /// The most bytes of an example's text and record together, spaces aside.
 const BUDGET: usize = 4000;
@@ -21,7 +21,7 @@ const MOST_OCCURRENCES: usize = 3;
 pub(super) fn example(
     document: &Document,
     record: &str,
-    contract: &dyn Contract,
+    erased: &dyn ErasedSchema,
     settings: &Settings,
 ) -> Option<Example> {
     let room = BUDGET.checked_sub(size(record))?;
@@ -32,7 +32,7 @@ pub(super) fn example(
             locale: document.locale.clone(),
             ..Document::default()
         });
-        let reading = contract.read(record, &options);
+        let reading = erased.read(record, &options);
         let json = reading.json.filter(|_| reading.issues.is_empty())?;
         Some((json, reading.evidence, options))
     };
@@ -60,7 +60,7 @@ pub(super) fn example(
     }
     // A value that the shorter text lacks would teach invention.
     _ = read(&text)?;
-    let record = in_schema_order(record, &Path::root(), contract.schema());
+    let record = in_schema_order(record, &Path::root(), erased.schema());
     Some(Example::new(text, record.to_string()))
 }
 

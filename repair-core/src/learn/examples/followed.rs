@@ -13,7 +13,7 @@ use crate::learn::labels::{Error, Labelled, LabelsFile};
 use crate::message::Document;
 use crate::prompt::Example;
 use crate::repair::{Approved, Settings};
-use crate::validate::Contract;
+use crate::validate::ErasedSchema;
 
 pub(crate) struct Followed {
     path: PathBuf,
@@ -80,13 +80,13 @@ impl Approved for Followed {
     fn example(
         &self,
         document: &Document,
-        contract: &dyn Contract,
+        erased: &dyn ErasedSchema,
         settings: &Settings,
     ) -> Option<Example> {
         if let Err(error) = self.refresh() {
             tracing::warn!(%error, "some approved records cannot be read");
         }
         let archive = self.archive.read().unwrap_or_else(PoisonError::into_inner);
-        archive.example(document, contract, settings)
+        archive.example(document, erased, settings)
     }
 }

@@ -18,7 +18,7 @@ pub(super) struct Line {
     #[serde(deserialize_with = "version::up_to::<VERSION, _>")]
     version: u32,
     #[serde(flatten)]
-    pub question: Question,
+    pub question: RequestKey,
     /// The first release did not write it.
     #[serde(default)]
     pub prompt: Option<String>,
@@ -36,7 +36,7 @@ pub(super) struct Line {
 
 /// What a reply answered. The prompt is left out, so that a recording outlives its wording.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Question {
+pub(super) struct RequestKey {
     schema: String,
     document: Vec<Part>,
     attempt: u32,
@@ -46,7 +46,7 @@ pub(super) struct Question {
     sample: u32,
 }
 
-impl From<&Request> for Question {
+impl From<&Request> for RequestKey {
     fn from(request: &Request) -> Self {
         Self {
             schema: request.schema.name().to_owned(),
@@ -58,7 +58,7 @@ impl From<&Request> for Question {
     }
 }
 
-impl Question {
+impl RequestKey {
     /// The same question about the picture alone, if the document is a picture and its transcript.
     pub fn without_transcript(mut self) -> Option<Self> {
         let [

@@ -3,7 +3,7 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use super::line::{Line, Question, prompt, unusable};
+use super::line::{Line, RequestKey, prompt, unusable};
 use crate::issue::{excerpt, quoted};
 use crate::message::{Document, Origin, Recorded, Reply};
 use crate::provider::scripted::play;
@@ -21,7 +21,7 @@ pub struct Recording {
     name: String,
     window: Option<u32>,
     /// A question that was asked several times has its replies in order, and the last one stays.
-    answers: Mutex<HashMap<Question, Vec<Answer>>>,
+    answers: Mutex<HashMap<RequestKey, Vec<Answer>>>,
 }
 
 #[derive(Debug)]
@@ -76,7 +76,7 @@ impl Recording {
         fits: impl Fn(&Answer) -> bool,
     ) -> Option<Result<Reply, ModelError>> {
         let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut question = Question::from(request);
+        let mut question = RequestKey::from(request);
         // A scan may have been recorded without OCR.
         if !answers.contains_key(&question) {
             question = question.without_transcript()?;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::change::{Replacement, Revision};
 use super::conditions;
-use super::counting::{OccurrenceCount, Ruling};
+use super::counting::{ChangeRuling, OccurrenceCount};
 use super::dispute::Dispute;
 use super::leaves::Leaf;
 use super::objection::Charges;
@@ -44,14 +44,16 @@ pub(super) fn judge(revision: &Revision<'_>, charges: &mut Charges) {
             charges.changed.push(term.path.clone());
             let mut ruling = rule_on(replacement, term, revision, count.as_mut());
             if turned_off.is_some() && new.is_none() {
-                must_run |= revision.printed.is_some() && ruling == Ruling::Disputed;
+                must_run |= revision.printed.is_some() && ruling == ChangeRuling::Disputed;
                 is_blanked = true;
-                ruling = Ruling::Disputed;
+                ruling = ChangeRuling::Disputed;
             }
             match ruling {
-                Ruling::Refused(why) => charges.refused.extend(new.map(|new| refusal(new, why))),
-                Ruling::Disputed => disputed.push(replacement),
-                Ruling::Accepted => {}
+                ChangeRuling::Refused(why) => {
+                    charges.refused.extend(new.map(|new| refusal(new, why)))
+                }
+                ChangeRuling::Disputed => disputed.push(replacement),
+                ChangeRuling::Accepted => {}
             }
         }
         let disputes = Dispute::of_column(&disputed, change, revision);
@@ -72,7 +74,7 @@ fn rule_on(
     term: &Leaf<'_>,
     revision: &Revision<'_>,
     count: Option<&mut OccurrenceCount<'_>>,
-) -> Ruling {
+) -> ChangeRuling {
     let before = revision.before;
     let has_failed = before.record.has_failed_check();
     // The replacement of a value that another rule objected to is judged in `rules`.
@@ -84,8 +86,8 @@ fn rule_on(
     match count.filter(|count| count.can_judge(term)) {
         Some(count) => count.rule_on(going, coming, new.is_none_or(Leaf::is_default)),
         // With nothing to count, only a second reading tells a corrected value from a bent one.
-        None if has_failed && (going.is_some() || coming.is_some()) => Ruling::Disputed,
-        None => Ruling::Accepted,
+        None if has_failed && (going.is_some() || coming.is_some()) => ChangeRuling::Disputed,
+        None => ChangeRuling::Accepted,
     }
 }
 

@@ -11,7 +11,7 @@ use crate::validate::{CheckVerdict, Part};
 
 /// From the mildest to the gravest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Ruling {
+pub(super) enum ChangeRuling {
     Accepted,
     Disputed,
     Refused(&'static str),
@@ -107,59 +107,59 @@ impl<'a> OccurrenceCount<'a> {
         going: Option<&Leaf<'_>>,
         coming: Option<&Leaf<'_>>,
         is_dropped: bool,
-    ) -> Ruling {
-        let going = going.map_or(Ruling::Accepted, |old| self.may_go(old, is_dropped));
-        let coming = coming.map_or(Ruling::Accepted, |new| self.may_come(new));
+    ) -> ChangeRuling {
+        let going = going.map_or(ChangeRuling::Accepted, |old| self.may_go(old, is_dropped));
+        let coming = coming.map_or(ChangeRuling::Accepted, |new| self.may_come(new));
         going.max(coming)
     }
 
     /// A value may go if it is not printed, or was used more often than it is printed.
-    fn may_go(&mut self, old: &Leaf<'_>, is_dropped: bool) -> Ruling {
+    fn may_go(&mut self, old: &Leaf<'_>, is_dropped: bool) -> ChangeRuling {
         let occurrences = self.printed.count(old);
         let is_named = self.named_rows.contains(old.row());
         if is_dropped && is_named && occurrences == 0 {
             // The row is there, so its amount was misread and not invented.
-            return Ruling::Disputed;
+            return ChangeRuling::Disputed;
         }
         if is_dropped && !is_named && self.repeated_rows.contains(old.row()) {
-            return Ruling::Accepted;
+            return ChangeRuling::Accepted;
         }
         match self.check_uses_before.get_mut(&self.printed.spelling(old)) {
             Some(uses) if *uses > occurrences => {
                 *uses -= 1;
-                Ruling::Accepted
+                ChangeRuling::Accepted
             }
-            _ if occurrences == 0 => Ruling::Accepted,
-            _ => Ruling::Disputed,
+            _ if occurrences == 0 => ChangeRuling::Accepted,
+            _ => ChangeRuling::Disputed,
         }
     }
 
     /// A value may come if it has an occurrence of its own.
-    fn may_come(&mut self, new: &Leaf<'_>) -> Ruling {
+    fn may_come(&mut self, new: &Leaf<'_>) -> ChangeRuling {
         // Texts that are never printed, such as the names of categories, are the model's to choose.
         if !self.is_under_pressure || !(new.is_number() || self.prints_texts) {
-            return Ruling::Accepted;
+            return ChangeRuling::Accepted;
         }
         let occurrences = self.printed.count(new);
         if occurrences == 0 && self.is_sum_of_unused_amounts(new) {
-            return Ruling::Disputed;
+            return ChangeRuling::Disputed;
         }
         if occurrences == 0 {
-            return Ruling::Refused("which the document does not print");
+            return ChangeRuling::Refused("which the document does not print");
         }
         let spelling = self.printed.spelling(new);
         let is_overused = |uses: &Uses| uses.get(&spelling).is_some_and(|it| *it > occurrences);
         if is_overused(&self.uses_after) {
             // A field outside the checks may repeat a total, as an amount due does.
             if new.is(Part::Alone) && !is_overused(&self.check_uses_after) {
-                return Ruling::Disputed;
+                return ChangeRuling::Disputed;
             }
-            return Ruling::Refused("more often than the document prints it");
+            return ChangeRuling::Refused("more often than the document prints it");
         }
         if self.unbacked_rows.contains(new.row()) {
-            return Ruling::Disputed;
+            return ChangeRuling::Disputed;
         }
-        Ruling::Accepted
+        ChangeRuling::Accepted
     }
 
     /// One field, such as `taxes`, may stand for several printed amounts. A row of a sum may not.

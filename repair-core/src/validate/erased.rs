@@ -13,7 +13,7 @@ use crate::json::syntax::Json;
 use crate::schema::Schema;
 
 /// A schema, and the way to read a reply against it.
-pub(crate) trait Contract: Send + Sync {
+pub(crate) trait ErasedSchema: Send + Sync {
     fn schema(&self) -> &Arc<Schema>;
 
     /// The reading's `value` says only whether a record could be built.
@@ -32,21 +32,21 @@ pub(crate) trait Contract: Send + Sync {
     fn visit(&self, _json: Json<'_>, _reader: &mut Reader<'_>) {}
 }
 
-impl dyn Contract + '_ {
-    /// `None` also for a `T` that is not the contract's type.
+impl dyn ErasedSchema + '_ {
+    /// `None` also for a `T` that is not the erased schema's type.
     pub fn build<T: 'static>(&self, text: &str, options: &ReadOptions) -> Option<T> {
         self.build_any(text, options)?.downcast().ok().map(|it| *it)
     }
 }
 
-struct Typed {
+struct DerivedSchema {
     schema: Arc<Schema>,
     read: fn(&str, &ReadOptions) -> Reading<()>,
     build: fn(&str, &ReadOptions) -> Option<Box<dyn Any>>,
     visit: fn(Json<'_>, &mut Reader<'_>),
 }
 
-impl Contract for Typed {
+impl ErasedSchema for DerivedSchema {
     fn schema(&self) -> &Arc<Schema> {
         &self.schema
     }
@@ -64,17 +64,17 @@ impl Contract for Typed {
     }
 }
 
-/// The contract of `T`, which is made once, as a pipeline asks for the same types over and over.
-pub(crate) fn contract_of<T: ReadValue>() -> Arc<dyn Contract> {
-    static KNOWN: Mutex<BTreeMap<TypeId, Arc<dyn Contract>>> = Mutex::new(BTreeMap::new());
+/// The erased schema of `T`, which is made once, as a pipeline asks for the same types over and over.
+pub(crate) fn erased_schema_of<T: ReadValue>() -> Arc<dyn ErasedSchema> {
+    static KNOWN: Mutex<BTreeMap<TypeId, Arc<dyn ErasedSchema>>> = Mutex::new(BTreeMap::new());
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    let contract = known.entry(TypeId::of::<T>()).or_insert_with(|| {
-        Arc::new(Typed {
+    let erased = known.entry(TypeId::of::<T>()).or_insert_with(|| {
+        Arc::new(DerivedSchema {
             schema: Arc::new(schema_of::<T>()),
             read: read_in_full::<T>,
             build: |text, options| Some(Box::new(build::<T>(text, options)?)),
             visit: |json, reader| drop(T::read(json, &Place::root(), reader)),
         })
     });
-    Arc::clone(contract)
+    Arc::clone(erased)
 }
