@@ -79,13 +79,18 @@ pub(in crate::document::source) fn tags(text: &str, is_named: bool) -> Edits {
         raised_end: "",
     };
     if text.contains('<') {
-        let mut emitter = DefaultEmitter::<usize>::new_with_span();
-        emitter.naively_switch_states(true);
-        for token in Tokenizer::new_with_emitter(text, emitter).flatten() {
+        for token in tokens(text) {
             pass.read(&token);
         }
     }
     pass.edits
+}
+
+/// Each type of emitter compiles the whole tokenizer again, so there is only this one.
+fn tokens(text: &str) -> impl Iterator<Item = Token<usize>> {
+    let mut emitter = DefaultEmitter::<usize>::new_with_span();
+    emitter.naively_switch_states(true);
+    Tokenizer::new_with_emitter(text, emitter).flatten()
 }
 
 struct Pass<'a> {
@@ -216,8 +221,8 @@ pub(in crate::document::source) fn entities(text: &str) -> Edits {
                 .take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'#')
                 .count();
         if text[end..].starts_with(';')
-            && let Some(Token::String(decoded)) = (Tokenizer::new(&text[start..=end]).flatten())
-                .find(|token| matches!(token, Token::String(_)))
+            && let Some(Token::String(decoded)) =
+                tokens(&text[start..=end]).find(|token| matches!(token, Token::String(_)))
             && let Ok(decoded) = str::from_utf8(&decoded)
             && decoded.chars().count() <= 2
         {
