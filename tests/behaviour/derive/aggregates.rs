@@ -7,7 +7,7 @@ use repair_core::{Extractable, Schema};
 use rust_decimal::Decimal;
 use serde_json::json;
 
-use crate::{NONE, both, complaint};
+use crate::derive::{NONE, both, complaint};
 
 #[derive(Debug, Extractable)]
 #[serde(rename_all = "snake_case")]

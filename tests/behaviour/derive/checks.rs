@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use repair_core::{Extractable, Schema};
 use rust_decimal::Decimal;
 
-use crate::{NONE, complaint, faults, listed};
+use crate::derive::{NONE, complaint, faults, listed};
 
 mod billing {
     use repair_core::Extractable;

@@ -3,7 +3,7 @@
 use repair_core::{Cited, Extractable, Issues, MendKind, Parsed, ReadOptions, Schema};
 use serde_json::{Value, json};
 
-use crate::{NONE, listed};
+use crate::derive::{NONE, listed};
 
 const LEASE: &str = "The term is two years. The tenant may keep no animals. Parking is included.";
 
@@ -66,12 +66,12 @@ fn a_quotation_needs_a_word_even_with_no_source() {
     for quote in ["", " \n", "."] {
         assert_eq!(faults("pets", cited(quote, false))[0], "pets.quote length");
         assert_eq!(
-            crate::faults::<Cited<bool>>(&cited(quote, false).to_string()),
+            crate::derive::faults::<Cited<bool>>(&cited(quote, false).to_string()),
             ["quote length"]
         );
     }
     assert_eq!(
-        crate::faults::<Cited<bool>>(&cited("否", false).to_string()),
+        crate::derive::faults::<Cited<bool>>(&cited("否", false).to_string()),
         NONE
     );
 }
@@ -143,7 +143,7 @@ fn the_model_is_asked_for_the_quotation_first_and_told_the_rules_at_the_value() 
     );
     let reply = json!({"stars": cited("fine", 6)}).to_string();
     assert_eq!(
-        crate::faults::<Review>(&reply),
+        crate::derive::faults::<Review>(&reply),
         ["stars.value out_of_range"]
     );
 

@@ -5,7 +5,7 @@ use repair_core::{Dialect, Extractable, MendKind, ReadOptions, Schema};
 use rust_decimal::Decimal;
 use serde_json::json;
 
-use crate::{NONE, both, complaint, issues, listed};
+use crate::derive::{NONE, both, complaint, issues, listed};
 
 #[derive(Debug, Extractable)]
 struct Line {

@@ -2,7 +2,7 @@ use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 
 use repair_core::{Extractable, Schema};
 
-use crate::{NONE, faults};
+use crate::derive::{NONE, faults};
 
 #[test]
 fn a_constant_can_be_the_whole_range() {

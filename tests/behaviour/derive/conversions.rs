@@ -1,7 +1,7 @@
 use repair_core::{Extractable, Schema};
 use serde::{Deserialize, Deserializer};
 
-use crate::{complaint, faults};
+use crate::derive::{complaint, faults};
 
 #[derive(Debug, PartialEq, Deserialize)]
 struct Foreign(u16);

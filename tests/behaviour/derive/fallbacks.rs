@@ -2,7 +2,7 @@
 
 use repair_core::{Extractable, Schema};
 
-use crate::{NONE, complaint, faults, listed};
+use crate::derive::{NONE, complaint, faults, listed};
 
 const USUAL_QUANTITY: u32 = 1;
 

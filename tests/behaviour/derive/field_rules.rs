@@ -3,7 +3,7 @@
 use repair_core::{Cited, Extractable, ReadOptions, Schema};
 use serde_json::json;
 
-use crate::{NONE, both, both_with, complaint};
+use crate::derive::{NONE, both, both_with, complaint};
 
 #[test]
 fn rules_under_when_hold_only_then() {

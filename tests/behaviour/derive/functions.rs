@@ -7,7 +7,7 @@ use repair_core::{Extractable, ReadOptions};
 use rust_decimal::Decimal;
 use serde_json::json;
 
-use crate::{NONE, both, complaint};
+use crate::derive::{NONE, both, complaint};
 
 #[test]
 fn rounding_is_decimal_with_halves_away_from_zero() {

@@ -1,6 +1,6 @@
 use repair_core::{Extractable, Schema};
 
-use crate::{NONE, complaint, faults};
+use crate::derive::{NONE, complaint, faults};
 
 #[test]
 fn rules_and_checks_can_name_parameters() {

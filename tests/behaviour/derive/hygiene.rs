@@ -73,7 +73,8 @@ declare!(Declared, size: Option<u8>, 1..=3, size != 2);
 
 #[test]
 fn shadowed_names_and_a_renamed_crate_change_nothing() {
-    let found = crate::faults::<hostile::Record<()>>(r#"{"json": 10, "reader": [1], "at": 5}"#);
+    let found =
+        crate::derive::faults::<hostile::Record<()>>(r#"{"json": 10, "reader": [1], "at": 5}"#);
     assert_eq!(
         found,
         [
@@ -94,7 +95,7 @@ fn shadowed_names_and_a_renamed_crate_change_nothing() {
 #[test]
 fn a_type_can_be_declared_by_a_macro() {
     assert_eq!(
-        crate::faults::<Vec<Declared>>(r#"[{"size": 4}, {"size": 2}]"#),
+        crate::derive::faults::<Vec<Declared>>(r#"[{"size": 4}, {"size": 2}]"#),
         ["0.size out_of_range", "1.size cross_field"]
     );
 }
@@ -111,5 +112,5 @@ fn a_lint_can_be_forbidden_and_a_field_deprecated() {
         #[deprecated]
         size: current::Size,
     }
-    assert_eq!(crate::faults::<Old>("{}"), ["size missing"]);
+    assert_eq!(crate::derive::faults::<Old>("{}"), ["size missing"]);
 }

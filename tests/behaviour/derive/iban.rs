@@ -3,7 +3,7 @@
 use repair_core::{Extractable, Schema};
 use serde_json::json;
 
-use crate::{NONE, faults};
+use crate::derive::{NONE, faults};
 
 #[derive(Debug, Extractable)]
 #[extract(format = "iban", example = "NL91 ABNA 0417 1643 00")]

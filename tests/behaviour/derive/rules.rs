@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use repair_core::{Class, Code, DateOrder, Extractable, ReadOptions};
 use rust_decimal::Decimal;
 
-use crate::{NONE, complaint, faults, issues, listed};
+use crate::derive::{NONE, complaint, faults, issues, listed};
 
 /// Declares a newtype with the rules, and expects each reply to pass or to fail with the code.
 macro_rules! rule {
@@ -210,9 +210,9 @@ fn a_lists_rules_see_its_unread_elements_in_their_places() {
     #[extract(unique, length = 5)]
     struct Codes(Vec<u8>);
 
-    let issues = crate::issues::<Codes>(r#"["a", 1, "b", 2, 1]"#);
+    let issues = crate::derive::issues::<Codes>(r#"["a", 1, "b", 2, 1]"#);
     assert_eq!(
-        crate::listed(&issues),
+        crate::derive::listed(&issues),
         ["0 type_mismatch", "2 type_mismatch", "root not_unique"]
     );
     assert!(issues.to_string().contains("as item 4 does"), "{issues}");

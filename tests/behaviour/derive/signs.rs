@@ -3,7 +3,7 @@
 use repair_core::{Extractable, ReadOptions, Schema};
 use rust_decimal::Decimal;
 
-use crate::{NONE, listed};
+use crate::derive::{NONE, listed};
 
 const NOTE: &str = "Credit note\nRefund   120.50\nFee   -7\nGoodwill   15\n";
 

@@ -3,7 +3,7 @@
 use repair_core::{Context, Dialect, Extractable, Issue, ReadOptions, Schema};
 use serde_json::json;
 
-use crate::{NONE, both, faults, issues, listed};
+use crate::derive::{NONE, both, faults, issues, listed};
 
 mod watched {
     use repair_core::Extractable;

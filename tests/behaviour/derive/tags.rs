@@ -2,7 +2,7 @@
 
 use repair_core::Extractable;
 
-use crate::{NONE, faults};
+use crate::derive::{NONE, faults};
 
 #[derive(Debug, PartialEq, Extractable)]
 #[serde(tag = "kind", content = "content")]

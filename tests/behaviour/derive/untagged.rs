@@ -1,6 +1,6 @@
 use repair_core::Extractable;
 
-use crate::{complaint, faults};
+use crate::derive::{complaint, faults};
 
 #[derive(Debug, PartialEq, Extractable)]
 #[serde(untagged)]

@@ -1,6 +1,6 @@
 use repair_core::{Extractable, Issue, Issues, Path};
 
-use crate::{NONE, complaint, faults, issues, listed};
+use crate::derive::{NONE, complaint, faults, issues, listed};
 
 fn has_check_digit(code: &str) -> Result<(), String> {
     // Slicing is safe here only because the regex has passed.

@@ -81,7 +81,7 @@ async fn without_another_answer_there_is_no_score() {
             .await
             .unwrap();
         assert_eq!(
-            (crate::status(&outcome), &*scores(&outcome)),
+            (crate::evaluation::status(&outcome), &*scores(&outcome)),
             ("valid", "kg none, to none")
         );
     }
@@ -92,7 +92,7 @@ async fn a_case_costs_no_other_answer() {
     let (bad, other) = (parcel(400, 0.9), model(&[]));
     let extractor = Extractor::new(model(&[&bad, &bad])).agreement(other.clone());
     assert_eq!(
-        crate::status(&extractor.extract::<Parcel>("").await.unwrap()),
+        crate::evaluation::status(&extractor.extract::<Parcel>("").await.unwrap()),
         "stalled"
     );
     assert!(other.requests().is_empty());

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Echo, assert_has, parcels};
-use crate::{fault, status};
+use crate::evaluation::{fault, status};
 
 #[derive(Debug, Extractable, Serialize)]
 struct Receipt {

@@ -6,7 +6,7 @@ use repair_core::{Code, ErrorKind, Extractable, Extractor, Gate, Outcome, Reply,
 use serde_json::json;
 
 use super::{Echo, Parcel, assert_has, parcel, parcels, printed, spoken};
-use crate::{fault, status};
+use crate::evaluation::{fault, status};
 
 /// A type other than the one that the gates are made for.
 #[derive(Debug, Extractable)]

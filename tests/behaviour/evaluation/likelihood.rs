@@ -162,7 +162,7 @@ async fn a_stream_and_a_case_have_scores_too() {
 
     let stalled = extractor.extract::<Parcel>(parcel(400, 0.2)).await.unwrap();
     assert_eq!(
-        (crate::status(&stalled), &*scores(&stalled)),
+        (crate::evaluation::status(&stalled), &*scores(&stalled)),
         ("stalled", "kg 0.20, to 0.99")
     );
 }

@@ -116,7 +116,7 @@ async fn production_is_left_alone_and_a_panic_ends_one_document() {
 async fn cost_takes_in_the_cache_and_failed_calls() {
     let mut usage = Usage::new(1_000_000, 100_000);
     usage.cache_read_tokens = 500_000;
-    let broken = crate::fault(Fault::Interrupted).with_usage(Usage::new(1_000_000, 0));
+    let broken = crate::evaluation::fault(Fault::Interrupted).with_usage(Usage::new(1_000_000, 0));
     let model = Scripted::default()
         .then_fail(broken)
         .then_reply(spoken(RIGHT).with_usage(usage));

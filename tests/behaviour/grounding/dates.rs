@@ -48,7 +48,7 @@ fn months_are_named_in_many_languages() {
         for name in names.split(' ') {
             let (source, date) = (format!("on 14 {name} 2025."), format!("2025-{month:02}-14"));
             assert!(
-                crate::date_spellings::find("date", &date, &source, None).is_some(),
+                crate::grounding::date_spellings::find("date", &date, &source, None).is_some(),
                 "{name}"
             );
         }

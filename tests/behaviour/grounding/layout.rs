@@ -3,7 +3,7 @@
 use repair_core::{Extractable, ReadOptions};
 use serde_json::json;
 
-use crate::text::find;
+use crate::grounding::text::find;
 
 #[derive(Debug, Extractable)]
 struct Texts(#[extract(grounded)] Vec<String>);

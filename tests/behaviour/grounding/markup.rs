@@ -3,7 +3,7 @@
 use repair_core::{Document, Extractable, Markup, ReadOptions};
 use serde_json::{Value, json};
 
-use crate::text::{assert_absent, find};
+use crate::grounding::text::{assert_absent, find};
 
 #[derive(Debug, Extractable)]
 struct Any {

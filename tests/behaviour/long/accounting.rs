@@ -10,7 +10,7 @@ use repair_tests::outcomes::fault;
 use repair_tests::statement::{Reader, Row, asked_lines, print, read, rows};
 use serde_json::{Value, json};
 
-use crate::{extractor, list, missed, values};
+use crate::long::{extractor, list, missed, values};
 
 /// A payment into the account or out of it.
 #[derive(Clone, Debug, PartialEq, Extractable)]

@@ -4,7 +4,7 @@ use repair_core::{Expects, Outcome, Repair, Request, Schema, Settings, Step};
 use repair_tests::statement::{Reader, asked_lines};
 use serde_json::{Value, json};
 
-use crate::extractor;
+use crate::long::extractor;
 
 fn cases(jsonl: &str) -> impl Iterator<Item = Value> {
     jsonl

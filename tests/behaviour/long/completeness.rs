@@ -5,7 +5,7 @@ use repair_core::{Completeness, Extractable, Extractor, Part};
 use repair_tests::statement::{Reader, Row, print, read, rows};
 use serde_json::{Value, json};
 
-use crate::{list, missed, values};
+use crate::long::{list, missed, values};
 
 #[tokio::test]
 async fn a_short_list_takes_one_request_and_a_skipped_row_one_more() {

@@ -5,7 +5,7 @@ use repair_core::{Code, Extractable, Extractor, Issue, Issues, Listing, MendKind
 use repair_tests::statement::{Reader, Row, read};
 use serde_json::{Value, json};
 
-use crate::{extractor, values};
+use crate::long::{extractor, values};
 
 const TEXT: &str = "## Fund\nOak Books    12.50\nElm Tools    80.00\nAsh Dairy     7.25\n";
 
@@ -117,9 +117,9 @@ async fn an_item_whose_repair_cannot_be_had_is_a_case_and_so_is_an_unreadable_pa
     );
 
     let model = Reader::new(|_, _| Ok("[{oops".into()));
-    let listing = crate::list::<Row>(&model, TEXT).await;
+    let listing = crate::long::list::<Row>(&model, TEXT).await;
     assert_eq!(listing.failed[0].status, Status::Stalled);
-    assert_eq!(crate::missed(&listing, TEXT), [TEXT.trim()]);
+    assert_eq!(crate::long::missed(&listing, TEXT), [TEXT.trim()]);
 }
 
 #[tokio::test]
@@ -142,6 +142,6 @@ async fn an_item_need_not_be_send() {
         #[extract(grounded)]
         payee: std::rc::Rc<str>,
     }
-    let listing = crate::list::<Local>(&Reader::listing(read), TEXT).await;
+    let listing = crate::long::list::<Local>(&Reader::listing(read), TEXT).await;
     assert_eq!(&*listing.items[2].value.payee, "Ash Dairy");
 }

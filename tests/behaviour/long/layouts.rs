@@ -7,7 +7,7 @@ use repair_core::{Extractable, Listing};
 use repair_tests::statement::{Reader, Row, rows};
 use serde_json::{Value, json};
 
-use crate::{list, missed, values};
+use crate::long::{list, missed, values};
 
 /// The words and figures of a line, whatever parts them.
 fn cells(line: &str) -> Vec<&str> {

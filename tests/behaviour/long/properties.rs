@@ -8,7 +8,7 @@ use repair_core::provider::Fault;
 use repair_tests::statement::{Reader, Row, print, read, rows};
 use serde_json::{Value, json};
 
-use crate::{fault, list, values};
+use crate::long::{fault, list, values};
 
 /// A row takes three lines here, so parts overlap.
 fn print_cards(rows: &[Row], gap: &str) -> String {
@@ -95,7 +95,7 @@ async fn each_row_is_one_item_in_its_place_or_is_named_as_missed() {
             1 => (print_cards(&rows, ""), read_cards as _),
             _ => (print_cards(&rows, "\n"), read_cards as _),
         };
-        let Ok(listing) = crate::extractor(&model(lapses, read))
+        let Ok(listing) = crate::long::extractor(&model(lapses, read))
             .extract_all::<Row>(&text)
             .await
         else {
@@ -189,7 +189,7 @@ async fn no_text_breaks_the_splitting() {
         let text: String = (0..rng.usize(..500))
             .map(|_| PIECES[rng.usize(from..22)])
             .collect();
-        let extractor = crate::extractor(&model).max_tokens(1);
+        let extractor = crate::long::extractor(&model).max_tokens(1);
         let listing = extractor.extract_all::<Row>(&text).await.unwrap();
         let evidence = listing.items.iter().flat_map(|item| &item.evidence);
         let mut spans = evidence.filter_map(repair_core::Evidence::span);

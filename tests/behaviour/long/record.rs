@@ -12,7 +12,7 @@ use repair_core::{
 use repair_tests::statement::{Reader, Row, print, read, rows};
 use serde_json::{Value, json};
 
-use crate::{extractor, fault};
+use crate::long::{extractor, fault};
 
 #[derive(Debug, Extractable)]
 #[extract(check(total == sum(lines.amount)))]

@@ -12,7 +12,7 @@ use repair_tests::server::{Response, Server};
 use repair_tests::statement::{Reader, Row, print, read, rows};
 use serde_json::{Value, json};
 
-use crate::{extractor, fault, list, values};
+use crate::long::{extractor, fault, list, values};
 
 #[tokio::test]
 async fn a_long_list_comes_back_whole_from_a_small_window_and_a_model_that_stops_early() {

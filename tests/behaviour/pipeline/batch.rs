@@ -9,7 +9,7 @@ use repair_core::provider::{BoxFuture, Fault, Model, ModelError};
 use repair_core::{Document, Extractor, Reply, Request};
 use tokio::time::{Instant, sleep};
 
-use crate::{Crate, GOOD, fault, status};
+use crate::pipeline::{Crate, GOOD, fault, status};
 
 const SECOND: Duration = Duration::from_secs(1);
 

@@ -5,7 +5,7 @@ use repair_core::provider::{Fault, Retries, Scripted};
 use repair_core::{Breaker, BreakerState, ErrorKind, Extractor};
 use tokio::time::{Instant, advance};
 
-use crate::{BAD, Crate, GOOD, NOTE, fault};
+use crate::pipeline::{BAD, Crate, GOOD, NOTE, fault};
 
 const COOL_DOWN: Duration = Duration::from_secs(30);
 

@@ -6,7 +6,7 @@ use repair_core::provider::{Fault, Retries, Scripted};
 use repair_core::replay::{Reextract, Replayed};
 use repair_core::{Code, ErrorKind, Event, Extractable, Extractor, Issue, Status, Usage};
 
-use crate::{Crate, GOOD, NOTE, fault, status};
+use crate::pipeline::{Crate, GOOD, NOTE, fault, status};
 
 #[derive(Debug, Extractable)]
 #[extract(check(total == sum(amounts)))]

@@ -5,7 +5,7 @@ use repair_core::dead_letter::{self, Filter, Jsonl};
 use repair_core::provider::Scripted;
 use repair_core::{Error, ErrorKind, Event, Extractor};
 
-use crate::{Crate, GOOD, NOTE};
+use crate::pipeline::{Crate, GOOD, NOTE};
 
 #[tokio::test]
 async fn a_batch_outlives_its_extractor() {

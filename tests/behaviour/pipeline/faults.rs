@@ -3,7 +3,7 @@ use repair_core::provider::{BoxFuture, Client, Fault, Retries, Scripted};
 use repair_core::{ErrorKind, Extractor, Reply, Status, Usage};
 use repair_tests::server::{Response, Server};
 
-use crate::{BAD, Crate, GOOD, NOTE, fault, status};
+use crate::pipeline::{BAD, Crate, GOOD, NOTE, fault, status};
 
 fn at(server: &Server, name: &str) -> Extractor {
     Extractor::new(Client::new(name).unwrap().base_url(server.url()).unwrap())

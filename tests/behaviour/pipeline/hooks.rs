@@ -3,7 +3,7 @@ use std::sync::mpsc;
 use repair_core::provider::Scripted;
 use repair_core::{Code, Document, ErrorKind, Extractable, Extractor, Issue, Issues};
 
-use crate::{BAD, Crate, GOOD, NOTE, status};
+use crate::pipeline::{BAD, Crate, GOOD, NOTE, status};
 
 const ABSENT: &str = r#"{"kg":null}"#;
 

@@ -6,7 +6,7 @@ use repair_core::replay::{Reextract, Replayed};
 use repair_core::{Breaker, BreakerState, Code, Error, ErrorKind, Extractor, Issue, Reply, Usage};
 use tempfile::TempDir;
 
-use crate::{BAD, Crate, GOOD, NOTE, fault, status};
+use crate::pipeline::{BAD, Crate, GOOD, NOTE, fault, status};
 
 fn empty_store() -> (TempDir, Jsonl) {
     let folder = tempfile::tempdir().unwrap();

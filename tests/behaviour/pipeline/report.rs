@@ -2,7 +2,7 @@ use repair_core::patterns::IssueReport;
 use repair_core::provider::Scripted;
 use repair_core::{Code, Extractor};
 
-use crate::{BAD, Crate, GOOD, NOTE};
+use crate::pipeline::{BAD, Crate, GOOD, NOTE};
 
 #[tokio::test]
 async fn a_last_reply_that_cannot_be_read_repairs_nothing() {

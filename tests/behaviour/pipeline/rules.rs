@@ -8,7 +8,7 @@ use repair_core::review::{Draft, Review};
 use repair_core::{Extractable, Extractor, Status};
 use serde_json::json;
 
-use crate::status;
+use crate::pipeline::status;
 
 #[derive(Debug, Extractable)]
 #[extract(grounded)]

@@ -11,7 +11,7 @@ use repair_core::review::{Draft, Query, Review, Verdict};
 use repair_core::{Event, Expects, Extractor, Issue, Issues, ListEvent, Reply, Schema, Token};
 use serde_json::{Value, json};
 
-use crate::status;
+use crate::pipeline::status;
 
 const BILL: &str = "Oak Ltd\nDesk 1,000.00\nLamp 240.00\nTotal 1,240.00";
 const RIGHT: &str = r#"{"shop":"Oak Ltd","amounts":[1000,240],"total":1240}"#;

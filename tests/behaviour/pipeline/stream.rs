@@ -3,7 +3,7 @@ use repair_core::provider::{BoxFuture, Fault, Model, ModelError, Scripted};
 use repair_core::{Event, Extractable, Extractor, Reply, Request};
 use serde_json::json;
 
-use crate::{fault, status};
+use crate::pipeline::{fault, status};
 
 #[derive(Debug, Extractable)]
 struct Order {

@@ -11,7 +11,7 @@ use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
-use crate::{BAD, Crate, GOOD, NOTE};
+use crate::pipeline::{BAD, Crate, GOOD, NOTE};
 
 /// Cleared at the end, so that the tests which run later do not pay for a log.
 static IS_LOGGING: AtomicBool = AtomicBool::new(true);

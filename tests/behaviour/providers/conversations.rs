@@ -8,8 +8,10 @@ use repair_core::{
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
-use crate::common::{BAD, CRATE, Crate, DOCUMENT, GOOD, MODES, client, converse, value_of};
-use crate::fake::{self, PROVIDERS, Say};
+use crate::providers::common::{
+    BAD, CRATE, Crate, DOCUMENT, GOOD, MODES, client, converse, value_of,
+};
+use crate::providers::fake::{self, PROVIDERS, Say};
 
 const WORSE: &str = r#"{"number":7,"kg":5000}"#;
 
@@ -296,7 +298,7 @@ async fn a_document_that_an_old_ollama_dropped_is_an_overflow() {
         Response::json(200, response)
     };
     let server = Server::script([reply(BAD, 3800), reply(GOOD, 700)]);
-    let extractor = crate::common::extractor(client("ollama", &server));
+    let extractor = crate::providers::common::extractor(client("ollama", &server));
     let error = extractor.extract::<Crate>(DOCUMENT).await.unwrap_err();
     assert_eq!(error.model_error().unwrap().fault(), Fault::ContextOverflow);
     assert_eq!(error.usage(), Usage::new(4500, 1000));

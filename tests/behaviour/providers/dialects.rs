@@ -7,8 +7,8 @@ use repair_core::{Cited, Dialect, Extractable, Mode, Repair, Reply, Schema, Tool
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
-use crate::common::{CRATE, Crate, DOCUMENT, GOOD, ask, client, converse, value_of};
-use crate::fake::{self, PROVIDERS, Say};
+use crate::providers::common::{CRATE, Crate, DOCUMENT, GOOD, ask, client, converse, value_of};
+use crate::providers::fake::{self, PROVIDERS, Say};
 
 #[derive(Debug, PartialEq, Extractable)]
 #[serde(rename_all = "lowercase")]

@@ -6,8 +6,8 @@ use repair_core::provider::Client;
 use repair_tests::server::{Response, Server};
 use tokio::process::Command;
 
-use crate::common::{Crate, DOCUMENT, GOOD, KEY, value_of};
-use crate::fake::{self, Say};
+use crate::providers::common::{Crate, DOCUMENT, GOOD, KEY, value_of};
+use crate::providers::fake::{self, Say};
 
 /// With `EXTRACT_WITH` it extracts, and with `DESCRIBE` it only shows the client.
 #[tokio::test]
@@ -30,7 +30,12 @@ async fn child() {
 
 async fn output_with(variables: &[(&str, &str)]) -> String {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args(["--exact", "environment::child", "--ignored", "--nocapture"]);
+    command.args([
+        "--exact",
+        "providers::environment::child",
+        "--ignored",
+        "--nocapture",
+    ]);
     let output = command.env_clear().envs(variables.iter().copied()).output();
     let output = output.await.unwrap();
     assert!(

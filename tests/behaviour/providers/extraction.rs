@@ -7,8 +7,8 @@ use repair_tests::server::{Response, Server};
 use serde_json::Value;
 use tokio::net::TcpSocket;
 
-use crate::common::{KEY, client, extractor, value_of};
-use crate::fake;
+use crate::providers::common::{KEY, client, extractor, value_of};
+use crate::providers::fake;
 
 const WIRE_FORMATS: [&str; 2] = ["anthropic", "openai"];
 const LOG: &str = "auth-gateway is up and healthy on port 8080";

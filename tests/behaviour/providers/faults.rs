@@ -7,7 +7,7 @@ use repair_core::{Stop, Usage};
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
-use crate::common::{
+use crate::providers::common::{
     BAD, CRATE, Crate, DOCUMENT, GOOD, ask, client, error_from, extractor, value_of,
 };
 

@@ -7,8 +7,8 @@ use repair_core::provider::reqwest::{self, redirect::Policy};
 use repair_tests::server::{Response, Server};
 use serde_json::json;
 
-use crate::common::{GOOD, KEY, ask, ask_streamed, client};
-use crate::fake::PROVIDERS;
+use crate::providers::common::{GOOD, KEY, ask, ask_streamed, client};
+use crate::providers::fake::PROVIDERS;
 
 #[tokio::test]
 async fn a_response_is_bounded_in_size() {

@@ -5,7 +5,7 @@ use repair_core::{Reply, Stop};
 use repair_tests::server::{Response, Server};
 use serde::Deserialize;
 
-use crate::common::{ask, ask_streamed, client};
+use crate::providers::common::{ask, ask_streamed, client};
 
 #[derive(Deserialize)]
 struct Recorded {

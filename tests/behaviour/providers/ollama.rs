@@ -1,13 +1,15 @@
 //! Four protocols against a real Ollama on its usual port, with a model named `granite` or as `REPAIR_OLLAMA_MODEL` says:
 //!
-//! `cargo test -p repair-tests --test providers ollama:: -- --ignored --test-threads 1 --nocapture`
+//! `cargo test -p repair-tests --test behaviour providers::ollama:: -- --ignored --test-threads 1 --nocapture`
 
 use std::collections::BTreeMap;
 
 use repair_core::provider::{Client, Fault, Model};
 use repair_core::{Extractable, Mode, Repair, Settings, Step, Stop, Token};
 
-use crate::common::{BAD, CRATE, Crate, DOCUMENT, ask, ask_streamed, converse, value_of};
+use crate::providers::common::{
+    BAD, CRATE, Crate, DOCUMENT, ask, ask_streamed, converse, value_of,
+};
 
 const URL: &str = "http://127.0.0.1:11434";
 

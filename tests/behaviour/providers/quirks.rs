@@ -5,7 +5,7 @@ use repair_core::{Repair, Stop};
 use repair_tests::server::{Response, Server};
 use serde_json::json;
 
-use crate::common::{
+use crate::providers::common::{
     BAD, CRATE, Crate, DOCUMENT, GOOD, ask, client, converse, error_from, extractor, refusal,
     value_of,
 };

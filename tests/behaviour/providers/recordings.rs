@@ -6,8 +6,10 @@ use repair_core::provider::{BoxFuture, Model, ModelError, Recorder, Recording, S
 use repair_core::{Document, Extractor, Part, Reply, Request, Status, Token};
 use tempfile::NamedTempFile;
 
-use crate::common::{BAD, CRATE, Crate, DOCUMENT, GOOD, KEY, ask, ask_streamed, client, value_of};
-use crate::fake;
+use crate::providers::common::{
+    BAD, CRATE, Crate, DOCUMENT, GOOD, KEY, ask, ask_streamed, client, value_of,
+};
+use crate::providers::fake;
 
 const VERSION_1: &str = include_str!("fixtures/recording-v1.jsonl");
 

@@ -6,7 +6,7 @@ use repair_core::Extractor;
 use repair_core::provider::{Fault, ModelError, Retries, Scripted};
 use tokio::time::Instant;
 
-use crate::common::{Crate, DOCUMENT};
+use crate::providers::common::{Crate, DOCUMENT};
 
 /// The calls made and the time taken on a paused clock, by a user's own model that fails so.
 async fn retried(error: ModelError, retries: Retries) -> (usize, Duration) {

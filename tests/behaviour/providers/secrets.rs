@@ -8,8 +8,10 @@ use repair_core::{Repair, Stop};
 use repair_tests::server::{Response, Server};
 use serde_json::json;
 
-use crate::common::{Crate, DOCUMENT, GOOD, KEY, MODES, ask, ask_streamed, client, extractor};
-use crate::fake::{self, PROVIDERS};
+use crate::providers::common::{
+    Crate, DOCUMENT, GOOD, KEY, MODES, ask, ask_streamed, client, extractor,
+};
+use crate::providers::fake::{self, PROVIDERS};
 
 const SLASHED: &str = "sk/Ab+9=0123456789";
 

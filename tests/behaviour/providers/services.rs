@@ -7,11 +7,11 @@ use repair_core::{Document, Extractable, Mode, Part, Repair, Settings, Stop};
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
-use crate::common::{
+use crate::providers::common::{
     BAD, CRATE, Crate, DOCUMENT, GOOD, KEY, ask, ask_streamed, client, converse, error_from,
     extractor, refusal, value_of,
 };
-use crate::fake::{self, Say};
+use crate::providers::fake::{self, Say};
 
 fn named(name: &str, server: &Server) -> Client {
     let client = Client::new(name).unwrap().api_key(KEY).unwrap();

@@ -4,8 +4,8 @@ use repair_core::provider::{Client, Fault, reqwest};
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
-use crate::common::{GOOD, KEY, ask, ask_streamed, client};
-use crate::fake;
+use crate::providers::common::{GOOD, KEY, ask, ask_streamed, client};
+use crate::providers::fake;
 
 #[tokio::test]
 async fn body_fields_are_added_merged_and_removed() {

@@ -5,8 +5,10 @@ use repair_core::{Mode, Usage};
 use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
-use crate::common::{BAD, Crate, DOCUMENT, GOOD, MODES, ask_streamed, client, converse, value_of};
-use crate::fake::{self, PROVIDERS};
+use crate::providers::common::{
+    BAD, Crate, DOCUMENT, GOOD, MODES, ask_streamed, client, converse, value_of,
+};
+use crate::providers::fake::{self, PROVIDERS};
 
 /// The events of an answer that has got as far as `{"number":7`.
 fn opening(provider: &str) -> Vec<Value> {

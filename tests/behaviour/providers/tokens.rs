@@ -5,8 +5,8 @@ use repair_core::{Mode, Repair, Request, Token};
 use repair_tests::server::{Response, Server};
 use serde_json::json;
 
-use crate::common::{Crate, DOCUMENT, GOOD, ask, client, refusal};
-use crate::fake::{self, PROVIDERS};
+use crate::providers::common::{Crate, DOCUMENT, GOOD, ask, client, refusal};
+use crate::providers::fake::{self, PROVIDERS};
 
 fn asking() -> Request {
     let mut request = Repair::<Crate>::new(DOCUMENT).request().clone();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use repair_core::{Code, Dialect, Extractable, InvalidArguments, ReadOptions, Schema, Tool};
 use serde_json::{Value, json};
 
-use crate::fake;
+use crate::providers::fake;
 
 /// Pays money back.
 #[derive(Debug, PartialEq, Extractable)]

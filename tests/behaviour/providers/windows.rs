@@ -5,7 +5,7 @@ use repair_core::{Repair, Settings, Status, Stop};
 use repair_tests::server::{Received, Response, Server};
 use serde_json::{Value, json};
 
-use crate::common::{
+use crate::providers::common::{
     CRATE, Crate, DOCUMENT, GOOD, ask, client, error_from, extractor, refusal, value_of,
 };
 

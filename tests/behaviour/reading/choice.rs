@@ -7,7 +7,7 @@ use repair_tests::cases::{Amount, Filter, Id, Item, Order, Payment, Status, Tree
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::support::{
+use crate::reading::support::{
     assert_mended, assert_refused, issues, item, listed, parsed, value, with_item,
 };
 

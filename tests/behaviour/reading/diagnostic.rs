@@ -4,7 +4,7 @@ use miette::{GraphicalReportHandler, GraphicalTheme};
 use repair_core::{Issue, Issues};
 use repair_tests::cases::{Filter, Item};
 
-use crate::support::{ITEM, issues};
+use crate::reading::support::{ITEM, issues};
 
 fn drawn(issues: &Issues, reply: &str) -> String {
     let mut drawing = String::new();

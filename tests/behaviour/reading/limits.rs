@@ -8,7 +8,7 @@ use repair_tests::cases::{Item, Tree};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::support::{ITEM, assert_refused, issues, item, listed, parsed, value};
+use crate::reading::support::{ITEM, assert_refused, issues, item, listed, parsed, value};
 
 const MEGABYTE: usize = 1 << 20;
 

@@ -6,7 +6,7 @@ use repair_core::{Extractable, ReadOptions};
 use repair_tests::cases::{Filter, Item, Note, Status, Tree};
 use serde_json::json;
 
-use crate::support::{assert_mended, assert_refused, issues, item, listed, with_item};
+use crate::reading::support::{assert_mended, assert_refused, issues, item, listed, with_item};
 
 const SURROUNDED: &[&str] = &[
     "```\n@\n```",

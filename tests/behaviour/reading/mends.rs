@@ -3,7 +3,7 @@
 use repair_core::{Extractable, MendKind};
 use repair_tests::cases::{Item, Order};
 
-use crate::support::{issues, parsed};
+use crate::reading::support::{issues, parsed};
 
 fn assert_mends<T: Extractable>(reply: &str, expected: &[(&str, MendKind, &str, &str)]) {
     let mends = parsed::<T>(reply).mends;

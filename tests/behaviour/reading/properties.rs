@@ -5,8 +5,8 @@ use repair_core::{Code, Extractable, Issue, ReadOptions};
 use repair_tests::cases::{Checkout, Invoice, Item, Tree};
 use serde_json::{Value, json};
 
-use crate::damage::{any, container, flawed, surroundings};
-use crate::support::{issues, parsed};
+use crate::reading::damage::{any, container, flawed, surroundings};
+use crate::reading::support::{issues, parsed};
 
 fn seeds(count: u64) -> impl Iterator<Item = Rng> {
     (0..count).map(Rng::with_seed)

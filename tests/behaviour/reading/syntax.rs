@@ -4,7 +4,7 @@ use repair_core::{Code, Extractable, ReadOptions};
 use repair_tests::cases::{Amount, Item, Note};
 use serde_json::{Value, json};
 
-use crate::support::{assert_mended, assert_refused, issues, item, listed, value};
+use crate::reading::support::{assert_mended, assert_refused, issues, item, listed, value};
 
 const MENDABLE: &[&str] = &[
     r#"{"sku":"K2","qty":3,}"#,

@@ -5,7 +5,7 @@ use repair_tests::repairs::{Bill, Case, Expect, Note, Plain, cases};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::repaired;
+use crate::repair_loop::repaired;
 
 fn holds<T: Extractable + Serialize>(case: &Case) -> bool {
     let outcome = repaired::<T>(&case.document, [&case.first, &case.repair, &case.truth]).outcome;

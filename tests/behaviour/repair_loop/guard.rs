@@ -6,7 +6,7 @@ use repair_core::{Extractable, Part, Settings};
 use repair_tests::repairs;
 use serde_json::{Value, json};
 
-use crate::{repaired, run, run_with};
+use crate::repair_loop::{repaired, run, run_with};
 
 /// Nothing is `grounded`, so the guard stands alone.
 #[derive(Debug, Extractable)]

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use repair_core::Extractable;
 use serde_json::{Value, json};
 
-use crate::repaired;
+use crate::repair_loop::repaired;
 
 #[derive(Debug, Extractable)]
 #[extract(check(calculated_total == sum(line_items.amount)))]

@@ -4,7 +4,7 @@ use repair_core::Extractable;
 use repair_tests::repairs::Bill;
 use serde_json::{Value, json};
 
-use crate::{Run, repaired, run};
+use crate::repair_loop::{Run, repaired, run};
 
 fn bill(lines: &[(&str, u32)], shipping: u32, total: u32) -> Value {
     let lines = lines

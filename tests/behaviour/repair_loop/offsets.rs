@@ -2,7 +2,7 @@
 
 use repair_core::Extractable;
 
-use crate::run;
+use crate::repair_loop::run;
 
 const RECEIPT: &str = "Receipt 4 March 2026 10:15";
 const LOCAL: &str = r#"{"at": "2026-03-04T10:15:00"}"#;

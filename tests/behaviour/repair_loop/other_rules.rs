@@ -3,7 +3,7 @@
 use repair_core::{Extractable, Part, Settings};
 use serde_json::{Value, json};
 
-use crate::{repaired, run, run_with};
+use crate::repair_loop::{repaired, run, run_with};
 
 #[derive(Debug, Extractable)]
 struct Receipt {

@@ -7,7 +7,7 @@ use repair_core::{DefaultFeedback, Expects, Extractable, History, Issues, MendKi
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{Run, run_with};
+use crate::repair_loop::{Run, run_with};
 
 #[derive(Debug, Extractable, Serialize)]
 #[extract(check(calculated_total == sum(lines.amount)))]
@@ -300,7 +300,7 @@ fn run_slips(patch: &Value) -> Run<Vec<Slip>> {
         60
     ]);
     slips[1]["kg"] = 0.into();
-    crate::run("slips", [slips.to_string(), patch.to_string()])
+    crate::repair_loop::run("slips", [slips.to_string(), patch.to_string()])
 }
 
 #[test]

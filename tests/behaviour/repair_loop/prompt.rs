@@ -1,6 +1,6 @@
 use repair_core::{DateOrder, Example, Extractable, Repair, Schema, Settings};
 
-use crate::run;
+use crate::repair_loop::run;
 
 #[derive(Debug, Extractable)]
 struct Quote {

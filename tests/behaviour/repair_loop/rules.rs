@@ -6,7 +6,7 @@ use repair_core::{
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{run, run_with};
+use crate::repair_loop::{run, run_with};
 
 #[derive(Deserialize)]
 struct Case {

@@ -4,7 +4,7 @@ use repair_core::{Expects, Extractable, Part, Reply, Settings, Stop, Usage};
 use repair_tests::repairs::Bill;
 use serde_json::{Value, json};
 
-use crate::{Run, run, run_with};
+use crate::repair_loop::{Run, run, run_with};
 
 const BILL: &str =
     "Desk 100.00\nLamp 20.00\nSubtotal 120.00\nTax 12.00\nTotal 132.00\nBalance 70.00";

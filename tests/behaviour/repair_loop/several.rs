@@ -3,7 +3,7 @@
 use repair_core::Extractable;
 use serde_json::{Value, json};
 
-use crate::run;
+use crate::repair_loop::run;
 
 #[derive(Debug, Extractable)]
 struct Invoice {

@@ -3,7 +3,7 @@
 use repair_core::{Code, Document, Extractable, Issue, Issues, Outcome, Part};
 use serde_json::{Value, json};
 
-use crate::run;
+use crate::repair_loop::run;
 
 #[derive(Debug, Extractable)]
 struct Parcel {
@@ -107,7 +107,8 @@ fn a_value_from_an_image_is_unverified_and_lifts_nothing() {
     let scan = Document::from("See the scan.").with_part(Part::image("image/png", [1]));
     run::<Parcel>(&scan, [parcel("PX-7", "Acme", 40)]).assert_ends("unverified", 1);
     let allowing = repair_core::Settings::new().allow_unchecked(true);
-    let allowed = crate::run_with::<Parcel>(allowing, &scan, [parcel("PX-7", "Acme", 40)]);
+    let allowed =
+        crate::repair_loop::run_with::<Parcel>(allowing, &scan, [parcel("PX-7", "Acme", 40)]);
     let Outcome::Valid(done) = allowed.outcome else {
         panic!()
     };

@@ -5,7 +5,7 @@ use repair_core::{
 };
 use serde_json::json;
 
-use crate::{run, run_with};
+use crate::repair_loop::{run, run_with};
 
 #[derive(Debug, Extractable)]
 struct Crate {

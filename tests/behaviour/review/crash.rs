@@ -12,7 +12,7 @@ use tokio::process::Command;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use crate::support::{Bill, Office, corrected, deliveries, listed, review_in};
+use crate::review::support::{Bill, Office, corrected, deliveries, listed, review_in};
 
 const FOLDER: &str = "REPAIR_TEST_CHILD";
 /// Starts each line by which a child tells what it did.

@@ -2,7 +2,7 @@ use repair_core::review::{Draft, Error, Query, Verdict};
 use repair_core::{Code, Path};
 use tokio::task::JoinSet;
 
-use crate::support::{
+use crate::review::support::{
     BILL, Bill, Office, READ, approve, assert_says, corrected, letter_of, listed, told, verdicts,
 };
 

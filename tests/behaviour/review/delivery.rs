@@ -7,7 +7,7 @@ use repair_core::provider::BoxFuture;
 use repair_core::review::{Delivery, Draft, Error, Query, Review, Verdict};
 use tokio::task::JoinSet;
 
-use crate::support::{Bill, Office, approve, assert_says, deliveries, listed, verdicts};
+use crate::review::support::{Bill, Office, approve, assert_says, deliveries, listed, verdicts};
 
 /// A store with only the calls that every store has, which counts its passes.
 struct Plain(Jsonl, Arc<AtomicUsize>);
@@ -139,7 +139,7 @@ macro_rules! changed_bill {
                 #[extract($($rule)*)]
                 pub shop: String,
                 pub number: u64,
-                pub lines: Vec<crate::support::Line>,
+                pub lines: Vec<crate::review::support::Line>,
                 pub total: f64,
             }
         }

@@ -1,7 +1,7 @@
 use repair_core::review::{Checked, Draft, Item};
 use repair_core::{Code, Document, Extractable, Locale};
 
-use crate::support::{BILL, Bill, Office, READ, approve, assert_says, letter_of};
+use crate::review::support::{BILL, Bill, Office, READ, approve, assert_says, letter_of};
 
 async fn item_of<T: Extractable>(document: impl Into<Document>, replies: &[&str]) -> Item {
     let office = Office::new();

@@ -2,7 +2,7 @@ use std::fs;
 
 use repair_core::review::{Query, Verdict};
 
-use crate::support::{Bill, Office, approve, assert_says, deliveries, listed, told};
+use crate::review::support::{Bill, Office, approve, assert_says, deliveries, listed, told};
 
 /// Written by the first release that had reviews. It is never changed.
 const VERSION_1: &str = include_str!("decisions-v1.jsonl");

@@ -4,7 +4,9 @@ use repair_core::evaluate::{Drawn, Labelled, Report};
 use repair_core::provider::Scripted;
 use repair_core::{Document, Extractor, Locale, Markup, Part};
 
-use crate::support::{BILL, Bill, Office, READ, approve, assert_says, deliveries, letter_of};
+use crate::review::support::{
+    BILL, Bill, Office, READ, approve, assert_says, deliveries, letter_of,
+};
 
 #[tokio::test]
 async fn only_an_approval_that_is_final_becomes_a_label() {

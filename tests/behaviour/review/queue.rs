@@ -3,7 +3,7 @@ use std::fmt::Write;
 use repair_core::review::{Error, Query};
 use repair_core::{Code, Extractable, Status};
 
-use crate::support::{BILL, Bill, Office, READ, approve, letter_of, listed};
+use crate::review::support::{BILL, Bill, Office, READ, approve, letter_of, listed};
 
 /// The letter `a` does not add up, `b` lacks its shop too, and `c` has two bad amounts too.
 async fn office() -> Office {

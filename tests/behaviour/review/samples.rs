@@ -5,7 +5,7 @@ use repair_core::replay::{Correction, Reextract};
 use repair_core::review::{Draft, Query, Verdict};
 use repair_core::{Extractable, Extractor, Status};
 
-use crate::support::{Office, listed, verdicts};
+use crate::review::support::{Office, listed, verdicts};
 
 #[derive(Debug, PartialEq, Extractable)]
 struct Crate {

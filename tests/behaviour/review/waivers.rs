@@ -2,7 +2,7 @@ use repair_core::provider::Scripted;
 use repair_core::review::{Draft, Error, Problem, Review, Verdict};
 use repair_core::{Code, Extractable, Extractor, Issue, Issues};
 
-use crate::support::{Bill, Office, assert_says, corrected, letter_of, verdicts};
+use crate::review::support::{Bill, Office, assert_says, corrected, letter_of, verdicts};
 
 async fn problems<T>(review: &Review<T>, draft: &Draft) -> Vec<Problem> {
     review.check("a", draft).await.unwrap().problems

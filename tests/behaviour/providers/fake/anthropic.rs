@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{
     Say, Verdict, is_filled, is_name, items, only_keys, pieces, require, schema, with_arguments,
 };
-use crate::common::KEY;
+use crate::providers::common::KEY;
 
 pub fn answer(request: &Received, say: Say) -> Result<Response, String> {
     let body = request.json();

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::{
     Say, Verdict, is_filled, is_name, items, only_keys, pieces, require, schema, with_arguments,
 };
-use crate::common::KEY;
+use crate::providers::common::KEY;
 
 const SIGNATURE: &str = "c2lnbmVk";
 

@@ -11,7 +11,7 @@ pub mod schema;
 use repair_tests::server::{Received, Response, Server};
 use serde_json::{Value, json};
 
-use crate::common::GOOD;
+use crate::providers::common::GOOD;
 
 pub const PROVIDERS: [&str; 7] = [
     "anthropic",

@@ -2,7 +2,7 @@ use repair_tests::server::{Received, Response};
 use serde_json::{Value, json};
 
 use super::{Say, Verdict, is_filled, is_name, items, only_keys, pieces, require, schema, scored};
-use crate::common::KEY;
+use crate::providers::common::KEY;
 
 pub fn answer(provider: &str, request: &Received, say: Say) -> Result<Response, String> {
     let body = request.json();

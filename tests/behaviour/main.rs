@@ -1,0 +1,13 @@
+//! One program for all areas, so that the generic code which they share is compiled and linked once.
+//! `cargo test --test behaviour AREA::` runs one of them.
+
+mod derive;
+mod evaluation;
+mod grounding;
+mod long;
+mod pipeline;
+mod prompt;
+mod providers;
+mod reading;
+mod repair_loop;
+mod review;
