@@ -151,7 +151,8 @@ impl Rule {
                     span: key.span,
                 })
             }
-            _ => rest.end().map(|()| RuleKind::Conflict)?,
+            "conflict" => rest.end().map(|()| RuleKind::Conflict)?,
+            other => return Err(Mistake::new(key.span, format!("`{other}` is no rule"))),
         };
         Ok(Self { key, kind })
     }

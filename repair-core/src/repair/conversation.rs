@@ -105,6 +105,11 @@ impl Conversation {
         transcript.add_turn(feedback);
     }
 
+    /// Makes the next attempt the last, which a stronger model answers.
+    pub fn skip_to_last_attempt(&mut self) {
+        self.attempts_left = 1;
+    }
+
     /// Allows a longer reply. False if `max_tokens` is at its ceiling already.
     pub fn raise_max_tokens(&mut self, ceiling: u32) -> bool {
         let current = self.request.max_tokens;

@@ -37,8 +37,8 @@ pub(super) struct Judgement {
 }
 
 impl Judgement {
-    /// Whether there is a record, and no rule has anything against it.
-    pub fn is_clean(&self) -> bool {
+    /// Whether there is a record, and no rule has anything against it. The guard may still object.
+    pub fn has_no_issues(&self) -> bool {
         self.is_read && self.issues.is_empty()
     }
 }

@@ -2,8 +2,19 @@
 //!
 //! Whoever runs it looks at [`Machine::need`], gets what is needed, and hands that to
 //! [`Machine::step`], until nothing more is needed. The machine does no I/O and has no clock, so a
-//! reply may come at once or a day later. The functions below follow a reply from its arrival to
-//! the next request or the end.
+//! reply may come at once or a day later. The sections below follow a reply from its arrival to
+//! the next request or the end:
+//!
+//! ```text
+//! Asking -> rules -> Validating -> look_for_gaps -> AskingAboutLines -> decide -> Valid
+//!   ^         | an issue                 ^                                |
+//!   |         v                          `------ SecondReading <----------| the guard disputes it
+//!   `---- ask_again <-----------------------------------------------------| the model can fix it
+//!                                                          Failed <-------' it cannot
+//! ```
+//!
+//! The loop fails in three ways. It *escalates* when a person must decide, and *gives up* when the
+//! model does not get there. It is *aborted* from outside, or by a call that gave no reply.
 
 use std::mem;
 use std::ops::Range;
@@ -45,10 +56,17 @@ enum State {
     SecondReading(Objection),
     /// The record keeps every rule, and the model is asked about lines that could be rows.
     AskingAboutLines(Box<LineQuestion>),
-    /// The loop has ended: with a valid record, or with this failure.
-    Ended(Option<Failure>),
-    /// The loop could not go on without a reply that it did not get.
+    Valid,
+    Failed(Failure),
+    /// Failed for lack of a reply. The caller knows the cause, and may make an error of it.
     Interrupted(Failure),
+}
+
+impl State {
+    /// The end of a record that the model can do no more for. It is valid if it has no issues.
+    fn after_last_record(issues: Issues, otherwise: Status) -> Self {
+        Failure::unfixable(issues, otherwise).map_or(Self::Valid, Self::Failed)
+    }
 }
 
 struct Judged {
@@ -65,7 +83,10 @@ struct LineQuestion {
 /// What was judged. Only a live reply can be repaired.
 enum Subject {
     LiveReply(Reply),
+    /// A reply from a dead letter.
     StoredReply(Reply),
+    /// A record with no reply to go on from: one that was merged from parts, or one that a second
+    /// reading confirmed, whose conversation is over.
     Record,
 }
 
@@ -117,13 +138,15 @@ impl Machine {
                 self.after_rules(Subject::Record, judgement)
             }
             Input::Validation(issues) => self.after_validators(state, issues),
+            // The user's hook has found more of a document that lacked a value.
             Input::Source(more) => self.add_source(state, more),
+            // A replay has judged its letter's replies, and now asks the model anew.
             Input::Restart => {
                 self.transcript.clear();
                 self.open_conversation();
                 State::Asking
             }
-            Input::Abort(abort, issues) => State::Ended(Some(self.abort(state, abort, issues))),
+            Input::Abort(abort, issues) => State::Failed(self.abort(state, abort, issues)),
         };
     }
 
@@ -170,7 +193,7 @@ impl Machine {
     /// The user's validators see only a record that keeps its declared rules.
     fn after_rules(&mut self, subject: Subject, judgement: Judgement) -> State {
         let judged = Judged { subject, judgement };
-        if judged.judgement.is_clean() {
+        if judged.judgement.has_no_issues() {
             State::Validating(Box::new(judged))
         } else {
             self.decide(judged)
@@ -192,7 +215,7 @@ impl Machine {
         let Judge {
             erased, options, ..
         } = &self.judge;
-        let is_accepted = judged.judgement.is_clean() && judged.judgement.objection.is_none();
+        let is_accepted = judged.judgement.has_no_issues() && judged.judgement.objection.is_none();
         let (Some(record), Some(source), true) =
             (self.judge.record(), options.indexed_source(), is_accepted)
         else {
@@ -245,7 +268,8 @@ impl Machine {
         self.ask_about_lines(judged, accounting)
     }
 
-    /// Has the model read the document once more for what it left out, and else escalates.
+    /// Makes issues of what the record left out. They are feedback for one more attempt if the model
+    /// has not heard of them yet, and otherwise go to a person.
     fn after_accounting(&mut self, mut judged: Judged, account: Account) -> State {
         let Judge {
             erased, options, ..
@@ -254,17 +278,14 @@ impl Machine {
         if let Some(record) = self.judge.record() {
             gaps.extend(null_check::hidden_values(record, &**erased, options));
         }
-        let status = if account.missed.is_empty() {
-            Status::Unverified
-        } else {
-            Status::RowsMissed
-        };
+        let has_missed_rows = !account.missed.is_empty();
         self.transcript
             .set_unused_lines(account.missed, account.passed_over);
         if gaps.is_empty() {
             return self.decide(judged);
         }
         judged.judgement.issues = gaps.clone();
+        // This reply's own attempt has yet to be spent.
         let can_repair = matches!(judged.subject, Subject::LiveReply(_))
             && !account.needs_person
             && self.conversation.attempts_left > 1
@@ -272,11 +293,17 @@ impl Machine {
         if can_repair {
             self.reported_gaps.extend(gaps.iter().cloned());
             judged.judgement.fixable = gaps;
-            judged.judgement.allows_patch &= status != Status::RowsMissed;
+            // A patch cannot put a row between others.
+            judged.judgement.allows_patch &= !has_missed_rows;
             return self.decide(judged);
         }
         self.add_judged(judged);
-        State::Ended(Some(Failure::new(status, gaps)))
+        let status = if has_missed_rows {
+            Status::RowsMissed
+        } else {
+            Status::Unverified
+        };
+        State::Failed(Failure::new(status, gaps))
     }
 
     // From a judgement to the next request, or the end.
@@ -286,9 +313,9 @@ impl Machine {
             Subject::LiveReply(reply) => self.repair_or_end(reply, judgement),
             Subject::StoredReply(reply) => {
                 self.add_attempt(reply, &judgement);
-                State::Ended(failure_without_repair(judgement))
+                end_without_repair(judgement)
             }
-            Subject::Record => State::Ended(failure_without_repair(judgement)),
+            Subject::Record => end_without_repair(judgement),
         }
     }
 
@@ -305,21 +332,26 @@ impl Machine {
         if let Some(objection) = judgement.objection.take() {
             return self.after_objection(objection, &judgement.issues);
         }
+        if judgement.has_no_issues() {
+            return State::Valid;
+        }
         // A stronger model for the last attempt may yet get further than this one.
         let can_switch_model =
             self.settings.has_last_attempt_model && self.conversation.attempts_left > 0;
         if judgement.is_read && judgement.fixable.is_empty() {
+            // What is left is either lacking in the document, or a value that was not found there
+            // and that the model insists on. Only the second is worth another model's opinion.
             if !can_switch_model || judgement.insisted.is_empty() {
-                return State::Ended(Failure::unfixable(judgement.issues, Status::Unverified));
+                return State::after_last_record(judgement.issues, Status::Unverified);
             }
             judgement.fixable = mem::take(&mut judgement.insisted);
-            self.conversation.attempts_left = 1;
+            self.conversation.skip_to_last_attempt();
         } else if is_stalled {
             if !can_switch_model {
                 let reason = judgement.fixable.summary();
                 return self.give_up(Status::Stalled, reason, judgement.issues);
             }
-            self.conversation.attempts_left = 1;
+            self.conversation.skip_to_last_attempt();
         }
         self.ask_again(&stop, judgement)
     }
@@ -327,6 +359,7 @@ impl Machine {
     fn ask_again(&mut self, stop: &Stop, judgement: Judgement) -> State {
         let summary = judgement.fixable.summary();
         if self.conversation.attempts_left == 0 {
+            // This status means that the attempts are spent. The extractor's `Breaker` has no part in it.
             return self.give_up(Status::CircuitBreakerTripped, summary, judgement.issues);
         }
         // A reply that was cut off gets no feedback: the same request is sent with more room.
@@ -376,6 +409,7 @@ impl Machine {
         }
     }
 
+    /// Writes the reply into the transcript, and spends one attempt.
     fn add_attempt(&mut self, reply: Reply, judgement: &Judgement) {
         let record = self.judge.record().filter(|_| judgement.is_read);
         let patch = self.conversation.patch.as_ref();
@@ -455,17 +489,17 @@ impl Machine {
             self.transcript.add_to_last_attempt(&objection.issues);
             Status::DisputedRepair
         };
-        State::Ended(Failure::unfixable(self.judge.restore(objection), status))
+        State::after_last_record(self.judge.restore(objection), status)
     }
 
     // Other ways to end, and to start again.
 
     fn give_up(&mut self, status: Status, reason: String, issues: Issues) -> State {
-        State::Ended(Some(Failure {
+        State::Failed(Failure {
             status,
             reason,
             issues: self.judge.restore_on_failure().unwrap_or(issues),
-        }))
+        })
     }
 
     fn issues_before_refusal(&self) -> Issues {
@@ -476,7 +510,7 @@ impl Machine {
 
     fn abort(&mut self, state: State, abort: Abort, more_issues: Issues) -> Failure {
         let mut issues = match state {
-            State::Ended(Some(failure)) => failure.issues,
+            State::Failed(failure) => failure.issues,
             State::Validating(judged) => {
                 self.add_judged(*judged);
                 Issues::new()
@@ -507,6 +541,7 @@ impl Machine {
         }
     }
 
+    /// With no tokens left for a new conversation, the loop stays at its end.
     fn add_source(&mut self, state: State, more: Document) -> State {
         if self.affordable_max_tokens().is_none() {
             return state;
@@ -529,18 +564,18 @@ impl Machine {
     }
 }
 
-/// How a record ends that the model cannot be asked about. `None` if it is valid.
-fn failure_without_repair(judgement: Judgement) -> Option<Failure> {
+/// How a record ends that the model cannot be asked about.
+fn end_without_repair(judgement: Judgement) -> State {
     if !judgement.is_read || !judgement.fixable.is_empty() {
-        return Some(Failure {
+        return State::Failed(Failure {
             status: Status::CircuitBreakerTripped,
             reason: judgement.fixable.summary(),
             issues: judgement.issues,
         });
     }
     match judgement.objection {
-        Some(objection) => Some(Failure::new(Status::DisputedRepair, objection.issues)),
-        None => Failure::unfixable(judgement.issues, Status::Unverified),
+        Some(objection) => State::Failed(Failure::new(Status::DisputedRepair, objection.issues)),
+        None => State::after_last_record(judgement.issues, Status::Unverified),
     }
 }
 
@@ -590,8 +625,7 @@ impl Machine {
     /// Why the loop ended without a valid record, if it did.
     pub fn failure(&self) -> Option<&Failure> {
         match &self.state {
-            State::Ended(failure) => failure.as_ref(),
-            State::Interrupted(failure) => Some(failure),
+            State::Failed(failure) | State::Interrupted(failure) => Some(failure),
             _ => None,
         }
     }
@@ -616,8 +650,8 @@ impl Machine {
     /// The result of the loop. One that has not ended gives no valid record.
     pub fn conclude(mut self) -> Conclusion {
         let failure = match mem::replace(&mut self.state, State::Asking) {
-            State::Ended(failure) => failure,
-            State::Interrupted(failure) => Some(failure),
+            State::Valid => None,
+            State::Failed(failure) | State::Interrupted(failure) => Some(failure),
             state => {
                 let abort = Abort::new(Status::CircuitBreakerTripped, "the loop was stopped");
                 Some(self.abort(state, abort, Issues::new()))
