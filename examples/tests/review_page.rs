@@ -1,4 +1,4 @@
-//! The `review` example needs no model, and shows a letter of every status.
+//! The `review` example needs no model, and shows letters of ten statuses.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -16,7 +16,7 @@ impl Drop for Running {
 }
 
 #[test]
-fn it_serves_a_letter_of_every_status_on_loopback() {
+fn it_serves_its_letters_on_loopback() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_review"));
     command.env_clear().env("TMPDIR", folder.path());
@@ -36,10 +36,10 @@ fn it_serves_a_letter_of_every_status_on_loopback() {
     .unwrap();
     stream.read_to_string(&mut answer).unwrap();
     let queue: Value = answer.split_once("\r\n\r\n").unwrap().1.parse().unwrap();
-    let every_status = json!({
+    let statuses = json!({
         "budget_spent": 1, "circuit_breaker_tripped": 1, "disputed_repair": 1,
         "information_absent": 1, "low_confidence": 1, "refused": 1, "sampled": 1,
         "source_conflict": 1, "stalled": 1, "unverified": 1,
     });
-    assert_eq!(queue["counts"]["status"], every_status, "{queue:#}");
+    assert_eq!(queue["counts"]["status"], statuses, "{queue:#}");
 }

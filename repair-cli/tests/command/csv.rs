@@ -140,7 +140,7 @@ fn a_row_has_its_warnings_and_its_computed_fields() {
 
     let table = desk.pipe("text", "extract -s a.json -f csv").exits(0).out;
     assert!(
-        table.contains(&format!(r#""valid","{warning}",5000"#)),
+        table.contains(&format!(r#""valid","{warning}",10000.0,5000"#)),
         "{table}"
     );
 }

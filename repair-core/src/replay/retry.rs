@@ -44,12 +44,12 @@ impl<T: Extractable> Replay<'_, T> {
         // The last reply decides, but the guard compares it, and any new one, with all of them.
         let mut is_valid = false;
         let answers = letter.answers.iter();
-        let mut replies = answers
-            .filter_map(|answer| stored_reply(answer, letter))
-            .peekable();
-        while let Some(reply) = replies.next() {
+        let replies: Vec<_> = answers.filter_map(|it| stored_reply(it, letter)).collect();
+        let mut replies_left = replies.len();
+        for reply in replies {
+            replies_left -= 1;
             machine = driver.step(machine, Input::StoredReply(reply)).await?;
-            machine = if replies.peek().is_none() && self.may_ask_about_lines(letter) {
+            machine = if replies_left == 0 && self.may_ask_about_lines(letter) {
                 LiveCaller::new(driver, None).run(machine).await?
             } else {
                 driver.run(machine, &mut NoCalls).await?

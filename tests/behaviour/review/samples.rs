@@ -70,7 +70,7 @@ async fn replay_and_the_issue_report_pass_a_sample_over() {
     let letter = office.review::<Crate>().letter(&id).await.unwrap();
     assert_eq!(
         (letter.version, letter.record.as_deref()),
-        (1, Some(r#"{"kg":40}"#))
+        (2, Some(r#"{"kg":40}"#))
     );
     let mut report = IssueReport::new();
     report.add_letter(&letter);

@@ -114,7 +114,7 @@ async fn what_the_loop_refused_is_not_laundered() {
 async fn the_model_is_not_pressed_for_what_the_source_lacks() {
     let (_folder, store) = store_of([
         letter_of::<Parcel>("20 kg", [NO_CITY]).await,
-        letter_of::<Parcel>("99 kg", [r#"{"city":null,"kg":99}"#]).await,
+        letter_of::<Parcel>("9 kg", [r#"{"city":null,"kg":99}"#]).await,
     ])
     .await;
     let (replayed, _) = run(no_model().replay::<Parcel>(&store)).await;
@@ -160,6 +160,8 @@ async fn a_document_the_model_cannot_take_is_passed_but_a_bad_key_stops_the_repl
     let (_folder, store) = store_of(["long", "fine", "last"].map(letter)).await;
     let model = Scripted::default()
         .then_fail(ModelError::new(Fault::ContextOverflow, "too long"))
+        // The new answer, and the second reading that confirms it.
+        .then_reply(parcel(20))
         .then_reply(parcel(20))
         .then_fail(ModelError::new(Fault::Authentication, "bad key"));
     let extractor = Extractor::new(model);

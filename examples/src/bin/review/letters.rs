@@ -1,4 +1,4 @@
-//! Makes a letter of every status: the extractor is the real one, and the model's replies are scripted.
+//! Makes letters of ten statuses: the extractor is the real one, and the model's replies are scripted.
 
 use std::path::Path;
 use std::time::Duration;
@@ -93,7 +93,11 @@ async fn low_confidence() -> anyhow::Result<Case> {
  "total": 15.20, "currency": "EUR", "payment": {"by": "card", "last_digits": "8036"}}"#;
     let other = reply.replace("7731", "7787").replace("8036", "8088");
     let extractor = replying([reply]).agreement(Scripted::new([other]));
-    Ok((open("corner-hardware.png")?, extractor.gate(gate().await?)))
+    // The picture goes without OCR, so that the letter is the same on every machine.
+    let name = "corner-hardware.png";
+    let picture = Part::image("image/png", std::fs::read(Path::new(SAMPLES).join(name))?);
+    let extractor = extractor.allow_unchecked(true).gate(gate().await?);
+    Ok((Document::from(picture).with_id(name), extractor))
 }
 
 /// A gate that wants both models to agree. A real one is calibrated on many different documents.

@@ -18,7 +18,7 @@ use serde_json::json;
 
 use crate::invoice::Invoice;
 
-/// Serves the review page on sample letters of every status, and prints each decision that the
+/// Serves the review page on sample letters of ten statuses, and prints each decision that the
 /// program receives as a line of JSON. Nothing is kept.
 #[derive(Parser)]
 struct Arguments {
