@@ -208,7 +208,7 @@ async fn run(
             .await?;
         let failed = listing.failed.iter().map(ToString::to_string);
         let missed = listing.missed.iter().map(|it| format!("{it:?}"));
-        let fault = Vec::from_iter(failed.chain(missed)).join("; ");
+        let fault = failed.chain(missed).collect::<Vec<_>>().join("; ");
         return Ok((
             (!listing.is_complete()).then_some(fault),
             listing.transcript,

@@ -35,14 +35,14 @@ impl<'a> Embedded<'a> {
     pub fn picture(&mut self, bytes: &[u8]) -> Result<(), FileError> {
         match imagesize::blob_size(bytes) {
             Ok(size) if size.width < MIN_PICTURE_WIDTH || size.height < MIN_PICTURE_HEIGHT => {}
-            Ok(_) => self.add("a picture".to_owned(), "", bytes)?,
+            Ok(_) => self.add("a picture", "", bytes)?,
             Err(_) => self.unread("a picture is in a format that OCR cannot read, such as EMF"),
         }
         Ok(())
     }
 
     pub fn attachment(&mut self, name: &str, bytes: &[u8]) -> Result<(), FileError> {
-        self.add(format!("the attachment {name:?}"), name, bytes)
+        self.add(&format!("the attachment {name:?}"), name, bytes)
     }
 
     /// Notes something that the file shows and that its text will lack.
@@ -62,7 +62,7 @@ impl<'a> Embedded<'a> {
         sections
     }
 
-    fn add(&mut self, label: String, name: &str, bytes: &[u8]) -> Result<(), FileError> {
+    fn add(&mut self, label: &str, name: &str, bytes: &[u8]) -> Result<(), FileError> {
         if bytes.is_empty() || self.seen.contains(bytes) {
             return Ok(());
         }
@@ -74,11 +74,11 @@ impl<'a> Embedded<'a> {
         let options = self.options.clone().name(name);
         match format::open(bytes, &options, &self.budget.nested()?) {
             Ok(sections) => self.sections.extend(sections.into_iter().map(|section| {
-                let label = label.clone();
+                let label = label.to_owned();
                 Box::new(Labelled { label, section }) as _
             })),
             Err(error) if error.kind() == FileErrorKind::TooLarge => return Err(error),
-            Err(error) => self.add_unread(labelled(&label, &error)),
+            Err(error) => self.add_unread(labelled(label, &error)),
         }
         Ok(())
     }

@@ -205,7 +205,7 @@ impl ListParser<'_> {
             return Ok(Vec::new());
         }
         if !Rule::KEYS.contains(&name) {
-            return self.other(key, rest, around.severity).map(|()| Vec::new());
+            return self.other(&key, rest, around.severity).map(|()| Vec::new());
         }
         let rule = Rule::parse(key, rest)?;
         Ok(vec![match around.severity {
@@ -240,27 +240,27 @@ impl ListParser<'_> {
     }
 
     /// Adds an attribute that is no rule on a value.
-    fn other(&mut self, key: Name, rest: Cursor<'_>, severity: Severity) -> Parsed<()> {
+    fn other(&mut self, key: &Name, rest: Cursor<'_>, severity: Severity) -> Parsed<()> {
         let attributes = &mut *self.attributes;
-        let value = || rest.value(&key);
-        let term = || Ok(keyed(&key, parser::term(value()?)?));
-        let code = || Ok(keyed(&key, value()?.span()));
+        let value = || rest.value(key);
+        let term = || Ok(keyed(key, parser::term(value()?)?));
+        let code = || Ok(keyed(key, value()?.span()));
         match key.text.as_str() {
             name if RUST_KEYS.contains(&name) && rest.dialect == Dialect::Schema => refuse(
                 key.span,
                 format!("`{name}` names Rust code, which a schema cannot run"),
             ),
-            "description" => once(&key, &mut attributes.description, value()?.text()?),
-            "required_if" => once(&key, &mut attributes.required_if, term()?),
-            "computed" => once(&key, &mut attributes.computed, term()?),
-            "as" => once(&key, &mut attributes.read_as, code()?),
-            "crate" => once(&key, &mut attributes.core, code()?),
+            "description" => once(key, &mut attributes.description, value()?.text()?),
+            "required_if" => once(key, &mut attributes.required_if, term()?),
+            "computed" => once(key, &mut attributes.computed, term()?),
+            "as" => once(key, &mut attributes.read_as, code()?),
+            "crate" => once(key, &mut attributes.core, code()?),
             "validate" => {
                 let function = value()?.span();
                 attributes.validators.push(Validator { function, severity });
                 Ok(())
             }
-            "check" => self.check(key.clone(), &rest.arguments(&key)?, severity),
+            "check" => self.check(key.clone(), &rest.arguments(key)?, severity),
             name => {
                 let mut known = [&Rule::KEYS[..], &GROUP_KEYS, &OTHER_KEYS].concat();
                 if rest.dialect == Dialect::Rust {

@@ -96,7 +96,7 @@ impl<'t> Checker<'t> {
         self.term(formula);
         let own = TypeOf::Field(field);
         let fits = formula.branches().into_iter().map(|branch| {
-            let mut ways = self.ways_to_spell(branch, &own, Some(field));
+            let mut ways = Self::ways_to_spell(branch, &own, Some(field));
             ways.push(Test::Compares {
                 left: own.clone(),
                 right: self.type_of(branch),
@@ -361,7 +361,7 @@ impl<'t> Checker<'t> {
                 }];
                 for (literal, other) in [(left, right), (right, left)] {
                     let path = other.field().filter(|_| !needs_order);
-                    ways.extend(self.ways_to_spell(literal, &self.type_of(other), path));
+                    ways.extend(Self::ways_to_spell(literal, &self.type_of(other), path));
                 }
                 pairs.push(Test::AnyOf(ways));
             }
@@ -372,7 +372,6 @@ impl<'t> Checker<'t> {
     /// The ways in which `literal` can stand for a value of another type: as a date or a time, or
     /// as a variant of the enum at `path`.
     fn ways_to_spell(
-        &self,
         literal: &'t Term,
         other: &TypeOf<'t>,
         path: Option<&'t [Name]>,

@@ -130,7 +130,7 @@ fn a_row_has_its_warnings_and_its_computed_fields() {
         "net": {"type": "number", "x-extract": "warn(range = ..=1000)"},
         "gross": {"type": "number", "x-extract": "computed = net * 2"},
     }});
-    desk.write("a.json", &schema.to_string());
+    desk.write("a.json", schema.to_string());
     let warning = "net: [out_of_range] must be at most 1000 (received 5000)";
 
     let line = desk.pipe("text", "extract -s a.json").exits(0).out;

@@ -388,7 +388,7 @@ fn placed(
         excerpt,
         options.indexed_source(),
         pattern,
-        &Vec::from_iter(given),
+        &given.collect::<Vec<_>>(),
     );
     let own =
         elements
@@ -422,7 +422,7 @@ pub(super) fn stretch_of(
         !is_row && !shape.is_heading() && !taken.contains(&line)
     };
     let follows = |line: usize| outline.lines[line].cut < Cut::Items;
-    let mut lines = BTreeSet::from_iter(own.iter().copied());
+    let mut lines = own.iter().copied().collect::<BTreeSet<_>>();
     for &line in &own {
         let before = (0..line).rev().take(MAX_BESIDE);
         lines.extend(before.take_while(|&line| follows(line + 1) && is_free(line)));

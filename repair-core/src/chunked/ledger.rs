@@ -105,7 +105,7 @@ impl LineLedger {
     pub fn doubtful_lines(&self, outline: &Outline) -> Vec<UnusedLine> {
         let list = Path::root();
         let count = outline.source.lines().len();
-        let mut unused = self.unused_lines(outline, &list, &Vec::from_iter(0..count));
+        let mut unused = self.unused_lines(outline, &list, &(0..count).collect::<Vec<_>>());
         if !self.pattern(&list).has_rows() {
             let unanswered = self.unanswered.range(..count);
             unused.extend(unanswered.map(|&line| UnusedLine {

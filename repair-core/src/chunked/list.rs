@@ -218,7 +218,7 @@ impl List {
                 span: first.1.span.start..last.1.span.end,
                 reason: first.1.reason.clone(),
             };
-            stretches.push((Vec::from_iter(first.0..=last.0), missed));
+            stretches.push(((first.0..=last.0).collect::<Vec<_>>(), missed));
         }
         for (lines, reason) in self.parts.ledger.unread_runs() {
             let missed = Missed {

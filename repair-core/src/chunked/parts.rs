@@ -178,9 +178,11 @@ impl<J: PartTask> Parts<J> {
     /// have been read again already, to no avail.
     pub fn read_again(&mut self, wanted: &[usize]) -> bool {
         let outline = &self.reader.outline;
-        self.lines = self
-            .ledger
-            .gaps(outline, wanted, &Vec::from_iter(0..outline.lines.len()));
+        self.lines = self.ledger.gaps(
+            outline,
+            wanted,
+            &(0..outline.lines.len()).collect::<Vec<_>>(),
+        );
         self.given = 0;
         self.is_again = true;
         !self.lines.is_empty()
@@ -190,7 +192,7 @@ impl<J: PartTask> Parts<J> {
         let reader = Arc::clone(&self.reader);
         let PartReader { task, run, outline } = &*reader;
         if self.given == self.lines.len() && self.under_way.is_empty() && task.spec().is_grounded {
-            let all = Vec::from_iter(0..outline.lines.len());
+            let all = (0..outline.lines.len()).collect::<Vec<_>>();
             self.read_again(&self.ledger.likely_rows(outline, &all));
         }
         let at_once = run.driver.parts_at_once;

@@ -180,7 +180,10 @@ impl FlatClaims {
         let depth = element.path.segments().len();
         for mut claim in claims {
             claim.allow_either_sign(source);
-            let field = format!("{:?}", Vec::from_iter(claim.path.segments().skip(depth)));
+            let field = format!(
+                "{:?}",
+                claim.path.segments().skip(depth).collect::<Vec<_>>()
+            );
             let path = std::mem::replace(&mut claim.path, row.key(field));
             self.origins.push((index, path));
             self.claims.push(claim);

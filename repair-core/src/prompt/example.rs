@@ -65,7 +65,7 @@ fn add_computed(value: &Ordered, cursor: &SchemaCursor<'_>, path: &Path, paths: 
             }
         }
         Ordered::Object(members) => {
-            for (key, member) in members.iter() {
+            for (key, member) in members {
                 let path = path.key(key.clone());
                 let mut computed = cursor.objects().flat_map(|object| &object.computed);
                 let mut asked = cursor.objects().flat_map(|object| &object.properties);

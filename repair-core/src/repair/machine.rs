@@ -146,7 +146,7 @@ impl Machine {
                 self.open_conversation();
                 State::Asking
             }
-            Input::Abort(abort, issues) => State::Failed(self.abort(state, abort, issues)),
+            Input::Abort(abort, issues) => State::Failed(self.abort(state, &abort, issues)),
         };
     }
 
@@ -187,7 +187,7 @@ impl Machine {
                 abort
             }
         };
-        State::Interrupted(self.abort(State::Asking, abort, Issues::new()))
+        State::Interrupted(self.abort(State::Asking, &abort, Issues::new()))
     }
 
     /// The user's validators see only a record that keeps its declared rules.
@@ -508,7 +508,7 @@ impl Machine {
         judged.map(|last| last.issues.clone()).unwrap_or_default()
     }
 
-    fn abort(&mut self, state: State, abort: Abort, more_issues: Issues) -> Failure {
+    fn abort(&mut self, state: State, abort: &Abort, more_issues: Issues) -> Failure {
         let mut issues = match state {
             State::Failed(failure) => failure.issues,
             State::Validating(judged) => {
@@ -654,7 +654,7 @@ impl Machine {
             State::Failed(failure) | State::Interrupted(failure) => Some(failure),
             state => {
                 let abort = Abort::new(Status::CircuitBreakerTripped, "the loop was stopped");
-                Some(self.abort(state, abort, Issues::new()))
+                Some(self.abort(state, &abort, Issues::new()))
             }
         };
         let record = self.judge.guard.into_latest();

@@ -103,9 +103,15 @@ impl Format {
             | Self::Uuid
             | Self::Ipv4
             | Self::Ipv6 => Some(self.name()),
-            // JSON Schema's `time` demands an offset.
-            Self::Time | Self::LocalTime | Self::LocalDateTime => None,
-            Self::Ip | Self::Iban | Self::Isin | Self::Currency | Self::Country => None,
+            // JSON Schema's `time` demands an offset, and it has no name for the others.
+            Self::Time
+            | Self::LocalTime
+            | Self::LocalDateTime
+            | Self::Ip
+            | Self::Iban
+            | Self::Isin
+            | Self::Currency
+            | Self::Country => None,
         }
     }
 

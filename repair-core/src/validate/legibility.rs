@@ -74,7 +74,8 @@ impl Legibility {
     /// An issue for each value that rests on a doubtful word, `grounded` or not.
     fn illegible_values(&self, record: &Ordered, evidence: &[Evidence], source: &Source) -> Issues {
         let evidence: HashMap<_, _> = evidence.iter().map(|one| (one.path(), one)).collect();
-        let is_doubtful = |one: &Occurrence| self.words.is_doubtful(&Vec::from_iter(one.spans()));
+        let is_doubtful =
+            |one: &Occurrence| self.words.is_doubtful(&one.spans().collect::<Vec<_>>());
         let mut issues = Issues::new();
         record.for_each_scalar(Path::root(), &mut |path, value| {
             let found = source.find_value(value);

@@ -24,6 +24,7 @@ use crate::message::{Document, Locale};
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
+#[allow(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
 pub struct ReadOptions {
     pub(crate) strict: bool,
     /// Shared by clones, so that a document is read once.

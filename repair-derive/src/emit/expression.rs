@@ -63,7 +63,7 @@ impl<'a, 'i> Expressions<'a, 'i> {
     pub fn condition(&mut self, term: &Term) -> Option<TokenStream> {
         let fields: Vec<_> = self.names.iter().map(String::as_str).collect();
         require(self.record, &fields, self.assertions, |it| {
-            it.condition(term)
+            it.condition(term);
         })?;
         Some(self.writer().term(term))
     }
@@ -75,7 +75,7 @@ impl<'a, 'i> Expressions<'a, 'i> {
             span: formula.span,
         }];
         require(self.record, &fields, self.assertions, |it| {
-            it.formula(&own, formula)
+            it.formula(&own, formula);
         })?;
         Some(self.writer().term(formula))
     }
@@ -89,7 +89,7 @@ impl<'a, 'i> Expressions<'a, 'i> {
         }];
         path.extend_from_slice(key);
         require(self.record, &fields, self.assertions, |it| {
-            it.row_key(&path)
+            it.row_key(&path);
         })?;
         let writer = self.writer();
         let members = (2..=path.len()).map(|length| writer.member(&path[..length]));

@@ -77,7 +77,7 @@ impl Tests<'_> {
             Test::AtLeast(ListCount::Exactly(_), ListCount::Above([_])) => {
                 return Truth::Known(true);
             }
-            Test::SpellsMoment(text, of) => return self.spells_moment(text, of),
+            Test::SpellsMoment(literal, of) => return self.spells_moment(literal, of),
             Test::Exists(path) => of_member(path, quote!(found)),
             Test::IsVisible(path) => of_member(path, quote!(is_visible())),
             Test::TellsByPresence(path) => of_member(path, quote!(kind.tells_by_presence())),
@@ -88,8 +88,8 @@ impl Tests<'_> {
             Test::HasVariant(path, Name { text, .. }) => {
                 of_member(path, quote!(kind.innermost().has_variant_named(#text)))
             }
-            Test::SpellsVariant(text, path) => {
-                of_member(path, quote!(kind.innermost().has_variant(#text)))
+            Test::SpellsVariant(literal, path) => {
+                of_member(path, quote!(kind.innermost().has_variant(#literal)))
             }
             Test::Among(of, families) => among(&self.family(of), families),
             Test::Combines(left, operator, right) => {

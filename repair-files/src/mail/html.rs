@@ -86,7 +86,7 @@ impl HtmlBody<'_> {
             },
             b"input" => match attribute(tag, "type").as_deref() {
                 Some("checkbox" | "radio") => {
-                    self.flow.push(tick(attribute(tag, "checked").is_some()))
+                    self.flow.push(tick(attribute(tag, "checked").is_some()));
                 }
                 _ => self.text(&attribute(tag, "value").unwrap_or_default()),
             },

@@ -1,4 +1,4 @@
-//! Documents and workbooks of Microsoft Office and OpenDocument.
+//! Documents and workbooks of Microsoft Office and `OpenDocument`.
 
 mod docx;
 mod drawing;

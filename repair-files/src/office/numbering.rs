@@ -1,6 +1,6 @@
 //! The numbers of list items, which a file does not store but a page shows.
 
-/// Both Word and OpenDocument have at most this many levels in a list.
+/// Both Word and `OpenDocument` have at most this many levels in a list.
 pub(super) const LEVELS: usize = 10;
 
 #[derive(Clone, Copy)]

@@ -79,7 +79,7 @@ impl XlsxReader<'_, '_> {
                 ("headerFooter", _) => margins(node, &mut sheet),
                 ("drawing", Some(part)) => self.drawing(part, &mut sheet)?,
                 ("legacyDrawing" | "legacyDrawingHF", Some(part)) => {
-                    self.controls(part, &mut sheet)?
+                    self.controls(part, &mut sheet)?;
                 }
                 _ => {}
             }
@@ -236,7 +236,7 @@ impl XlsxReader<'_, '_> {
                         (Some(row), Some(column)) => {
                             sheet
                                 .cells
-                                .put(row, column, content, self.embedded.budget)?
+                                .put(row, column, content, self.embedded.budget)?;
                         }
                         _ => sheet.text_boxes.append(content),
                     }

@@ -46,7 +46,7 @@ pub(crate) fn take_out_data(text: &str, embedded: &mut Embedded<'_>) -> Result<S
         // Anything else is a font or a script, or is broken, and so shows nothing.
         match BASE64.decode(digits) {
             Ok(bytes) if bytes.starts_with(b"%PDF-") => {
-                embedded.attachment("inline.pdf", &bytes)?
+                embedded.attachment("inline.pdf", &bytes)?;
             }
             Ok(bytes) if imagesize::blob_size(&bytes).is_ok() => embedded.picture(&bytes)?,
             _ => {}

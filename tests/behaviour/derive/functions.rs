@@ -121,7 +121,7 @@ fn today_is_the_day_of_a_clock_that_can_be_set() {
         ["issued cross_field"]
     );
 
-    let first_of_may = UNIX_EPOCH + Duration::from_secs(1_588_291_200);
+    let first_of_may = UNIX_EPOCH + Duration::from_hours(441_192);
     let at = |time| ReadOptions::new().now(time);
     let reply = r#"{"issued": "2020-05-01"}"#;
     assert!(Note::from_reply_with(reply, &at(first_of_may)).is_ok());

@@ -92,7 +92,7 @@ async fn a_line_that_holds_no_item_is_passed_over_after_a_neutral_question() {
     };
     let asked = asked_lines(question);
     assert_eq!(
-        Vec::from_iter(asked.iter().map(|(number, _)| *number)),
+        asked.iter().map(|(number, _)| *number).collect::<Vec<_>>(),
         [3, 4, 5]
     );
     assert_eq!(asked[2].1, "Overdraft limit  500.00");
@@ -292,7 +292,7 @@ async fn each_missed_row_of_a_list_gets_a_letter() {
     );
     let letters = letters(&path);
     assert_eq!(
-        Vec::from_iter(letters.iter().map(|it| it.status)),
+        letters.iter().map(|it| it.status).collect::<Vec<_>>(),
         [Status::RowsMissed; 2]
     );
     assert!(
@@ -381,7 +381,7 @@ async fn swapped_amounts_in_a_record_fail_at_their_paths_and_can_be_repaired() {
     let done = extract(&model, ROWS).await.into_result().unwrap();
     let issues = done.transcript.attempts()[0].issues.iter();
     assert_eq!(
-        Vec::from_iter(issues.map(|it| it.path().to_string())),
+        issues.map(|it| it.path().to_string()).collect::<Vec<_>>(),
         ["rows.0.amount", "rows.1.amount"]
     );
 
@@ -426,7 +426,7 @@ async fn equal_amounts_of_either_sign_keep_their_own_rows() {
         .iter()
         .map(|item| &text[item.evidence[1].span().unwrap()]);
     assert_eq!(
-        Vec::from_iter(amounts),
+        amounts.collect::<Vec<_>>(),
         ["1.00", "-1.00", "-1.00", "-500.00"]
     );
 }

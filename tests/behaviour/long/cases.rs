@@ -28,7 +28,11 @@ fn reply(case: &Value, shown: &str) -> String {
     match &case["reply"] {
         Value::Array(rows) if shown != case["text"] => {
             let is_shown = |row: &&Value| shown.contains(row["text"].as_str().unwrap());
-            Value::from_iter(rows.iter().filter(is_shown).cloned()).to_string()
+            rows.iter()
+                .filter(is_shown)
+                .cloned()
+                .collect::<Value>()
+                .to_string()
         }
         whole => whole.to_string(),
     }
@@ -84,7 +88,9 @@ fn each_record_is_valid_only_if_it_is_right_with_no_io() {
             return case["reply"].to_string();
         }
         let lines = asked_lines(request).into_iter();
-        Value::from_iter(lines.map(|(line, _)| (format!("L{line}"), holds_item(case, line))))
+        lines
+            .map(|(line, _)| (format!("L{line}"), holds_item(case, line)))
+            .collect::<Value>()
             .to_string()
     };
     let records: Vec<_> = cases(include_str!("rows.jsonl"))
@@ -105,7 +111,7 @@ fn each_record_is_valid_only_if_it_is_right_with_no_io() {
         match outcome {
             Outcome::Valid(_) => assert_eq!(case["expect"], "valid", "{}", case["id"]),
             Outcome::Escalated(_) => {
-                assert_eq!(case["expect"], "not_valid", "{}: {ending:?}", case["id"])
+                assert_eq!(case["expect"], "not_valid", "{}: {ending:?}", case["id"]);
             }
             Outcome::Quarantined(_) => panic!("{}: {ending:?}", case["id"]),
         }
@@ -164,7 +170,11 @@ async fn rows_keep_their_dates_and_their_ends_however_the_parts_are_cut() {
                 listing.failed.first().map(ToString::to_string)
             );
             assert_eq!(
-                Value::from_iter(listing.items.into_iter().map(|it| it.value)),
+                listing
+                    .items
+                    .into_iter()
+                    .map(|it| it.value)
+                    .collect::<Value>(),
                 case["items"],
                 "{id}"
             );

@@ -1,5 +1,7 @@
 //! A document that holds two records does not pass as the first of them.
 
+use std::fmt::Display;
+
 use repair_core::Extractable;
 use serde_json::{Value, json};
 
@@ -20,7 +22,7 @@ fn invoice(number: &str, total: u32) -> Value {
 }
 
 #[track_caller]
-fn assert_escalated(document: &str, reply: impl ToString) {
+fn assert_escalated(document: &str, reply: impl Display) {
     let run = run::<Invoice>(document, [reply.to_string()]);
     run.assert_ends("source_conflict", 1);
     let case = run.outcome.case().unwrap();

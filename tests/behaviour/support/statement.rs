@@ -139,7 +139,7 @@ impl Model for Reader {
                 let lines = asked_lines(request).into_iter();
                 let verdicts =
                     lines.map(|(number, text)| (format!("L{number}"), holds_item(number, &text)));
-                return Ok(Value::from_iter(verdicts).to_string().into());
+                return Ok(verdicts.collect::<Value>().to_string().into());
             }
             (self.answer)(&request.document.text().unwrap_or_default(), request)
         })

@@ -207,7 +207,7 @@ fn take_apart(record: &Record, schema: &Schema, excerpt: &Excerpt, options: &Rea
             excerpt,
             source,
             &RowPattern::default(),
-            &Vec::from_iter(as_listed),
+            &as_listed.collect::<Vec<_>>(),
         );
         let own =
             elements

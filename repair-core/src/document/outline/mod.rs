@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub(crate) use shape::Shape;
 
-use super::source::{LexemeKind, LineBreak, Source};
+use super::source::{Lexeme, LexemeKind, LineBreak, Source};
 use crate::message::{Document, WordIndex};
 
 pub(crate) struct Outline {
@@ -155,7 +155,7 @@ fn group_heads(source: &Source) -> Vec<Option<usize>> {
             .iter()
             .take(2)
             .any(|lexeme| lexeme.kind == LexemeKind::Date);
-        let has_number = lexemes.iter().any(|lexeme| lexeme.is_numeric());
+        let has_number = lexemes.iter().any(Lexeme::is_numeric);
         let first_cell = &source.layout().cells[row.cells.start].columns;
         let indented_under = last_full.filter(|&(_, end)| end <= first_cell.start);
         let head = last_dated.or(indented_under.map(|(line, _)| line));

@@ -82,10 +82,10 @@ impl<'d> FieldTypes<'d> {
                 .last(path)
                 .is_some_and(|found| may_be_null(found.field, self.types)),
             Test::HasVariant(path, name) => self.variant(path, &name.text).is_some(),
-            Test::SpellsVariant(text, path) => {
-                self.variants(path).is_some_and(|all| all.contains(text))
+            Test::SpellsVariant(literal, path) => {
+                self.variants(path).is_some_and(|all| all.contains(literal))
             }
-            Test::SpellsMoment(text, of) => {
+            Test::SpellsMoment(literal, of) => {
                 let formats = [
                     Format::Date,
                     Format::Time,
@@ -95,7 +95,7 @@ impl<'d> FieldTypes<'d> {
                 let mut own = formats
                     .into_iter()
                     .filter(|it| it.family() == self.family(of));
-                own.any(|format| Moment::from_iso(text, format).is_some())
+                own.any(|format| Moment::from_iso(literal, format).is_some())
             }
             Test::Among(of, families) => self.family(of).among(families),
             Test::Combines(left, operator, right) => self

@@ -164,8 +164,8 @@ impl AnchorSearch<'_> {
         self.tries_left += TRIES_PER_ROW;
         let tries = lines.len().min(self.tries_left);
         self.tries_left -= tries;
-        let tried = after.iter().chain(before).take(tries).copied();
-        let line = tried
+        let candidates = after.iter().chain(before).take(tries).copied();
+        let line = candidates
             .filter(|line| !self.homes.contains(line))
             .min_by_key(|&line| {
                 let has_key_near = !key.within(line.saturating_sub(1)..line + 3).is_empty();

@@ -70,17 +70,17 @@ pub(super) fn faults(source: &Source, numbers: &[RowNumber<'_>]) -> Vec<RowFault
     faults
 }
 
-/// The positions of the wanted lexemes of a line, among those of the same kind as `like`.
+/// The positions of the wanted lexemes of a line, among those of the same kind as `sample`.
 fn positions(
     source: &Source,
     line: usize,
-    like: &Lexeme,
+    sample: &Lexeme,
     is_wanted: impl Fn(&Lexeme) -> bool,
 ) -> Vec<Position> {
     let lexemes = source
         .lexemes(line)
         .iter()
-        .filter(|lexeme| lexeme.kind == like.kind);
+        .filter(|lexeme| lexeme.kind == sample.kind);
     let lexemes: Vec<_> = lexemes.take(MAX_NUMBERS + 1).collect();
     let of = lexemes.len();
     let mut positions = Vec::new();

@@ -304,12 +304,15 @@ fn an_answer_counts_only_if_it_affirms_the_sound_rows() {
     let aligned = align(STATEMENT, &PAYMENTS[..3]);
     let source = &aligned.source;
     let asked = aligned.inquiry().next_lines(source);
-    assert_eq!(Vec::from_iter(asked.iter().map(|it| it.line)), [2, 3, 4]);
+    assert_eq!(
+        asked.iter().map(|it| it.line).collect::<Vec<_>>(),
+        [2, 3, 4]
+    );
     let findings = |answer: &[(usize, bool)]| {
         let mut inquiry = aligned.inquiry();
         inquiry.answer(
             source,
-            &HashMap::from_iter(answer.iter().copied()),
+            &answer.iter().copied().collect::<HashMap<_, _>>(),
             &mut HashMap::new(),
         );
         let found = inquiry.findings;

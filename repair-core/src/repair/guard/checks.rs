@@ -50,14 +50,15 @@ pub(super) fn judge(revision: &Revision<'_>, charges: &mut Charges) {
             }
             match ruling {
                 ChangeRuling::Refused(why) => {
-                    charges.refused.extend(new.map(|new| refusal(new, why)))
+                    charges.refused.extend(new.map(|new| refusal(new, why)));
                 }
                 ChangeRuling::Disputed => disputed.push(replacement),
                 ChangeRuling::Accepted => {}
             }
         }
-        let disputes = Dispute::of_column(&disputed, change, revision);
-        charges.disputes.extend(disputes);
+        charges
+            .disputes
+            .extend(Dispute::of_column(&disputed, change, revision));
     }
     if let Some(check) = turned_off.filter(|_| must_run || !is_blanked) {
         // Its condition may have been flipped, or its struct swapped for another variant.

@@ -106,9 +106,9 @@ impl<'a> PrintedValues<'a> {
         };
         let mut unused = Vec::new();
         for (number, spans) in self.source.printed_numbers() {
-            let used = uses.get(&Comparable::Number(number.clone()));
+            let taken = uses.get(&Comparable::Number(number.clone()));
             let amount = millionths(number).filter(|amount| (1..target).contains(amount));
-            let free_spans = spans.iter().skip(used.copied().unwrap_or(0));
+            let free_spans = spans.iter().skip(taken.copied().unwrap_or(0));
             unused.extend(free_spans.filter_map(|span| Some((span.start, amount?))));
         }
         unused.sort_unstable();

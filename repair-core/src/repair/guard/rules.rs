@@ -38,8 +38,9 @@ pub(super) fn judge(revision: &Revision<'_>, charges: &mut Charges) {
         });
         let paths = disputed.iter().filter_map(|it| it.old.or(it.new));
         charges.changed.extend(paths.map(|leaf| leaf.path.clone()));
-        let disputes = Dispute::of_column(&disputed, change, revision);
-        charges.disputes.extend(disputes);
+        charges
+            .disputes
+            .extend(Dispute::of_column(&disputed, change, revision));
     }
     for issue in broken.into_iter().take(MAX_ISSUES) {
         if issue.code() != Code::Custom {

@@ -117,10 +117,8 @@ impl Expr {
             // What a condition compares is no side of the equation around it.
             (Self::If(..), 0) | (Self::Aggregate(_), 1) => operand.alone = false,
             (Self::Aggregate(aggregate), 0) if aggregate.reducer == Reducer::Count => {
-                if child
-                    .steps()
-                    .is_some_and(|steps| steps.iter().all(|it| !it.repeated))
-                {
+                let steps = child.steps();
+                if steps.is_some_and(|steps| steps.iter().all(|it| !it.repeated)) {
                     operand.role = OperandRole::Len;
                 }
             }

@@ -62,7 +62,9 @@ impl<'a> CheckScope<'a, '_> {
         if paths.iter().all(Vec::is_empty) {
             // As in `max(sum(orders.lines.amount))`, where the inner one keeps the last list.
             paths = nested_paths(&aggregate.value);
-            paths.iter_mut().for_each(|lists| _ = lists.pop());
+            for lists in &mut paths {
+                lists.pop();
+            }
         }
         paths.extend(aggregate.filter.iter().flat_map(own_paths));
 

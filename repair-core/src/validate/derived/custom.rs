@@ -40,6 +40,10 @@ pub fn validated<T>(
 }
 
 /// Calls `function` on the parts of `value` that are of the type it takes.
+#[allow(
+    clippy::needless_pass_by_value,
+    reason = "the derive passes the user's function as written"
+)]
 pub fn reach<T, U, Via, Signature>(
     value: &T,
     function: impl Validator<U, Signature>,

@@ -131,6 +131,6 @@ fn digits(number: Number) -> String {
     match number {
         Number::Double(value) => value.to_string(),
         Number::Single(value) => value.to_string(),
-        number => number.to_string(),
+        number @ Number::Exact { .. } => number.to_string(),
     }
 }

@@ -94,7 +94,7 @@ fn apply_one(
             if !reader.runs_rules() => {}
         (Ruling::Broken(code), _) => report_breach(rule, code, view, json, at, reader),
         (Ruling::IfDistinct, Rule::UniqueBy(key)) => {
-            identity::check_keys(value, key, json, at, reader)
+            identity::check_keys(value, key, json, at, reader);
         }
         (Ruling::IfDistinct, _) => identity::check_unique(value, json, at, reader),
         (Ruling::IfFound(sign), _) => {

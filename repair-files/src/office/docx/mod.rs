@@ -222,7 +222,7 @@ impl DocxReader<'_, '_> {
             ("textpath", _) => flow.float(node.attr("string").unwrap_or_default().into()),
             ("blip" | "imagedata", Some(part)) => self.package.picture(part, &mut self.embedded)?,
             ("altChunk", Some(part)) => {
-                self.embedded.attachment(part, &self.package.read(part)?)?
+                self.embedded.attachment(part, &self.package.read(part)?)?;
             }
             ("contentPart", Some(_)) => self.embedded.unread("it has handwriting"),
             ("relIds", Some(part)) => {

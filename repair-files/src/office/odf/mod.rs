@@ -1,4 +1,4 @@
-//! OpenDocument texts and spreadsheets, as they read with their tracked changes accepted.
+//! `OpenDocument` texts and spreadsheets, as they read with their tracked changes accepted.
 
 mod styles;
 mod table;
@@ -400,7 +400,7 @@ impl<'a, 'r, 'e> OdfReader<'a, 'r, 'e> {
         // A vector drawing comes first, and then the same as a bitmap.
         match frame.all("image").last() {
             Some(image) if image.child("binary-data").is_some() => {
-                self.embedded.unread("a picture is stored inline")
+                self.embedded.unread("a picture is stored inline");
             }
             Some(image) => self.package.picture(&part(image), self.embedded)?,
             None => {}

@@ -1,4 +1,4 @@
-//! OpenDocument's styles, as far as they decide what is read and how lists are numbered.
+//! `OpenDocument`'s styles, as far as they decide what is read and how lists are numbered.
 
 use std::collections::HashMap;
 use std::iter;
@@ -54,7 +54,7 @@ fn with_properties(mut style: TextStyle, properties: Xml<'_>) -> TextStyle {
         match attribute.name() {
             "display" => style.is_hidden = matches!(value, "none" | "false"),
             "text-line-through-style" | "text-line-through-type" => {
-                style.is_struck = value != "none"
+                style.is_struck = value != "none";
             }
             "text-position" => style.is_shifted = !value.starts_with('0'),
             "font-name" => style.font = Font::named(value),
@@ -62,7 +62,7 @@ fn with_properties(mut style: TextStyle, properties: Xml<'_>) -> TextStyle {
             "background-color" if value != "transparent" => style.background = Color::parse(value),
             // A fill of another kind, or a condition that selects another style.
             "fill" if value != "none" && properties.attr("fill-color").is_some() => {
-                style.background = None
+                style.background = None;
             }
             "apply-style-name" => style.background = None,
             _ => {}

@@ -1,4 +1,4 @@
-//! OpenDocument's tables, which are the same in a text and in a spreadsheet.
+//! `OpenDocument`'s tables, which are the same in a text and in a spreadsheet.
 
 use std::ops::Range;
 

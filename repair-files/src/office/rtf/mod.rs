@@ -165,7 +165,7 @@ impl RtfReader<'_, '_> {
             _ if state.fallback_left > 0 => state.fallback_left -= 1,
             RtfToken::Byte(byte) => self.byte(byte),
             RtfToken::Binary(data) if state.group.destination == Destination::Picture => {
-                state.picture.extend(data)
+                state.picture.extend(data);
             }
             RtfToken::Binary(_) => {}
             RtfToken::Control("u", Some(unit)) => {
@@ -284,7 +284,7 @@ impl RtfReader<'_, '_> {
             (_, "ffres") => state.form_field.result = Some(number),
             (_, "ffdefres") => state.form_field.default = number,
             (_, "ansicpg") => {
-                state.encoding = number.try_into().ok().and_then(codepage::to_encoding)
+                state.encoding = number.try_into().ok().and_then(codepage::to_encoding);
             }
             (_, "mac") => state.encoding = Some(encoding_rs::MACINTOSH),
             (_, "deff") => state.default_font = number,
@@ -428,7 +428,7 @@ impl RtfState {
             }
             "intbl" => group.is_in_table = true,
             "cbpat" if group.paragraph_shading != Shading::Patterned => {
-                group.paragraph_shading = shading
+                group.paragraph_shading = shading;
             }
             "shading" if is_on => group.paragraph_shading = Shading::Patterned,
             "uc" => group.fallback_length = Some(number),

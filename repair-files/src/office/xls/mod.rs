@@ -363,10 +363,10 @@ fn layout(record: &mut Record<'_>, sheet: &mut Sheet) -> Result<(), FileError> {
             }
         }
         HEADER if !record.remaining().is_empty() => {
-            sheet.margins.headers.push(sheet::margin(&record.string()?))
+            sheet.margins.headers.push(sheet::margin(&record.string()?));
         }
         FOOTER if !record.remaining().is_empty() => {
-            sheet.margins.footers.push(sheet::margin(&record.string()?))
+            sheet.margins.footers.push(sheet::margin(&record.string()?));
         }
         _ => {}
     }

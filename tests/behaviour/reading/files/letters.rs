@@ -142,7 +142,11 @@ async fn a_replay_leaves_it_to_a_person_who_can_approve_it() {
             .unwrap();
         assert!(checked.can_be_approved());
         assert_eq!(
-            checked.evidence.iter().flat_map(|one| one.boxes()).count(),
+            checked
+                .evidence
+                .iter()
+                .flat_map(repair_core::Evidence::boxes)
+                .count(),
             boxes
         );
     }

@@ -110,7 +110,7 @@ async fn the_model_gets_the_picture_and_evidence_gets_its_box() {
     let evidence = outcome.into_result().unwrap().evidence;
     let edges: Vec<_> = evidence
         .iter()
-        .flat_map(|one| one.boxes())
+        .flat_map(repair_core::Evidence::boxes)
         .map(|it| (it.page(), it.left(), it.top(), it.right()))
         .collect();
     assert_eq!(
@@ -257,10 +257,10 @@ async fn a_recording_of_the_picture_alone_still_fits() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("replies.jsonl");
     let recorder = Recorder::create(&path, Scripted::new([receipt(12.5)])).unwrap();
-    let recorded = Extractor::new(recorder)
+    let outcome = Extractor::new(recorder)
         .extract::<Receipt>(Part::image("image/png", picture()))
         .await;
-    assert_eq!(status(&recorded.unwrap()), "unverified");
+    assert_eq!(status(&outcome.unwrap()), "unverified");
     let replay = Extractor::new(Recording::open(&path).unwrap());
     let replayed = replay
         .extract::<Receipt>(scan("Oak Ltd\nTotal 12.50"))
