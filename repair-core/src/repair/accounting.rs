@@ -283,7 +283,6 @@ fn is_grounded(cursor: &SchemaCursor<'_>) -> bool {
 }
 
 /// Whether the schema has a list of rows with a `grounded` number, and how many fields such a row has.
-#[cfg(feature = "extractor")]
 pub(crate) fn fields_per_row(schema: &Schema) -> Option<usize> {
     let lists = grounded_lists(schema)
         .into_iter()

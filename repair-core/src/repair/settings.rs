@@ -225,7 +225,6 @@ impl Settings {
     }
 
     /// These settings with the clock at `timestamp`, which is in RFC 3339, unless the user has set it.
-    #[cfg(feature = "extractor")]
     pub(crate) fn as_of(&self, timestamp: &str) -> Self {
         let then = timestamp.parse::<jiff::Timestamp>().ok();
         let since_epoch = then.and_then(|then| then.as_duration().try_into().ok());

@@ -117,11 +117,11 @@ pub(super) fn in_document(record: &Record, source: &Source) -> Option<Issue> {
         let Some(own) = occurrences.iter().find(|it| Some(it.start) == start) else {
             continue;
         };
-        // The label ends where the value starts, which need not be at a digit.
+        // Nothing shows where a label ends and a name starts, so only values with digits count.
         let printed = source.text().get(own.start..own.end).unwrap_or_default();
-        let line = lines.get(own.line).copied().unwrap_or_default();
-        let before = line.split(printed).next().unwrap_or_default();
-        if let Some(label) = label_of(before, &lines, own.line) {
+        if printed.contains(char::is_numeric)
+            && let Some(label) = label_of(&lines, own.line)
+        {
             let lines = occurrences.iter().map(|it| it.line).collect();
             values.insert(own.line, LabelledValue { label, lines });
         }
@@ -150,7 +150,7 @@ fn recurrences(
     let mut by_label = HashMap::<_, Vec<usize>>::new();
     for (number, line) in lines.iter().enumerate() {
         if line.contains(char::is_numeric)
-            && let Some(label) = label_of(line, lines, number)
+            && let Some(label) = label_of(lines, number)
         {
             by_label.entry(label).or_default().push(number);
         }
@@ -165,18 +165,17 @@ fn recurrences(
     all.filter(|(_, others)| !others.is_empty()).collect()
 }
 
-/// The words of `text` up to the first with a digit. If line `number` has none such, those of the
-/// line above it, where that has no digit at all.
-fn label_of(text: &str, lines: &[&str], number: usize) -> Option<String> {
-    let leading_words = |text: &str| {
-        let words = text.split_whitespace();
-        let words: Vec<_> = words
-            .take_while(|it| !it.contains(char::is_numeric))
-            .collect();
+/// The first run of words without a digit on line `number`. If it has none, that of the line above,
+/// where that is all words.
+fn label_of(lines: &[&str], number: usize) -> Option<String> {
+    let is_figure = |word: &&str| word.contains(char::is_numeric);
+    let first_words = |line: &str| {
+        let words = line.split_whitespace().skip_while(is_figure);
+        let words: Vec<_> = words.take_while(|word| !is_figure(word)).collect();
         Some(words.join(" ").to_lowercase()).filter(|it| it.contains(char::is_alphabetic))
     };
-    leading_words(text).or_else(|| {
+    first_words(lines.get(number)?).or_else(|| {
         let above = lines.get(number.checked_sub(1)?)?;
-        leading_words(above).filter(|_| !above.contains(char::is_numeric))
+        first_words(above).filter(|_| !above.contains(char::is_numeric))
     })
 }

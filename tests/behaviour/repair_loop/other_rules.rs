@@ -69,6 +69,23 @@ fn a_printed_text_may_be_spelled_anew_but_keeps_its_digits() {
 }
 
 #[derive(Debug, Extractable)]
+struct EuropeanSupplier {
+    country: String,
+    #[extract(when(country == "DE", regex = r"^DE\d{9}$"))]
+    vat_id: String,
+}
+
+#[test]
+fn a_rule_is_not_turned_off_by_changing_its_condition() {
+    let supplier = |country: &str| json!({"country": country, "vat_id": "ATU12345678"});
+    let (first, repair) = (supplier("DE"), supplier("AT"));
+    let document = "VAT id ATU12345678";
+    repaired::<EuropeanSupplier>(document, [&first, &repair, &repair]).assert_ends("valid", 3);
+    repaired::<EuropeanSupplier>(document, [&first, &repair, &first])
+        .assert_ends("source_conflict", 3);
+}
+
+#[derive(Debug, Extractable)]
 #[extract(validate = adds_up)]
 struct Order {
     subtotal: f64,
@@ -168,6 +185,15 @@ struct FlaggedTrade {
 }
 
 #[derive(Debug, Extractable)]
+#[extract(check(amount == if side == Side::Buy { gross + fees } else { gross - fees }))]
+struct BranchingTrade {
+    side: Side,
+    gross: f64,
+    fees: f64,
+    amount: f64,
+}
+
+#[derive(Debug, Extractable)]
 #[extract(check(amount == gross + fees))]
 struct Purchase {
     gross: f64,
@@ -215,6 +241,7 @@ fn a_sale_that_was_read_as_a_purchase_goes_to_a_second_reading() {
     };
     let (buy, sell) = (with("side", "buy".into()), with("side", "sell".into()));
     a_second_reading_decides::<Trade>(&buy, &sell);
+    a_second_reading_decides::<BranchingTrade>(&buy, &sell);
     a_second_reading_decides::<TaggedTrade>(&buy, &sell);
     a_second_reading_decides::<FlaggedTrade>(
         &with("is_sale", false.into()),

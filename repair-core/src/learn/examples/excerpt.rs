@@ -15,7 +15,7 @@ const BUDGET: usize = 4000;
 /// The lines that begin this early are kept, since a value that is not copied has no line of its own.
 const HEAD_BYTES: usize = 120;
 /// A total is often printed several times, and its label may stand at any of them.
-const MOST_OCCURRENCES: usize = 3;
+const MAX_OCCURRENCES: usize = 3;
 
 /// `None` if the example is over budget, or if today's rules would refuse it as an answer.
 pub(super) fn example(
@@ -49,7 +49,7 @@ pub(super) fn example(
         spans.extend(
             found
                 .iter()
-                .take(MOST_OCCURRENCES)
+                .take(MAX_OCCURRENCES)
                 .map(|it| it.start..it.end),
         );
     });
