@@ -25,7 +25,7 @@ pub struct Checked {
     pub record: String,
     /// What is wrong with it, waived or not.
     pub problems: Vec<Problem>,
-    /// Where each value stands in the [document's text](Document::text), if it was found there.
+    /// Where each value stands in the [document's text](crate::Document::text), if it was found there.
     pub evidence: Vec<Evidence>,
     /// How it differs from the letter's record.
     pub changes: Vec<Change>,
