@@ -9,7 +9,7 @@ use super::change::Revision;
 use super::objection::MAX_ISSUES;
 use crate::issue::{Issue, Issues, Path};
 use crate::json::{Comparable, Ordered};
-use crate::schema::OperandRole;
+use crate::schema::{Operand, OperandRole};
 use crate::validate::{CheckRun, CheckVerdict};
 
 /// The changed conditions of failed checks. A check may be `turned_off` only in favour of another.
@@ -30,20 +30,39 @@ pub(super) fn switches(revision: &Revision<'_>, turned_off: Option<&CheckRun>) -
     }
     let mut switches = Vec::new();
     let mut seen = HashSet::new();
-    for check in before.checks_that(CheckVerdict::Failed) {
+    // `differences` walks the struct of each, and more than this many could not be settled anyway.
+    for check in before.checks_that(CheckVerdict::Failed).take(MAX_ISSUES) {
+        let column_of = |operand: &Operand| below(&check.record, &operand.keys).column();
+        let is_condition = |operand: &&Operand| operand.role == OperandRole::Condition;
         let operands = check.operands.iter();
-        let conditions = operands.filter(|operand| operand.role == OperandRole::Condition);
-        let columns: HashSet<_> = conditions
-            .map(|it| below(&check.record, &it.keys).column())
-            .collect();
-        if !columns.is_empty() {
-            let is_condition =
-                |path: &Path| path.column().ancestry().any(|at| columns.contains(at));
-            let changed = differences(revision, &check.record).into_iter();
-            switches.extend(changed.filter(|it| is_condition(it) && seen.insert(it.clone())));
+        let used: HashSet<_> = operands.clone().map(column_of).collect();
+        let conditions: HashSet<_> = operands.filter(is_condition).map(column_of).collect();
+        for path in differences(revision, &check.record) {
+            let column = path.column();
+            let is_among = |all: &HashSet<Path>| column.ancestry().any(|at| all.contains(at));
+            let is_switch =
+                is_among(&conditions) || (is_among(&used) && is_choice(revision, &path));
+            if is_switch && seen.insert(path.clone()) {
+                switches.push(path);
+            }
         }
     }
     switches
+}
+
+/// Whether both records have a boolean or an unprinted text at `path`, such as the `side` on which
+/// an `if` or the filter of a sum turns.
+fn is_choice(revision: &Revision<'_>, path: &Path) -> bool {
+    let is_printed = |text: &str| {
+        let printed = revision.printed.as_ref();
+        printed.is_some_and(|printed| printed.contains(&Comparable::text(text)))
+    };
+    let records = [revision.before.record, revision.after.record];
+    records.iter().all(|record| match record.tree().at(path) {
+        Some(Ordered::Bool(_)) => true,
+        Some(Ordered::Text(text)) => !text.contains(char::is_numeric) && !is_printed(text),
+        _ => false,
+    })
 }
 
 /// What changed beside a value that broke a rule and has stayed as it was. If the rule is now kept,
