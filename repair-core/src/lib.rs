@@ -152,7 +152,8 @@ pub use extractor::Extractor;
 #[cfg(feature = "miette")]
 pub use issue::ReplyDiagnostic;
 pub use issue::{
-    Class, Code, Confidence, Evidence, Issue, Issues, Mend, MendKind, PageBox, Path, Segment,
+    Candidate, Class, Code, Confidence, Evidence, Issue, Issues, Mend, MendKind, PageBox, Path,
+    Replacement, Score, Segment,
 };
 #[cfg(feature = "extractor")]
 pub use learn::confidence::Gate;

@@ -26,6 +26,7 @@ mod statistics;
 mod summary;
 mod table;
 mod threshold;
+mod training;
 
 pub use crate::learn::labels::{Drawn, Error, Labelled};
 pub use calibrate::Coverage;
@@ -34,6 +35,7 @@ pub use options::Options;
 pub use price::Price;
 pub use report::Report;
 pub use statistics::Rate;
+pub use training::{CurvePoint, FieldAccuracy, TrainOptions, Training};
 
 #[doc(no_inline)]
 pub use crate::learn::confidence::Gate;

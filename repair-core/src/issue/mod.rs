@@ -1,5 +1,6 @@
 //! Paths, codes, issues and mends, as data.
 
+mod candidate;
 mod code;
 mod confidence;
 #[cfg(feature = "miette")]
@@ -17,6 +18,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use candidate::{Candidate, Replacement, Score};
 pub use code::{Class, Code};
 pub use confidence::Confidence;
 #[cfg(feature = "miette")]

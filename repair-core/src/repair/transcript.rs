@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::record::Record;
 use super::{Missed, Settings};
-use crate::issue::{Issues, Mend, Path};
+use crate::issue::{Candidate, Issues, Mend, Path, Replacement};
 use crate::message::{Document, Reply, Turn, Usage};
 use crate::schema::Schema;
 
@@ -46,6 +46,9 @@ struct TranscriptData {
     /// The lines that the latest record does not use, though they could be rows.
     missed: Vec<Missed>,
     passed_over: Vec<Range<usize>>,
+    replaced: Vec<Replacement>,
+    candidates: Vec<Candidate>,
+    skipped_model: bool,
 }
 
 /// One reply of the model, and what was made of it.
@@ -142,6 +145,21 @@ impl Transcript {
         self.0.stretch.clone()
     }
 
+    /// The values that a trained gate put in place of the model's, with what the model had said.
+    pub fn replaced(&self) -> &[Replacement] {
+        &self.0.replaced
+    }
+
+    /// For each field that a trained gate doubts, the next best values, the best first.
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.0.candidates
+    }
+
+    /// Whether a trained gate filled the record by itself, so that no model was called.
+    pub fn skipped_model(&self) -> bool {
+        self.0.skipped_model
+    }
+
     /// The tokens of every call for this document, failed ones that were billed included.
     pub fn usage(&self) -> Usage {
         let attempts = self.attempts().iter().map(|attempt| &attempt.reply);
@@ -213,6 +231,9 @@ impl Transcript {
             warnings: Issues::new(),
             missed: Vec::new(),
             passed_over: Vec::new(),
+            replaced: Vec::new(),
+            candidates: Vec::new(),
+            skipped_model: false,
         }))
     }
 
@@ -260,6 +281,20 @@ impl Transcript {
     pub(crate) fn set_unused_lines(&mut self, missed: Vec<Missed>, passed_over: Vec<Range<usize>>) {
         self.0.missed = missed;
         self.0.passed_over = passed_over;
+    }
+
+    /// Makes `record` the one that the document ended with.
+    pub(crate) fn set_replaced(&mut self, record: &Record, replaced: Vec<Replacement>) {
+        self.set_record(Some(record));
+        self.0.replaced = replaced;
+    }
+
+    pub(crate) fn set_candidates(&mut self, candidates: Vec<Candidate>) {
+        self.0.candidates = candidates;
+    }
+
+    pub(crate) fn set_skipped_model(&mut self) {
+        self.0.skipped_model = true;
     }
 
     pub(crate) fn add_lost(&mut self, usage: Usage) {

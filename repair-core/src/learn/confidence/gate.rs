@@ -1,10 +1,11 @@
-use std::fmt;
+use std::io::{self, Write};
+use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 
 use super::ScoringSetup;
 use crate::issue::{Code, Confidence, Issue, Issues, Path, printable};
-use crate::storage::version;
+use crate::storage::{file, version};
 
 const VERSION: u32 = 1;
 
@@ -61,6 +62,30 @@ impl Gate {
             labels,
             setup,
         }
+    }
+
+    /// Reads a gate that was [saved](Self::save).
+    pub fn open(path: impl AsRef<std::path::Path>) -> io::Result<Self> {
+        let json = fs::read(path)?;
+        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json);
+        version::parse(json, VERSION)
+            .map_err(|why| io::Error::new(io::ErrorKind::InvalidData, format!("not a gate: {why}")))
+    }
+
+    /// Writes the gate as JSON, and replaces an older file only when the new one is whole.
+    ///
+    /// On Unix the file is for its owner alone, since a trained gate holds values of documents.
+    pub fn save(&self, path: impl AsRef<std::path::Path>) -> io::Result<()> {
+        let mut draft = path.as_ref().as_os_str().to_owned();
+        draft.push(format!(".{}.part", std::process::id()));
+        let write = || {
+            let mut file = file::open(draft.as_ref())?;
+            file::truncate(draft.as_ref(), 0)?;
+            file.write_all((serde_json::to_string(self)? + "\n").as_bytes())?;
+            file.sync_all()?;
+            fs::rename(&draft, &path)
+        };
+        write().inspect_err(|_| _ = fs::remove_file(&draft))
     }
 
     /// The lowest score that passes.
