@@ -4,7 +4,8 @@
 //! use repair_core::dead_letter::{Error, Store, conformance};
 //!
 //! async fn test(empty_store: &dyn Store) -> Result<(), Error> {
-//!     conformance::check(empty_store).await
+//!     conformance::check(empty_store).await?;
+//!     conformance::check_repeats(empty_store).await
 //! }
 //! ```
 
@@ -14,6 +15,7 @@ use futures_util::future::try_join_all;
 
 use super::{Error, ErrorKind, Filter, Letter, Pass, Store};
 use crate::message::Part;
+use crate::repair::Status;
 
 const SAMPLE: &str = r#"{"version":1,"event_id":"","timestamp":"2026-01-01T00:00:00.000Z",
     "status":"source_conflict","attempts":0,"last_error":"a test","raw_prompt":"a test",
@@ -42,6 +44,25 @@ pub async fn check(store: &dyn Store) -> Result<(), Error> {
     rule("concurrent writes all arrive", test.concurrency()).await
 }
 
+/// Tests that an id has one letter, as a run needs that may be killed and started again. Like
+/// [`check`], it takes a store with no unsettled letter, and leaves it so.
+///
+/// - Of the letters of one id, the first is given, and only once.
+/// - A letter with the status [`Error`](Status::Error) is replaced by a later one.
+/// - [`Store::settle`] settles just the letters that it names, and no letter that is yet to come.
+/// - A settled letter does not come back when it is written again.
+pub async fn check_repeats(store: &dyn Store) -> Result<(), Error> {
+    let test = Suite::start(store).await?;
+    rule("the first letter of an id stands", test.repeating()).await?;
+    rule("a later letter replaces an error", test.replacing()).await?;
+    rule("letters can be settled by id", test.settling_by_id()).await?;
+    rule(
+        "a settled letter does not come back",
+        test.staying_settled(),
+    )
+    .await
+}
+
 /// Tests that what is not a letter is reported, kept, and holds up no letter.
 ///
 /// `plant` puts a JSON text into the store, as another program would. The store must be empty, and
@@ -63,6 +84,15 @@ fn require(holds: bool, fault: impl Display) -> Result<(), Error> {
         Ok(())
     } else {
         Err(Error::new(ErrorKind::Invalid, fault))
+    }
+}
+
+/// Another letter of the same id, so many seconds after the sample.
+fn later(letter: &Letter, status: Status, seconds: u8) -> Letter {
+    Letter {
+        status,
+        timestamp: format!("2026-01-01T00:00:{seconds:02}.000Z"),
+        ..letter.clone()
     }
 }
 
@@ -144,6 +174,52 @@ impl<'a> Suite<'a> {
         let letters = letters.collect::<Result<Vec<_>, _>>()?;
         try_join_all(letters.iter().map(|letter| self.store.write(letter))).await?;
         self.settle(Filter::all(), &letters).await
+    }
+
+    async fn repeating(&self) -> Result<(), Error> {
+        let first = self.letter("twice")?;
+        let [second, error] = [Status::Stalled, Status::Error].map(|it| later(&first, it, 1));
+        self.write_all([&first, &first, &second, &error]).await?;
+        let standing = [first];
+        PassResult::of(self.store.browse(Filter::all()).await?, &[])
+            .await?
+            .require_letters(&standing)?;
+        self.settle(Filter::all(), &standing).await
+    }
+
+    async fn replacing(&self) -> Result<(), Error> {
+        let error = later(&self.letter("failed")?, Status::Error, 1);
+        let outcome = later(&error, Status::Stalled, 2);
+        self.write_all([&error, &outcome, &error]).await?;
+        self.settle(Filter::all(), &[outcome]).await
+    }
+
+    async fn settling_by_id(&self) -> Result<(), Error> {
+        let [named, spared, unknown] = [self.letter("x")?, self.letter("y")?, self.letter("z")?];
+        self.write_all([&named, &spared]).await?;
+        let ids = [named.event_id, unknown.event_id.clone()];
+        self.store.settle(&ids).await?;
+        self.store.write(&unknown).await?;
+        self.settle(Filter::all(), &[spared, unknown]).await
+    }
+
+    async fn staying_settled(&self) -> Result<(), Error> {
+        let error = later(&self.letter("settled-error")?, Status::Error, 1);
+        let settled = [self.letter("settled")?, error];
+        self.write_all(&settled).await?;
+        self.settle(Filter::all(), &settled).await?;
+        for letter in &settled {
+            self.write_all([letter, &later(letter, Status::Stalled, 2)])
+                .await?;
+        }
+        self.walk(Filter::all(), &[]).await?.require_letters(&[])
+    }
+
+    async fn write_all(&self, letters: impl IntoIterator<Item = &Letter>) -> Result<(), Error> {
+        for letter in letters {
+            self.store.write(letter).await?;
+        }
+        Ok(())
     }
 
     async fn unreadable(&self) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! Where escalated and quarantined cases wait for a person or a replay.
 //!
 //! A [`Letter`] is the envelope of one case, and a [`Store`] keeps letters until they are settled.
+//! An id has one letter, however often it is written.
 //!
 //! | Store | Feature | A write returns once |
 //! | --- | --- | --- |
@@ -21,6 +22,7 @@ mod error;
 mod jsonl;
 #[cfg(feature = "kafka")]
 mod kafka;
+mod ledger;
 mod letter;
 #[cfg(any(feature = "amqp", feature = "kafka", feature = "postgres"))]
 mod link;
@@ -28,6 +30,7 @@ mod link;
 mod postgres;
 mod redacted;
 pub(crate) mod replayed;
+mod settlement;
 mod size;
 mod spooled;
 #[cfg(feature = "sqs")]

@@ -54,6 +54,22 @@ impl<S: Store> Store for Redacted<S> {
     fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
         self.store.browse(filter)
     }
+
+    fn mark_decided<'a>(
+        &'a self,
+        event_id: &'a str,
+        is_decided: bool,
+    ) -> BoxFuture<'a, Result<(), Error>> {
+        self.store.mark_decided(event_id, is_decided)
+    }
+
+    fn is_decided<'a>(&'a self, event_id: &'a str) -> BoxFuture<'a, Result<bool, Error>> {
+        self.store.is_decided(event_id)
+    }
+
+    fn settle<'a>(&'a self, event_ids: &'a [String]) -> BoxFuture<'a, Result<(), Error>> {
+        self.store.settle(event_ids)
+    }
 }
 
 impl<S: fmt::Debug> fmt::Debug for Redacted<S> {

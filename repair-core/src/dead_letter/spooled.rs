@@ -30,10 +30,10 @@ impl<S: Store> Spooled<S> {
     /// Moves the spool's letters to the store. Writers may go on meanwhile.
     ///
     /// It stops with an error if the store is still down. A letter is settled in the spool only
-    /// once the store has it, so a crash can store one twice and cannot lose one.
+    /// once the store has it, so a crash loses none.
     pub async fn drain(&self) -> Result<Drained, Error> {
         let mut drained = Drained::default();
-        let mut pass = self.spool.pending(Filter::all()).await?;
+        let mut pass = self.spool.moving().await?;
         loop {
             match pass.next().await {
                 Ok(None) => return Ok(drained),
@@ -74,5 +74,24 @@ impl<S: Store> Store for Spooled<S> {
 
     fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
         self.store.browse(filter)
+    }
+
+    fn mark_decided<'a>(
+        &'a self,
+        event_id: &'a str,
+        is_decided: bool,
+    ) -> BoxFuture<'a, Result<(), Error>> {
+        self.store.mark_decided(event_id, is_decided)
+    }
+
+    fn is_decided<'a>(&'a self, event_id: &'a str) -> BoxFuture<'a, Result<bool, Error>> {
+        self.store.is_decided(event_id)
+    }
+
+    fn settle<'a>(&'a self, event_ids: &'a [String]) -> BoxFuture<'a, Result<(), Error>> {
+        Box::pin(async {
+            self.spool.settle(event_ids).await?;
+            self.store.settle(event_ids).await
+        })
     }
 }

@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Error, ErrorKind, Letter};
@@ -23,7 +24,9 @@ use crate::provider::BoxFuture;
 pub trait Store: Send + Sync {
     /// Stores a letter, and returns only once it is durable or acknowledged.
     ///
-    /// After an error the letter may or may not have been stored.
+    /// After an error the letter may or may not have been stored, and it is safe to write it again.
+    /// The first letter of an id stands, unless its status is [`Error`](crate::Status::Error): a
+    /// later letter replaces that. Once an id is settled, no letter of it is given again.
     fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>>;
 
     /// Starts a pass over the unsettled letters that match `filter`.
@@ -39,6 +42,50 @@ pub trait Store: Send + Sync {
     /// from other passes.
     fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
         self.pending(filter)
+    }
+
+    /// Settles the letters with these ids, as when a later run has read their documents. An id that
+    /// has no unsettled letter is passed over.
+    ///
+    /// It takes a pass over the whole store, unless the store can look an id up. So gather the ids.
+    fn settle<'a>(&'a self, event_ids: &'a [String]) -> BoxFuture<'a, Result<(), Error>> {
+        Box::pin(async move {
+            if event_ids.is_empty() {
+                return Ok(());
+            }
+            let mut pass = self.pending(Filter::all()).await?;
+            let settled = settle_in(&mut *pass, event_ids).await;
+            settled.and(pass.close().await)
+        })
+    }
+
+    /// Notes whether a person's decision on the letter stands, so that a replay leaves it alone. A
+    /// store that cannot keep this does nothing.
+    fn mark_decided<'a>(
+        &'a self,
+        event_id: &'a str,
+        is_decided: bool,
+    ) -> BoxFuture<'a, Result<(), Error>> {
+        _ = (event_id, is_decided);
+        Box::pin(async { Ok(()) })
+    }
+
+    /// Whether the letter is [marked](Self::mark_decided) as decided.
+    fn is_decided<'a>(&'a self, event_id: &'a str) -> BoxFuture<'a, Result<bool, Error>> {
+        _ = event_id;
+        Box::pin(async { Ok(false) })
+    }
+}
+
+async fn settle_in(pass: &mut dyn Pass, event_ids: &[String]) -> Result<(), Error> {
+    let wanted: HashSet<_> = event_ids.iter().collect();
+    loop {
+        match pass.next().await {
+            Ok(Some(letter)) if wanted.contains(&letter.event_id) => pass.settle().await?,
+            Ok(None) => return Ok(()),
+            Err(error) if !error.is_unreadable_letter() => return Err(error),
+            Ok(Some(_)) | Err(_) => {}
+        }
     }
 }
 
@@ -119,6 +166,22 @@ macro_rules! forward_store {
 
             fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
                 S::browse(self, filter)
+            }
+
+            fn settle<'a>(&'a self, event_ids: &'a [String]) -> BoxFuture<'a, Result<(), Error>> {
+                S::settle(self, event_ids)
+            }
+
+            fn mark_decided<'a>(
+                &'a self,
+                event_id: &'a str,
+                is_decided: bool,
+            ) -> BoxFuture<'a, Result<(), Error>> {
+                S::mark_decided(self, event_id, is_decided)
+            }
+
+            fn is_decided<'a>(&'a self, event_id: &'a str) -> BoxFuture<'a, Result<bool, Error>> {
+                S::is_decided(self, event_id)
             }
         }
     )*};

@@ -138,6 +138,9 @@ pub enum Status {
     /// Escalated: a line of the document holds an item that a list lacks, or nothing shows that it
     /// does not. [`Case::missed`] has the lines.
     RowsMissed,
+    /// Only in a letter: the document could not be done, as when its file or a call failed. Any later
+    /// letter of the same id replaces this one.
+    Error,
     /// A later release stored a status that this one does not know. It counts as escalated.
     #[serde(other)]
     Unknown,
@@ -253,6 +256,7 @@ impl Status {
             Self::NeedsReview => "needs_review",
             Self::Unreadable => "unreadable",
             Self::RowsMissed => "rows_missed",
+            Self::Error => "error",
             Self::Unknown => "unknown",
         }
     }
@@ -261,7 +265,11 @@ impl Status {
     pub fn is_escalation(self) -> bool {
         !matches!(
             self,
-            Self::CircuitBreakerTripped | Self::Stalled | Self::Refused | Self::BudgetSpent
+            Self::CircuitBreakerTripped
+                | Self::Stalled
+                | Self::Refused
+                | Self::BudgetSpent
+                | Self::Error
         )
     }
 }

@@ -1,19 +1,24 @@
 use lapin::options::{BasicPublishOptions, ConfirmSelectOptions, QueueDeclareOptions};
 use lapin::tcp::OwnedTLSConfig;
-use lapin::types::{FieldTable, ShortString};
+use lapin::types::{AMQPValue, FieldTable, ShortString};
 use lapin::uri::AMQPUri;
 use lapin::{BasicProperties, Channel, Confirmation, Connection, ConnectionProperties};
 use tokio::sync::Mutex;
 
-use crate::dead_letter::link::{StoreServer, check_credentials};
+use crate::dead_letter::link::{Link, StoreServer, check_credentials};
 use crate::dead_letter::{Error, ErrorKind};
 
 const PERSISTENT: u8 = 2;
+const SETTLED_SUFFIX: &str = ".settled";
+/// The protocol allows 255.
+const MAX_NAME_BYTES: usize = 255 - SETTLED_SUFFIX.len();
 
 #[derive(Clone)]
 pub(super) struct Broker {
     uri: AMQPUri,
     pub queue: ShortString,
+    /// For a queue that must be declared.
+    arguments: FieldTable,
     pub root_certificates: Option<String>,
 }
 
@@ -30,16 +35,30 @@ impl Broker {
     pub fn parse(url: &str, queue: &str) -> Result<Self, Error> {
         let invalid = |message| Error::new(ErrorKind::Invalid, message);
         check_credentials(url)?;
-        if !(1..=255).contains(&queue.len()) {
-            return Err(invalid("a queue's name must have from 1 to 255 bytes"));
+        if !(1..=MAX_NAME_BYTES).contains(&queue.len()) {
+            return Err(invalid("a queue's name must have from 1 to 247 bytes"));
         }
         // The parser's own message may quote a piece of the password.
         let malformed = "the AMQP URL is malformed: expected amqp://user:password@host:port/vhost";
         Ok(Self {
             uri: url.parse().map_err(|_| invalid(malformed))?,
             queue: queue.into(),
+            arguments: FieldTable::default(),
             root_certificates: None,
         })
+    }
+
+    /// The queue of this one's settlements. It is classic, since each pass reads them and puts them
+    /// back, and a quorum queue drops what is delivered too often.
+    pub fn for_settlements(&self) -> Self {
+        let mut arguments = FieldTable::default();
+        let classic = AMQPValue::LongString("classic".into());
+        arguments.insert("x-queue-type".into(), classic);
+        Self {
+            queue: format!("{}{SETTLED_SUFFIX}", self.queue).into(),
+            arguments,
+            ..self.clone()
+        }
     }
 
     async fn open(&self) -> lapin::Result<BrokerSession> {
@@ -57,7 +76,10 @@ impl Broker {
         };
         // Declaring a queue that exists fails unless all its arguments are repeated.
         if session.inspect_queue().await.is_err() {
-            session.declare(QueueDeclareOptions::durable()).await?;
+            let arguments = self.arguments.clone();
+            session
+                .declare(QueueDeclareOptions::durable(), arguments)
+                .await?;
         }
         Ok(session)
     }
@@ -81,25 +103,57 @@ impl StoreServer for Broker {
     }
 }
 
+impl Link<Broker> {
+    /// Returns once the broker has confirmed the message.
+    pub async fn publish(&self, body: &[u8], properties: BasicProperties) -> Result<(), Error> {
+        let published = self.run(|session| async move { session.publish(body, properties).await });
+        published.await
+    }
+
+    /// Gives a new channel, and the number of messages that are ready in the queue.
+    pub async fn inspect_queue(&self) -> Result<(Channel, u32), Error> {
+        let inspected = self.run(|session| async move {
+            let queue = session.inspect_queue().await;
+            queue.map_err(|cause| Error::unavailable("cannot open the queue", &cause))
+        });
+        inspected.await
+    }
+
+    /// Waits, within the timeout, for a call on a channel.
+    pub async fn call<T>(
+        &self,
+        doing: &str,
+        call: impl Future<Output = lapin::Result<T>>,
+    ) -> Result<T, Error> {
+        let call = async { call.await.map_err(|e| Error::unavailable(doing, &e)) };
+        self.in_time(call).await
+    }
+}
+
 impl BrokerSession {
     /// Gives a new channel, and the number of messages that are ready in the queue.
     pub async fn inspect_queue(&self) -> lapin::Result<(Channel, u32)> {
-        self.declare(QueueDeclareOptions::durable().passive()).await
+        let options = QueueDeclareOptions::durable().passive();
+        self.declare(options, FieldTable::default()).await
     }
 
-    async fn declare(&self, options: QueueDeclareOptions) -> lapin::Result<(Channel, u32)> {
+    async fn declare(
+        &self,
+        options: QueueDeclareOptions,
+        arguments: FieldTable,
+    ) -> lapin::Result<(Channel, u32)> {
         let channel = self.connection.create_channel().await?;
-        let declared = channel.queue_declare(self.queue.clone(), options, FieldTable::default());
+        let declared = channel.queue_declare(self.queue.clone(), options, arguments);
         let ready = declared.await?.message_count();
         Ok((channel, ready))
     }
 
-    pub async fn publish(&self, body: &[u8], properties: BasicProperties) -> Result<(), Error> {
+    async fn publish(&self, body: &[u8], properties: BasicProperties) -> Result<(), Error> {
         let refused = |why| Err(Error::new(ErrorKind::Unavailable, why));
         match self.send(body, properties).await {
             Ok(Confirmation::Ack(None)) => Ok(()),
             Ok(Confirmation::Ack(Some(_))) => refused("the queue no longer exists"),
-            Ok(_) => refused("the broker did not accept the letter; the queue may be full"),
+            Ok(_) => refused("the broker did not accept the message; the queue may be full"),
             // The protocol has no code of its own for this.
             Err(cause) if cause.to_string().contains("is larger than") => {
                 Err(Error::new(ErrorKind::TooLarge, cause))

@@ -1,5 +1,6 @@
 mod broker;
 mod pass;
+mod settled;
 
 use std::fmt;
 use std::time::Duration;
@@ -15,7 +16,8 @@ use crate::provider::BoxFuture;
 ///
 /// It declares a durable queue unless one of that name exists, so declare a quorum queue yourself
 /// if you want one. A pass moves each letter that it does not settle to the back of the queue.
-/// Clones share one connection, which is made again when it breaks.
+/// It keeps the settled ids in a classic queue, whose name is the same with `.settled` after it.
+/// Clones share their connections, which are made again when they break.
 ///
 /// ```no_run
 /// # async fn run() -> Result<(), repair_core::dead_letter::Error> {
@@ -27,41 +29,46 @@ use crate::provider::BoxFuture;
 /// ```
 #[derive(Clone)]
 pub struct Amqp {
-    link: Link<Broker>,
+    letters: Link<Broker>,
+    settlements: Link<Broker>,
 }
 
 impl Amqp {
     /// A store for `queue` on the broker at an `amqp://` URL, or `amqps://` for TLS. It connects
     /// when first used.
     pub fn new(url: &str, queue: &str) -> Result<Self, Error> {
-        let link = Link::new(Broker::parse(url, queue)?);
-        Ok(Self { link })
+        let broker = Broker::parse(url, queue)?;
+        Ok(Self {
+            settlements: Link::new(broker.for_settlements()),
+            letters: Link::new(broker),
+        })
     }
 
     /// Trusts these certificate authorities, in PEM, beside the system's.
     #[must_use]
     pub fn root_certificates(mut self, pem: impl Into<String>) -> Self {
-        self.link.reconfigure().root_certificates = Some(pem.into());
+        let pem = pem.into();
+        for link in [&mut self.letters, &mut self.settlements] {
+            link.reconfigure().root_certificates = Some(pem.clone());
+        }
         self
     }
 
     /// How long one call may take, connecting included. The default is 10 seconds.
     #[must_use]
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.link.timeout = timeout;
+        self.letters.timeout = timeout;
+        self.settlements.timeout = timeout;
         self
     }
 
     /// Connects and declares the queue now, so that a wrong setting shows at start-up.
     pub async fn connect(&self) -> Result<(), Error> {
-        self.link.run(|_| async { Ok(()) }).await
+        self.letters.run(|_| async { Ok(()) }).await
     }
 
     async fn publish(&self, body: &[u8], properties: lapin::BasicProperties) -> Result<(), Error> {
-        let publish = |session: std::sync::Arc<broker::BrokerSession>| async move {
-            session.publish(body, properties).await
-        };
-        let published = self.link.run(publish).await;
+        let published = self.letters.publish(body, properties).await;
         published.map_err(|error| error.for_letter_of(body.len()))
     }
 }
@@ -81,6 +88,6 @@ impl Store for Amqp {
 
 impl fmt::Debug for Amqp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.link.server.name())
+        f.write_str(&self.letters.server.name())
     }
 }

@@ -1,17 +1,14 @@
-use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
+use super::index::{self, LineIndex};
 use super::{failed, settled_path, too_long};
-use crate::dead_letter::{Error, ErrorKind, Letter, now};
+use crate::dead_letter::ledger::Ledger;
+use crate::dead_letter::settlement::Settlement;
+use crate::dead_letter::{Error, ErrorKind, Letter};
 use crate::storage::file::LockTimeout;
 use crate::storage::lines::{IS_UTF16, LineReader, RawLine};
-use crate::storage::version::{self, StoredError};
-
-const SETTLEMENT_VERSION: u32 = 1;
 
 /// The letters of a JSONL file, from [`Jsonl::read`](super::Jsonl::read).
 ///
@@ -21,26 +18,8 @@ const SETTLEMENT_VERSION: u32 = 1;
 pub struct Letters {
     path: PathBuf,
     lines: Option<LineReader>,
-    settled: HashSet<Box<str>>,
-}
-
-/// A line of the `.settled` file.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Settlement {
-    #[serde(deserialize_with = "version::up_to::<SETTLEMENT_VERSION, _>")]
-    version: u32,
-    pub event_id: String,
-    timestamp: String,
-}
-
-impl Settlement {
-    pub fn new(event_id: String) -> Self {
-        Self {
-            version: SETTLEMENT_VERSION,
-            event_id,
-            timestamp: now(),
-        }
-    }
+    /// Without one, every line is given.
+    ledger: Option<Ledger>,
 }
 
 impl Letters {
@@ -55,48 +34,73 @@ impl Letters {
         Ok(Self {
             path: path.to_owned(),
             lines: Some(lines),
-            settled: HashSet::new(),
+            ledger: None,
         })
     }
 
-    /// Leaves out the letters that are settled, whose ids it keeps in memory.
+    /// Leaves out the letters that are settled or replaced, and gives each id once. It keeps the ids
+    /// in memory.
     pub fn unsettled(self) -> Result<Self, Error> {
-        let path = settled_path(&self.path);
-        match File::open(&path) {
-            Ok(file) => self.without_settled_in(file),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(self),
-            Err(cause) => Err(failed("read", &path, &cause)),
-        }
+        let settlements = open_settlements(&self.path)?;
+        self.without_settled_in(settlements)
     }
 
-    pub(super) fn without_settled_in(mut self, settlements: File) -> Result<Self, Error> {
-        let path = settled_path(&self.path);
-        let mut lines = LineReader::new(settlements);
-        while let Some(line) = lines.next().map_err(|e| failed("read", &path, &e))? {
-            let settlement = match line {
-                RawLine::Json(json) => Some(version::parse(json, SETTLEMENT_VERSION)),
-                RawLine::TooLong => None,
-            };
-            match settlement {
-                Some(Ok(Settlement { event_id, .. })) => self.skip_id(event_id),
-                // To skip it could hand a letter over twice.
-                Some(Err(newer @ StoredError::Newer { .. })) => {
-                    let error = Error::new(ErrorKind::NewerVersion, newer);
-                    return Err(error.on_line(path.display(), lines.number));
-                }
-                // A torn line was never acknowledged, so its letter is rightly given again.
-                _ => {
-                    let file = path.display();
-                    tracing::warn!(%file, line = lines.number, "a damaged settlement was skipped");
-                }
-            }
-        }
+    pub(super) fn without_settled_in(mut self, settlements: Option<File>) -> Result<Self, Error> {
+        let mut ledger = repeats_in(&self.path).map_err(|e| failed("read", &self.path, &e))?;
+        note_settlements(settlements, &self.path, &mut ledger)?;
+        self.ledger = Some(ledger);
         Ok(self)
     }
+}
 
-    pub(super) fn skip_id(&mut self, event_id: String) {
-        self.settled.insert(event_id.into());
+/// A ledger of the ids that have several lines. Any other letter stands.
+fn repeats_in(path: &Path) -> io::Result<Ledger> {
+    let mut ledger = Ledger::default();
+    // A pipe cannot be read twice.
+    if path.is_file() {
+        let (file, mut index) = (File::open(path)?, LineIndex::default());
+        index.catch_up(&file)?;
+        for start in index.repeats() {
+            if let Some(letter) = index::letter_at(&file, start)? {
+                ledger.note(&letter);
+            }
+        }
     }
+    Ok(ledger)
+}
+
+/// The `.settled` file of the letters at `letters`, if there is one.
+pub(super) fn open_settlements(letters: &Path) -> Result<Option<File>, Error> {
+    let path = settled_path(letters);
+    match File::open(&path) {
+        Ok(file) => Ok(Some(file)),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(failed("read", &path, &cause)),
+    }
+}
+
+pub(super) fn note_settlements(
+    settlements: Option<File>,
+    letters: &Path,
+    ledger: &mut Ledger,
+) -> Result<(), Error> {
+    let Some(file) = settlements else {
+        return Ok(());
+    };
+    let path = &settled_path(letters);
+    let (mut lines, name) = (LineReader::new(file), path.display());
+    while let Some(line) = lines.next().map_err(|e| failed("read", path, &e))? {
+        let settled = match line {
+            RawLine::Json(json) => Settlement::id_in(json),
+            RawLine::TooLong => Ok(None),
+        };
+        let line = lines.number;
+        match settled.map_err(|error| error.on_line(&name, line))? {
+            Some(event_id) => ledger.note_settled(&event_id),
+            None => tracing::warn!(file = %name, line, "a damaged settlement was skipped"),
+        }
+    }
+    Ok(())
 }
 
 impl Iterator for Letters {
@@ -114,8 +118,11 @@ impl Iterator for Letters {
                 }
             };
             match letter {
-                Ok(letter) if self.settled.contains(letter.event_id.as_str()) => {}
-                Ok(letter) => return Some(Ok(letter)),
+                Ok(letter) => {
+                    if self.ledger.as_mut().is_none_or(|it| it.claim(&letter)) {
+                        return Some(Ok(letter));
+                    }
+                }
                 Err(error) => return Some(Err(error.on_line(self.path.display(), lines.number))),
             }
         }

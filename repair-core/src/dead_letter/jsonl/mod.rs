@@ -1,15 +1,23 @@
+mod decided;
+mod index;
 mod letters;
 mod pass;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
+use std::{fmt, io};
 
 pub use letters::Letters;
 
+use self::index::LineIndex;
+use self::pass::Settling;
 use super::blocking::unblock;
+use super::ledger::Rank;
 use super::{Error, ErrorKind, Filter, Letter, Pass, Store};
 use crate::provider::BoxFuture;
+use crate::repair::Status;
 use crate::storage::file::{self, DEFAULT_LOCK_TIMEOUT, LockTimeout};
 use crate::storage::lines::MAX_LINE_BYTES;
 
@@ -18,6 +26,9 @@ use crate::storage::lines::MAX_LINE_BYTES;
 /// Any number of threads and processes may write at once. The file is only ever appended to: the
 /// ids of settled letters go to a second file, whose name ends in `.settled`. On Unix, both are
 /// created for their owner alone.
+///
+/// A letter that the file has already is not added again, for which the first write looks through
+/// the file and keeps its ids in memory.
 ///
 /// One [`Pass`] over a file runs at a time. [`Jsonl::read`] is always allowed.
 ///
@@ -31,10 +42,11 @@ use crate::storage::lines::MAX_LINE_BYTES;
 /// }
 /// # Ok(()) }
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Jsonl {
     path: Arc<Path>,
     timeout: Duration,
+    index: Arc<Mutex<LineIndex>>,
 }
 
 impl Jsonl {
@@ -47,6 +59,7 @@ impl Jsonl {
         Ok(Self {
             path: path.into(),
             timeout: DEFAULT_LOCK_TIMEOUT,
+            index: Arc::default(),
         })
     }
 
@@ -57,7 +70,7 @@ impl Jsonl {
         self
     }
 
-    /// Streams every letter that the file holds now, settled ones included.
+    /// Streams every letter that the file holds now, settled and replaced ones included.
     ///
     /// It blocks, for 10 seconds at most on the file's lock. It needs no right to write, and keeps
     /// one line in memory.
@@ -80,38 +93,95 @@ impl Jsonl {
     pub fn path(&self) -> &Path {
         &self.path
     }
+
+    /// Starts a pass whose letters are settled once another store has them.
+    pub(super) async fn moving(&self) -> Result<Box<dyn Pass>, Error> {
+        self.start(Filter::all(), Settling::Moved).await
+    }
+
+    async fn start(&self, filter: Filter, purpose: Settling) -> Result<Box<dyn Pass>, Error> {
+        let path = Arc::clone(&self.path);
+        let timeout = LockTimeout::new(self.timeout);
+        unblock(move || pass::start(&path, filter, purpose, timeout)).await
+    }
+
+    /// The letter that stands among those of an id, settled or not, by the index.
+    fn look_up(&self, file: &File, event_id: &str) -> io::Result<Option<Letter>> {
+        let mut index = self.index.lock().unwrap_or_else(PoisonError::into_inner);
+        index.catch_up(file)?;
+        let starts = index.starts_of(event_id).to_vec();
+        drop(index);
+        let letters = starts
+            .into_iter()
+            .map(|start| index::letter_at(file, start));
+        let letters = letters
+            .collect::<io::Result<Vec<_>>>()?
+            .into_iter()
+            .flatten();
+        // Of equal ones, the first is taken.
+        let letters = letters.filter(|letter| letter.event_id == event_id).rev();
+        Ok(letters.max_by_key(Rank::of))
+    }
+
+    /// Adds the line, unless the file holds a letter that it would not replace. Two writers may both
+    /// find none, and readers then give one of their letters.
+    fn add(&self, event_id: &str, rank: &Rank, line: &str, timeout: LockTimeout) -> io::Result<()> {
+        let file = file::open(&self.path)?;
+        match self.look_up(&file, event_id)? {
+            // Its writer may have been killed before it synced.
+            Some(stored) if stored.status != Status::Error || Rank::of(&stored) >= *rank => {
+                file.sync_data()
+            }
+            _ => file::append(&self.path, line, timeout),
+        }
+    }
+}
+
+impl fmt::Debug for Jsonl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Jsonl")
+            .field("path", &self.path)
+            .field("timeout", &self.timeout)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Store for Jsonl {
     fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async {
-            let path = Arc::clone(&self.path);
             let line = letter.to_json();
             if line.len() > MAX_LINE_BYTES {
-                return Err(too_long(ErrorKind::TooLarge).at(path.display()));
+                return Err(too_long(ErrorKind::TooLarge).at(self.path.display()));
             }
+            let (store, event_id, rank) = (self.clone(), letter.event_id.clone(), Rank::of(letter));
             let timeout = LockTimeout::new(self.timeout);
             let append = move || {
-                file::append(&path, &line, timeout).map_err(|cause| failed("write", &path, &cause))
+                let added = store.add(&event_id, &rank, &line, timeout);
+                added.map_err(|cause| failed("write", &store.path, &cause))
             };
             unblock(append).await
         })
     }
 
     fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
-        Box::pin(async {
-            let path = Arc::clone(&self.path);
-            let timeout = LockTimeout::new(self.timeout);
-            unblock(move || pass::start(&path, filter, timeout)).await
-        })
+        Box::pin(self.start(filter, Settling::Done))
     }
 
     fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
-        Box::pin(async {
-            let path = Arc::clone(&self.path);
-            let timeout = LockTimeout::new(self.timeout);
-            unblock(move || pass::browse(&path, filter, timeout)).await
-        })
+        let (store, timeout) = (self.clone(), LockTimeout::new(self.timeout));
+        Box::pin(unblock(move || pass::browse(&store, filter, timeout)))
+    }
+
+    fn mark_decided<'a>(
+        &'a self,
+        event_id: &'a str,
+        is_decided: bool,
+    ) -> BoxFuture<'a, Result<(), Error>> {
+        Box::pin(decided::mark(self, event_id, is_decided))
+    }
+
+    fn is_decided<'a>(&'a self, event_id: &'a str) -> BoxFuture<'a, Result<bool, Error>> {
+        Box::pin(decided::is_marked(self, event_id))
     }
 }
 
@@ -123,7 +193,7 @@ fn settled_path(letters: &Path) -> PathBuf {
         .with_added_extension("settled")
 }
 
-fn failed(verb: &str, path: &Path, cause: &std::io::Error) -> Error {
+fn failed(verb: &str, path: &Path, cause: &io::Error) -> Error {
     let doing = format_args!("cannot {verb} the dead letter file {}", path.display());
     Error::unavailable(doing, cause)
 }

@@ -8,6 +8,7 @@ use rdkafka::producer::{FutureRecord, Producer};
 
 use self::topic::Topic;
 use super::blocking::unblock;
+use super::ledger::key_of;
 use super::link::{Link, StoreServer};
 use super::{Error, Filter, Letter, Pass, Store};
 use crate::provider::BoxFuture;
@@ -19,8 +20,9 @@ const MAX_CLIENT_TIMEOUT: Duration = Duration::from_hours(24);
 ///
 /// It needs the feature `kafka`.
 ///
-/// Settling a letter writes a tombstone for its key. Create the topic with
-/// `cleanup.policy=compact`: Kafka then keeps unsettled letters for good and removes settled ones.
+/// Settling a letter writes a tombstone for its key, and a short settlement under `ID.settled`.
+/// Create the topic with `cleanup.policy=compact`: Kafka then keeps unsettled letters for good and
+/// removes settled ones.
 /// A pass reads the whole topic and takes no lease, so run one replay at a time.
 ///
 /// ```no_run
@@ -88,8 +90,8 @@ impl Kafka {
 impl Store for Kafka {
     fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async {
-            let json = letter.to_json();
-            let record = FutureRecord::to(&self.link.server.name).key(letter.event_id.as_str());
+            let (key, json) = (key_of(letter), letter.to_json());
+            let record = FutureRecord::to(&self.link.server.name).key(key.as_str());
             let sent = self.send(record.payload(json.as_str())).await;
             sent.map_err(|error| error.for_letter_of(json.len()))
         })

@@ -1,4 +1,4 @@
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::time::Instant;
 
 use rdkafka::consumer::Consumer as _;
@@ -12,15 +12,19 @@ use tokio::runtime::Handle;
 use super::Kafka;
 use super::topic::{Consumer, Topic};
 use crate::dead_letter::blocking::{self, BlockingPass};
+use crate::dead_letter::ledger::{Ledger, error_key};
 use crate::dead_letter::link::StoreServer;
+use crate::dead_letter::settlement::Settlement;
 use crate::dead_letter::{Error, Filter, Letter, Pass};
 
+const SETTLED_SUFFIX: &str = ".settled";
+
 // A committed offset cannot step over a letter that stays, so the topic is read as a log: once for
-// its tombstones, and again for the letters that have none.
+// what is settled or replaced, and again for the other letters.
 struct TopicPass {
     store: Kafka,
     filter: Filter,
-    settled: HashSet<Vec<u8>>,
+    ledger: Ledger,
     scan: TopicScan,
     partition: i32,
 }
@@ -35,39 +39,56 @@ struct TopicScan {
 pub(super) fn start(store: Kafka, filter: Filter) -> Result<Box<dyn Pass>, Error> {
     let topic = &store.link.server;
     let named = |error: Error| error.at(topic.name());
-    let settled = tombstones(topic).map_err(named)?;
+    let ledger = ledger_of(topic).map_err(named)?;
     let scan = TopicScan::start(topic).map_err(named)?;
     Ok(blocking::pass(TopicPass {
         store,
         filter,
-        settled,
+        ledger,
         scan,
         partition: 0,
     }))
 }
 
-fn tombstones(topic: &Topic) -> Result<HashSet<Vec<u8>>, Error> {
+fn ledger_of(topic: &Topic) -> Result<Ledger, Error> {
     let mut scan = TopicScan::start(topic)?;
-    let mut keys = HashSet::new();
+    let mut ledger = Ledger::default();
     while let Some(message) = scan.next(topic)? {
-        if message.payload().is_none() {
-            keys.extend(message.key().map(<[u8]>::to_vec));
+        let settled = match message.payload() {
+            None => message
+                .key()
+                .map(|key| String::from_utf8_lossy(key).into_owned()),
+            Some(json) if is_settlement(&message) => Settlement::id_in(json)?,
+            Some(json) => {
+                Letter::from_json(json)
+                    .iter()
+                    .for_each(|it| ledger.note(it));
+                None
+            }
+        };
+        if let Some(key) = settled {
+            ledger.note_settled(&key);
         }
     }
-    Ok(keys)
+    Ok(ledger)
+}
+
+fn is_settlement(message: &OwnedMessage) -> bool {
+    let key = message.key().unwrap_or_default();
+    key.ends_with(SETTLED_SUFFIX.as_bytes())
 }
 
 impl BlockingPass for TopicPass {
     fn next(&mut self) -> Result<Option<Letter>, Error> {
         let topic = &self.store.link.server;
         while let Some(message) = self.scan.next(topic).map_err(|e| e.at(topic.name()))? {
-            let Some(json) = message.payload() else {
+            let Some(json) = message.payload().filter(|_| !is_settlement(&message)) else {
                 continue;
             };
             let (partition, offset) = (message.partition(), message.offset());
             let place = || format!("{}, partition {partition}, offset {offset}", topic.name());
             let letter = Letter::from_json(json).map_err(|error| error.at(place()))?;
-            if !self.settled.contains(letter.event_id.as_bytes()) && self.filter.matches(&letter) {
+            if self.filter.matches(&letter) && self.ledger.claim(&letter) {
                 self.partition = partition;
                 return Ok(Some(letter));
             }
@@ -76,12 +97,25 @@ impl BlockingPass for TopicPass {
     }
 
     fn settle(&mut self, event_id: String) -> Result<(), Error> {
-        // Compaction works within a partition, and adding partitions moves a key to another.
-        let tombstone = FutureRecord::to(&self.store.link.server.name)
-            .key(event_id.as_str())
-            .partition(self.partition);
-        Handle::current().block_on(self.store.send(tombstone))?;
-        self.settled.insert(event_id.into_bytes());
+        // Compaction drops a tombstone in time, or when its key is written again. A settlement stays.
+        let settlement = Settlement::json_for(&event_id);
+        let records = [
+            (
+                format!("{event_id}{SETTLED_SUFFIX}"),
+                Some(settlement.as_str()),
+            ),
+            (error_key(&event_id), None),
+            (event_id, None),
+        ];
+        for (key, payload) in records {
+            // Compaction works within a partition, and adding partitions moves a key to another.
+            let record = FutureRecord::to(&self.store.link.server.name).partition(self.partition);
+            let record = FutureRecord {
+                payload,
+                ..record.key(key.as_str())
+            };
+            Handle::current().block_on(self.store.send(record))?;
+        }
         Ok(())
     }
 }

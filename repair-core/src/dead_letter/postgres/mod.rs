@@ -1,6 +1,7 @@
 mod address;
 mod browse;
 mod database;
+mod decided;
 mod pass;
 mod tls;
 
@@ -19,7 +20,14 @@ use crate::provider::BoxFuture;
 const INSERT: &str = "
     INSERT INTO dlq_events (event_id, schema_name, status, document_id, last_error, letter)
     VALUES ($1, $2, $3, $4, $5, $6::json)
-    ON CONFLICT (event_id) DO NOTHING";
+    ON CONFLICT (event_id) DO UPDATE
+    SET (stored_at, status, document_id, last_error, letter) =
+        (now(), excluded.status, excluded.document_id, excluded.last_error, excluded.letter)
+    WHERE dlq_events.status = 'error' AND dlq_events.settled_at IS NULL";
+
+const SETTLE: &str = "
+    UPDATE dlq_events SET settled_at = now(), leased_by = NULL
+    WHERE event_id = ANY($1) AND settled_at IS NULL";
 
 const PAGE: &str = "SELECT id, letter::text FROM dlq_events WHERE id > $1 ORDER BY id LIMIT 32";
 
@@ -27,8 +35,8 @@ const PAGE: &str = "SELECT id, letter::text FROM dlq_events WHERE id > $1 ORDER 
 ///
 /// It needs the feature `postgres`.
 ///
-/// Any number of passes may run at once, since each leases the letter it holds. Writing a letter
-/// twice stores it once. Clones share one connection, which is made again when it breaks.
+/// Any number of passes may run at once, since each leases the letter it holds. Clones share one
+/// connection, which is made again when it breaks.
 ///
 /// ```no_run
 /// # async fn run() -> Result<(), repair_core::dead_letter::Error> {
@@ -104,7 +112,7 @@ impl Postgres {
         }
     }
 
-    async fn query(
+    pub(crate) async fn query(
         &self,
         sql: &str,
         values: &[(&(dyn ToSql + Sync), Type)],
@@ -149,6 +157,27 @@ impl Store for Postgres {
 
     fn browse(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
         Box::pin(async { Ok(browse::start(self.clone(), filter)) })
+    }
+
+    fn mark_decided<'a>(
+        &'a self,
+        event_id: &'a str,
+        is_decided: bool,
+    ) -> BoxFuture<'a, Result<(), Error>> {
+        Box::pin(decided::mark(self, event_id, is_decided))
+    }
+
+    fn is_decided<'a>(&'a self, event_id: &'a str) -> BoxFuture<'a, Result<bool, Error>> {
+        Box::pin(decided::is_marked(self, event_id))
+    }
+
+    fn settle<'a>(&'a self, event_ids: &'a [String]) -> BoxFuture<'a, Result<(), Error>> {
+        Box::pin(async move {
+            let ids: Vec<_> = event_ids.iter().map(|id| without_nul(id)).collect();
+            self.query(SETTLE, &[(&ids, Type::TEXT_ARRAY)])
+                .await
+                .map(drop)
+        })
     }
 }
 

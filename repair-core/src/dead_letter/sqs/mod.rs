@@ -6,17 +6,23 @@ use std::time::Duration;
 use aws_sdk_sqs::Client;
 use aws_sdk_sqs::error::{ProvideErrorMetadata, SdkError};
 
+use super::ledger::key_of;
+use super::settlement::Settlement;
 use super::{Error, ErrorKind, Filter, Letter, Pass, Store};
 use crate::provider::BoxFuture;
 
 /// A long poll asks all of the queue's servers. A short poll asks only some.
 const WAIT_SECONDS: u8 = 1;
 
+/// What a message has around a settlement, to tell it from a letter.
+const SETTLEMENT_FRAME: [&str; 2] = [r#"{"settled":"#, "}"];
+
 /// Keeps letters in an Amazon SQS queue, standard or FIFO.
 ///
 /// It needs the feature `sqs`.
 ///
 /// SQS deletes a message after the queue's retention period, 14 days at most, settled or not.
+/// Settling a letter puts a short message in its place, which keeps the id settled for that period.
 ///
 /// ```no_run
 /// # fn run(client: aws_sdk_sqs::Client) {
@@ -62,6 +68,38 @@ impl Sqs {
         self
     }
 
+    /// Asks for the queue now, so that a wrong setting shows at start-up. It needs the right
+    /// `sqs:GetQueueAttributes`.
+    pub async fn connect(&self) -> Result<(), Error> {
+        let request = self.client.get_queue_attributes();
+        let request = request.queue_url(&self.queue_url).send();
+        self.call("cannot find the queue", request).await.map(drop)
+    }
+
+    /// A FIFO queue takes one message of a `key` in five minutes.
+    async fn send(&self, key: String, json: &str) -> Result<(), Error> {
+        // The only characters that JSON leaves bare and SQS refuses.
+        let body = json
+            .replace('\u{fffe}', r"\ufffe")
+            .replace('\u{ffff}', r"\uffff");
+        let bytes = body.len();
+        // A group for each message, so that one which stays does not hold up the rest.
+        let is_fifo = self.queue_url.rsplit('.').next() == Some("fifo");
+        let fifo_id = is_fifo.then_some(key);
+        let request = self.client.send_message().queue_url(&self.queue_url);
+        let request = request
+            .message_body(body)
+            .set_message_group_id(fifo_id.clone())
+            .set_message_deduplication_id(fifo_id);
+        let sent = self.call("cannot send", request.send()).await;
+        sent.map(drop).map_err(|error| error.for_letter_of(bytes))
+    }
+
+    async fn send_settlement(&self, event_id: &str) -> Result<(), Error> {
+        let body = SETTLEMENT_FRAME.join(&Settlement::json_for(event_id));
+        self.send(format!("{event_id}.settled"), &body).await
+    }
+
     async fn call<T, E>(
         &self,
         doing: &str,
@@ -82,6 +120,11 @@ impl Sqs {
     }
 }
 
+fn settlement_in(body: &str) -> Option<&str> {
+    let [start, end] = SETTLEMENT_FRAME;
+    body.strip_prefix(start)?.strip_suffix(end)
+}
+
 fn refusal<E>(doing: &str, cause: &SdkError<E>) -> Error
 where
     E: ProvideErrorMetadata + std::error::Error + 'static,
@@ -98,24 +141,7 @@ where
 
 impl Store for Sqs {
     fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
-        // The only characters that JSON leaves bare and SQS refuses.
-        let body = letter.to_json();
-        let body = body
-            .replace('\u{fffe}', r"\ufffe")
-            .replace('\u{ffff}', r"\uffff");
-        let bytes = body.len();
-        // A group for each letter, so that one which stays does not hold up the rest.
-        let is_fifo = self.queue_url.rsplit('.').next() == Some("fifo");
-        let fifo_id = is_fifo.then(|| letter.event_id.clone());
-        let request = self.client.send_message().queue_url(&self.queue_url);
-        let request = request
-            .message_body(body)
-            .set_message_group_id(fifo_id.clone())
-            .set_message_deduplication_id(fifo_id);
-        Box::pin(async move {
-            let sent = self.call("cannot send", request.send()).await;
-            sent.map(drop).map_err(|error| error.for_letter_of(bytes))
-        })
+        Box::pin(async { self.send(key_of(letter), &letter.to_json()).await })
     }
 
     fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {

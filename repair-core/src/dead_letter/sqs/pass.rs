@@ -1,11 +1,13 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use aws_sdk_sqs::types::Message;
 use aws_sdk_sqs::types::QueueAttributeName::ApproximateNumberOfMessages;
 use tokio::time::Instant;
 
-use super::{Sqs, WAIT_SECONDS};
+use super::{Sqs, WAIT_SECONDS, settlement_in};
+use crate::dead_letter::ledger::{Ledger, Rank};
+use crate::dead_letter::settlement::Settlement;
 use crate::dead_letter::{Error, ErrorKind, Filter, Letter, Pass};
 use crate::provider::BoxFuture;
 
@@ -15,12 +17,17 @@ const POLLS_IF_NONE_COUNTED: u32 = 2;
 const POLLS_IF_COUNT_UNKNOWN: u32 = 5;
 const POLLS_IF_SOME_COUNTED: u32 = 90;
 
+// The queue is received twice: once to learn which letter of each id stands, and once to give it.
 struct SqsPass {
     store: Sqs,
     filter: Filter,
-    /// The receipt of each unsettled message, by its id. They stay hidden until the pass ends.
+    ledger: Ledger,
+    /// The messages that the first round found for the second. `None` before the first.
+    wanted: Option<HashSet<String>>,
+    /// The receipt of each unsettled message, by its id. They stay hidden until the round ends.
     receipts: HashMap<String, MessageReceipt>,
-    held: Option<String>,
+    /// The id of the message that was given last, and of its letter.
+    held: Option<(String, String)>,
 }
 
 struct MessageReceipt {
@@ -38,6 +45,8 @@ pub(super) fn start(store: Sqs, filter: Filter) -> Box<dyn Pass> {
     Box::new(SqsPass {
         store,
         filter,
+        ledger: Ledger::default(),
+        wanted: None,
         receipts: HashMap::new(),
         held: None,
     })
@@ -103,17 +112,20 @@ impl Sqs {
             .ok()
     }
 
-    async fn delete(&self, receipt: MessageReceipt) -> Result<(), Error> {
+    async fn delete(&self, receipt: &MessageReceipt) -> Result<(), Error> {
         let request = self.client.delete_message().queue_url(&self.queue_url);
-        let request = request.receipt_handle(receipt.handle);
-        self.call("cannot delete", request.send()).await?;
-        // Once another pass has received the message, a delete succeeds and may delete nothing.
+        let request = request.receipt_handle(&receipt.handle);
+        self.call("cannot delete", request.send()).await.map(drop)
+    }
+
+    /// Once a lease has ended, another pass may have been given the letter.
+    fn check_lease(&self, receipt: &MessageReceipt) -> Result<(), Error> {
         let lease = Duration::from_secs(self.lease_seconds.into());
         if receipt.asked_at.elapsed() < lease {
             return Ok(());
         }
         let message = format_args!(
-            "{self:?}: the letter was held past its lease of {lease:?}, and may be given again: \
+            "{self:?}: the letter was held past its lease of {lease:?}, and may have been given again: \
              raise `lease`"
         );
         Err(Error::new(ErrorKind::Unavailable, message))
@@ -121,6 +133,66 @@ impl Sqs {
 }
 
 impl SqsPass {
+    /// The first round, which gives the messages that the second must look at.
+    ///
+    /// It deletes what is obsolete, or a copy could outlast the settlement of its id.
+    async fn survey(&mut self) -> Result<HashSet<String>, Error> {
+        let (mut wanted, mut letters) = (HashSet::new(), Vec::new());
+        while let Some((id, body)) = self.receive_new().await? {
+            if let Some(json) = settlement_in(&body) {
+                let settled = Settlement::id_in(json.as_bytes());
+                // It must end the pass, which an unreadable letter does not.
+                let stop = |error| Error::new(ErrorKind::Invalid, error).at(self.place_of(&id));
+                if let Some(event_id) = settled.map_err(stop)? {
+                    self.ledger.note_settled(&event_id);
+                    continue;
+                }
+            }
+            let letter = Letter::from_json(body).ok();
+            if let Some(letter) = &letter {
+                self.ledger.note(letter);
+                letters.push((id.clone(), letter.event_id.clone(), Rank::of(letter)));
+            }
+            if letter.is_none_or(|letter| self.filter.matches(&letter)) {
+                wanted.insert(id);
+            }
+        }
+        for (id, event_id, rank) in letters {
+            if self.ledger.has_overtaken(&event_id, &rank)
+                && let Some(receipt) = self.receipts.remove(&id)
+            {
+                wanted.remove(&id);
+                self.store.delete(&receipt).await?;
+            }
+        }
+        self.give_back().await;
+        Ok(wanted)
+    }
+
+    async fn take(&mut self) -> Result<Option<Letter>, Error> {
+        if self.wanted.is_none() {
+            self.wanted = Some(self.survey().await?);
+        }
+        while self.wanted.as_ref().is_some_and(|it| !it.is_empty())
+            && let Some((id, body)) = self.receive_new().await?
+        {
+            if !self.wanted.as_mut().is_some_and(|it| it.remove(&id)) {
+                continue;
+            }
+            let letter = Letter::from_json(body).map_err(|error| error.at(self.place_of(&id)))?;
+            if self.ledger.claim(&letter) {
+                self.held = Some((id, letter.event_id.clone()));
+                return Ok(Some(letter));
+            }
+        }
+        self.give_back().await;
+        Ok(None)
+    }
+
+    fn place_of(&self, message_id: &str) -> String {
+        format!("{:?}, message {message_id}", self.store)
+    }
+
     /// The id and body of a message that this pass has not had.
     async fn receive_new(&mut self) -> Result<Option<(String, String)>, Error> {
         // In a pass that outlasts its leases, each earlier message may come round again.
@@ -155,25 +227,17 @@ impl Pass for SqsPass {
     fn next(&mut self) -> BoxFuture<'_, Result<Option<Letter>, Error>> {
         Box::pin(async {
             self.held = None;
-            while let Some((id, body)) = self.receive_new().await? {
-                let place = || format!("{:?}, message {id}", self.store);
-                let letter = Letter::from_json(body).map_err(|error| error.at(place()))?;
-                if self.filter.matches(&letter) {
-                    self.held = Some(id);
-                    return Ok(Some(letter));
-                }
-            }
-            self.give_back().await;
-            Ok(None)
+            self.take().await
         })
     }
 
     fn settle(&mut self) -> BoxFuture<'_, Result<(), Error>> {
         Box::pin(async {
-            let receipt = self.held.take().and_then(|id| self.receipts.remove(&id));
-            self.store
-                .delete(receipt.ok_or_else(Error::nothing_held)?)
-                .await
+            let (id, event_id) = self.held.take().ok_or_else(Error::nothing_held)?;
+            let receipt = self.receipts.remove(&id).ok_or_else(Error::nothing_held)?;
+            self.store.send_settlement(&event_id).await?;
+            self.store.delete(&receipt).await?;
+            self.store.check_lease(&receipt)
         })
     }
 
