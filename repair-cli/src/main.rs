@@ -8,9 +8,11 @@ mod extract;
 mod files;
 mod layout;
 mod output;
+mod replay;
 mod review;
 mod rows;
 mod setup;
+mod store;
 mod terminal;
 
 use std::process::ExitCode;
@@ -42,6 +44,9 @@ enum Command {
     /// Serve a page on which people decide dead letters, and write what they decide
     #[command(after_help = EXIT_CODES)]
     Review(review::ReviewArgs),
+    /// Try dead letters again, and write the records that are now valid
+    #[command(after_help = EXIT_CODES)]
+    Replay(replay::ReplayArgs),
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +66,7 @@ async fn main() -> ExitCode {
         Ok(Command::Extract(arguments)) => arguments.run().await,
         Ok(Command::Evaluate(arguments)) => arguments.run().await,
         Ok(Command::Review(arguments)) => arguments.run().await,
+        Ok(Command::Replay(arguments)) => arguments.run().await,
         // A usage error may quote a file's name, so it is escaped.
         Err(usage) if usage.use_stderr() => {
             terminal::paragraph(usage.to_string().trim_end());

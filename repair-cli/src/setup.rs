@@ -1,4 +1,4 @@
-//! The options that `extract` and `evaluate` share, and the extractor that they describe.
+//! The options that the commands which call a model share, and the extractor that they describe.
 
 use std::env;
 use std::num::{NonZeroU32, NonZeroU64};
@@ -21,13 +21,11 @@ pub struct Setup {
     #[arg(short, long)]
     pub quiet: bool,
 
-    #[expect(clippy::doc_markdown, reason = "it is the help text")]
-    /// The model, as in ollama/granite [default: $REPAIR_MODEL]
-    #[arg(short, long, value_name = "PROVIDER/MODEL", help_heading = "Model")]
-    model: Option<String>,
-    /// How the model is held to the schema [default: native, else prompt]
-    #[arg(long, help_heading = "Model")]
-    mode: Option<ModeName>,
+    #[command(flatten)]
+    client: ClientOptions,
+    /// A model that takes a document over when the first keeps failing to answer
+    #[arg(long, value_name = "PROVIDER/MODEL", help_heading = "Model")]
+    fallback: Option<String>,
     /// Documents under way at once. Use 1 for a local server
     #[arg(
         short = 'j',
@@ -41,15 +39,12 @@ pub struct Setup {
     /// The most calls to start in a minute
     #[arg(long, value_name = "CALLS", help_heading = "Model")]
     per_minute: Option<NonZeroU32>,
-    /// The time that one call may take [default: 600]
-    #[arg(long, value_name = "SECONDS", help_heading = "Model")]
-    timeout: Option<NonZeroU32>,
     /// Add the model's replies to this file, and do not ask again for those that are in it
     #[arg(long, value_name = "FILE", help_heading = "Model")]
     record: Option<PathBuf>,
     /// Take every reply from this recording, and call no model
     #[arg(long, value_name = "FILE", help_heading = "Model")]
-    #[arg(conflicts_with_all = ["record", "model", "mode"])]
+    #[arg(conflicts_with_all = ["record", "model", "mode", "fallback"])]
     replay: Option<PathBuf>,
 
     /// A paragraph to add to the prompt
@@ -86,6 +81,21 @@ pub struct Setup {
     gate: Option<PathBuf>,
 }
 
+/// The options that make a model's client.
+#[derive(Args)]
+pub struct ClientOptions {
+    #[expect(clippy::doc_markdown, reason = "it is the help text")]
+    /// The model, as in ollama/granite [default: $REPAIR_MODEL]
+    #[arg(short, long, value_name = "PROVIDER/MODEL", help_heading = "Model")]
+    model: Option<String>,
+    /// How the model is held to the schema [default: native, else prompt]
+    #[arg(long, help_heading = "Model")]
+    mode: Option<ModeName>,
+    /// The time that one call may take [default: 600]
+    #[arg(long, value_name = "SECONDS", help_heading = "Model")]
+    timeout: Option<NonZeroU32>,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum ModeName {
     Native,
@@ -110,6 +120,31 @@ impl From<OrderName> for DateOrder {
     }
 }
 
+impl ClientOptions {
+    pub fn client(&self) -> Result<Client> {
+        let name = self.model.clone().or(env::var("REPAIR_MODEL").ok());
+        let name = name.filter(|name| !name.trim().is_empty()).context(
+            "name a model with --model or REPAIR_MODEL, \
+             as in anthropic/claude-sonnet-5-5 or ollama/granite",
+        )?;
+        Ok(with(self.client_of(&name)?, self.mode(), Client::mode))
+    }
+
+    pub fn mode(&self) -> Option<Mode> {
+        self.mode.map(|mode| match mode {
+            ModeName::Native => Mode::Native,
+            ModeName::Tool => Mode::Tool,
+            ModeName::Prompt => Mode::Prompt,
+        })
+    }
+
+    /// The mode is left to the client, since another model may lack the one that was named.
+    fn client_of(&self, name: &str) -> Result<Client> {
+        let timeout = self.timeout.map(|it| Duration::from_secs(it.get().into()));
+        Ok(with(Client::from_env(name)?, timeout, Client::timeout))
+    }
+}
+
 impl Setup {
     pub fn files_read(&self) -> impl Iterator<Item = &Path> {
         let optional = [&self.replay, &self.approved, &self.gate];
@@ -122,27 +157,23 @@ impl Setup {
     }
 
     pub fn model(&self) -> Result<Box<dyn Model>> {
-        Ok(match (&self.replay, &self.record) {
-            (Some(path), _) => Box::new(Recording::open(path)?),
-            (None, Some(path)) => Box::new(Recorder::resume(path, self.client()?)?),
-            (None, None) => Box::new(self.client()?),
-        })
+        match &self.replay {
+            Some(path) => Ok(Box::new(Recording::open(path)?)),
+            None => self.recorded(self.client.client()?),
+        }
     }
 
-    fn client(&self) -> Result<Client> {
-        let name = self.model.clone().or(env::var("REPAIR_MODEL").ok());
-        let name = name.filter(|name| !name.trim().is_empty()).context(
-            "name a model with --model or REPAIR_MODEL, \
-             as in anthropic/claude-sonnet-5-5 or ollama/granite",
-        )?;
-        let client = Client::from_env(&name)?;
-        let client = with(client, self.mode, |client, mode| match mode {
-            ModeName::Native => client.mode(Mode::Native),
-            ModeName::Tool => client.mode(Mode::Tool),
-            ModeName::Prompt => client.mode(Mode::Prompt),
-        });
-        let timeout = self.timeout.map(|it| Duration::from_secs(it.get().into()));
-        Ok(with(client, timeout, Client::timeout))
+    fn fallback(&self) -> Result<Option<Box<dyn Model>>> {
+        let model = |name| self.recorded(self.client.client_of(name)?);
+        let fallback = self.fallback.as_deref().map(model).transpose();
+        fallback.context("cannot use the fallback model")
+    }
+
+    fn recorded(&self, client: Client) -> Result<Box<dyn Model>> {
+        Ok(match &self.record {
+            Some(path) => Box::new(Recorder::resume(path, client)?),
+            None => Box::new(client),
+        })
     }
 
     pub fn extractor(&self, model: Box<dyn Model>, needs_scores: bool) -> Result<Extractor> {
@@ -152,6 +183,7 @@ impl Setup {
             .parts_at_once(self.concurrency.into())
             .allow_unchecked(self.allow_unchecked)
             .confidence(self.confidence || is_implied);
+        it = with(it, self.fallback()?, Extractor::fallback);
         it = with(it, self.samples, Extractor::samples);
         it = with(it, gate.transpose()?, Extractor::gate);
         it = with(it, self.instructions.clone(), Extractor::instructions);

@@ -1,5 +1,6 @@
 //! Standard error: messages and progress.
 
+use std::env;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::LazyLock;
@@ -8,6 +9,7 @@ use std::time::Duration;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::escape::plain;
+use crate::store::public_part;
 
 /// Keeps messages from running into the bar.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -19,7 +21,20 @@ pub fn note(message: impl Display) {
 
 pub fn paragraph(text: &str) {
     // A closed standard error is no reason to lose results.
-    _ = aside(|| writeln!(io::stderr(), "{}", plain(text)));
+    _ = aside(|| writeln!(io::stderr(), "{}", plain(&without_passwords(text))));
+}
+
+/// A message may quote any argument, such as a URL that was given in the wrong place.
+fn without_passwords(text: &str) -> String {
+    let mut text = text.to_owned();
+    for argument in env::args_os() {
+        let argument = argument.to_string_lossy();
+        // An option's name may come before the scheme.
+        if let Some((_, after_scheme)) = argument.split_once("://") {
+            text = text.replace(after_scheme, public_part(after_scheme));
+        }
+    }
+    text
 }
 
 /// Takes the bar off the screen while something is printed.

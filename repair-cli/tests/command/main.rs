@@ -7,5 +7,6 @@ mod inputs;
 #[cfg(unix)]
 mod review;
 mod schemas;
+mod stores;
 mod support;
 mod terminal;
