@@ -127,27 +127,6 @@ async fn cost_takes_in_the_cache_and_failed_calls() {
     assert_eq!((report.cost(), report.calls()), (Some(4.1), 1));
 }
 
-#[cfg(feature = "prices")]
-#[tokio::test]
-async fn listed_prices_are_used_and_an_unknown_model_has_no_cost() {
-    for (model, is_listed) in [
-        ("openai/gpt-5", true),
-        ("anthropic/claude-sonnet-4-5", true),
-        ("gemini/gemini-2.5-flash", true),
-        ("openrouter/openai/gpt-5", true),
-        ("openai/no-such-model", false),
-        ("ollama/gpt-5", false),
-    ] {
-        let report = Extractor::new(Echo(model)).evaluate::<Parcel>(parcels(1, 0), 1);
-        let cost = report.await.unwrap().cost();
-        assert_eq!(
-            cost.map(|cost| cost > 0.0 && cost < 0.001),
-            is_listed.then_some(true),
-            "{model}"
-        );
-    }
-}
-
 #[tokio::test]
 async fn two_reports_say_whether_their_difference_could_be_chance() {
     let evaluate = async |right, wrong| {

@@ -7,46 +7,20 @@ use repair_core::dead_letter::{
 };
 use repair_core::provider::BoxFuture;
 
-use crate::support::{assert_says, letter, pending_ids, scratch_store};
-
-/// Tests an empty store. `plant` puts bytes into it as another program would.
-pub async fn check(store: impl Store, plant: impl AsyncFn(&str)) {
-    conformance::check(&store).await.unwrap();
-    conformance::check_unreadable(&store, plant).await.unwrap();
-}
-
-/// Tests a store that works, with a letter of `bytes` that it refuses.
-#[cfg(feature = "services")]
-pub async fn check_size_limit(store: impl Store, bytes: usize) {
-    let (_folder, spool) = scratch_store();
-    let mut large = letter("large");
-    large.raw_prompt = "x".repeat(bytes);
-    let refusal = store.write(&large).await.unwrap_err();
-    assert_eq!(refusal.kind(), ErrorKind::TooLarge, "{refusal}");
-    assert_says(
-        refusal,
-        &[&format!("{} bytes", large.to_json().len()), "Spooled"],
-    );
-
-    let (store, small) = (Spooled::new(store, spool.clone()), letter("small"));
-    tokio::try_join!(store.write(&large), store.write(&small)).unwrap();
-    assert_eq!(pending_ids(&store).await, ["small"]);
-    assert_eq!(store.drain().await.unwrap().left.len(), 1);
-    assert_eq!(pending_ids(&spool).await, ["large"]);
-}
+use crate::support::{assert_says, check_conformance, letter, pending_ids, scratch_store};
 
 #[tokio::test]
 async fn jsonl_conforms() {
     let (_folder, store) = scratch_store();
     let plant = async |line: &str| crate::jsonl::append(&store, format!("{line}\n"));
-    check(store.clone(), plant).await;
+    check_conformance(store.clone(), plant).await;
 }
 
 #[tokio::test]
 async fn a_spooled_store_conforms() {
     let ((_folder, store), (_other, spool)) = (scratch_store(), scratch_store());
     let plant = async |line: &str| crate::jsonl::append(&store, format!("{line}\n"));
-    check(Spooled::new(store.clone(), spool), plant).await;
+    check_conformance(Spooled::new(store.clone(), spool), plant).await;
 }
 
 #[tokio::test]
@@ -154,6 +128,8 @@ async fn the_test_names_the_rule_that_a_store_breaks() {
             &[words],
         );
     }
+    let forgetful = conformance::check_repeats(&store(Flaw::None)).await;
+    assert_says(forgetful.unwrap_err(), &["first letter of an id stands"]);
     let unreported = conformance::check_unreadable(&store(Flaw::None), async |_| {}).await;
     assert_says(unreported.unwrap_err(), &["reported and kept"]);
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use repair_core::dead_letter::{Error, ErrorKind, Filter, Jsonl, Letter, Store};
 
-use crate::support::{assert_says, letter, pending_ids, scratch_store};
+use crate::support::{SETTLEMENT_1, assert_says, letter, pending_ids, scratch_store};
 
 pub fn append(store: &Jsonl, bytes: impl AsRef<[u8]>) {
     let mut file = fs::File::options().append(true).open(store.path()).unwrap();
@@ -134,8 +134,7 @@ async fn a_version_1_settlement_holds_and_a_torn_one_does_not() {
     for id in ["a", "b", "c"] {
         store.write(&letter(id)).await.unwrap();
     }
-    let whole = r#"{"version":1,"event_id":"a","timestamp":"2026-12-25T20:00:00.000Z"}"#;
-    let settled = format!("{whole}\n{{\"version\":1,\"event_id\":\"b");
+    let settled = format!("{SETTLEMENT_1}\n{{\"version\":1,\"event_id\":\"b");
     fs::write(folder.path().join("dlq_events.jsonl.settled"), settled).unwrap();
     let mut pass = store.pending(Filter::all()).await.unwrap();
     assert_eq!(pass.next().await.unwrap(), Some(letter("b")));

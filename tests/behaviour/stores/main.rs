@@ -6,8 +6,8 @@ mod dismissals;
 mod envelope;
 mod issue_report;
 mod jsonl;
+mod repeats;
 mod replay;
-#[cfg(feature = "services")]
 mod services;
 mod support;
 mod wrappers;

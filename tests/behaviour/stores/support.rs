@@ -1,12 +1,16 @@
 use std::sync::LazyLock;
 
-use repair_core::dead_letter::{Error, Filter, Jsonl, Letter, Store};
+use repair_core::dead_letter::{Error, Filter, Jsonl, Letter, Store, conformance};
 use repair_core::provider::Scripted;
 use repair_core::{Document, Extractable, Extractor, Outcome, Reply};
 use tempfile::TempDir;
 
 /// Written by the first release. It may be added to, and never changed.
 pub const VERSION_1: &str = include_str!("letters-v1.jsonl");
+
+/// Settles the letter `a`, as a file, `RabbitMQ` and Kafka keep that.
+pub const SETTLEMENT_1: &str =
+    r#"{"version":1,"event_id":"a","timestamp":"2026-12-25T20:00:00.000Z"}"#;
 
 pub const SLIP: &str = "Parcel to Oslo, 40 kg";
 
@@ -83,6 +87,13 @@ pub async fn walk(store: &dyn Store, filter: Filter) -> (Vec<Letter>, Vec<Error>
 pub async fn pending_ids(store: &dyn Store) -> Vec<String> {
     let (letters, _) = walk(store, Filter::all()).await;
     letters.into_iter().map(|letter| letter.event_id).collect()
+}
+
+/// Tests an empty store. `plant` puts bytes into it as another program would.
+pub async fn check_conformance(store: impl Store, plant: impl AsyncFn(&str)) {
+    conformance::check(&store).await.unwrap();
+    conformance::check_repeats(&store).await.unwrap();
+    conformance::check_unreadable(&store, plant).await.unwrap();
 }
 
 #[track_caller]

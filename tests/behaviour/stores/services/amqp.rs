@@ -5,20 +5,20 @@ use lapin::types::{AMQPValue, FieldTable};
 use lapin::{BasicProperties, Channel, Connection, ConnectionProperties};
 use repair_core::dead_letter::{Amqp, Filter, Store};
 
-use super::{PASSWORD, SHORT, authority, check_outage, crash, setting, unique_name};
-use crate::conformance;
+use super::checks::{PASSWORD, SHORT, check_outage, check_size_limit, setting, unique_name};
+use super::{authority, crash};
 use crate::crash::{child_address, write_until_killed};
-use crate::support::{assert_says, letter, pending_ids};
+use crate::support::{SETTLEMENT_1, assert_says, check_conformance, letter, pending_ids};
 
 fn url_at(scheme: &str, port: impl std::fmt::Display) -> String {
     format!("{scheme}://repair:{PASSWORD}@127.0.0.1:{port}/%2f")
 }
 
-pub fn url() -> String {
+fn url() -> String {
     url_at("amqp", setting("AMQP_PORT"))
 }
 
-pub async fn channel() -> Channel {
+async fn channel() -> Channel {
     let connection = Connection::connect(&url(), ConnectionProperties::default()).await;
     let channel = connection.unwrap().create_channel().await.unwrap();
     channel
@@ -60,13 +60,13 @@ async fn conforms_over_tls() {
         );
         assert!(sent.await.unwrap().await.unwrap().is_ack());
     };
-    conformance::check(store.root_certificates(authority()), plant).await;
+    check_conformance(store.root_certificates(authority()), plant).await;
 }
 
 #[tokio::test]
 #[ignore = "run by tests/system/services"]
 async fn a_letter_that_is_too_large_is_spooled() {
-    conformance::check_size_limit(Amqp::new(&url(), &unique_name()).unwrap(), 2 << 20).await;
+    check_size_limit(Amqp::new(&url(), &unique_name()).unwrap(), 2 << 20).await;
 }
 
 #[tokio::test]
@@ -125,6 +125,31 @@ async fn passes_do_not_use_up_the_delivery_limit_of_a_quorum_queue() {
         assert_eq!(pass.next().await.unwrap(), Some(letter("a")));
         pass.close().await.unwrap();
     }
+}
+
+#[tokio::test]
+#[ignore = "run by tests/system/services"]
+async fn passes_side_by_side_all_know_a_version_1_settlement() {
+    let queue = unique_name();
+    let store = Amqp::new(&url(), &queue).unwrap();
+    assert!(pending_ids(&store).await.is_empty());
+    let (channel, options) = (channel().await, BasicPublishOptions::default());
+    let sent = channel.basic_publish(
+        "".into(),
+        format!("{queue}.settled").into(),
+        options,
+        SETTLEMENT_1.as_bytes(),
+        BasicProperties::default(),
+    );
+    assert!(sent.await.unwrap().await.unwrap().is_ack());
+
+    let passes = (0..6).map(|_| async {
+        let store = Amqp::new(&url(), &queue).unwrap();
+        store.write(&letter("a")).await.unwrap();
+        pending_ids(&store).await
+    });
+    let given = futures_util::future::join_all(passes).await;
+    assert_eq!(given.concat(), [""; 0]);
 }
 
 #[tokio::test]

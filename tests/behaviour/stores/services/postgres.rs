@@ -8,9 +8,10 @@ use repair_core::provider::Scripted;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use super::{PASSWORD, SHORT, authority, check_outage, crash, setting, unique_name};
+use super::checks::{PASSWORD, SHORT, check_outage, setting, unique_name};
+use super::{authority, crash};
 use crate::crash::{child_address, write_until_killed};
-use crate::support::{assert_says, letter, pending_ids, today};
+use crate::support::{assert_says, check_conformance, letter, pending_ids, today};
 
 fn url_at(port: impl std::fmt::Display, database: &str) -> String {
     format!("postgres://repair:{PASSWORD}@127.0.0.1:{port}/{database}?sslmode=disable")
@@ -50,7 +51,7 @@ async fn conforms_over_tls() {
                    VALUES ($1, '', '', '', $1::text::json)";
         client(&url).await.execute(sql, &[&json]).await.unwrap();
     };
-    crate::conformance::check(store.root_certificates(authority()), plant).await;
+    check_conformance(store.root_certificates(authority()), plant).await;
 }
 
 #[tokio::test]

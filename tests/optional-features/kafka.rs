@@ -4,9 +4,11 @@ use rdkafka::producer::{DefaultProducerContext, FutureProducer, FutureRecord};
 use repair_core::Part;
 use repair_core::dead_letter::{ErrorKind, Filter, Kafka, Spooled, Store};
 
-use super::{PASSWORD, SHORT, check_outage};
-use crate::conformance;
-use crate::support::{assert_says, letter, pending_ids, scratch_store};
+use crate::checks::{PASSWORD, SHORT, check_outage, check_size_limit};
+use crate::command::{self, url::ServerUrl};
+use crate::support::{
+    SETTLEMENT_1, assert_says, check_conformance, letter, pending_ids, scratch_store,
+};
 
 const TOPIC: &str = "dlq_events";
 
@@ -18,7 +20,6 @@ fn cluster() -> (MockCluster<'static, DefaultProducerContext>, Kafka) {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/system/services"]
 async fn conforms() {
     let (cluster, store) = cluster();
     store.connect().await.unwrap();
@@ -31,18 +32,16 @@ async fn conforms() {
         let record = FutureRecord::<str, _>::to(TOPIC).payload(body);
         producer.send(record, SHORT).await.unwrap();
     };
-    conformance::check(store, plant).await;
+    check_conformance(store, plant).await;
 }
 
 #[tokio::test]
-#[ignore = "run by tests/system/services"]
 async fn a_letter_that_is_too_large_is_spooled() {
     let (_cluster, store) = cluster();
-    conformance::check_size_limit(store, 2 << 20).await;
+    check_size_limit(store, 2 << 20).await;
 }
 
 #[tokio::test]
-#[ignore = "run by tests/system/services"]
 async fn an_outage_is_named_and_spooled() {
     check_outage(|port| {
         let store = Kafka::new(&format!("127.0.0.1:{port}"), TOPIC).timeout(3 * SHORT);
@@ -54,7 +53,6 @@ async fn an_outage_is_named_and_spooled() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/system/services"]
 async fn the_spool_drains_when_the_brokers_are_back() {
     let ((cluster, store), (_folder, spool)) = (cluster(), scratch_store());
     let store = Spooled::new(store.set("acks", "0").timeout(4 * SHORT), spool);
@@ -68,7 +66,6 @@ async fn the_spool_drains_when_the_brokers_are_back() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/system/services"]
 async fn a_mistyped_property_is_named_without_its_value() {
     let (_cluster, store) = cluster();
     let error = store
@@ -82,7 +79,6 @@ async fn a_mistyped_property_is_named_without_its_value() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/system/services"]
 async fn a_topic_can_be_read_in_any_compression() {
     let (_cluster, store) = cluster();
     let codecs = ["gzip", "lz4", "snappy", "zstd"];
@@ -94,7 +90,6 @@ async fn a_topic_can_be_read_in_any_compression() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/system/services"]
 async fn a_scan_of_750_kb_needs_a_higher_limit() {
     let (_cluster, store) = cluster();
     let mut scan = letter("scan");
@@ -109,7 +104,6 @@ async fn a_scan_of_750_kb_needs_a_higher_limit() {
 }
 
 #[tokio::test]
-#[ignore = "run by tests/system/services"]
 async fn a_login_that_is_not_built_in_names_its_feature() {
     let (_cluster, store) = cluster();
     let store = store.set("security.protocol", "sasl_plaintext");
@@ -120,4 +114,38 @@ async fn a_login_that_is_not_built_in_names_its_feature() {
         let error = store.clone().set(property, value).connect().await;
         assert_says(error.unwrap_err(), &[feature]);
     }
+}
+
+#[tokio::test]
+async fn a_version_1_settlement_holds_once_compaction_has_dropped_the_tombstone() {
+    let (cluster, store) = cluster();
+    let mut config = ClientConfig::new();
+    config.set("bootstrap.servers", cluster.bootstrap_servers());
+    let producer: FutureProducer = config.create().unwrap();
+    let record = FutureRecord::to(TOPIC)
+        .key("a.settled")
+        .payload(SETTLEMENT_1);
+    producer.send(record, SHORT).await.unwrap();
+    for id in ["a", "b"] {
+        store.write(&letter(id)).await.unwrap();
+    }
+    let (letters, unreadable) = crate::support::walk(&store, Filter::all()).await;
+    assert_eq!((letters, unreadable.len()), (vec![letter("b")], 0));
+}
+
+#[tokio::test]
+async fn the_command_opens_a_topic_by_its_url() {
+    let (cluster, store) = cluster();
+    let open = async |rest: &str| {
+        let url = format!("kafka://{}{rest}", cluster.bootstrap_servers());
+        command::kafka::open(&ServerUrl::parse(&url).unwrap()).await
+    };
+    let opened = open(&format!("/{TOPIC}?compression.type=lz4")).await;
+    opened.unwrap().write(&letter("a")).await.unwrap();
+    assert_eq!(pending_ids(&store).await, ["a"]);
+
+    assert_says(open("").await.unwrap_err(), &["name the topic"]);
+    let mistyped = open(&format!("/{TOPIC}?sasl.pasword={PASSWORD}")).await;
+    let error = format!("{:#}", mistyped.unwrap_err());
+    assert!(error.contains("sasl.pasword") && !error.contains(PASSWORD));
 }
