@@ -46,6 +46,9 @@ pub(crate) fn call(name: &str, request: &Request, is_streamed: bool, with_conten
     let (provider, model) = name.split_once('/').unwrap_or(("unknown", name));
     let (provider, operation) = match provider {
         "gemini" => ("gcp.gemini", "generate_content"),
+        "vertex" if model.starts_with("claude") => ("gcp.vertex_ai", "chat"),
+        "vertex" => ("gcp.vertex_ai", "generate_content"),
+        "bedrock" => ("aws.bedrock", "chat"),
         "azure" => ("azure.ai.openai", "chat"),
         "openai-responses" => ("openai", "chat"),
         other => (other, "chat"),
@@ -106,7 +109,7 @@ pub(crate) fn call_ended(span: Span, result: &Result<Reply, ModelError>, with_co
                 Stop::Refused(_) => "content_filter",
             };
             span.record("gen_ai.response.id", reply.id.as_deref());
-            // `tracing` has no lists, and this prints as one.
+            // `tracing` has no lists, so this is the JSON of one.
             span.record("gen_ai.response.finish_reasons", field::debug([reason]));
             record_usage(&span, reply.usage);
             if with_content {

@@ -29,7 +29,7 @@ pub struct Reply {
     /// The name of the model that was asked, as in `anthropic/claude-sonnet-5-5`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// The provider's id for the request or the response.
+    /// The provider's id for the response, or for the request if the response has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     /// Whatever the client needs to send this turn back unchanged, such as thinking blocks and

@@ -58,6 +58,12 @@ pub trait Model: Send + Sync {
     fn context_window(&self) -> BoxFuture<'_, Option<u32>> {
         Box::pin(async { None })
     }
+
+    /// Whether a reply may have its [`tokens`](Reply::tokens). Say no, and a run that depends on them
+    /// is refused before any call is paid for.
+    fn has_log_probabilities(&self) -> bool {
+        true
+    }
 }
 
 macro_rules! forward_model {
@@ -84,6 +90,10 @@ macro_rules! forward_model {
 
             fn context_window(&self) -> BoxFuture<'_, Option<u32>> {
                 (**self).context_window()
+            }
+
+            fn has_log_probabilities(&self) -> bool {
+                (**self).has_log_probabilities()
             }
         }
     )*};

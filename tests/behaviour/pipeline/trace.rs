@@ -62,8 +62,9 @@ async fn spans_have_the_standard_names_and_content_only_when_asked() {
         );
     }
 
-    let response = json!({"model": "m-2026", "choices": [{"message": {"content": GOOD}}]});
-    let server = Server::script([Response::json(200, response)]);
+    let response =
+        json!({"id": "chatcmpl-1", "model": "m-2026", "choices": [{"message": {"content": GOOD}}]});
+    let server = Server::script([Response::json(200, response).header("x-request-id", "req_1")]);
     let client = Client::new("azure/m").unwrap().base_url(server.url());
     let document = repair_core::Document::from(NOTE).with_id("traced-served");
     _ = Extractor::new(client.unwrap())
@@ -77,6 +78,7 @@ async fn spans_have_the_standard_names_and_content_only_when_asked() {
         .collect();
     for field in [
         r#"gen_ai.provider.name="azure.ai.openai""#,
+        r#"gen_ai.response.id="chatcmpl-1""#,
         r#"gen_ai.response.model="m-2026""#,
         r#"server.address="127.0.0.1""#,
     ] {

@@ -21,16 +21,29 @@ pub struct Crate {
 
 pub const CRATE: Crate = Crate { number: 7, kg: 40 };
 
+pub fn model_name(provider: &str) -> String {
+    match provider {
+        "bedrock" => "bedrock/us.anthropic.claude-some-model-v1:0".to_owned(),
+        "vertex-claude" => "vertex/claude-some-model".to_owned(),
+        "vertex-gemini" => "vertex/some-model".to_owned(),
+        _ => format!("{provider}/some-model"),
+    }
+}
+
 pub fn client(provider: &str, server: &Server) -> Client {
     let url = match provider {
         "openai" | "openai-responses" | "openrouter" => format!("{}/v1", server.url()),
         _ => server.url().to_owned(),
     };
-    let client = Client::new(&format!("{provider}/some-model")).unwrap();
+    let client = Client::new(&model_name(provider)).unwrap();
     let client = client.base_url(&url).unwrap().api_key(KEY).unwrap();
     match provider {
         // Or its first requests would ask for the window.
         "ollama" => client.window(8192),
+        "vertex-claude" | "vertex-gemini" => {
+            let client = client.project("some-project").unwrap();
+            client.region("us-east5").unwrap()
+        }
         _ => client,
     }
 }

@@ -9,9 +9,9 @@ use repair_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
 use crate::providers::common::{
-    BAD, CRATE, Crate, DOCUMENT, GOOD, MODES, client, converse, value_of,
+    BAD, CRATE, Crate, DOCUMENT, GOOD, MODES, client, converse, model_name, value_of,
 };
-use crate::providers::fake::{self, PROVIDERS, Say};
+use crate::providers::fake::{self, PROVIDERS, Say, protocol_of};
 
 const WORSE: &str = r#"{"number":7,"kg":5000}"#;
 
@@ -44,18 +44,20 @@ async fn a_repair_carries_the_document_the_reply_and_the_issues() {
         let texts: Vec<_> = replies.iter().map(|reply| reply.text.as_str()).collect();
         assert_eq!(texts, [BAD, WORSE, GOOD]);
         assert!(replies.iter().all(|reply| reply.mode == way.1));
-        assert_eq!(replies[0].model, Some(format!("{}/some-model", way.0)));
+        assert_eq!(replies[0].model, Some(model_name(way.0)));
         assert!(bodies[2].contains(DOCUMENT));
         assert_eq!(bodies[2].matches("[out_of_range]").count(), 2);
 
         let usage = outcome.transcript().usage();
         assert_eq!((usage.input_tokens, usage.output_tokens), (300, 60));
-        let details = if way.0 == "ollama" { (0, 0) } else { (90, 15) };
-        assert_eq!((usage.cache_read_tokens, usage.reasoning_tokens), details);
-        assert_eq!(
-            usage.cache_write_tokens,
-            if way.0 == "anthropic" { 30 } else { 0 }
-        );
+        let details = match protocol_of(way.0) {
+            "ollama" => [0, 0, 0],
+            "anthropic" => [90, 30, 15],
+            "bedrock" => [90, 30, 0],
+            _ => [90, 0, 15],
+        };
+        let (read, written) = (usage.cache_read_tokens, usage.cache_write_tokens);
+        assert_eq!([read, written, usage.reasoning_tokens], details);
         assert_eq!(value_of(outcome), CRATE);
     }
 }
@@ -64,9 +66,11 @@ async fn a_repair_carries_the_document_the_reply_and_the_issues() {
 async fn thinking_and_tool_calls_are_echoed() {
     for way in every_way() {
         let (_, bodies) = run(way, Settings::new(), [BAD, GOOD]).await;
-        let marks: &[&str] = match way {
-            ("anthropic", Mode::Tool, _) => &["signed-", r#""input":{"number":7,"kg":4000}"#],
-            ("anthropic", ..) => &["signed-"],
+        let marks: &[&str] = match (protocol_of(way.0), way.1, way.2) {
+            ("anthropic" | "bedrock", Mode::Tool, _) => {
+                &["signed-", r#""input":{"number":7,"kg":4000}"#]
+            }
+            ("anthropic" | "bedrock", ..) => &["signed-"],
             ("gemini", Mode::Tool, _) => &["thoughtSignature", r#""args":{"number":7,"kg":4000}"#],
             ("gemini", ..) => &[r#""thought":true"#],
             ("ollama", Mode::Tool, _) => &["thinking", r#""arguments":{"number":7,"kg":4000}"#],
@@ -231,7 +235,7 @@ async fn images_and_pdfs_are_sent_in_each_providers_form() {
     let base64 =
         |media_type, data| json!({"type": "base64", "media_type": media_type, "data": data});
     let file = json!({"filename": "document.pdf", "file_data": "data:application/pdf;base64,UERG"});
-    let forms: [(_, _, Value); 4] = [
+    let forms: [(_, _, Value); 5] = [
         (
             "anthropic",
             "/messages/0/content",
@@ -254,6 +258,15 @@ async fn images_and_pdfs_are_sent_in_each_providers_form() {
             json!([
                 {"type": "input_image", "image_url": "data:image/png;base64,UE5H", "detail": "auto"},
                 {"type": "input_file", "filename": file["filename"], "file_data": file["file_data"]},
+            ]),
+        ),
+        (
+            "bedrock",
+            "/messages/0/content",
+            json!([
+                {"image": {"format": "png", "source": {"bytes": "UE5H"}}},
+                {"document": {"format": "pdf", "name": "Document 1", "source": {"bytes": "UERG"}}},
+                {"text": "The document is attached."},
             ]),
         ),
         (

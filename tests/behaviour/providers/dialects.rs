@@ -81,7 +81,7 @@ type Twice<T> = Page<Page<T>>;
 type Eleven = Twice<Twice<Twice<Twice<Twice<Page<u8>>>>>>;
 type Huge = Four<Four<Four<Four<Four<Four<Four<Four<u8>>>>>>>>;
 
-/// One call for a `T`, and its body if it was made.
+/// One call for a `T`, and the text that holds its schema, if it was made.
 async fn call<T: Extractable>(
     provider: &'static str,
     mode: Option<Mode>,
@@ -91,7 +91,13 @@ async fn call<T: Extractable>(
         .into_iter()
         .fold(client(provider, &server), Client::mode);
     let reply = client.complete(Repair::<T>::new(DOCUMENT).request()).await;
-    (reply, server.requests().pop().map(|request| request.body))
+    let body = server.requests().pop().map(|request| {
+        // Bedrock takes the schema as a string.
+        let format = &request.json()["outputConfig"]["textFormat"];
+        let schema = format["structure"]["jsonSchema"]["schema"].as_str();
+        schema.map_or(request.body, str::to_owned)
+    });
+    (reply, body)
 }
 
 async fn openai_schema<T: Extractable>() -> Value {
@@ -103,7 +109,7 @@ async fn openai_schema<T: Extractable>() -> Value {
 /// Checks that just `able` hold a model to `T`, and that the rest fall back or name the obstacle.
 async fn check_limit<T: Extractable>(able: &[&str], obstacle: &str) {
     for provider in PROVIDERS {
-        let is_able = able.contains(&provider);
+        let is_able = able.contains(&fake::protocol_of(provider));
         let mode = call::<T>(provider, None).await.0.unwrap().mode;
         assert_eq!(
             mode,
@@ -222,9 +228,31 @@ async fn a_schema_past_the_limits_falls_back_or_is_a_clear_error() {
     )
     .await;
     check_limit::<Loose>(&[], "any JSON").await;
-    check_limit::<Four<Four<u8>>>(&PROVIDERS[1..], "20 fields that may be null").await;
-    check_limit::<Eleven>(&["anthropic", "gemini", "ollama"], "11 levels").await;
+    check_limit::<Four<Four<u8>>>(&PROVIDERS[1..7], "20 fields that may be null").await;
+    check_limit::<Eleven>(&["anthropic", "bedrock", "gemini", "ollama"], "11 levels").await;
     check_limit::<Huge>(&[], "more than 20000 values").await;
+}
+
+#[tokio::test]
+async fn only_anthropics_own_api_lifts_the_limit_on_unions_from_claude_5_6() {
+    let repair = Repair::<Four<Four<u8>>>::new(DOCUMENT);
+    for (name, is_held) in [
+        ("anthropic/claude-sonnet-5-6", true),
+        ("anthropic/claude-opus-5-6-20261201", true),
+        ("anthropic/claude-opus-6", true),
+        ("anthropic/claude-sonnet-5-5", false),
+        ("anthropic/claude-opus-5-20260724", false),
+        ("anthropic/claude-3-7-sonnet-20250219", false),
+        ("openrouter/anthropic/claude-sonnet-5.6", false),
+        ("bedrock/us.anthropic.claude-sonnet-5-6", false),
+        ("bedrock/openai.gpt-oss-120b-1:0", true),
+    ] {
+        let server = Server::script([Response::reset()]);
+        let client = Client::new(name).unwrap().base_url(server.url()).unwrap();
+        client.complete(repair.request()).await.unwrap_err();
+        let body = server.requests().remove(0).body;
+        assert_eq!(body.contains("json_schema"), is_held, "{name}");
+    }
 }
 
 #[tokio::test]
@@ -315,8 +343,8 @@ async fn a_chosen_mode_passes_the_servers_refusal_on() {
 /// Checks that the public schema is there just when a client sends one, and is that one to the byte.
 async fn check_public<T: Extractable>() {
     for provider in PROVIDERS {
-        let dialect = match provider {
-            "anthropic" => Dialect::Anthropic,
+        let dialect = match fake::protocol_of(provider) {
+            "anthropic" | "bedrock" => Dialect::Anthropic,
             "gemini" => Dialect::Gemini,
             "ollama" => Dialect::Ollama,
             "openrouter" => Dialect::OpenRouter,

@@ -6,7 +6,7 @@ use repair_core::provider::Client;
 use repair_tests::server::{Response, Server};
 use tokio::process::Command;
 
-use crate::providers::common::{Crate, DOCUMENT, GOOD, KEY, value_of};
+use crate::providers::common::{Crate, DOCUMENT, GOOD, KEY, model_name, value_of};
 use crate::providers::fake::{self, Say};
 
 /// With `EXTRACT_WITH` it extracts, and with `DESCRIBE` it only shows the client.
@@ -89,6 +89,49 @@ async fn each_provider_is_set_up_by_its_usual_variables() {
         assert!(output.contains("Crate { number: 7, kg: 40 }"));
         let lookups = if provider == "ollama" { 2 } else { 0 };
         assert_eq!((server.calls(), proxy.calls()), (1 + lookups, 0));
+    }
+}
+
+#[tokio::test]
+async fn each_cloud_is_set_up_by_its_usual_variables() {
+    let google = [
+        ("GOOGLE_CLOUD_PROJECT", "some-project"),
+        ("GOOGLE_CLOUD_LOCATION", "us-east5"),
+        ("CLOUDSDK_AUTH_ACCESS_TOKEN", KEY),
+    ];
+    let anthropic = [
+        ("ANTHROPIC_VERTEX_PROJECT_ID", "some-project"),
+        ("CLOUD_ML_REGION", "us-east5"),
+        ("GOOGLE_CLOUD_LOCATION", "global"),
+        ("GOOGLE_OAUTH_ACCESS_TOKEN", KEY),
+    ];
+    let amazon = [("AWS_BEARER_TOKEN_BEDROCK", KEY)];
+    for (provider, url_name, variables) in [
+        ("bedrock", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", &amazon[..]),
+        ("vertex-gemini", "GOOGLE_VERTEX_BASE_URL", &google),
+        ("vertex-claude", "ANTHROPIC_VERTEX_BASE_URL", &google),
+        ("vertex-claude", "ANTHROPIC_VERTEX_BASE_URL", &anthropic),
+    ] {
+        let (server, name) = (fake::start(provider, [GOOD]), model_name(provider));
+        let own = [("EXTRACT_WITH", &*name), (url_name, server.url())];
+        let output = output_with(&[&own, variables].concat()).await;
+        assert!(output.contains("Crate { number: 7, kg: 40 }"));
+        assert_eq!(server.calls(), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_cloud_names_the_variable_that_it_lacks() {
+    let (region, project) = (("AWS_DEFAULT_REGION", "eu"), ("GOOGLE_CLOUD_PROJECT", "p"));
+    for (name, variable, lack) in [
+        ("bedrock/m", project, "set AWS_REGION"),
+        ("bedrock/m", region, "set AWS_BEARER_TOKEN_BEDROCK"),
+        ("bedrock/m", ("AWS_REGION", "a.b/"), "AWS_REGION may have"),
+        ("vertex/m", region, "set GOOGLE_CLOUD_PROJECT"),
+        ("vertex/m", project, "set GOOGLE_CLOUD_LOCATION"),
+    ] {
+        let output = output_with(&[("DESCRIBE", name), variable]).await;
+        assert!(output.contains(lack), "{output}");
     }
 }
 

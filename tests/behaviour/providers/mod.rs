@@ -1,5 +1,6 @@
 //! The clients, against loopback servers that refuse what the real APIs refuse.
 
+mod clouds;
 mod common;
 mod conversations;
 mod dialects;
@@ -13,6 +14,7 @@ mod ollama;
 mod quirks;
 mod recordings;
 mod retries;
+mod sdk_types;
 mod secrets;
 mod services;
 mod settings;

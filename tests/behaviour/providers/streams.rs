@@ -36,7 +36,8 @@ async fn the_pieces_add_up_to_the_reply_without_its_thinking() {
                 (reply.unwrap().text, pieces.concat()),
                 (text.into(), text.into())
             );
-            let is_one_piece = mode == Mode::Tool && matches!(provider, "gemini" | "ollama");
+            let is_one_piece =
+                mode == Mode::Tool && matches!(fake::protocol_of(provider), "gemini" | "ollama");
             assert_eq!(pieces.len() == 1, is_one_piece);
         }
     }

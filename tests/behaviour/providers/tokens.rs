@@ -21,11 +21,9 @@ async fn the_tokens_spell_the_reply_when_they_are_asked_for() {
     for provider in PROVIDERS {
         let server = fake::start(provider, [GOOD]);
         let (client, request) = (client(provider, &server), asking());
-        let expected = if provider == "anthropic" {
-            &[]
-        } else {
-            &*tokens
-        };
+        let has_them = !matches!(provider, "anthropic" | "vertex-claude" | "bedrock");
+        assert_eq!(client.has_log_probabilities(), has_them);
+        let expected = if has_them { &*tokens } else { &[] };
         let plain = client.complete(&request).await;
         for reply in [plain, client.stream(&request, &mut |_| {}).await] {
             assert_eq!(reply.unwrap().tokens, expected, "{provider}");

@@ -40,7 +40,7 @@ pub struct Received {
 pub struct Response {
     status: u16,
     headers: String,
-    body: String,
+    body: Vec<u8>,
     delay: Duration,
     ending: Ending,
 }
@@ -181,10 +181,14 @@ impl Received {
 
 impl Response {
     pub fn new(status: u16, content_type: &str, body: impl Display) -> Self {
+        Self::bytes(status, content_type, body.to_string().into())
+    }
+
+    pub fn bytes(status: u16, content_type: &str, body: Vec<u8>) -> Self {
         Self {
             status,
             headers: format!("content-type: {content_type}\r\n"),
-            body: body.to_string(),
+            body,
             delay: Duration::ZERO,
             ending: Ending::Whole,
         }
@@ -271,14 +275,14 @@ impl Response {
             Ending::CutShort => format!("content-length: {}", body.len() + 1),
             Ending::Endless | Ending::Stalling => "connection: close".to_owned(),
         };
-        let message = format!("HTTP/1.1 {status} Status\r\n{headers}{framing}\r\n\r\n{body}");
-        stream.write_all(message.as_bytes()).await?;
+        let head = format!("HTTP/1.1 {status} Status\r\n{headers}{framing}\r\n\r\n");
+        stream.write_all(&[head.as_bytes(), body].concat()).await?;
         if self.ending == Ending::Stalling {
             std::future::pending::<()>().await;
         }
         if self.ending == Ending::Endless {
             loop {
-                stream.write_all(body.as_bytes()).await?;
+                stream.write_all(body).await?;
             }
         }
         Ok(())

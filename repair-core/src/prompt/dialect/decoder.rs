@@ -6,7 +6,7 @@ use super::limits::Limits;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Dialect {
-    /// Anthropic's output format and strict tools.
+    /// Anthropic's output format and strict tools, within the limits of Claude before 5.6.
     Anthropic,
     /// Gemini's `responseJsonSchema` and `parametersJsonSchema`.
     Gemini,
@@ -83,7 +83,7 @@ impl Dialect {
 }
 
 impl Decoder {
-    const PLAINEST: Self = Self {
+    pub(crate) const PLAINEST: Self = Self {
         is_strict: true,
         maps: false,
         recursion: false,

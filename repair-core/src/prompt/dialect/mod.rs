@@ -24,7 +24,7 @@ pub use strict::{StrictSchema, UnsupportedSchema};
 pub use tool::{InvalidArguments, Tool};
 #[cfg(feature = "http")]
 pub(crate) use {
-    decoder::Purpose,
+    decoder::{Decoder, Purpose},
     stream::{StreamUnwrapper, rewrap},
     wrapper::unwrap,
 };

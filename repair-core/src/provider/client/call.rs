@@ -41,6 +41,10 @@ impl Model for Client {
     fn context_window(&self) -> BoxFuture<'_, Option<u32>> {
         Box::pin(self.largest_window())
     }
+
+    fn has_log_probabilities(&self) -> bool {
+        self.service.protocol.has_log_probabilities()
+    }
 }
 
 impl Client {
@@ -50,13 +54,14 @@ impl Client {
         request: &Request,
         on_text: Option<&mut OnText<'_>>,
     ) -> Result<Reply, ModelError> {
-        let scrubber = Scrubber::new(&self.transport.secrets, request);
+        let client = self.authorized().await?;
+        let scrubber = Scrubber::new(&client.transport.secrets, request);
         let result = match on_text {
-            None => self.negotiate(request, None).await,
+            None => client.negotiate(request, None).await,
             Some(on_text) => {
                 let mut stream = scrubber.stream(on_text);
                 let mut on_text = |piece: &str| stream.take(piece);
-                let result = self.negotiate(request, Some(&mut on_text)).await;
+                let result = client.negotiate(request, Some(&mut on_text)).await;
                 result.inspect(|_| stream.finish())
             }
         };
@@ -77,6 +82,9 @@ impl Client {
         request: &Request,
         mut on_text: Option<&mut OnText<'_>>,
     ) -> Result<Completed, ModelError> {
+        if let Some((what, _)) = self.missing_location() {
+            return Err(misconfigured(format!("no {what}: set the client's {what}")));
+        }
         (self.service.check_request)(request)?;
         let is_streamed = on_text.is_some();
         let body =

@@ -13,11 +13,17 @@ use super::Client;
 use super::transport::ResponseBody;
 use crate::message::Usage;
 use crate::provider::wire::{
-    ErrorResponse, Framing, OnText, Protocol, ResponseReader, WireAnswer, WireRequest, unreadable,
+    ErrorResponse, EventStreamParser, Framing, OnText, Protocol, ResponseReader, WireAnswer,
+    WireRequest, unreadable,
 };
 use crate::provider::{Fault, ModelError};
 
-const REQUEST_ID_HEADERS: [&str; 3] = ["request-id", "x-request-id", "apim-request-id"];
+const REQUEST_ID_HEADERS: [&str; 4] = [
+    "request-id",
+    "x-request-id",
+    "apim-request-id",
+    "x-amzn-requestid",
+];
 
 pub(super) struct Exchange<'a> {
     client: &'a Client,
@@ -38,6 +44,7 @@ enum ResponseEnd {
 /// Divides a stream into the JSON of its events.
 enum EventSplitter {
     Events(Box<SseParser>),
+    AwsEvents(EventStreamParser),
     Lines {
         whole: VecDeque<String>,
         partial: Vec<u8>,
@@ -86,7 +93,7 @@ impl<'a> Exchange<'a> {
         });
         match result {
             Ok(mut answer) => {
-                answer.id = id.or(answer.id);
+                answer.id = answer.id.or(id);
                 Ok((answer, usage))
             }
             Err(error) => {
@@ -250,6 +257,7 @@ impl EventSplitter {
     fn new(framing: Framing) -> Self {
         match framing {
             Framing::Events => Self::Events(Box::new(SseParser::new())),
+            Framing::AwsEvents => Self::AwsEvents(EventStreamParser::default()),
             Framing::Lines => Self::Lines {
                 whole: VecDeque::new(),
                 partial: Vec::new(),
@@ -260,6 +268,7 @@ impl EventSplitter {
     fn feed(&mut self, bytes: &[u8]) {
         match self {
             Self::Events(parser) => parser.feed(bytes),
+            Self::AwsEvents(parser) => parser.feed(bytes),
             Self::Lines { whole, partial } => {
                 for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
                     partial.extend_from_slice(piece);
@@ -275,6 +284,7 @@ impl EventSplitter {
     fn next(&mut self) -> Option<String> {
         match self {
             Self::Events(parser) => parser.next_event().map(|event| event.data),
+            Self::AwsEvents(parser) => parser.next_event(),
             Self::Lines { whole, .. } => whole.pop_front(),
         }
     }

@@ -1,28 +1,30 @@
 //! One client for every built-in provider.
 
 mod call;
+mod cloud;
+mod environment;
 mod exchange;
 mod plan;
-
 mod secrets;
 mod token_limits;
 mod transport;
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fmt};
 
 use reqwest::Url;
 use serde_json::Value;
 
-use super::wire::{ModelTarget, NeedsKey, Service};
+use super::wire::{ModelTarget, Service};
 use super::{Fault, ModelError};
 use crate::message::Mode;
+use cloud::TokenSource;
 use plan::ServerProfile;
 use transport::Transport;
 
-/// A model behind the HTTP API of Anthropic, OpenAI, Azure, Gemini, Ollama or OpenRouter, or behind
-/// any server that speaks one of them.
+/// A model behind the HTTP API of Anthropic, OpenAI, Azure, Gemini, Bedrock, Vertex AI, Ollama or
+/// OpenRouter, or behind any server that speaks one of them.
 ///
 /// It needs the feature `http`.
 ///
@@ -42,6 +44,12 @@ pub struct Client {
     model: String,
     service: &'static Service,
     transport: Transport,
+    /// Whether a base URL was set, which a region then leaves alone.
+    has_users_url: bool,
+    region: Option<String>,
+    project: Option<String>,
+    key_variable: &'static str,
+    token_source: Option<TokenSource>,
     mode: Option<Mode>,
     body_fields: Vec<(String, Value)>,
     caches_prompt: bool,
@@ -53,8 +61,9 @@ impl Client {
     /// A client for `provider/model` at the provider's usual address, with no key. It reads none of
     /// the provider's environment variables.
     ///
-    /// The providers are `anthropic`, `openai`, `openai-responses`, `gemini`, `ollama`,
-    /// `openrouter` and `azure`, which has no usual address.
+    /// The providers are `anthropic`, `openai`, `openai-responses`, `gemini`, `ollama` and
+    /// `openrouter`; `azure`, which needs a [base URL](Self::base_url); and `bedrock` and `vertex`,
+    /// which need a [region](Self::region).
     pub fn new(name: &str) -> Result<Self, ModelError> {
         let name = name.trim();
         let (service, model) = Service::parse(name).map_err(misconfigured)?;
@@ -64,6 +73,11 @@ impl Client {
             model: model.to_owned(),
             service,
             transport: Transport::new(root, service.headers),
+            has_users_url: false,
+            region: None,
+            project: None,
+            key_variable: service.key_variables[0].0,
+            token_source: None,
             mode: None,
             body_fields: Vec::new(),
             caches_prompt: false,
@@ -72,54 +86,12 @@ impl Client {
         })
     }
 
-    /// A client for `provider/model`, set up by the provider's usual environment variables.
-    ///
-    /// | Provider | Key | Address |
-    /// | --- | --- | --- |
-    /// | `anthropic` | `ANTHROPIC_API_KEY` or `ANTHROPIC_AUTH_TOKEN` | `ANTHROPIC_BASE_URL` |
-    /// | `openai`, `openai-responses` | `OPENAI_API_KEY`, optional if the address is set | `OPENAI_BASE_URL` |
-    /// | `gemini` | `GOOGLE_API_KEY` or `GEMINI_API_KEY` | `GOOGLE_GEMINI_BASE_URL` |
-    /// | `ollama` | `OLLAMA_API_KEY`, optional | `OLLAMA_HOST` |
-    /// | `openrouter` | `OPENROUTER_API_KEY` | `OPENROUTER_BASE_URL` |
-    /// | `azure` | `AZURE_OPENAI_API_KEY` or `AZURE_OPENAI_AD_TOKEN` | `AZURE_OPENAI_ENDPOINT` |
-    ///
-    /// `ANTHROPIC_WORKSPACE_ID`, `OPENAI_ORG_ID` and `OPENAI_PROJECT_ID` are sent as their headers.
-    pub fn from_env(name: &str) -> Result<Self, ModelError> {
-        let mut client = Self::new(name)?;
-        let service = client.service;
-        let unset = |what, names: &str| {
-            let model = name.trim();
-            Err(misconfigured(format!("no {what} for {model}: set {names}")))
-        };
-        match variable(service.url_variable) {
-            Some(url) => client.set_base_url(service.url_variable, &url)?,
-            None if service.default_url.is_none() => return unset("address", service.url_variable),
-            None => {}
-        }
-        for (name, header) in service.header_variables {
-            if let Some(value) = variable(name) {
-                client = client.header(header, &value)?;
-            }
-        }
-        let mut keys = service.key_variables.iter();
-        let key = keys.find_map(|&(name, header)| Some((name, header, variable(name)?)));
-        match (key, service.needs_key) {
-            (Some((name, header, key)), _) => client.transport.set_key(name, header, &key)?,
-            (None, NeedsKey::Never) => {}
-            (None, NeedsKey::AtOwnHost) if !client.target().is_at_own_host => {}
-            (None, _) => {
-                let names = service.key_variables.iter().map(|&(name, _)| name);
-                return unset("API key", &names.collect::<Vec<_>>().join(" or "));
-            }
-        }
-        Ok(client)
-    }
-
     /// Sets the key. It is sent in the provider's header, and kept out of errors, replies and
     /// `Debug`.
     pub fn api_key(mut self, key: &str) -> Result<Self, ModelError> {
         let (_, header) = self.service.key_variables[0];
         self.transport.set_key("the API key", header, key)?;
+        self.token_source = None;
         Ok(self)
     }
 
@@ -198,6 +170,11 @@ impl Client {
     }
 
     fn set_base_url(&mut self, what: &str, url: &str) -> Result<(), ModelError> {
+        self.has_users_url = true;
+        self.set_root(what, url)
+    }
+
+    fn set_root(&mut self, what: &str, url: &str) -> Result<(), ModelError> {
         // The URL is not quoted, since it may hold a password.
         let problem = "is not a URL that starts with http:// or https://";
         let refusal = || misconfigured(format!("{what} {problem}"));
@@ -211,6 +188,8 @@ impl Client {
         let host = self.transport.root().and_then(Url::host_str);
         ModelTarget {
             model: &self.model,
+            region: self.region.as_deref(),
+            project: self.project.as_deref(),
             is_at_own_host: host.is_some_and(|host| host.ends_with(self.service.own_host)),
         }
     }
@@ -224,12 +203,6 @@ impl fmt::Debug for Client {
             .field("mode", &self.mode)
             .finish_non_exhaustive()
     }
-}
-
-/// A blank variable counts as unset.
-fn variable(name: &str) -> Option<String> {
-    let value = env::var_os(name)?.to_string_lossy().into_owned();
-    Some(value).filter(|value| !value.trim().is_empty())
 }
 
 fn misconfigured(message: impl fmt::Display) -> ModelError {

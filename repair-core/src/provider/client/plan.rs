@@ -15,10 +15,11 @@ use crate::provider::{Fault, ModelError};
 use crate::repair::{Expects, Request};
 
 /// An error that has one of these words is about the schema that was sent.
-const CONSTRAINT_WORDS: [&str; 5] = [
+const CONSTRAINT_WORDS: [&str; 6] = [
     "schema",
     "response_format",
     "output_config",
+    "outputconfig",
     "structured output",
     "grammar",
 ];
@@ -109,13 +110,13 @@ impl Client {
 
     fn constraint(&self, request: &Request) -> Result<Option<SentSchema>, ModelError> {
         let schema = &request.schema;
-        let dialect = (self.service.dialect)(self.target());
+        let decoder = (self.service.decoder)(self.target());
         let in_mode = |mode| {
             let purpose = match mode {
                 Mode::Tool => Purpose::RecordByTool,
                 _ => Purpose::Record,
             };
-            let strict = Arc::new(dialect.decoder().write(schema, purpose)?);
+            let strict = Arc::new(decoder.write(schema, purpose)?);
             Ok(SentSchema { mode, strict })
         };
         match self.mode {

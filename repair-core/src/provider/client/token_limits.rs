@@ -162,7 +162,10 @@ impl Client {
             let mut reported = ContextWindow::default();
             for lookup in (self.service.lookups)(self.target()) {
                 let timeout = self.transport.timeout.min(LOOKUP_TIMEOUT);
-                let answer = self.transport.fetch(lookup.endpoint, lookup.body, timeout);
+                let client = self.authorized().await?;
+                let answer = client
+                    .transport
+                    .fetch(lookup.endpoint, lookup.body, timeout);
                 let window = answer
                     .await?
                     .and_then(|json| (lookup.read)(&json, &self.model));

@@ -2,12 +2,12 @@
 
 use std::error::Error;
 use std::net::IpAddr;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::redirect::Policy;
-use reqwest::{ClientBuilder, Response, Url};
+use reqwest::{ClientBuilder, Method, RequestBuilder, Response, Url};
 
 use super::misconfigured;
 use super::secrets::Secrets;
@@ -24,8 +24,9 @@ pub(super) struct Transport {
     headers: HeaderMap,
     key_header: Option<&'static str>,
     pub secrets: Secrets,
-    /// Built on the first call, since its proxy and certificates depend on the address.
-    default_client: OnceLock<Result<reqwest::Client, ModelError>>,
+    /// Built on the first call, since its proxy and certificates depend on the address. Clones
+    /// share it, and so its connections.
+    default_client: Arc<OnceLock<Result<reqwest::Client, ModelError>>>,
     pub users_client: Option<reqwest::Client>,
     pub timeout: Duration,
     pub max_response_bytes: usize,
@@ -52,7 +53,7 @@ impl Transport {
             headers: headers.collect(),
             key_header: None,
             secrets: Secrets::default(),
-            default_client: OnceLock::new(),
+            default_client: Arc::default(),
             users_client: None,
             timeout: Duration::from_mins(10),
             max_response_bytes: 32 << 20,
@@ -72,7 +73,7 @@ impl Transport {
     pub fn set_root(&mut self, root: Url) {
         self.secrets.add_url(&root);
         self.root = Some(root);
-        self.default_client = OnceLock::new();
+        self.default_client = Arc::default();
     }
 
     /// `what` names the key in an error.
@@ -112,6 +113,20 @@ impl Transport {
         body: Option<String>,
         timeout: Duration,
     ) -> Result<Response, ModelError> {
+        let request = match body {
+            Some(body) => self.request(Method::POST, endpoint)?.body(body),
+            None => self.request(Method::GET, endpoint)?,
+        };
+        let response = request.timeout(timeout).send().await;
+        response.map_err(|error| self.explain(error))
+    }
+
+    /// A request with its address and headers, the key among them.
+    pub fn request(
+        &self,
+        method: Method,
+        endpoint: Endpoint,
+    ) -> Result<RequestBuilder, ModelError> {
         let root = self.root();
         let root = root.ok_or_else(|| misconfigured("no address: set the client's base URL"))?;
         let mut url = root.clone();
@@ -125,12 +140,8 @@ impl Transport {
         if !query.is_empty() {
             url.set_query(Some(&query.join("&")));
         }
-        let request = match body {
-            Some(body) => self.client(root)?.post(url).body(body),
-            None => self.client(root)?.get(url),
-        };
-        let request = request.headers(self.headers.clone()).timeout(timeout);
-        request.send().await.map_err(|error| self.explain(error))
+        let request = self.client(root)?.request(method, url);
+        Ok(request.headers(self.headers.clone()))
     }
 
     /// The body of a successful response, or `None` if the server lacks the endpoint.
@@ -178,7 +189,7 @@ impl Transport {
         client.as_ref().map_err(Clone::clone)
     }
 
-    fn explain(&self, error: reqwest::Error) -> ModelError {
+    pub fn explain(&self, error: reqwest::Error) -> ModelError {
         let address = self.address();
         let error = error.without_url();
         let cause = root_cause(&error);

@@ -11,12 +11,12 @@ use super::answer::{Echo, arguments, discarded, refused};
 use super::conversation::{WireMessage, only_text};
 use super::json::{OrDefault, append, extend, parse, update};
 use super::{
-    ContextWindow, Endpoint, KeyHeader, OnText, Protocol, ResponseReader, Service, StreamState,
-    WindowLookup, WireAnswer, WireRequest, base64, unreadable,
+    ContextWindow, Endpoint, KeyHeader, ModelTarget, OnText, Protocol, ResponseReader, Service,
+    StreamState, WindowLookup, WireAnswer, WireRequest, base64, unreadable,
 };
 use crate::json::Ordered;
 use crate::message::{Part, Stop, Usage};
-use crate::prompt::dialect::Dialect;
+use crate::prompt::dialect::{Decoder, Dialect};
 use crate::prompt::tool;
 use crate::provider::ModelError;
 
@@ -35,7 +35,7 @@ pub(super) const SERVICE: Service = Service {
     // The next API version refuses `temperature` even on the models that have it.
     headers: &[("anthropic-version", "2023-06-01")],
     protocol: &Messages,
-    dialect: |_| Dialect::Anthropic,
+    decoder,
     // It sends pings while the model thinks.
     longest_silence: Some(Duration::from_mins(5)),
     lookups: |target| {
@@ -49,6 +49,24 @@ pub(super) const SERVICE: Service = Service {
 
 pub(super) const EPHEMERAL: CacheControl = CacheControl { kind: "ephemeral" };
 
+/// From this version on, Anthropic's own API takes any number of unions. The clouds keep the limit.
+const FIRST_WITHOUT_UNION_LIMIT: (u32, u32) = (5, 6);
+
+fn decoder(target: ModelTarget<'_>) -> Decoder {
+    if claude_version(target.model) >= Some(FIRST_WITHOUT_UNION_LIMIT) {
+        Decoder::PLAINEST
+    } else {
+        Dialect::Anthropic.decoder()
+    }
+}
+
+/// As in `claude-sonnet-5-6` and `claude-opus-5-20260724`, whose last number is a date.
+fn claude_version(model: &str) -> Option<(u32, u32)> {
+    let words = model.strip_prefix("claude-")?.split('-');
+    let mut numbers = words.filter_map(|word| word.parse().ok().filter(|_| word.len() <= 2));
+    Some((numbers.next()?, numbers.next().unwrap_or(0)))
+}
+
 fn window(json: &str, _: &str) -> Option<ContextWindow> {
     #[derive(Deserialize)]
     struct ModelInfo {
@@ -57,11 +75,20 @@ fn window(json: &str, _: &str) -> Option<ContextWindow> {
     ContextWindow::of(parse::<ModelInfo>(json)?.max_input_tokens)
 }
 
-struct Messages;
+pub(super) struct Messages;
+
+/// A body names its model. In a cloud the path does, and the body names the API's version instead.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Addressee<'a> {
+    Model(&'a str),
+    AnthropicVersion(&'static str),
+}
 
 #[derive(Serialize)]
 struct RequestBody<'a> {
-    model: &'a str,
+    #[serde(flatten)]
+    addressee: Addressee<'a>,
     max_tokens: u32,
     system: Content<'a>,
     messages: Vec<RequestMessage<'a>>,
@@ -164,49 +191,57 @@ impl Protocol for Messages {
     }
 
     fn body(&self, call: &WireRequest<'_>) -> serde_json::Result<String> {
-        let text = &*call.conversation.system;
-        // Only the system prompt is cached: writing costs extra, and most documents need no repair.
-        let system = if call.caches_prompt {
-            Content::Blocks(vec![RequestBlock::Text {
-                text,
-                cache_control: Some(EPHEMERAL),
-            }])
-        } else {
-            Content::Text(text.into())
-        };
-        serde_json::to_string(&RequestBody {
-            model: call.target.model,
-            max_tokens: call.max_tokens,
-            system,
-            messages: call.conversation.messages.iter().map(sent).collect(),
-            output_config: call.enforcement.format().map(|schema| OutputConfig {
-                format: OutputFormat { schema },
-            }),
-            tools: call
-                .enforcement
-                .tool()
-                .map(|(input_schema, may_call)| Tools {
-                    tools: [ToolDefinition {
-                        name: tool::NAME,
-                        description: tool::DESCRIPTION,
-                        input_schema,
-                        strict: true,
-                    }],
-                    tool_choice: if may_call {
-                        ToolChoice::Auto {
-                            disable_parallel_tool_use: true,
-                        }
-                    } else {
-                        ToolChoice::None
-                    },
-                }),
-            stream: call.is_streamed.then_some(true),
-        })
+        body(call, Addressee::Model(call.target.model))
     }
 
     fn reader(&self, _: &WireRequest<'_>) -> Box<dyn ResponseReader> {
         Box::<MessagesReader>::default()
     }
+
+    fn has_log_probabilities(&self) -> bool {
+        false
+    }
+}
+
+pub(super) fn body(call: &WireRequest<'_>, addressee: Addressee<'_>) -> serde_json::Result<String> {
+    let text = &*call.conversation.system;
+    // Only the system prompt is cached: writing costs extra, and most documents need no repair.
+    let system = if call.caches_prompt {
+        Content::Blocks(vec![RequestBlock::Text {
+            text,
+            cache_control: Some(EPHEMERAL),
+        }])
+    } else {
+        Content::Text(text.into())
+    };
+    serde_json::to_string(&RequestBody {
+        addressee,
+        max_tokens: call.max_tokens,
+        system,
+        messages: call.conversation.messages.iter().map(sent).collect(),
+        output_config: call.enforcement.format().map(|schema| OutputConfig {
+            format: OutputFormat { schema },
+        }),
+        tools: call
+            .enforcement
+            .tool()
+            .map(|(input_schema, may_call)| Tools {
+                tools: [ToolDefinition {
+                    name: tool::NAME,
+                    description: tool::DESCRIPTION,
+                    input_schema,
+                    strict: true,
+                }],
+                tool_choice: if may_call {
+                    ToolChoice::Auto {
+                        disable_parallel_tool_use: true,
+                    }
+                } else {
+                    ToolChoice::None
+                },
+            }),
+        stream: call.is_streamed.then_some(true),
+    })
 }
 
 fn sent<'a>(message: &'a WireMessage<'_>) -> RequestMessage<'a> {

@@ -23,6 +23,6 @@ pub(super) const SERVICE: Service = Service {
         },
         ..openai::TO_RESPONSES
     }),
-    dialect: |_| Dialect::OpenAi,
+    decoder: |_| Dialect::OpenAi.decoder(),
     ..Service::USUAL
 };

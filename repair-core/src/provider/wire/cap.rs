@@ -2,12 +2,13 @@
 
 use crate::provider::{Fault, ModelError};
 
-const CAP_WORDS: [&str; 10] = [
+const CAP_WORDS: [&str; 11] = [
     "max_tokens",
     "max_completion_tokens",
     "max_output_tokens",
     "max_new_tokens",
     "maxoutputtokens",
+    "maximum tokens",
     "output tokens",
     "completion tokens",
     "in the completion",

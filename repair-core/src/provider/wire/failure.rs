@@ -37,8 +37,10 @@ const FILTER_CODES: [&str; 5] = [
 ];
 
 /// Most providers give no code for these, so their wording has to do.
-const OVERFLOW_PHRASES: [&str; 7] = [
+const OVERFLOW_PHRASES: [&str; 9] = [
     "prompt is too long",
+    "input is too long",
+    "input tokens exceeded",
     "maximum context length",
     "exceeds the maximum number of tokens",
     "exceeds the context length",
@@ -47,6 +49,10 @@ const OVERFLOW_PHRASES: [&str; 7] = [
     "context length is only",
 ];
 const QUOTA_PHRASES: [&str; 2] = ["credit balance is too low", "specified api usage limits"];
+/// Bedrock's 429 for a day's allowance.
+const DAILY_QUOTA_PHRASE: &str = "too many tokens per day";
+/// Bedrock's 400 for an unknown model, and for one that needs an inference profile.
+const MODEL_NAME_PHRASES: [&str; 2] = ["model identifier is invalid", "with on-demand throughput"];
 /// The 429 for one request that is larger than a whole minute's allowance.
 const NEVER_FITS_PHRASES: [&str; 2] = ["request too large", "tokens must be reduced"];
 /// OpenAI's 400 when reasoning has used up the cap.
@@ -94,6 +100,7 @@ struct ErrorHolder<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ErrorObject<'a> {
+    #[serde(alias = "Message")]
     message: OrDefault<Option<String>>,
     detail: OrDefault<Option<String>>,
     /// A name or a number.
@@ -239,10 +246,12 @@ impl ErrorResponse {
             _ if self.has_code(&ACCOUNT_CODES) => Fault::Authentication,
             _ if self.has_code(&SETUP_CODES) => Fault::Configuration,
             429 if self.says(&NEVER_FITS_PHRASES) => Fault::ContextOverflow,
+            429 if self.says(&[DAILY_QUOTA_PHRASE]) => Fault::QuotaSpent,
             429 => Fault::RateLimited,
             402 if is_told_to_wait => Fault::RateLimited,
             402 => Fault::QuotaSpent,
             400 if self.says(&QUOTA_PHRASES) => Fault::QuotaSpent,
+            400 if self.says(&MODEL_NAME_PHRASES) => Fault::Configuration,
             401 | 403 | 407 => Fault::Authentication,
             300..400 | 404 | 405 => Fault::Configuration,
             408 | 504 => Fault::Timeout,
@@ -251,7 +260,7 @@ impl ErrorResponse {
             // llama-server could not hold the model to the grammar, and will not next time.
             500 if self.says(&["failed to parse input at pos"]) => Fault::InvalidResponse,
             501 | 505 => Fault::InvalidRequest,
-            409 | 425 | 500.. => Fault::Unavailable,
+            409 | 424 | 425 | 500.. => Fault::Unavailable,
             _ => Fault::InvalidRequest,
         }
     }
@@ -261,13 +270,17 @@ impl ErrorResponse {
         let by_name = |name: &String| match name.as_str() {
             "invalid_request_error"
             | "INVALID_ARGUMENT"
+            | "validationException"
             | "invalid_prompt"
             | "invalid_image"
             | "image_too_large" => Some(400),
             "authentication_error" | "permission_error" | "invalid_api_key" => Some(401),
             "not_found_error" | "model_not_found" => Some(404),
             "request_too_large" => Some(413),
-            "rate_limit_error" | "rate_limit_exceeded" | "RESOURCE_EXHAUSTED" => Some(429),
+            "rate_limit_error"
+            | "rate_limit_exceeded"
+            | "RESOURCE_EXHAUSTED"
+            | "throttlingException" => Some(429),
             _ => None,
         };
         match (self.status, self.number) {

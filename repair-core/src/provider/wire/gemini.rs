@@ -30,7 +30,7 @@ pub(super) const SERVICE: Service = Service {
         ("GEMINI_API_KEY", KeyHeader::Named("x-goog-api-key")),
     ],
     protocol: &GenerateContent,
-    dialect: |_| Dialect::Gemini,
+    decoder: |_| Dialect::Gemini.decoder(),
     vague_refusals: &[VAGUE_REFUSAL],
     lookups: |target| {
         let endpoint = Endpoint::new(["models", model(target)]);
@@ -54,7 +54,7 @@ fn window(json: &str, _: &str) -> Option<ContextWindow> {
     ContextWindow::of(parse::<ModelInfo>(json)?.input_token_limit)
 }
 
-struct GenerateContent;
+pub(super) struct GenerateContent;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -5,9 +5,12 @@
 mod answer;
 mod anthropic;
 mod azure;
+mod bedrock;
 mod cap;
 mod chat;
 mod conversation;
+mod converse;
+mod event_stream;
 mod failure;
 mod gemini;
 mod json;
@@ -16,16 +19,19 @@ mod openai;
 mod openrouter;
 mod responses;
 mod service;
+mod vertex;
 
 use serde_json::{Value, json};
 
 pub(super) use answer::{WireAnswer, unreadable};
 pub(super) use cap::RefusedCap;
 pub(super) use conversation::Conversation;
+pub(super) use event_stream::EventStreamParser;
 pub(super) use failure::ErrorResponse;
 pub(super) use json::merged;
 pub(super) use service::{ContextWindow, KeyHeader, ModelTarget, NeedsKey, Service, WindowLookup};
 
+use self::service::Cloud;
 use super::ModelError;
 use crate::json::Ordered;
 use crate::message::{Mode, Usage};
@@ -53,6 +59,10 @@ pub(super) trait Protocol: Sync {
     /// The words by which a server asks for [`WireRequest::has_new_names`].
     fn asks_for_new_names(&self) -> &'static [&'static str] {
         &[]
+    }
+
+    fn has_log_probabilities(&self) -> bool {
+        true
     }
 
     /// Whether a request says how large a window it needs.
@@ -98,6 +108,8 @@ pub(super) struct StreamState {
 pub(super) enum Framing {
     /// Server-sent events.
     Events,
+    /// AWS's binary frames.
+    AwsEvents,
     /// A JSON value a line.
     Lines,
 }

@@ -45,7 +45,7 @@ pub(super) const SERVICE: Service = Service {
             matches!(error.status(), Some(404 | 405)) && !error.message().contains("model")
         },
     }),
-    dialect: |_| Dialect::Ollama,
+    decoder: |_| Dialect::Ollama.decoder(),
     ignores_schemas: is_in_cloud,
     lookups,
     check_request,

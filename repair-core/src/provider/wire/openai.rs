@@ -27,7 +27,7 @@ pub(super) const SERVICE: Service = Service {
     ],
     protocol: &Completions,
     fallback: Some(TO_RESPONSES),
-    dialect: |_| Dialect::OpenAi,
+    decoder: |_| Dialect::OpenAi.decoder(),
     lookups,
     ..Service::USUAL
 };

@@ -17,11 +17,11 @@ pub(super) const SERVICE: Service = Service {
     own_host: "openrouter.ai",
     key_variables: &[("OPENROUTER_API_KEY", KeyHeader::Bearer)],
     protocol: &OpenRouterChat,
-    dialect: |target| {
+    decoder: |target| {
         if is_claude(target) {
-            Dialect::Anthropic
+            Dialect::Anthropic.decoder()
         } else {
-            Dialect::OpenRouter
+            Dialect::OpenRouter.decoder()
         }
     },
     vague_refusals: &[

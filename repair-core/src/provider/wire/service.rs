@@ -4,14 +4,16 @@ use std::time::Duration;
 
 use reqwest::Url;
 
-use super::{Endpoint, Protocol, anthropic, azure, gemini, ollama, openai, openrouter};
+use super::{
+    Endpoint, Protocol, anthropic, azure, bedrock, gemini, ollama, openai, openrouter, vertex,
+};
 use crate::issue::excerpt;
 use crate::message::Usage;
-use crate::prompt::dialect::Dialect;
+use crate::prompt::dialect::{Decoder, Dialect};
 use crate::provider::ModelError;
 use crate::repair::Request;
 
-const ALL: [&Service; 7] = [
+const ALL: [&Service; 10] = [
     &anthropic::SERVICE,
     &openai::SERVICE,
     &gemini::SERVICE,
@@ -19,10 +21,15 @@ const ALL: [&Service; 7] = [
     &openrouter::SERVICE,
     &openai::RESPONSES_SERVICE,
     &azure::SERVICE,
+    &bedrock::SERVICE,
+    &vertex::CLAUDE_SERVICE,
+    &vertex::GEMINI_SERVICE,
 ];
 
 pub(in crate::provider) struct Service {
     pub name: &'static str,
+    /// Of several services of one name, a model gets the first that serves it.
+    pub serves: fn(&str) -> bool,
     pub default_url: Option<&'static str>,
     pub url_variable: &'static str,
     pub read_url: fn(&str) -> Option<Url>,
@@ -30,6 +37,7 @@ pub(in crate::provider) struct Service {
     pub version: &'static str,
     /// How the names of the provider's own hosts end.
     pub own_host: &'static str,
+    pub cloud: Option<Cloud>,
     /// The first variable that is set is used. A key given in code goes in the first header.
     pub key_variables: &'static [(&'static str, KeyHeader)],
     pub needs_key: NeedsKey,
@@ -39,7 +47,7 @@ pub(in crate::provider) struct Service {
 
     pub protocol: &'static dyn Protocol,
     pub fallback: Option<FallbackProtocol>,
-    pub dialect: fn(ModelTarget<'_>) -> Dialect,
+    pub decoder: fn(ModelTarget<'_>) -> Decoder,
     /// Whether a schema would be taken and not enforced.
     pub ignores_schemas: fn(ModelTarget<'_>) -> bool,
     /// Messages, in lower case, that refuse a schema or another option without naming it.
@@ -55,10 +63,23 @@ pub(in crate::provider) struct Service {
     pub check_usage: fn(&Request, Usage, Option<Usage>) -> Result<(), ModelError>,
 }
 
+/// A provider whose address depends on a region. Of each list of variables, the first that is set is
+/// used.
+#[derive(Clone, Copy)]
+pub(in crate::provider) struct Cloud {
+    pub region_variables: &'static [&'static str],
+    /// Empty if a request names no project.
+    pub project_variables: &'static [&'static str],
+    /// The base URL in a region.
+    pub url_in: fn(&str) -> String,
+}
+
 /// The model that a client asks, and where.
 #[derive(Clone, Copy)]
 pub(in crate::provider) struct ModelTarget<'a> {
     pub model: &'a str,
+    pub region: Option<&'a str>,
+    pub project: Option<&'a str>,
     /// False at a gateway or a compatible server.
     pub is_at_own_host: bool,
 }
@@ -106,18 +127,20 @@ impl Service {
     /// The defaults, for `..Service::USUAL`.
     pub(super) const USUAL: Self = Self {
         name: "",
+        serves: |_| true,
         default_url: None,
         url_variable: "",
         read_url: |url| Url::parse(url).ok(),
         version: "",
         own_host: "",
+        cloud: None,
         key_variables: &[],
         needs_key: NeedsKey::Always,
         header_variables: &[],
         headers: &[],
         protocol: &openai::Completions,
         fallback: None,
-        dialect: |_| Dialect::OpenAi,
+        decoder: |_| Dialect::OpenAi.decoder(),
         ignores_schemas: |_| false,
         vague_refusals: &[],
         longest_silence: None,
@@ -129,8 +152,9 @@ impl Service {
     /// The service and the model that `provider/model` names. The model may have slashes too.
     pub fn parse(name: &str) -> Result<(&'static Self, &str), String> {
         let refusal = |problem: String| {
-            let known = ALL.map(|service| service.name).join(", ");
-            format!("{problem}; the providers are {known}")
+            let mut known = ALL.map(|service| service.name).to_vec();
+            known.dedup();
+            format!("{problem}; the providers are {}", known.join(", "))
         };
         let parts = name.split_once('/');
         let Some((provider, model)) = parts.filter(|(_, model)| !model.is_empty()) else {
@@ -139,8 +163,8 @@ impl Service {
                 "`{name}` is not of the form provider/model"
             )));
         };
-        let mut all = ALL.into_iter();
-        match all.find(|service| service.name.eq_ignore_ascii_case(provider)) {
+        let mut serving = ALL.into_iter().filter(|service| (service.serves)(model));
+        match serving.find(|service| service.name.eq_ignore_ascii_case(provider)) {
             Some(service) => Ok((service, model)),
             None => Err(refusal(format!("unknown provider `{}`", excerpt(provider)))),
         }

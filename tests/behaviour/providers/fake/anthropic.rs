@@ -10,11 +10,17 @@ use super::{
 use crate::providers::common::KEY;
 
 pub fn answer(request: &Received, say: Say) -> Result<Response, String> {
-    let body = request.json();
-    check(request, &body)?;
+    require(request.path == "/v1/messages", "no such path")?;
+    require(request.header("x-api-key") == Some(KEY), "no key")?;
+    require(request.header("anthropic-version").is_some(), "no version")?;
+    message(request, &request.json(), say)
+}
+
+pub fn message(request: &Received, body: &Value, say: Say) -> Result<Response, String> {
+    check(body)?;
 
     let (text, arguments) = say.content(body["tool_choice"]["type"] == "auto");
-    let signature = signature(&body, items(&body["messages"]));
+    let signature = signature(body, items(&body["messages"]));
     let mut blocks = vec![json!({"type": "thinking", "thinking": "", "signature": signature})];
     blocks.extend(text.map(|text| json!({"type": "text", "text": text})));
     blocks.extend((1..=arguments.len()).map(|number| {
@@ -49,10 +55,7 @@ pub fn answer(request: &Received, say: Say) -> Result<Response, String> {
     })
 }
 
-fn check(request: &Received, body: &Value) -> Verdict {
-    require(request.path == "/v1/messages", "no such path")?;
-    require(request.header("x-api-key") == Some(KEY), "no key")?;
-    require(request.header("anthropic-version").is_some(), "no version")?;
+fn check(body: &Value) -> Verdict {
     let known = "model max_tokens system messages output_config tools tool_choice stream";
     only_keys(body, known)?;
     require(body["max_tokens"].is_u64(), "max_tokens is required")?;
@@ -110,7 +113,7 @@ fn check(request: &Received, body: &Value) -> Verdict {
     Ok(())
 }
 
-fn signature(body: &Value, earlier: &[Value]) -> String {
+pub fn signature(body: &Value, earlier: &[Value]) -> String {
     let mut hasher = DefaultHasher::new();
     let signed = json!([body["system"], body["tools"], earlier]);
     signed.to_string().hash(&mut hasher);

@@ -9,13 +9,18 @@ use crate::providers::common::KEY;
 const SIGNATURE: &str = "c2lnbmVk";
 
 pub fn answer(request: &Received, say: Say) -> Result<Response, String> {
+    require(request.header("x-goog-api-key") == Some(KEY), "no key")?;
+    content("/v1beta", request, say)
+}
+
+pub fn content(root: &str, request: &Received, say: Say) -> Result<Response, String> {
     let body = request.json();
-    let is_streamed = match request.path.strip_prefix("/v1beta/models/some-model:") {
+    let model = format!("{root}/models/some-model:");
+    let is_streamed = match request.path.strip_prefix(&model) {
         Some("generateContent") => false,
         Some("streamGenerateContent?alt=sse") => true,
         _ => return Err("no such path".to_owned()),
     };
-    require(request.header("x-goog-api-key") == Some(KEY), "no key")?;
     check(&body)?;
 
     let may_call = body["toolConfig"]["functionCallingConfig"]["mode"] == "ANY";

@@ -2,18 +2,20 @@
 //! mode and the framing that it asks for.
 
 mod anthropic;
+pub mod bedrock;
 mod gemini;
 mod ollama;
 mod openai;
 mod responses;
 pub mod schema;
+mod vertex;
 
 use repair_tests::server::{Received, Response, Server};
 use serde_json::{Value, json};
 
-use crate::providers::common::GOOD;
+use crate::providers::common::{GOOD, KEY};
 
-pub const PROVIDERS: [&str; 7] = [
+pub const PROVIDERS: [&str; 10] = [
     "anthropic",
     "openai",
     "gemini",
@@ -21,7 +23,19 @@ pub const PROVIDERS: [&str; 7] = [
     "openrouter",
     "openai-responses",
     "azure",
+    "bedrock",
+    "vertex-claude",
+    "vertex-gemini",
 ];
+
+/// The provider whose protocol and dialect are spoken.
+pub fn protocol_of(provider: &str) -> &str {
+    match provider {
+        "vertex-claude" => "anthropic",
+        "vertex-gemini" => "gemini",
+        _ => provider,
+    }
+}
 
 type Verdict = Result<(), String>;
 
@@ -88,6 +102,9 @@ pub fn answer(provider: &str, request: &Received, say: Say) -> Response {
         "openai-responses" => responses::answer(request, say),
         "anthropic" => anthropic::answer(request, say),
         "gemini" => gemini::answer(request, say),
+        "bedrock" => bedrock::answer(request, say),
+        "vertex-claude" => vertex::claude(request, say),
+        "vertex-gemini" => vertex::gemini(request, say),
         _ => openai::answer(provider, request, say),
     };
     response.unwrap_or_else(|reason| {
@@ -99,6 +116,11 @@ pub fn answer(provider: &str, request: &Received, say: Say) -> Response {
 
 fn require(holds: bool, reason: &str) -> Verdict {
     holds.then_some(()).ok_or_else(|| reason.to_owned())
+}
+
+fn has_bearer(request: &Received) -> Verdict {
+    let bearer = format!("Bearer {KEY}");
+    require(request.header("authorization") == Some(&bearer), "no token")
 }
 
 fn only_keys(object: &Value, known: &str) -> Verdict {

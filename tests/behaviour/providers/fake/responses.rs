@@ -12,19 +12,28 @@ pub fn answer(request: &Received, say: Say) -> Result<Response, String> {
 
     let (text, arguments) = say.content(body["tool_choice"] == "required");
     let is_scored = body["include"] == json!(["message.output_text.logprobs"]);
-    let message = |phase, part| json!({"type": "message", "role": "assistant", "phase": phase, "content": [part]});
+    let message = |phase, part| {
+        json!({
+            "type": "message",
+            "id": format!("msg_{phase}"),
+            "status": "completed",
+            "role": "assistant",
+            "phase": phase,
+            "content": [part],
+        })
+    };
     let mut output = vec![
         json!({"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": ENCRYPTED}),
         message(
             "commentary",
-            json!({"type": "output_text", "text": "{\"kg\": 1}, perhaps"}),
+            json!({"type": "output_text", "text": "{\"kg\": 1}, perhaps", "annotations": []}),
         ),
     ];
     output.extend(text.map(|text| {
         let scores = scored(if is_scored { text } else { "" });
         message(
             "final_answer",
-            json!({"type": "output_text", "text": text, "logprobs": scores}),
+            json!({"type": "output_text", "text": text, "annotations": [], "logprobs": scores}),
         )
     }));
     output.extend(arguments.iter().enumerate().map(|(number, arguments)| {
