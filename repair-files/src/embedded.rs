@@ -31,9 +31,15 @@ impl<'a> Embedded<'a> {
         }
     }
 
+    /// Whether a workbook is read as data.
+    pub fn wants_cells(&self) -> bool {
+        self.options.wants_cells
+    }
+
     /// Adds a picture for OCR, unless it is too small to hold a word.
     pub fn picture(&mut self, bytes: &[u8]) -> Result<(), FileError> {
         match imagesize::blob_size(bytes) {
+            _ if self.wants_cells() => {}
             Ok(size) if size.width < MIN_PICTURE_WIDTH || size.height < MIN_PICTURE_HEIGHT => {}
             Ok(_) => self.add("a picture", "", bytes)?,
             Err(_) => self.unread("a picture is in a format that OCR cannot read, such as EMF"),
@@ -51,8 +57,8 @@ impl<'a> Embedded<'a> {
     }
 
     /// The file's sections: a page for each of its own texts, and then what it embeds.
-    pub fn after(self, texts: impl IntoIterator<Item = String>) -> Vec<Box<dyn Section>> {
-        let mut pages: Vec<_> = texts.into_iter().map(Page::from).collect();
+    pub fn after(self, texts: impl IntoIterator<Item = impl Into<Page>>) -> Vec<Box<dyn Section>> {
+        let mut pages: Vec<Page> = texts.into_iter().map(Into::into).collect();
         if pages.is_empty() {
             pages.push(Page::default());
         }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::ops::RangeInclusive;
 
-use crate::FileError;
 use crate::budget::Budget;
 use crate::style::TextStyle;
+use crate::{FileError, SheetCell};
 
 /// Stands for a line break in a cell. One space would join `12` and `345` into a number.
 const BREAK_IN_CELL: &str = "  ";
@@ -154,6 +154,16 @@ impl Table {
                 .extract_if(columns.clone(), |_, _| true)
                 .for_each(drop);
         }
+    }
+
+    pub fn cells(&self) -> Vec<SheetCell> {
+        let cells = self.0.iter().flat_map(|(&row, cells)| {
+            cells.iter().map(move |(&column, content)| {
+                let text = content.clone().finish().trim_end().to_owned();
+                SheetCell { row, column, text }
+            })
+        });
+        cells.collect()
     }
 
     pub fn into_flow(self, budget: &Budget) -> Result<Flow, FileError> {

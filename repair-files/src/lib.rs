@@ -52,4 +52,4 @@ pub use file::File;
 pub use format::FileFormat;
 pub use ocr::{Ocr, OcrRequest, OcrWord};
 pub use options::{FileLimits, FileOptions};
-pub use page::{Bounds, Page, Picture, Unread, Word, WordOrigin};
+pub use page::{Bounds, Page, Picture, SheetCell, Unread, Word, WordOrigin};

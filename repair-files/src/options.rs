@@ -13,6 +13,7 @@ pub struct FileOptions {
     pub(crate) ocr: OcrChoice,
     pub(crate) languages: Vec<String>,
     pub(crate) limits: FileLimits,
+    pub(crate) wants_cells: bool,
 }
 
 #[derive(Clone, Default)]
@@ -56,6 +57,16 @@ impl FileOptions {
     /// The languages for OCR, as the engine names them. Tesseract's are `eng`, `deu` and so on.
     pub fn languages(mut self, languages: impl IntoIterator<Item: Into<String>>) -> Self {
         self.languages = languages.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Reads a workbook as data: each sheet gets its [`cells`](crate::Page::cells), and pictures are
+    /// passed over.
+    ///
+    /// A number then has all of its digits and a decimal point, and a date is as in `2026-03-04`,
+    /// however the sheet shows them. A percentage, and a code that is padded with zeros, stay as shown.
+    pub fn with_cells(mut self) -> Self {
+        self.wants_cells = true;
         self
     }
 

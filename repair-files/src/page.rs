@@ -16,6 +16,20 @@ pub struct Page {
     pub words: Vec<Word>,
     /// What the page shows and the text lacks.
     pub unread: Vec<Unread>,
+    /// A sheet's cells, row by row, if they were [asked for](crate::FileOptions::with_cells).
+    pub cells: Vec<SheetCell>,
+}
+
+/// A cell of a sheet that shows something.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SheetCell {
+    /// Its row, from 0.
+    pub row: usize,
+    /// Its column, from 0.
+    pub column: usize,
+    /// What it holds, with its line breaks.
+    pub text: String,
 }
 
 impl Page {

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
-use crate::FileError;
-use crate::budget::Budget;
+use crate::embedded::Embedded;
 use crate::flow::{Flow, Margins, Table};
+use crate::{FileError, Page};
 
 /// Excel's own limit.
 const MAX_FORMAT_BYTES: usize = 1024;
@@ -19,6 +19,8 @@ pub(super) const NO_RESULT: &str =
 pub(super) struct NumberFormats {
     formats: HashMap<u16, CellFormat>,
     options: FormatOptions,
+    /// Whether numbers and dates are spelled one way, whatever their format.
+    is_for_data: bool,
 }
 
 struct CellFormat {
@@ -27,10 +29,11 @@ struct CellFormat {
 }
 
 impl NumberFormats {
-    pub fn new() -> Self {
+    pub fn new(is_for_data: bool) -> Self {
         let mut formats = Self {
             formats: HashMap::new(),
             options: FormatOptions::default(),
+            is_for_data,
         };
         for id in 1..=58 {
             if let Some(code) = built_in(id) {
@@ -59,6 +62,11 @@ impl NumberFormats {
         let Some(format) = self.formats.get(&id) else {
             return general(value);
         };
+        if self.is_for_data
+            && let Some(stored) = self.as_stored(format, value)
+        {
+            return stored;
+        }
         // The sections are for positive numbers, negative ones and zero. An empty one hides them.
         let sections: Vec<_> = format.code.split(';').collect();
         let index = if value < 0.0 {
@@ -81,6 +89,26 @@ impl NumberFormats {
             Ok(shown) if value == 0.0 || !shown.is_empty() => with_sign(shown, value),
             _ => general(value),
         }
+    }
+
+    /// `None` where the format is part of the value, as in `19%` and `00042`.
+    fn as_stored(&self, format: &CellFormat, value: f64) -> Option<String> {
+        if !format.parsed.is_date_format() {
+            let is_meant = format.code.contains('%') || format.code.starts_with("00");
+            return (!is_meant).then(|| general(value));
+        }
+        let shows_time = format.code.contains(':');
+        let code = if value < 1.0 {
+            "hh:mm:ss"
+        } else if shows_time || value.fract() != 0.0 {
+            "yyyy-mm-dd hh:mm:ss"
+        } else {
+            "yyyy-mm-dd"
+        };
+        let iso = NumberFormat::parse(code)
+            .ok()
+            .filter(|_| value.abs() < 1e15)?;
+        iso.try_format(value, &self.options).ok()
     }
 
     pub fn text(&self, id: u16, text: &str) -> String {
@@ -137,7 +165,7 @@ fn built_in(id: u16) -> Option<&'static str> {
 }
 
 /// Excel keeps 15 digits, and shows as many as the column has room for.
-fn general(value: f64) -> String {
+pub(super) fn general(value: f64) -> String {
     let rounded: f64 = format!("{value:.14e}").parse().unwrap_or(value);
     if rounded == 0.0 || (1e-9..1e21).contains(&rounded.abs()) {
         rounded.to_string()
@@ -186,15 +214,20 @@ impl Sheet {
         }
     }
 
-    /// The sheet's text, under its name.
-    pub fn finish(mut self, name: &str, budget: &Budget) -> Result<String, FileError> {
+    /// The sheet as a page, whose text begins with its name.
+    pub fn finish(mut self, name: &str, embedded: &Embedded<'_>) -> Result<Page, FileError> {
+        let budget = embedded.budget;
         for area in self.hidden {
             budget.check_time()?;
             self.cells.clear(area.rows, &area.columns);
         }
+        let cells = embedded.wants_cells().then(|| self.cells.cells());
         let mut body = self.cells.into_flow(budget)?;
         body.append(self.text_boxes);
-        Ok(titled(name, &self.margins.around(body)))
+        Ok(Page {
+            cells: cells.unwrap_or_default(),
+            ..titled(name, &self.margins.around(body)).into()
+        })
     }
 }
 

@@ -22,8 +22,8 @@ pub(super) fn open(
     let strings = xml::parse(&strings)?;
     let mut reader = XlsxReader {
         package,
+        formats: number_formats(workbook, styles.root_element(), embedded.wants_cells()),
         embedded,
-        formats: number_formats(workbook, styles.root_element()),
         styles: cell_styles(styles.root_element()),
         is_uncalculated: workbook
             .child("calcPr")
@@ -36,7 +36,7 @@ pub(super) fn open(
         let part = links.named_by(sheet, "id");
         let part = part.ok_or_else(|| FileError::broken("it lacks a sheet"))?;
         let name = sheet.attr("name").unwrap_or_default();
-        pages.push(reader.sheet(part)?.finish(name, reader.embedded.budget)?);
+        pages.push(reader.sheet(part)?.finish(name, &reader.embedded)?);
         reader.embedded.budget.check_pages(pages.len())?;
     }
     Ok(reader.embedded.after(pages))
@@ -350,8 +350,8 @@ struct CellStyle {
     text: TextStyle,
 }
 
-fn number_formats(workbook: Xml<'_>, styles: Xml<'_>) -> NumberFormats {
-    let mut formats = NumberFormats::new();
+fn number_formats(workbook: Xml<'_>, styles: Xml<'_>, is_for_data: bool) -> NumberFormats {
+    let mut formats = NumberFormats::new(is_for_data);
     if workbook
         .child("workbookPr")
         .is_some_and(|it| it.is_set("date1904"))

@@ -9,11 +9,11 @@ use super::numbering::{Counters, LEVELS};
 use super::package::{Package, resolve};
 use super::xml::{self, Element, Xml};
 use super::{encrypted, sheet, tick, unsupported};
-use crate::FileError;
 use crate::embedded::Embedded;
 use crate::file::Section;
 use crate::flow::{Flow, Margins};
 use crate::style::TextStyle;
+use crate::{FileError, Page};
 use styles::{OdfStyles, list_label};
 
 pub(super) const CONTENT: &str = "content.xml";
@@ -45,7 +45,7 @@ pub(super) fn open(
 
     let mut reader = OdfReader::new(package, &mut embedded, &[shared, content]);
     let pages = match body.name() {
-        "text" => vec![reader.text(body, shared, style)?],
+        "text" => vec![reader.text(body, shared, style)?.into()],
         "spreadsheet" => reader.sheets(body, shared, style)?,
         _ => return Err(unsupported("a presentation or a drawing: save it as PDF")),
     };
@@ -127,7 +127,7 @@ impl<'a, 'r, 'e> OdfReader<'a, 'r, 'e> {
         body: Xml<'a>,
         shared: Xml<'a>,
         style: TextStyle,
-    ) -> Result<Vec<String>, FileError> {
+    ) -> Result<Vec<Page>, FileError> {
         self.is_spreadsheet = true;
         let mut pages = Vec::new();
         for table in body.all("table") {
@@ -139,13 +139,17 @@ impl<'a, 'r, 'e> OdfReader<'a, 'r, 'e> {
                 continue;
             }
             let mut text = String::new();
-            let cells = self.table(table, style)?;
-            if !cells.is_blank() {
+            let (body, cells) = self.table_and_cells(table, style)?;
+            if !body.is_blank() {
                 let used = self.page_style("table", table).into_iter().collect();
-                text = self.margins(shared, used)?.around(cells);
+                text = self.margins(shared, used)?.around(body);
                 self.embedded.budget.spend(text.len() as u64)?;
             }
-            pages.push(sheet::titled(table.attr("name").unwrap_or_default(), &text));
+            let text = sheet::titled(table.attr("name").unwrap_or_default(), &text);
+            pages.push(Page {
+                cells,
+                ..text.into()
+            });
             self.embedded.budget.check_pages(pages.len())?;
         }
         Ok(pages)

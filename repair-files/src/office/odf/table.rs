@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::OdfReader;
-use crate::FileError;
 use crate::flow::{Flow, Table};
-use crate::office::sheet::{NO_RESULT, with_sign};
+use crate::office::sheet::{NO_RESULT, general, with_sign};
 use crate::office::xml::{Element, Xml};
 use crate::style::TextStyle;
+use crate::{FileError, SheetCell};
 
 /// Columns that one element describes.
 struct ColumnRun<'a> {
@@ -17,9 +17,18 @@ struct ColumnRun<'a> {
 
 impl<'a> OdfReader<'a, '_, '_> {
     pub(super) fn table(&mut self, table: Xml<'a>, style: TextStyle) -> Result<Flow, FileError> {
+        Ok(self.table_and_cells(table, style)?.0)
+    }
+
+    /// There are cells only for a spreadsheet that is read as data.
+    pub(super) fn table_and_cells(
+        &mut self,
+        table: Xml<'a>,
+        style: TextStyle,
+    ) -> Result<(Flow, Vec<SheetCell>), FileError> {
         let mut style = self.styles.apply("table", table.attr("style-name"), style);
         if style.is_hidden {
-            return Ok(Flow::default());
+            return Ok((Flow::default(), Vec::new()));
         }
         if table.child("conditional-formats").is_some() {
             style.background = None;
@@ -72,11 +81,12 @@ impl<'a> OdfReader<'a, '_, '_> {
             budget.check_time()?;
             cells.clear(0..=usize::MAX, &(run.columns.start..=run.columns.end - 1));
         }
+        let data = self.embedded.wants_cells().then(|| cells.cells());
         let mut flow = cells.into_flow(budget)?;
         for shapes in table.all("shapes") {
             self.children(shapes, style, &mut flow)?;
         }
-        Ok(flow)
+        Ok((flow, data.unwrap_or_default()))
     }
 
     /// A cell's paragraphs hold its value as it was displayed. Some programs write only the value.
@@ -97,10 +107,26 @@ impl<'a> OdfReader<'a, '_, '_> {
             }
         }
         self.children(cell, style, &mut content)?;
+        if self.embedded.wants_cells()
+            && let Some(stored) = as_stored(cell, &content.clone().finish())
+        {
+            return Ok(stored.as_str().into());
+        }
         Ok(match cell.number::<f64>("value") {
             Some(value) if value < 0.0 => with_sign(&content.finish(), value).as_str().into(),
             _ => content,
         })
+    }
+}
+
+/// `None` where what is `shown` is the value, as for a text, `19%` and `00042`.
+fn as_stored(cell: Xml<'_>, shown: &str) -> Option<String> {
+    let is_padded = matches!(shown.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    match cell.attr("value-type")? {
+        "float" | "currency" if !is_padded => cell.number("value").map(general),
+        "date" => cell.attr("date-value").map(str::to_owned),
+        "boolean" => cell.attr("boolean-value").map(str::to_owned),
+        _ => None,
     }
 }
 

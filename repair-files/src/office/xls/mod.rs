@@ -47,8 +47,8 @@ pub(crate) fn open(
     embedded: Embedded<'_>,
 ) -> Result<Vec<Box<dyn Section>>, FileError> {
     let mut workbook = XlsReader {
+        formats: NumberFormats::new(embedded.wants_cells()),
         embedded,
-        formats: NumberFormats::new(),
         fonts: Vec::new(),
         styles: Vec::new(),
         strings: Vec::new(),
@@ -56,7 +56,7 @@ pub(crate) fn open(
     let mut pages = Vec::new();
     for entry in workbook.globals(stream)? {
         let sheet = workbook.sheet(stream.get(entry.offset..).unwrap_or_default())?;
-        pages.push(sheet.finish(&entry.name, workbook.embedded.budget)?);
+        pages.push(sheet.finish(&entry.name, &workbook.embedded)?);
         workbook.embedded.budget.check_pages(pages.len())?;
     }
     Ok(workbook.embedded.after(pages))
