@@ -91,6 +91,13 @@ impl<'a> ColumnChange<'a> {
     }
 
     fn find_differences(&mut self) {
+        // Each value of a map is a column of its own, and needs no tables.
+        if let ([old], [new]) = (&self.before[..], &self.after[..]) {
+            if old.value != new.value {
+                (self.gone, self.new) = (vec![*old], vec![*new]);
+            }
+            return;
+        }
         self.gone.clone_from(&self.before);
         self.new.clone_from(&self.after);
         // Whole rows are matched first, so that of two equal amounts the right one counts as new.

@@ -13,6 +13,8 @@ const MAX_LINE_BYTES: usize = 300;
 /// With more of either, some sum would fit by chance.
 const SUM_WINDOW: usize = 8;
 const MAX_SUMMANDS: usize = 4;
+/// A long document prints the hundredth of about one in so many amounts by chance.
+const ONE_BY_CHANCE_IN: usize = 20;
 
 /// How many rows or fields of a record use each value, by its [spelling](PrintedValues::spelling).
 pub(super) type Uses = HashMap<Comparable, usize>;
@@ -34,7 +36,7 @@ impl<'a> PrintedValues<'a> {
         let amounts = || earlier.all.iter().filter(is_amount);
         let as_cents = amounts().filter_map(|leaf| printed.as_cents(leaf)).count();
         let as_given = amounts().filter(|it| printed.contains(&it.value)).count();
-        printed.is_in_cents = as_cents > as_given;
+        printed.is_in_cents = as_cents > as_given.max(amounts().count() / ONE_BY_CHANCE_IN);
         printed
     }
 
