@@ -61,7 +61,7 @@ impl Models {
             let error = match self.call_once(model, request, preview.as_deref_mut()).await {
                 Ok(mut reply) => {
                     reply.model.get_or_insert_with(|| model.name().to_owned());
-                    return Ok(reply);
+                    return Ok(request.screened(reply));
                 }
                 Err(error) => error,
             };

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::approved::ShownExample;
 use super::patch::Patch;
 use super::record::Record;
 use super::{Attempt, Expects, History, Request, Settings, Transcript};
 use crate::issue::Issues;
 use crate::message::{Reply, Stop, Turn};
-use crate::prompt::{self, Example, Order};
+use crate::prompt::{self, Order};
 use crate::validate::ReadOptions;
 
 /// The factor by which `max_tokens` grows. With three attempts, doubling would seldom be enough.
@@ -16,8 +17,6 @@ const MAX_TOKENS_GROWTH: u32 = 4;
 /// One conversation on a document. A transcript has a second one if more source was supplied.
 pub(super) struct Conversation {
     pub request: Request,
-    /// The approved record that the first turn shows.
-    pub example: Option<Example>,
     /// The patch that `request` asks for, unless it asks for the whole record.
     pub patch: Option<Patch>,
     pub attempts_left: u32,
@@ -31,28 +30,33 @@ impl Conversation {
         transcript: &mut Transcript,
         settings: &Settings,
         options: &ReadOptions,
-        example: Option<Example>,
+        example: Option<Arc<ShownExample>>,
     ) -> Self {
         let document = transcript.document().clone();
-        let turn = prompt::opening(&document, transcript.schema(), options, example.as_ref());
+        let schema = Arc::clone(transcript.shared_schema());
+        let mut turn = prompt::opening(&document, &schema, options, None);
+        // The example is another document's text, so only the request gets it.
         transcript.add_turn(turn.clone());
+        if let Some(example) = &example {
+            turn = prompt::opening(&document, &schema, options, Some(&example.for_prompt()));
+        }
         // The first request is always made, however small the budget.
         let max_tokens = settings.token_budget.cap_reply(settings.max_tokens, 0);
         let request = Request {
             system: transcript.system().to_owned(),
             turns: vec![turn],
             document,
-            schema: Arc::clone(transcript.shared_schema()),
+            schema,
             expects: Expects::Record,
             max_tokens: max_tokens.unwrap_or(1),
             attempt: transcript.next_attempt_number(),
             is_last: settings.max_attempts == 1,
             log_probabilities: settings.log_probabilities,
             sample: 0,
+            example,
         };
         Self {
             request,
-            example,
             patch: None,
             attempts_left: settings.max_attempts,
             earlier_attempts: transcript.attempts().len(),
@@ -118,9 +122,9 @@ impl Conversation {
         raised > current
     }
 
-    /// Makes room in the model's context window. False if there is no example to drop.
+    /// Takes the approved example out of the request. False if there is none.
     pub fn drop_example(&mut self, options: &ReadOptions) -> bool {
-        if self.example.take().is_none() {
+        if self.request.example.take().is_none() {
             return false;
         }
         let request = &mut self.request;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::approved::{ShownExample, is_withheld};
 use super::guard::{Guard, Objection};
 use super::patch::Patch;
 use super::record::Record;
@@ -16,6 +17,8 @@ pub(super) struct Judge {
     pub erased: Arc<dyn ErasedSchema>,
     pub options: ReadOptions,
     pub guard: Guard,
+    /// The approved example of the first request, even if later ones go without it.
+    pub example: Option<Arc<ShownExample>>,
     is_whole_document: bool,
 }
 
@@ -24,6 +27,8 @@ pub(super) struct Judge {
 pub(super) struct Judgement {
     /// Whether it could be read, and so is now the judge's [`record`](Judge::record).
     pub is_read: bool,
+    /// Whether it quoted the approved example, and must be asked for again without that.
+    pub is_withheld: bool,
     pub issues: Issues,
     /// The issues to ask the model about.
     pub fixable: Issues,
@@ -44,10 +49,16 @@ impl Judgement {
 }
 
 impl Judge {
-    pub fn new(erased: Arc<dyn ErasedSchema>, options: ReadOptions, settings: &Settings) -> Self {
+    pub fn new(
+        erased: Arc<dyn ErasedSchema>,
+        options: ReadOptions,
+        example: Option<Arc<ShownExample>>,
+        settings: &Settings,
+    ) -> Self {
         Self {
             erased,
             options,
+            example,
             guard: Guard::new(settings.is_guarded),
             is_whole_document: settings.is_whole_document,
         }
@@ -60,6 +71,13 @@ impl Judge {
 
     /// Judges a reply, which answers `patch` if one was asked for.
     pub fn judge_reply(&mut self, reply: &Reply, patch: Option<&Patch>) -> Judgement {
+        if is_withheld(reply) {
+            let issue = Issue::new(Code::Ungrounded, "the reply quoted an approved example");
+            return Judgement {
+                is_withheld: true,
+                ..self.unread(issue.into())
+            };
+        }
         let cut_off = |why| Issues::from(Issue::new(Code::Truncated, why));
         match (&reply.stop, patch) {
             // Even JSON that looks complete may have been about to go on.
@@ -153,10 +171,17 @@ impl Judge {
         {
             record.issues.extend(several::in_document(&record, source));
         }
+        let copied = self.add_copied_values(&mut record);
         let issues = self.guard.add(record);
-        let (insisted, fixable) = self.guard.partition_insisted(self.fixable(&issues));
+        // A live reply that has such a value was written without the example, so the model insists on it.
+        let (copied, others): (Vec<_>, Vec<_>) = self
+            .fixable(&issues)
+            .partition(|issue| issue.code() == Code::Ungrounded && copied.contains(issue.path()));
+        let (mut insisted, fixable) = self.guard.partition_insisted(others.into_iter());
+        insisted.extend(copied.into_iter().cloned());
         let mut judgement = Judgement {
             is_read: true,
+            is_withheld: false,
             issues,
             fixable,
             insisted,
@@ -168,6 +193,19 @@ impl Judge {
             self.compare_with_earlier(&mut judgement);
         }
         judgement
+    }
+
+    /// Gives the record an issue for each value that only the example prints, `grounded` or not.
+    /// Returns their paths.
+    fn add_copied_values(&self, record: &mut Record) -> HashSet<Path> {
+        let Some(example) = &self.example else {
+            return HashSet::new();
+        };
+        let copied = example.copied_values(record.tree());
+        let known: HashSet<_> = record.paths_of(Code::Ungrounded).cloned().collect();
+        let new = copied.iter().filter(|issue| !known.contains(issue.path()));
+        record.issues.extend(new.cloned());
+        copied.iter().map(|issue| issue.path().clone()).collect()
     }
 
     /// The issues that a repair could honestly fix. A failed check is none, if the model has raised

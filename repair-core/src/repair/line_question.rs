@@ -75,6 +75,7 @@ pub(crate) fn ask(
         is_last: false,
         log_probabilities: false,
         sample: 0,
+        example: None,
     })
 }
 

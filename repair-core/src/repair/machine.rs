@@ -21,6 +21,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::accounting::{Account, Accounting, KnownLines};
+use super::approved::ShownExample;
 use super::conclusion::{Conclusion, Failure};
 use super::conversation::Conversation;
 use super::guard::{Dispute, Objection, Side};
@@ -101,9 +102,11 @@ impl Machine {
         let approved = settings.approved.as_ref();
         let example = approved.and_then(|it| it.example(&document, &*erased, &settings));
         let mut transcript = Transcript::new(erased.schema(), document, &settings);
+        let example = example.and_then(|it| ShownExample::new(it, transcript.system(), &options));
+        let example = example.map(Arc::new);
         Box::new(Self {
-            conversation: Conversation::open(&mut transcript, &settings, &options, example),
-            judge: Judge::new(erased, options, &settings),
+            conversation: Conversation::open(&mut transcript, &settings, &options, example.clone()),
+            judge: Judge::new(erased, options, example, &settings),
             state: State::Asking,
             live_replies: 0,
             known_lines: KnownLines::new(),
@@ -163,6 +166,7 @@ impl Machine {
         }
         match call.result {
             Ok(reply) => {
+                let reply = self.conversation.request.screened(reply);
                 let patch = self.conversation.patch.as_ref();
                 let judgement = self.judge.judge_reply(&reply, patch);
                 self.after_rules(Subject::LiveReply(reply), judgement)
@@ -183,7 +187,7 @@ impl Machine {
                     issues: issue.into(),
                     ..Judgement::default()
                 };
-                self.add_attempt(*reply, &judgement);
+                self.add_attempt(self.conversation.request.screened(*reply), &judgement);
                 abort
             }
         };
@@ -365,6 +369,10 @@ impl Machine {
         // A reply that was cut off gets no feedback: the same request is sent with more room.
         let conversation = &mut self.conversation;
         let can_go_on = match stop {
+            _ if judgement.is_withheld => {
+                conversation.drop_example(&self.judge.options);
+                true
+            }
             Stop::TokenCap => conversation.raise_max_tokens(self.settings.max_tokens_ceiling),
             Stop::ContextFull => conversation.drop_example(&self.judge.options),
             _ => {
@@ -548,6 +556,9 @@ impl Machine {
         }
         self.transcript.add_source(more);
         self.judge.options = self.settings.read_options_for(self.transcript.document());
+        // What only the example has was told from the shorter document.
+        self.judge.example = None;
+        self.conversation.request.example = None;
         self.open_conversation();
         if let Some(max_tokens) = self.affordable_max_tokens() {
             self.conversation.request.max_tokens = max_tokens;
@@ -557,7 +568,7 @@ impl Machine {
 
     fn open_conversation(&mut self) {
         self.judge.guard.close_conversation();
-        let example = self.conversation.example.take();
+        let example = self.conversation.request.example.take();
         let options = &self.judge.options;
         self.conversation =
             Conversation::open(&mut self.transcript, &self.settings, options, example);

@@ -26,7 +26,7 @@ mod several;
 mod transcript;
 mod typed;
 
-pub(crate) use approved::Approved;
+pub(crate) use approved::{Approved, ApprovedExample};
 pub(crate) use budget::TokenBudget;
 pub(crate) use conclusion::{Conclusion, Failure};
 pub(crate) use input::{Abort, Call, Input, Need, NoReply};

@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::message::{Document, Turn};
+use super::approved::ShownExample;
+use crate::message::{Document, Reply, Turn};
 use crate::schema::Schema;
 
 /// One call to a model: the whole conversation so far, and what it should answer with.
@@ -29,6 +30,19 @@ pub struct Request {
     pub log_probabilities: bool,
     /// Which of the answers that are asked for agreement this is, from 1. Otherwise 0.
     pub(crate) sample: u32,
+    /// The approved example that the first turn shows.
+    pub(crate) example: Option<Arc<ShownExample>>,
+}
+
+impl Request {
+    /// The reply as it may be kept: with nothing in it that only an approved example has.
+    /// Whatever stores a reply calls this first, and to call it twice changes nothing.
+    pub(crate) fn screened(&self, reply: Reply) -> Reply {
+        match &self.example {
+            Some(example) => example.screen(reply),
+            None => reply,
+        }
+    }
 }
 
 /// What a [`Request`] asks for.

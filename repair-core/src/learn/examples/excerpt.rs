@@ -5,8 +5,7 @@ use std::ops::Range;
 use crate::issue::{Evidence, Path};
 use crate::json::Ordered;
 use crate::message::{Document, Markup, Part};
-use crate::prompt::Example;
-use crate::repair::Settings;
+use crate::repair::{ApprovedExample, Settings};
 use crate::schema::Schema;
 use crate::validate::{ErasedSchema, read_untyped};
 
@@ -23,7 +22,7 @@ pub(super) fn example(
     record: &str,
     erased: &dyn ErasedSchema,
     settings: &Settings,
-) -> Option<Example> {
+) -> Option<ApprovedExample> {
     let room = BUDGET.checked_sub(size(record))?;
     let read = |text: &str| {
         let options = settings.read_options_for(&Document {
@@ -59,9 +58,11 @@ pub(super) fn example(
         return None;
     }
     // A value that the shorter text lacks would teach invention.
-    _ = read(&text)?;
-    let record = in_schema_order(record, &Path::root(), erased.schema());
-    Some(Example::new(text, record.to_string()))
+    let (_, _, shortened) = read(&text)?;
+    Some(ApprovedExample {
+        lines: shortened.shared_source()?,
+        record: in_schema_order(record, &Path::root(), erased.schema()),
+    })
 }
 
 fn size(text: &str) -> usize {

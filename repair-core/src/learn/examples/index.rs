@@ -9,8 +9,10 @@ use unicode_width::UnicodeWidthChar;
 const MAX_INDEXED_BYTES: usize = 8 << 10;
 /// Shorter numbers are amounts and days. Longer ones are postcodes and registrations.
 const MIN_DIGITS: usize = 5;
-/// A search reads the postings of the rarest words first, and this many in all.
-const MAX_POSTINGS_READ: usize = 100_000;
+/// A search reads the postings of the rarest words first: the newest of each, and this many in all.
+/// So its work does not grow with the number of documents.
+const MAX_POSTINGS_OF_WORD: usize = 32;
+const MAX_POSTINGS_READ: usize = 512;
 const MAX_CANDIDATES: usize = 20;
 
 #[derive(Default)]
@@ -50,35 +52,47 @@ impl Index {
             .collect();
         known.sort_by_key(|&word| self.postings[word as usize].len());
 
-        let mut weights = HashMap::<u32, f64>::new();
-        let mut visits = MAX_POSTINGS_READ;
-        for &word in &known {
-            let postings = &self.postings[word as usize];
-            let rarity = (real(self.documents.len()) / real(postings.len())).ln_1p();
-            for &document in postings.iter().rev().take(visits) {
-                *weights.entry(document).or_default() += rarity;
-            }
-            visits = visits.saturating_sub(postings.len());
+        let rarity = |word: u32| {
+            let having = self.postings[word as usize].len();
+            (real(self.documents.len()) / real(having)).ln_1p()
+        };
+        let postings = known.iter().flat_map(|&word| {
+            let newest = self.postings[word as usize].iter().rev();
+            let wanted = newest.map(|&it| it as usize).filter(|&it| is_wanted(it));
+            wanted.take(MAX_POSTINGS_OF_WORD).map(move |it| (it, word))
+        });
+        let mut weights = HashMap::<usize, f64>::new();
+        for (document, word) in postings.take(MAX_POSTINGS_READ) {
+            *weights.entry(document).or_default() += rarity(word);
         }
-        let mut ranked: Vec<_> = weights
-            .into_iter()
-            .map(|(document, weight)| (document as usize, weight))
-            .filter(|&(document, _)| is_wanted(document))
-            .map(|(it, weight)| (it, weight / real(self.documents[it].len()).sqrt()))
-            .collect();
+        let by_length = |document: usize, weight: f64| {
+            (
+                document,
+                weight / real(self.documents[document].len()).sqrt(),
+            )
+        };
         let best_first =
             |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0));
-        if ranked.len() > MAX_CANDIDATES {
-            ranked.select_nth_unstable_by(MAX_CANDIDATES, best_first);
-            ranked.truncate(MAX_CANDIDATES);
+        let ranked = weights
+            .into_iter()
+            .map(|(it, weight)| by_length(it, weight));
+        let mut ranked: Vec<_> = ranked.collect();
+        ranked.sort_unstable_by(best_first);
+        ranked.truncate(MAX_CANDIDATES);
+
+        // The few that are left are weighed by all of their words.
+        let shared = |document: usize| {
+            let theirs = &self.documents[document];
+            (known.iter().copied()).filter(move |word| theirs.binary_search(word).is_ok())
+        };
+        for candidate in &mut ranked {
+            *candidate = by_length(candidate.0, shared(candidate.0).map(rarity).sum());
         }
         ranked.sort_unstable_by(best_first);
 
         // This test ignores rarity: if all documents are from one supplier, no shared word is rare.
-        let shares_half = |document: &usize| {
-            let theirs = &self.documents[*document];
-            let shared = known.iter().filter(|it| theirs.binary_search(it).is_ok());
-            (2 * shared.count()).pow(2) >= words.len() * theirs.len()
+        let shares_half = |&document: &usize| {
+            (2 * shared(document).count()).pow(2) >= words.len() * self.documents[document].len()
         };
         let ranked = ranked.into_iter().map(|(document, _)| document);
         ranked.filter(shares_half).collect()

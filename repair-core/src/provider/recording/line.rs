@@ -85,7 +85,7 @@ impl Line {
             overflowed: false,
             reply: Reply {
                 opaque: None,
-                ..reply
+                ..request.screened(reply)
             },
         }
     }
