@@ -40,9 +40,9 @@ impl Grader<'_> {
         Self { reading, ..*self }
     }
 
-    /// Checks the labels and options before any call is paid for. Returns the labelled
-    /// columns that the schema lacks.
-    pub fn check(&self, labelled: &[Labelled]) -> Result<BTreeSet<String>, Error> {
+    /// Checks the labels and options before any call is paid for. Labels from a table get the schema's
+    /// shape. Returns the labelled columns that the schema lacks.
+    pub fn check(&self, labelled: &mut [Labelled]) -> Result<BTreeSet<String>, Error> {
         let name = self.schema.name();
         let mut compared = self.options.equalities.keys();
         if let Some(path) = compared.find(|path| !has_column(self.schema, path)) {
@@ -54,24 +54,20 @@ impl Grader<'_> {
         }
         let mut unknown = BTreeSet::new();
         let mut is_any_known = false;
-        for Labelled {
-            id,
-            document,
-            record,
-            ..
-        } in labelled
-        {
-            let order = self.for_document(document).reading.date_order;
-            let (label, flaws) = ValueTree::with_flaws(record, self.schema, order);
+        for labelled in labelled {
+            let id = excerpt(&quoted(labelled.name()));
+            let bad = |why| Error::new(format!("the label of {id}: {why}"));
+            labelled.fit(self.schema).map_err(bad)?;
+            let order = self.for_document(&labelled.document).reading.date_order;
+            let (label, flaws) = ValueTree::with_flaws(&labelled.record, self.schema, order);
             is_any_known |= !label.is_blank();
-            let bad = |why| Error::new(format!("the label of {}: {why}", excerpt(&quoted(id))));
             for flaw in flaws {
                 match flaw {
                     LabelFlaw::Unknown(column) => _ = unknown.insert(column),
                     LabelFlaw::Unreadable { column, .. } if self.is_compared(&column) => {}
-                    LabelFlaw::Unreadable { column, text, why } => {
-                        let text = excerpt(&quoted(&text));
-                        return Err(bad(format!("{column} is {text}, which {why}")));
+                    LabelFlaw::Unreadable { column, json, why } => {
+                        let json = excerpt(&json);
+                        return Err(bad(format!("{column} is {json}, which {why}")));
                     }
                 }
             }
@@ -113,6 +109,7 @@ impl Grader<'_> {
         let label = self.tree(&labelled.record);
         let mut row = ReportRow {
             id: labelled.id.clone(),
+            document_id: labelled.document_id.clone(),
             drawn: labelled.drawn,
             attempts: transcript.map_or(0, attempts),
             score: confidence.lowest(),

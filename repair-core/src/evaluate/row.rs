@@ -13,6 +13,8 @@ use crate::repair::Status;
 pub(super) struct ReportRow {
     pub id: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub document_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub drawn: Option<Drawn>,
     pub ending: RowEnding,
     /// Why it is not valid.
@@ -80,6 +82,11 @@ pub(super) enum CallPurpose {
 }
 
 impl ReportRow {
+    /// What people call the document. Its `id` may be that of a letter.
+    pub fn name(&self) -> &str {
+        self.document_id.as_deref().unwrap_or(&self.id)
+    }
+
     pub fn is_valid(&self) -> bool {
         matches!(self.ending, RowEnding::Valid | RowEnding::Cascaded)
     }

@@ -13,7 +13,7 @@ use crate::driver::{Breaker, Circuit, Progress, RateLimiter};
 use crate::issue::Issues;
 use crate::learn::confidence::Gate;
 use crate::learn::examples::{Archive, Followed};
-use crate::learn::labels::{self, Labelled};
+use crate::learn::labels::{self, Labelled, Opener};
 use crate::message::Document;
 use crate::provider::{BoxFuture, Model, Retries};
 use crate::repair::{Attempt, Case, Settings, setting_methods};
@@ -240,8 +240,18 @@ impl Extractor {
 
     /// Shows the model the approved record of the most similar document, if one is similar enough.
     ///
-    /// The example goes before the document, so the system prompt stays the same. Values are still
-    /// grounded on the document alone. It replaces any approved records that were given before.
+    /// It replaces any approved records that were given before.
+    ///
+    /// A document is similar if the cosine of the two sets of words is at least 0.5, in the first
+    /// 8 KB of each and without numbers of under five digits. Of those, the one that shares the rarest
+    /// words is shown, and of equals the latest. The example has the record, the lines that print its
+    /// values, and the document's first 120 bytes. It gives way to the next best if today's rules would
+    /// refuse the record as an answer to those lines, or if it has over 4,000 bytes, spaces aside.
+    ///
+    /// It goes before the document, so the system prompt stays the same, and it is dropped if the
+    /// model's window is full. Only the request holds it. A reply with a value or a word that only the
+    /// example has is withheld from the transcript and from recordings, and the next attempt goes
+    /// without the example. A value that only the example prints is never valid, `grounded` or not.
     ///
     /// ```
     /// use repair_core::evaluate::Labelled;
@@ -266,7 +276,20 @@ impl Extractor {
     ///
     /// A bad line is an error now. Later it is logged and passed over, so that it stops no pipeline.
     pub fn approved_in(mut self, path: impl AsRef<Path>) -> Result<Self, labels::Error> {
-        self.settings_mut().approved = Some(Arc::new(Followed::open(path.as_ref())?));
+        self.settings_mut().approved =
+            Some(Arc::new(Followed::open(path.as_ref(), Opener::default())?));
+        Ok(self)
+    }
+
+    /// As [`approved_in`](Self::approved_in), for labels whose files need a password or other options.
+    #[cfg(feature = "pdf")]
+    pub fn approved_in_with(
+        mut self,
+        path: impl AsRef<Path>,
+        options: &crate::open::OpenOptions,
+    ) -> Result<Self, labels::Error> {
+        let followed = Followed::open(path.as_ref(), Opener::new(options))?;
+        self.settings_mut().approved = Some(Arc::new(followed));
         Ok(self)
     }
 }

@@ -3,9 +3,10 @@
 use std::fs;
 use std::sync::Arc;
 
+use repair_core::dead_letter::Jsonl;
 use repair_core::evaluate::Labelled;
-use repair_core::provider::{Fault, Scripted};
-use repair_core::{Document, ErrorKind, Extractable, Extractor, Reply, Request, Stop};
+use repair_core::provider::{Fault, Recorder, Recording, Scripted};
+use repair_core::{Document, ErrorKind, Extractable, Extractor, Reply, Request, Stop, Token};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -147,6 +148,137 @@ async fn a_value_copied_from_the_example_is_caught() {
     let extractor = Extractor::new(Scripted::new([copied, copied])).approved(shops());
     let outcome = extractor.extract::<Receipt>(oak("4.25")).await.unwrap();
     assert_eq!(status(&outcome), "unverified");
+}
+
+/// What only the first customer's receipt has.
+const PRIVATE: [&str; 4] = ["Kowalczyk", "77.13", "DE-4471902", "loyal"];
+
+fn first_customer() -> [Labelled; 1] {
+    let text = oak("77.13").replace("till two", "till two by Kowalczyk, card DE-4471902");
+    let record = json!({"shop": "Oak Cafe", "total": 77.13, "clerk": "Kowalczyk"});
+    let text = text.replace("TOTAL", "loyal guest TOTAL");
+    [Labelled::new("a", text, record)]
+}
+
+#[track_caller]
+fn assert_nothing_private(text: &str) {
+    for private in PRIVATE {
+        assert!(!text.contains(private), "{private} in {text}");
+    }
+}
+
+#[tokio::test]
+async fn nothing_of_an_example_is_kept_with_another_document_whatever_the_model_says() {
+    let own = r#"{"shop":"Oak Cafe","total":null}"#;
+    let rival = Token::new("null", -0.1).with_alternatives([Token::new("77.13", -3.0)]);
+    let thinking = Token::new("<think>Kowalczyk served the other</think>", -0.1);
+    let (start, end) = own.split_once("null").unwrap();
+    let tokens = [
+        thinking,
+        Token::new(start, 0.0),
+        rival,
+        Token::new(end, 0.0),
+    ];
+    let mut thought = Reply::new(own).with_tokens(tokens);
+    thought.opaque = Some("the example has Kowalczyk".into());
+    let firsts = [
+        (Reply::new(own), 1),
+        (thought, 1),
+        (Reply::new(r#"{"shop":"Oak Cafe","total":77.13}"#), 2),
+        (
+            Reply::new(r#"{"shop":"Oak Cafe","total":4.25,"clerk":"Ms Kowalczyk"}"#),
+            2,
+        ),
+        (Reply::new(format!("Unlike card DE-4471902: {own}")), 2),
+        (
+            Reply::new(r#"{"total":77.13,"sh"#).with_stop(Stop::TokenCap),
+            2,
+        ),
+        (
+            Reply::new("").with_stop(Stop::Refused("a loyal guest".into())),
+            2,
+        ),
+    ];
+    for (first, calls) in firsts {
+        let folder = tempfile::tempdir().unwrap();
+        let [letters, replies] = ["letters", "replies"].map(|it| folder.path().join(it));
+        let model = Arc::new(Scripted::new([first, Reply::new(own)]));
+        let extractor = Extractor::new(Recorder::create(&replies, Arc::clone(&model)).unwrap())
+            .dead_letters(Jsonl::open(&letters).unwrap())
+            .approved(first_customer());
+        let outcome = extractor.extract::<Receipt>(oak("4.25")).await.unwrap();
+
+        let shown: Vec<_> = model.requests().iter().map(shows_example).collect();
+        assert_eq!(shown, [true, false][..calls]);
+        assert_eq!(status(&outcome), "information_absent");
+        assert_nothing_private(&format!("{outcome:?}"));
+        assert_nothing_private(&fs::read_to_string(letters).unwrap());
+        assert_nothing_private(&fs::read_to_string(&replies).unwrap());
+
+        let replayed = Extractor::new(Recording::open(replies).unwrap()).approved(first_customer());
+        let replayed = replayed.extract::<Receipt>(oak("4.25")).await.unwrap();
+        assert_eq!(status(&replayed), "information_absent");
+    }
+}
+
+#[tokio::test]
+async fn a_value_that_only_the_example_prints_is_not_valid_though_it_is_not_grounded() {
+    let copied = r#"{"shop":"Oak Cafe","total":4.25,"clerk":"Kowalczyk"}"#;
+    let extract = async |replies: [&str; 2], text: String| {
+        let extractor = Extractor::new(Scripted::new(replies)).approved(first_customer());
+        extractor.extract::<Receipt>(text).await.unwrap()
+    };
+    let stubborn = extract([copied, copied], oak("4.25")).await;
+    assert_eq!(status(&stubborn), "unverified");
+    assert_has(&stubborn.case().unwrap().issues.to_string(), &["clerk"]);
+
+    let unaided = extract([copied, ANSWER], oak("4.25")).await;
+    assert_eq!(unaided.into_result().unwrap().value.clerk, None);
+    let printed = extract([copied, "unused"], oak("4.25") + "\nKOWALCZYK").await;
+    assert_eq!(
+        printed.into_result().unwrap().transcript.attempts().len(),
+        1
+    );
+}
+
+#[tokio::test]
+async fn what_the_schema_offers_or_the_document_spells_another_way_is_no_copy() {
+    #[derive(Debug, Extractable, Serialize)]
+    enum Meal {
+        Breakfast,
+        Dinner,
+    }
+    #[derive(Debug, Extractable, Serialize)]
+    struct Visit {
+        meal: Meal,
+        currency: String,
+        day: jiff::civil::Date,
+        guests: u32,
+        total: f64,
+        paid: bool,
+    }
+    let record = json!({"meal": "Breakfast", "currency": "EUR", "day": "2026-03-04",
+        "guests": 1, "total": 12345.5, "paid": true});
+    let approved = oak("12345.50 EUR Breakfast for 1 on 2026-03-04");
+    let extractor = Extractor::new(Scripted::new([record.to_string()]))
+        .approved([Labelled::new("a", approved, record)]);
+    let outcome = extractor
+        .extract::<Visit>(oak("€12,345.50 on 4 March 2026"))
+        .await;
+    assert_eq!(status(&outcome.unwrap()), "valid");
+}
+
+#[tokio::test]
+async fn approved_records_may_be_a_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("approved.csv");
+    fs::write(
+        &path,
+        format!("text;Shop;Total\n\"{}\";Oak Cafe;9,50", oak("9.50")),
+    )
+    .unwrap();
+    let opening = opening(&Labelled::read(path).unwrap(), &oak("4.25")).await;
+    assert_has(&opening, &[r#"{"shop":"Oak Cafe","total":9.5"#]);
 }
 
 #[tokio::test]

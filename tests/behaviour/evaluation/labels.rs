@@ -25,7 +25,18 @@ fn a_file_gives_the_same_labels_however_it_was_saved() {
     ];
     let from_windows = format!("\u{feff}{}", CLEAN.replace('\n', "\r\n \r\n"));
     let joined = CLEAN.replace("\n{", "\n\u{feff}{");
-    for text in [CLEAN, CLEAN.trim_end(), &from_windows, &joined] {
+    let list = format!("[\n{}\n]", CLEAN.trim_end().replace('\n', ",\n"));
+    let indented = CLEAN.replace(",\"", ",\n  \"");
+    let flat = r#"[{"id":"a","text":"Łódź","kg":40}, {"id":7,"file":"notes\\b.txt","kg":null}]"#;
+    for text in [
+        CLEAN,
+        CLEAN.trim_end(),
+        &from_windows,
+        &joined,
+        &list,
+        &indented,
+        flat,
+    ] {
         assert_eq!(read(text).unwrap(), wanted);
     }
     let utf_16: Vec<_> = from_windows
@@ -37,6 +48,22 @@ fn a_file_gives_the_same_labels_however_it_was_saved() {
         read("\n{\"text\":\"\",\"gold\":{}}").unwrap()[0].id,
         "line 2"
     );
+}
+
+#[test]
+fn an_id_that_is_a_number_stays_as_it_is_written() {
+    let ids = ["1.10", "1.1", "12345678901234567890123"];
+    let lines = ids.map(|id| format!(r#"{{"id":{id},"text":"x","record":{{}}}}"#));
+    let labels = read(lines.join("\n")).unwrap();
+    assert_eq!(labels.iter().map(|it| &it.id).collect::<Vec<_>>(), ids);
+}
+
+#[test]
+fn a_bad_item_of_a_list_is_named_by_its_number() {
+    let error = read(r#"[{"text":"x","record":{}}, {"text":"y"}]"#).unwrap_err();
+    assert_has(&error.to_string(), &["item 2: it has no `record`"]);
+    let error = read(r#"[{"text":"x","record":{}},"#).unwrap_err();
+    assert_has(&error.to_string(), &["one JSON list", "line 1"]);
 }
 
 #[test]

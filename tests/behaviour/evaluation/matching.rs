@@ -26,6 +26,14 @@ struct Order {
     #[extract(each(format = "date"))]
     holidays: Vec<String>,
     lines: Vec<Line>,
+    paid: Option<bool>,
+    state: Option<State>,
+}
+
+#[derive(Extractable, Serialize)]
+enum State {
+    OnHold,
+    Sent,
 }
 
 #[derive(Extractable, Serialize)]
@@ -74,6 +82,9 @@ async fn values_compare_by_what_they_mean() {
             json!("0.30 EUR"),
             json!(0.300_001),
         ),
+        ("paid", json!(true), json!("Yes"), json!("no")),
+        ("paid", json!(false), json!(0), json!("TRUE")),
+        ("state", json!("OnHold"), json!("on hold"), json!("sent")),
         ("rate", json!(0.1), json!(0.1), json!(0.11)),
         ("exact", json!("1.50"), json!(1.5), json!("1.51")),
         (
@@ -168,6 +179,32 @@ async fn rows_are_paired_by_content() {
 }
 
 #[tokio::test]
+async fn long_lists_are_paired_whatever_their_order_and_slips() {
+    let row =
+        |number: u32, amount| json!({"name": format!("n{number}"), "amount": amount, "note": "x"});
+    let label: Value = (0..400)
+        .map(|it| json!({"name": format!("n{it}"), "amount": it % 7}))
+        .collect();
+    // The reply is backwards, lacks one row, and has a wrong amount in every other.
+    let reply = (1..400).rev().map(|it| row(it, it % 7 + it % 2));
+    let marks = marks(
+        json!({"lines": reply.collect::<Value>()}),
+        json!({"lines": label}),
+    )
+    .await;
+    let count = |end| marks.iter().filter(|it| it.ends_with(end)).count();
+    let counts = [
+        "name right",
+        "amount right",
+        "amount wrong",
+        "missing",
+        "invented",
+    ]
+    .map(count);
+    assert_eq!(counts, [399, 199, 200, 2, 0]);
+}
+
+#[tokio::test]
 async fn of_a_cited_value_only_the_value_counts() {
     let reply = r#"{"quote":"no animals","value":false}"#;
     for (label, right) in [
@@ -224,6 +261,18 @@ async fn labels_that_cannot_be_used_cost_no_call() {
         ),
         (json!({"total": "1,250"}), "could be two numbers"),
         (json!({"total": "5 million"}), "is not a number"),
+        (json!({"day": 1_772_582_400}), "is a number, and not a date"),
+        (json!({"day": "46085"}), "is a number, and not a date"),
+        (
+            json!({"at": 1_772_582_400_000_u64}),
+            "is a number, and not a date",
+        ),
+        (json!({"total": true}), "is not a number"),
+        (json!({"total": {"amount": 5}}), "is not one value"),
+        (json!({"paid": "perhaps"}), "is neither true nor false"),
+        (json!({"state": "lost"}), "is none of the values"),
+        (json!({"tags": "a; b"}), "is not a list"),
+        (json!({"lines": ["tea"]}), "is text, and not an object"),
         (json!("{}"), "is text, and not an object"),
         (
             json!({"totl": 5}),

@@ -8,6 +8,7 @@ mod likelihood;
 mod matching;
 mod recordings;
 mod report;
+mod tables;
 
 use repair_core::evaluate::{Labelled, Report};
 use repair_core::provider::{BoxFuture, Model, ModelError, Scripted};

@@ -2,26 +2,21 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use super::excerpt::example;
 use super::index::Index;
 use crate::learn::labels::Labelled;
 use crate::message::{Document, Part};
-use crate::prompt::Example;
-use crate::repair::{Approved, Settings};
+use crate::repair::{Approved, ApprovedExample, Settings};
 use crate::validate::ErasedSchema;
 
 #[derive(Default)]
 pub(crate) struct Archive {
     index: Index,
     /// By the index's numbers. `None` for an approval that was taken back.
-    entries: Vec<Option<ApprovedRecord>>,
-}
-
-struct ApprovedRecord {
-    document: Document,
-    record: String,
+    entries: Vec<Option<Labelled>>,
 }
 
 impl Archive {
@@ -29,7 +24,7 @@ impl Archive {
     pub fn add(&mut self, labelled: &Labelled) -> usize {
         let text = labelled.document.text().unwrap_or_default();
         self.index.add(&text);
-        self.entries.push(Some(ApprovedRecord {
+        self.entries.push(Some(Labelled {
             // Only text is shown, so images need no room.
             document: Document {
                 parts: vec![Part::Text(text.into_owned())],
@@ -37,7 +32,9 @@ impl Archive {
                 locale: labelled.document.locale.clone(),
                 ..Document::default()
             },
-            record: labelled.record.to_string(),
+            record: labelled.record.clone(),
+            cells: labelled.cells,
+            ..Labelled::new("", "", Value::Null)
         }));
         self.entries.len() - 1
     }
@@ -53,17 +50,19 @@ impl Approved for Archive {
         document: &Document,
         erased: &dyn ErasedSchema,
         settings: &Settings,
-    ) -> Option<Example> {
+    ) -> Option<ApprovedExample> {
         let text = document.text()?;
         let own = settings.hides_own_label.then(|| letters(&text));
-        let is_copy = |entry: &ApprovedRecord| {
+        let is_copy = |entry: &Labelled| {
             own.is_some_and(|own| own == letters(&entry.document.text().unwrap_or_default()))
         };
         let similar = self.index.similar(&text, |it| self.entries[it].is_some());
         let entries = similar.into_iter().flat_map(|it| &self.entries[it]);
-        entries
-            .filter(|entry| !is_copy(entry))
-            .find_map(|entry| example(&entry.document, &entry.record, erased, settings))
+        entries.filter(|entry| !is_copy(entry)).find_map(|entry| {
+            let mut entry = entry.clone();
+            entry.fit(erased.schema()).ok()?;
+            example(&entry.document, &entry.record.to_string(), erased, settings)
+        })
     }
 }
 

@@ -6,17 +6,17 @@ use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::SystemTime;
-use std::{fs, mem};
+use std::{fs, iter, mem};
 
 use super::archive::Archive;
-use crate::learn::labels::{Error, Labelled, LabelsFile};
+use crate::learn::labels::{Error, Labelled, LabelsFile, Opener};
 use crate::message::Document;
-use crate::prompt::Example;
-use crate::repair::{Approved, Settings};
+use crate::repair::{Approved, ApprovedExample, Settings};
 use crate::validate::ErasedSchema;
 
 pub(crate) struct Followed {
     path: PathBuf,
+    opener: Opener,
     archive: RwLock<Archive>,
     last_read: Mutex<LastRead>,
 }
@@ -32,9 +32,10 @@ struct LastRead {
 }
 
 impl Followed {
-    pub fn open(path: &Path) -> Result<Self, Error> {
+    pub fn open(path: &Path, opener: Opener) -> Result<Self, Error> {
         let followed = Self {
             path: path.to_owned(),
+            opener,
             archive: RwLock::default(),
             last_read: Mutex::default(),
         };
@@ -60,11 +61,14 @@ impl Followed {
         let archive = || self.archive.write().unwrap_or_else(PoisonError::into_inner);
         let mut gone = mem::take(&mut last_read.lines);
         let mut result = Ok(());
-        for line in file.iter().flat_map(LabelsFile::lines) {
-            let hash = last_read.hasher.hash_one(line.text);
+        let entries = file
+            .iter()
+            .flat_map(|file| iter::repeat(file).zip(&file.entries));
+        for (file, entry) in entries {
+            let hash = last_read.hasher.hash_one(&entry.json);
             let known = gone.remove(&hash).or(last_read.lines.get(&hash).copied());
             let add = |labelled: Labelled| archive().add(&labelled);
-            match known.map_or_else(|| line.labelled().map(add), Ok) {
+            match known.map_or_else(|| file.labelled(entry, &self.opener).map(add), Ok) {
                 Ok(number) => _ = last_read.lines.insert(hash, number),
                 Err(error) => result = result.and(Err(error)),
             }
@@ -82,7 +86,7 @@ impl Approved for Followed {
         document: &Document,
         erased: &dyn ErasedSchema,
         settings: &Settings,
-    ) -> Option<Example> {
+    ) -> Option<ApprovedExample> {
         if let Err(error) = self.refresh() {
             tracing::warn!(%error, "some approved records cannot be read");
         }

@@ -7,6 +7,7 @@ use std::fmt;
 pub struct Error {
     message: String,
     labels_needed: Option<usize>,
+    lacks_scores: bool,
 }
 
 impl Error {
@@ -14,12 +15,28 @@ impl Error {
         Self {
             message: message.into(),
             labels_needed: None,
+            lacks_scores: false,
         }
     }
 
     pub(crate) fn needing(mut self, labels: usize) -> Self {
         self.labels_needed = Some(labels);
         self
+    }
+
+    pub(crate) fn no_scores() -> Self {
+        Self {
+            lacks_scores: true,
+            ..Self::new(
+                "no record has a score: evaluate with `confidence(true)` on a model that gives \
+                 log-probabilities, or with `agreement` or `samples`, or `train` a gate",
+            )
+        }
+    }
+
+    /// Whether the cause is that records get no scores, as from a model without log-probabilities.
+    pub fn lacks_scores(&self) -> bool {
+        self.lacks_scores
     }
 
     /// When there are too few labels to calibrate: the fewest records or values that must pass,

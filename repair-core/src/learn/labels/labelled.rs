@@ -1,14 +1,13 @@
 use std::collections::HashMap;
-use std::fs;
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::{Error, LabelsFile};
-use crate::issue::{excerpt, printable, quoted};
-use crate::message::{Document, Locale, Part};
+use super::cells::CellStyle;
+use super::{Error, LabelsFile, Opener};
+use crate::issue::{excerpt, quoted};
+use crate::message::Document;
 
 /// A document with its right record.
 ///
@@ -28,6 +27,10 @@ pub struct Labelled {
     pub record: Value,
     /// How the document came to be labelled, if a review says so.
     pub drawn: Option<Drawn>,
+    /// The document's own id, where `id` is that of a letter. Reports then show this one.
+    pub document_id: Option<String>,
+    /// Set while `record` holds the cells of a table.
+    pub(crate) cells: Option<CellStyle>,
 }
 
 /// How a document came to a [review](crate::review).
@@ -51,111 +54,76 @@ impl Labelled {
             document,
             record,
             drawn: None,
+            document_id: None,
+            cells: None,
         }
     }
 
-    /// Reads JSON Lines of `id`, `record`, and either `text` or `file`, a path from the file's folder.
+    /// Reads a file of labels: JSON Lines, one JSON list, CSV or a spreadsheet. The error names the
+    /// first bad line.
     ///
-    /// Anything but UTF-8 text, in this file or in a `file` with no `media_type`, needs the feature `pdf`.
-    /// The error names the first bad line by its number.
+    /// ```json
+    /// {"id": "r-1", "text": "OAK CAFE\nTOTAL RM 9.50", "record": {"shop": "Oak Cafe", "total": 9.5}}
+    /// {"id": "r-2", "file": "scans/2.pdf", "record": {"total": "RM 1,250.00"}}
+    /// ```
+    ///
+    /// | Key or column | Holds |
+    /// | --- | --- |
+    /// | `id` | Text or a number, once in the file. By default the label's place, as `line 7`, and in a table its `file` |
+    /// | `text` or `file` | The document, or its path from the labels' folder |
+    /// | `record` (or `gold`) | The right values, as your type serialises them. If the first label has none, all other keys are the record |
+    /// | `media_type` | If it names an image or a PDF, the `file` is sent as it is |
+    /// | `parts` | In JSON, in place of `text` or `file`: a list of objects with those keys. `transcribed` marks a file whose text is another part |
+    /// | `markup`, `locale` | As `markdown` and `de-CH` |
+    /// | `drawn`, `document_id` | `sample` or `escalation`, and the document's own id, as a review writes them |
+    ///
+    /// # Tables
+    ///
+    /// The header is the row that names a column `file` or `text`. Rows above it, empty rows and
+    /// columns with no name are passed over. Cells are parted by a comma, a semicolon, a tab or `|`.
+    /// Of a spreadsheet (XLSX, XLS or ODS), the rows and columns that it shows are read, with the
+    /// numbers and dates that it stores.
+    ///
+    /// - Each other column is a field, as `total` or `seller.name`. For a field with one of the names
+    ///   above, write `record.id`.
+    /// - An empty cell says that there is no value. In a field that must have one, it leaves the field
+    ///   unlabelled, and `null` says that there is none.
+    /// - A list is JSON in one cell, columns such as `lines.0.amount`, or a row for each element with
+    ///   columns such as `lines.amount`. Those rows repeat the `id` or `file`, or leave it empty.
+    ///
+    /// A table has no types, so [`record`](Self::record) holds each cell as text, and a list of rows for
+    /// a document that has several. It is read by the schema when it is used.
+    ///
+    /// A spreadsheet needs the feature `files`. Anything else but UTF-8 text, in this file or in a
+    /// `file` with no `media_type`, needs `pdf`.
     pub fn read(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        let (file, mut lines_by_id) = (LabelsFile::read(path.as_ref())?, HashMap::new());
-        let labelled = file.lines().map(|line| {
-            let labelled = line.labelled()?;
-            match lines_by_id.insert(labelled.id.clone(), line.number) {
-                Some(first) => Err(line.error(&format!(
-                    "the id {} is on line {first} too",
-                    excerpt(&quoted(&labelled.id))
-                ))),
-                None => Ok(labelled),
-            }
-        });
-        labelled.collect()
+        read(path.as_ref(), &Opener::default())
     }
 
-    pub(crate) fn from_line(line: &str, number: usize, folder: &Path) -> Result<Self, String> {
-        let mut fields: Map<_, _> = serde_json::from_str(line).map_err(|error| {
-            // Its "line 1" would contradict the line of the file.
-            let cause = error
-                .to_string()
-                .replace(" at line 1 column ", " at column ");
-            format!("each line must be one JSON object: {}", excerpt(&cause))
-        })?;
-        let mut take = |key| fields.remove(key).filter(|value| !value.is_null());
-        let id = match take("id") {
-            None => format!("line {number}"),
-            Some(Value::String(id)) => id,
-            Some(Value::Number(id)) => id.to_string(),
-            Some(_) => return Err("`id` must be text or a number".into()),
+    /// [Reads](Self::read) labels whose files need a password, other languages for OCR, or other options.
+    #[cfg(feature = "pdf")]
+    pub fn read_with(
+        path: impl AsRef<Path>,
+        options: &crate::open::OpenOptions,
+    ) -> Result<Vec<Self>, Error> {
+        read(path.as_ref(), &Opener::new(options))
+    }
+
+    /// What people call the document.
+    pub(crate) fn name(&self) -> &str {
+        self.document_id.as_deref().unwrap_or(&self.id)
+    }
+}
+
+fn read(path: &Path, opener: &Opener) -> Result<Vec<Labelled>, Error> {
+    let (file, mut places) = (LabelsFile::read(path)?, HashMap::new());
+    let labelled = file.entries.iter().map(|entry| {
+        let labelled = file.labelled(entry, opener)?;
+        let Some(first) = places.insert(labelled.id.clone(), entry.place) else {
+            return Ok(labelled);
         };
-        let record = take("record").or_else(|| take("gold"));
-        let record = record.ok_or("it has no `record`")?;
-        let mut document = document(&mut fields, folder)?;
-        document.markup = known(&mut fields, "markup").or(document.markup);
-        document.locale = known::<String>(&mut fields, "locale").and_then(|tag| Locale::new(&tag));
-        Ok(Self {
-            drawn: known(&mut fields, "drawn"),
-            ..Self::new(id, document, record)
-        })
-    }
-}
-
-/// The value of a key that a file may also use in a sense of its own, which is passed over.
-fn known<T: DeserializeOwned>(fields: &mut Map<String, Value>, key: &str) -> Option<T> {
-    serde_json::from_value(fields.remove(key)?).ok()
-}
-
-fn document(fields: &mut Map<String, Value>, folder: &Path) -> Result<Document, String> {
-    let mut take = |key| fields.remove(key).filter(|value| !value.is_null());
-    match (take("text"), take("file")) {
-        (Some(Value::String(text)), None) => Ok(text.into()),
-        (None, Some(Value::String(file))) => {
-            let (path, media_type) = (folder.join(file), known::<String>(fields, "media_type"));
-            let mut part = match media_type.as_deref() {
-                Some("application/pdf") => Part::pdf(bytes(&path)?),
-                Some(kind) if kind.starts_with("image/") => Part::image(kind, bytes(&path)?),
-                _ => return open(&path),
-            };
-            if let Part::Image { transcribed, .. } | Part::Pdf { transcribed, .. } = &mut part {
-                *transcribed = known(fields, "transcribed").unwrap_or(false);
-            }
-            Ok(part.into())
-        }
-        (None, None) => {
-            let parts: Vec<_> = known(fields, "parts").ok_or("it has no `text` or `file`")?;
-            let pieces = parts
-                .into_iter()
-                .map(|mut part| document(&mut part, folder));
-            let pieces = pieces.collect::<Result<Vec<_>, _>>()?;
-            Ok(pieces
-                .into_iter()
-                .fold(Document::default(), Document::with_document))
-        }
-        (Some(_), Some(_)) => Err("it has both `text` and `file`: keep one".into()),
-        _ => Err("`text` or `file` must be a string".into()),
-    }
-}
-
-fn bytes(path: &Path) -> Result<Vec<u8>, String> {
-    let name = path.to_string_lossy();
-    fs::read(path).map_err(|error| format!("cannot read {}: {error}", printable(&name)))
-}
-
-#[cfg(feature = "pdf")]
-fn open(path: &Path) -> Result<Document, String> {
-    Document::open(path).map_err(|error| error.to_string())
-}
-
-#[cfg(not(feature = "pdf"))]
-fn open(path: &Path) -> Result<Document, String> {
-    let name = printable(&path.to_string_lossy()).into_owned();
-    let text = String::from_utf8(bytes(path)?).ok();
-    let text = text.filter(|text| !text.starts_with("%PDF-") && !text.contains('\0'));
-    let text = text.ok_or(format!(
-        "{name} is not UTF-8 text, so it needs repair-core's feature `pdf`"
-    ))?;
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .into())
+        let id = excerpt(&quoted(&labelled.id));
+        Err(file.error(entry, format!("the id {id} is on {first} too")))
+    });
+    labelled.collect()
 }

@@ -27,6 +27,14 @@ pub(super) fn label_key<'s>(cursor: &SchemaCursor<'s>, key: &str) -> Option<Labe
     names.find(|name| same_name(name, key)).map(LabelKey::Field)
 }
 
+/// The name of the field that a label's key stands for, however it is spelled.
+pub(crate) fn field_name<'s>(cursor: &SchemaCursor<'s>, key: &str) -> Option<&'s str> {
+    match label_key(cursor, key)? {
+        LabelKey::Field(name) => Some(name),
+        LabelKey::MapKey => None,
+    }
+}
+
 /// Whether a [column](super::ValueTree::column) leads to a value.
 pub(crate) fn has_column(schema: &Schema, column: &str) -> bool {
     let mut keys = column.split('.');

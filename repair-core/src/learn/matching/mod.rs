@@ -2,6 +2,7 @@
 
 mod assignment;
 mod columns;
+mod pairing;
 mod spelled;
 mod tree;
 
@@ -11,15 +12,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use columns::has_column;
+pub(crate) use columns::{field_name, has_column};
+pub(crate) use spelled::{ScalarKind, boolean};
 use tree::TreeContent;
 pub(crate) use tree::{LabelFlaw, ValueTree};
 
 use crate::issue::Path;
-
-/// With more pairs of differing rows than this, the best pairing would take minutes to find, so
-/// rows are paired in order.
-const MAX_PAIRS: usize = 1_000_000;
 
 /// Whether a value counts as the same as the reference, which comes first.
 pub(crate) type Equality = Arc<dyn Fn(&Value, &Value) -> bool + Send + Sync>;
@@ -140,22 +138,9 @@ impl<'a> Matcher<'a> {
         at: &'t Path,
         sink: PairSink<'_, 't>,
     ) {
-        let mut rows: Vec<_> = rows.iter().collect();
-        let mut rest = Vec::new();
-        for reference in wanted {
-            match rows.iter().position(|row| *row == reference) {
-                Some(twin) => self.compare(reference, rows.remove(twin), sink),
-                None => rest.push(reference),
-            }
-        }
-        let partners = if rest.len().saturating_mul(rows.len()) > MAX_PAIRS {
-            (0..rest.len()).map(Some).collect()
-        } else {
-            let likeness = |wanted| rows.iter().map(|row| self.likeness(wanted, row)).collect();
-            assignment::best(&rest.iter().copied().map(likeness).collect::<Vec<_>>())
-        };
-        let mut rows: Vec<_> = rows.into_iter().map(Some).collect();
-        for (reference, partner) in rest.into_iter().zip(partners) {
+        let partners = pairing::partners(self, wanted, rows);
+        let mut rows: Vec<_> = rows.iter().map(Some).collect();
+        for (reference, partner) in wanted.iter().zip(partners) {
             match partner.and_then(|partner| rows.get_mut(partner)?.take()) {
                 Some(row) => self.compare(reference, row, sink),
                 None => missing(reference, None, at, sink),
@@ -164,18 +149,6 @@ impl<'a> Matcher<'a> {
         for row in rows.into_iter().flatten() {
             invented(None, row, sink);
         }
-    }
-
-    /// The values that two rows share, with their faults as a tie-breaker. Shared nulls count for nothing.
-    fn likeness<'t>(self, reference: &'t ValueTree<'t>, row: &'t ValueTree<'t>) -> i64 {
-        const RIGHT: i64 = 1 << 24;
-        let mut likeness = 0;
-        self.compare(reference, row, &mut |pair| match pair.verdict {
-            Grade::Right => likeness += RIGHT,
-            Grade::Empty => {}
-            _ => likeness -= 1,
-        });
-        likeness.max(0)
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::columns::{LabelKey, label_key};
-use super::spelled;
+use super::spelled::{self, ScalarKind};
 use crate::document::spelling::DateOrder;
 use crate::issue::Path;
 use crate::json::Comparable;
@@ -35,10 +35,10 @@ pub(super) enum TreeContent<'a> {
 pub(crate) enum LabelFlaw {
     /// A column that the schema lacks. It is left out of the tree.
     Unknown(String),
-    /// Text that is not the number, date or record that it should be. It is compared as text.
+    /// A value that no right answer could equal. It is compared as it stands.
     Unreadable {
         column: String,
-        text: String,
+        json: String,
         why: &'static str,
     },
 }
@@ -67,6 +67,14 @@ impl<'a> ValueTree<'a> {
             }
             TreeContent::Rows(rows) => rows.iter().flat_map(Self::leaves).collect(),
             _ => vec![self],
+        }
+    }
+
+    /// For a value that holds no others, the text that is the same for all of its spellings.
+    pub fn canonical(&self) -> Option<&str> {
+        match &self.form {
+            TreeContent::Leaf(text) => Some(text),
+            _ => None,
         }
     }
 
@@ -108,15 +116,16 @@ impl TreeBuilder {
         }
         let below = |name: &str| column.map_or(name.to_owned(), |above| format!("{above}.{name}"));
         let own_column = column.unwrap_or("root").to_owned();
+        if is_filled(json) && ScalarKind::at(cursor).is_some_and(|it| it != ScalarKind::Text) {
+            self.add_unreadable(&own_column, json, "is not one value");
+        }
         let form = match json {
             Value::Null => TreeContent::Nothing,
             Value::String(text) if text.trim().is_empty() => TreeContent::Nothing,
             Value::Array(items) if items.is_empty() => TreeContent::Nothing,
-            Value::Bool(value) => TreeContent::Leaf(value.to_string()),
-            Value::Number(number) => {
-                TreeContent::Leaf(Comparable::number(&number.to_string()).to_string())
+            Value::Bool(_) | Value::Number(_) | Value::String(_) => {
+                TreeContent::Leaf(self.leaf(json, cursor, &own_column))
             }
-            Value::String(text) => TreeContent::Leaf(self.leaf(text, cursor, &own_column)),
             Value::Array(items) if cursor.is_tuple() => {
                 let fields = items.iter().enumerate().map(|(index, item)| {
                     let name = index.to_string();
@@ -159,28 +168,51 @@ impl TreeBuilder {
         }
     }
 
-    fn leaf(&mut self, text: &str, cursor: &SchemaCursor<'_>, column: &str) -> String {
+    fn leaf(&mut self, json: &Value, cursor: &SchemaCursor<'_>, column: &str) -> String {
+        let text = json
+            .as_str()
+            .map_or_else(|| json.to_string(), str::to_owned);
         let is_record = cursor.is_always(|shape| matches!(shape, Shape::Object(_)));
-        let is_number = cursor.is_always(|shape| {
-            matches!(
-                shape,
-                Shape::Integer { .. } | Shape::Number | Shape::Decimal
-            )
-        });
-        let by_value = match cursor.format() {
-            Some(format) => spelled::moment(text, format, self.order),
-            None if column == "root" && is_record => Some(Err("is text, and not an object")),
-            None => is_number.then(|| spelled::printed_number(text)),
+        let by_value = match (cursor.format(), ScalarKind::at(cursor)) {
+            (Some(format), _) => spelled::moment(&text, format, self.order),
+            (_, Some(ScalarKind::Number)) => Some(spelled::printed_number(&text)),
+            (_, Some(ScalarKind::Choice)) => Some(spelled::choice(&text, cursor)),
+            (_, Some(ScalarKind::Boolean)) => {
+                let value = spelled::boolean(&text).map(|it| it.to_string());
+                Some(value.ok_or("is neither true nor false"))
+            }
+            _ if cursor.is_list() || cursor.is_tuple() => Some(Err("is not a list")),
+            _ if (is_record || cursor.is_map()) && json.is_string() => {
+                Some(Err("is text, and not an object"))
+            }
+            _ if is_record || cursor.is_map() => Some(Err("is not an object")),
+            _ => None,
         };
         match by_value {
             Some(Ok(value)) => return value,
-            Some(Err(why)) => self.flaws.push(LabelFlaw::Unreadable {
-                column: column.to_owned(),
-                text: text.to_owned(),
-                why,
-            }),
+            Some(Err(why)) => self.add_unreadable(column, json, why),
             None => {}
         }
-        Comparable::text(text).to_string()
+        match json {
+            Value::Number(_) => Comparable::number(&text).to_string(),
+            _ => Comparable::text(&text).to_string(),
+        }
+    }
+
+    fn add_unreadable(&mut self, column: &str, json: &Value, why: &'static str) {
+        self.flaws.push(LabelFlaw::Unreadable {
+            column: column.to_owned(),
+            json: json.to_string(),
+            why,
+        });
+    }
+}
+
+/// Whether it is a list or an object with something in it.
+fn is_filled(json: &Value) -> bool {
+    match json {
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(members) => !members.is_empty(),
+        _ => false,
     }
 }
