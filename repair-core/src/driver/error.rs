@@ -89,6 +89,18 @@ impl Error {
         self.model_error().map(ModelError::fault) == Some(Fault::ContextOverflow)
     }
 
+    /// Whether the cause lies in the setup and not in the document, as with a wrong key or a spent
+    /// quota, so that a run over many documents should stop.
+    pub fn would_fail_every_document(&self) -> bool {
+        matches!(
+            self.kind(),
+            ErrorKind::BreakerOpen | ErrorKind::Gate | ErrorKind::Store
+        ) || matches!(
+            self.model_error().map(ModelError::fault),
+            Some(Fault::Authentication | Fault::Configuration | Fault::QuotaSpent)
+        )
+    }
+
     /// Which part failed.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

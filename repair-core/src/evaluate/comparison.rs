@@ -62,6 +62,11 @@ impl Report {
 }
 
 impl Comparison {
+    /// How many documents both reports have. If there are none, nothing is [`worse`](Self::worse).
+    pub fn documents(&self) -> usize {
+        self.pairs.len()
+    }
+
     /// The ids of the documents that end better than before.
     pub fn better(&self) -> Vec<&str> {
         self.moved(quality, Ordering::Greater)
@@ -140,8 +145,9 @@ impl fmt::Display for Comparison {
             .pairs
             .iter()
             .filter(|RowPair { before, after }| quality(before) != quality(after));
-        let changed = changed
-            .map(|RowPair { before, after }| cells![after.id, in_words(before), in_words(after)]);
+        let changed = changed.map(|RowPair { before, after }| {
+            cells![after.name(), in_words(before), in_words(after)]
+        });
         let changed = ReportTable {
             text_columns: 3,
             ..ReportTable::new(&["Document", "before", "after"], changed)

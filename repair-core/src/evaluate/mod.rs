@@ -15,6 +15,7 @@
 mod calibrate;
 mod comparison;
 mod grader;
+mod halt;
 mod html;
 mod options;
 mod plot;
@@ -27,6 +28,7 @@ mod summary;
 mod table;
 mod threshold;
 mod training;
+mod training_report;
 
 pub use crate::learn::labels::{Drawn, Error, Labelled};
 pub use calibrate::Coverage;

@@ -13,6 +13,7 @@ use crate::learn::matching::Equality;
 pub struct Options {
     pub(super) equalities: BTreeMap<String, Equality>,
     pub(super) prices: BTreeMap<String, Price>,
+    pub(super) requires_scores: bool,
     pub(super) on_progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
 }
 
@@ -38,6 +39,14 @@ impl Options {
     /// Sets the price of `provider/model`, in place of any that the feature `prices` knows.
     pub fn price(mut self, model: impl Into<String>, price: Price) -> Self {
         self.prices.insert(model.into(), price);
+        self
+    }
+
+    /// Fails as soon as it is clear that records get no scores, since a report without them
+    /// [calibrates](super::Report::calibrate) no gate. That is before any call if the model
+    /// says so, and else after the first reply.
+    pub fn require_scores(mut self, is_required: bool) -> Self {
+        self.requires_scores = is_required;
         self
     }
 

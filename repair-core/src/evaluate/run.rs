@@ -12,6 +12,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::grader::{FinishedDocument, Grader};
+use super::halt::Halt;
 use super::row::ReportRow;
 use super::{Error, Labelled, Options, Report};
 use crate::driver::{self, ErrorKind};
@@ -26,7 +27,9 @@ impl Extractor {
     /// its label.
     ///
     /// It writes no dead letter, and neither heeds nor trips the breaker. A document that fails is
-    /// counted, and stops no other. An error comes before the first call.
+    /// counted, and stops no other. A fault that all would meet, such as a wrong key, stops the run
+    /// at once: it is the error if no reply has come yet, and else the report counts the rest as failed.
+    /// Labels that cannot be used are an error before the first call.
     pub fn evaluate<T: Extractable + Serialize>(
         &self,
         labelled: impl IntoIterator<Item = impl Borrow<Labelled>>,
@@ -82,7 +85,7 @@ fn owned(labelled: impl IntoIterator<Item = impl Borrow<Labelled>>) -> Vec<Label
 async fn run<T: Extractable + Serialize>(
     mut extractor: Extractor,
     erased: Arc<dyn ErasedSchema>,
-    labelled: Vec<Labelled>,
+    mut labelled: Vec<Labelled>,
     concurrency: usize,
     options: Options,
 ) -> Result<Report, Error> {
@@ -100,9 +103,17 @@ async fn run<T: Extractable + Serialize>(
         options: &options,
         model: &setup.model,
     };
-    let unknown = grader.check(&labelled)?;
+    let unknown = grader.check(&mut labelled)?;
+    // Only a reply shows for certain that a server gives log-probabilities.
+    let needs_tokens =
+        options.requires_scores && setup.agreement.is_empty() && scoring.gate.is_none();
+    if needs_tokens && !setup.log_probabilities {
+        return Err(Error::no_scores());
+    }
 
-    let mut rows = Vec::new();
+    let halt = Halt::default();
+    let mut rows = Vec::<(usize, ReportRow)>::new();
+    let mut is_probing = needs_tokens;
     let mut running = FuturesUnordered::new();
     let mut waiting = labelled.iter().enumerate();
     loop {
@@ -110,36 +121,48 @@ async fn run<T: Extractable + Serialize>(
         if let Some(show) = &options.on_progress {
             show(rows.len(), labelled.len());
         }
-        while running.len() < concurrency.max(1)
+        let at_once = if is_probing { 1 } else { concurrency.max(1) };
+        while running.len() < at_once
             && let Some((position, labelled)) = waiting.next()
         {
-            running.push(row::<T>(&extractor, &erased, &grader, position, labelled));
+            let row = row::<T>(&extractor, &erased, &grader, &halt, labelled);
+            running.push(async move { (position, row.await) });
         }
-        match running.next().await {
-            Some(row) => rows.push(row),
-            None => break,
+        let Some((position, (row, has_tokens))) = running.next().await else {
+            break;
+        };
+        if is_probing && has_tokens == Some(false) {
+            return Err(Error::no_scores());
         }
+        is_probing &= has_tokens.is_none();
+        rows.push((position, row));
     }
     rows.sort_by_key(|(position, _)| *position);
     let rows = rows.into_iter().map(|(_, row)| row).collect();
-    Ok(Report::new(setup.clone(), unknown, rows))
+    let report = Report::new(setup.clone(), unknown, rows);
+    match halt.cause() {
+        Some(cause) if report.calls() == 0 => Err(cause.clone()),
+        _ => Ok(report),
+    }
 }
 
+/// The document's row, and for a valid record, whether its replies have log-probabilities.
 async fn row<T: Extractable + Serialize>(
     extractor: &Extractor,
     erased: &Arc<dyn ErasedSchema>,
     grader: &Grader<'_>,
-    position: usize,
+    halt: &Halt,
     labelled: &Labelled,
-) -> (usize, ReportRow) {
+) -> (ReportRow, Option<bool>) {
     let grader = grader.for_document(&labelled.document);
     let started = Instant::now();
     let work = async {
-        let result = extractor
-            .extract_as::<T>(Arc::clone(erased), labelled.document.clone(), None)
-            .await
-            .and_then(ended);
-        grader.row(labelled, &result, started.elapsed())
+        let document = labelled.document.clone();
+        let extraction = extractor.extract_as::<T>(Arc::clone(erased), document, None);
+        let result = halt.watch(extraction).await.and_then(ended);
+        let valid = result.as_ref().ok().filter(|it| it.case.is_none());
+        let has_tokens = valid.map(|it| it.transcript.replies().any(|it| !it.tokens.is_empty()));
+        (grader.row(labelled, &result, started.elapsed()), has_tokens)
     };
     // A task would catch the panic too, but only for a `T` that is `Send`.
     let mut work = pin!(work);
@@ -150,11 +173,10 @@ async fn row<T: Extractable + Serialize>(
                 Err(_) => Poll::Ready(None),
             },
         );
-    let row = caught.await.unwrap_or_else(|| {
+    caught.await.unwrap_or_else(|| {
         let panicked = Err(driver::Error::new(ErrorKind::Task, "it panicked"));
-        grader.row(labelled, &panicked, started.elapsed())
-    });
-    (position, row)
+        (grader.row(labelled, &panicked, started.elapsed()), None)
+    })
 }
 
 fn ended<T: Serialize>(outcome: Outcome<T>) -> Result<FinishedDocument, driver::Error> {

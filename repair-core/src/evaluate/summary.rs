@@ -1,6 +1,6 @@
 //! A report's tables.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::report::dollars;
 use super::row::{CallPurpose, GradedValue, ReportRow, ReportedCall, RowEnding};
@@ -10,6 +10,15 @@ use super::{Rate, Report};
 use crate::issue::printable;
 use crate::learn::matching::Grade;
 use crate::message::Usage;
+
+/// What followed one rule's objections.
+#[derive(Default)]
+struct RuleCounts {
+    false_alarms: usize,
+    harmed: usize,
+    repairs: usize,
+    usage: Usage,
+}
 
 impl Report {
     pub(super) fn title(&self) -> String {
@@ -109,20 +118,29 @@ impl Report {
     }
 
     fn rules(&self) -> ReportTable {
-        let blamed = self
-            .rows
-            .iter()
-            .flat_map(|row| row.false_alarm.iter().chain(&row.harm));
-        let repairing = self.each_call().flat_map(|call| &call.rules);
-        let rules: BTreeSet<_> = blamed.chain(repairing).collect();
-        let rows = rules.into_iter().map(|rule| {
-            let repairs = || self.each_call().filter(|call| call.rules.contains(rule));
+        let mut rules = BTreeMap::<_, RuleCounts>::new();
+        for row in &self.rows {
+            for rule in &row.false_alarm {
+                rules.entry(rule).or_default().false_alarms += 1;
+            }
+            for rule in &row.harm {
+                rules.entry(rule).or_default().harmed += 1;
+            }
+        }
+        for call in self.each_call() {
+            for rule in &call.rules {
+                let counts = rules.entry(rule).or_default();
+                counts.repairs += 1;
+                counts.usage += call.usage;
+            }
+        }
+        let rows = rules.into_iter().map(|(rule, it)| {
             cells![
                 rule,
-                self.count(|row| row.false_alarm.contains(rule)),
-                self.count(|row| row.harm.contains(rule)),
-                repairs().count(),
-                repairs().map(|call| call.usage).sum::<Usage>().total(),
+                it.false_alarms,
+                it.harmed,
+                it.repairs,
+                it.usage.total()
             ]
         });
         ReportTable::new(
@@ -131,7 +149,7 @@ impl Report {
         )
     }
 
-    fn spending(&self) -> ReportTable {
+    pub(super) fn spending(&self) -> ReportTable {
         let mut purposes = BTreeMap::<_, Vec<_>>::new();
         for call in self.each_call() {
             purposes.entry(call.purpose).or_default().push(call);
@@ -225,7 +243,7 @@ impl Report {
             faults.map(|mark| {
                 let score = mark.score.map(|score| format!("{score:.3}"));
                 cells![
-                    row.id,
+                    row.name(),
                     mark.path,
                     mark.value,
                     mark.label,
@@ -250,7 +268,7 @@ impl Report {
                 "right"
             };
             Some(cells![
-                row.id,
+                row.name(),
                 name(row.ending),
                 first,
                 row.reason.as_ref()?

@@ -52,12 +52,13 @@ impl fmt::Display for ReportTable {
             let cells = lines.iter().filter_map(|line| line.get(column));
             cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
         };
+        let widths: Vec<_> = (0..self.header.len()).map(width).collect();
         writeln!(f)?;
         for line in &lines {
             let cells = line
                 .iter()
                 .enumerate()
-                .map(|(column, cell)| match width(column) {
+                .map(|(column, cell)| match widths[column] {
                     width if column < self.text_columns => format!("{cell:<width$}"),
                     width => format!("{cell:>width$}"),
                 });

@@ -173,3 +173,37 @@ async fn outside_text_stays_text_on_the_page_and_in_the_terminal() {
     assert!(!report.to_string().contains('\u{1b}'));
     assert!(!report.filter(|_| false).to_html().contains("NaN"));
 }
+
+#[tokio::test]
+async fn a_page_without_scores_has_no_plots_and_names_each_document_by_its_own_id() {
+    let mut labelled = parcels(0, 1);
+    labelled[0].id = "letter-7f3a".into();
+    labelled[0].document_id = Some("march.pdf".into());
+    let report = Extractor::new(Echo("echo")).evaluate::<Parcel>(labelled, 1);
+    let page = report.await.unwrap().to_html();
+    assert_has(&page, &["march.pdf"]);
+    for absent in ["<svg", "against coverage", "letter-7f3a"] {
+        assert!(!page.contains(absent), "{absent}");
+    }
+}
+
+#[tokio::test]
+async fn a_fault_that_every_document_would_meet_stops_the_run() {
+    let model = Scripted::default().then_fail(super::fault(Fault::Authentication));
+    let refused = Extractor::new(model.clone()).evaluate::<Parcel>(parcels(9, 0), 1);
+    assert_has(
+        &refused.await.unwrap_err().to_string(),
+        &["authentication failed"],
+    );
+    assert_eq!(model.requests().len(), 1);
+
+    // The replies that were paid for are still reported.
+    let model =
+        Scripted::new([r#"{"to":"Oslo","kg":40}"#]).then_fail(super::fault(Fault::QuotaSpent));
+    let report = Extractor::new(model.clone()).evaluate::<Parcel>(parcels(9, 0), 1);
+    let report = report.await.unwrap();
+    assert_eq!(
+        (report.valid(), report.errors(), model.requests().len()),
+        (1, 8, 2)
+    );
+}
