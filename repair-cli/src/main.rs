@@ -1,5 +1,6 @@
 //! The command `repair`.
 
+mod check_model;
 mod csv;
 mod documents;
 mod escape;
@@ -47,6 +48,8 @@ enum Command {
     /// Try dead letters again, and write the records that are now valid
     #[command(after_help = EXIT_CODES)]
     Replay(replay::ReplayArgs),
+    /// Try a model with a few small calls, and say what works and what to change
+    CheckModel(check_model::CheckModelArgs),
 }
 
 #[derive(Clone, Copy)]
@@ -67,6 +70,7 @@ async fn main() -> ExitCode {
         Ok(Command::Evaluate(arguments)) => arguments.run().await,
         Ok(Command::Review(arguments)) => arguments.run().await,
         Ok(Command::Replay(arguments)) => arguments.run().await,
+        Ok(Command::CheckModel(arguments)) => arguments.run().await,
         // A usage error may quote a file's name, so it is escaped.
         Err(usage) if usage.use_stderr() => {
             terminal::paragraph(usage.to_string().trim_end());

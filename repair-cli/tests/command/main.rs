@@ -1,5 +1,6 @@
 //! The command, as a user runs it.
 
+mod check_model;
 mod csv;
 mod evaluate;
 mod extract;
