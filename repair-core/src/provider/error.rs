@@ -28,25 +28,25 @@ struct ModelErrorInner {
     usage: Usage,
 }
 
-/// The cause of a [`ModelError`].
+/// The cause of a [`ModelError`]. An error inside a 200 or a stream is classed by its own code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Fault {
     /// No connection could be made. Transient.
     Unreachable,
-    /// The answer took too long. Transient.
+    /// The answer took too long: a 408, a 504, or the client's own limit. Transient.
     Timeout,
     /// The answer broke off, or the provider discarded it. Transient.
     Interrupted,
-    /// Too many requests for now. Transient.
+    /// Too many requests for now: a 429. Transient.
     RateLimited,
-    /// The server is overloaded or failed. Transient.
+    /// The server is overloaded or failed: a 5xx, a 409 or a 424. Transient.
     Unavailable,
-    /// A missing key, an unknown provider or model, or a wrong address.
+    /// A missing key, an unknown provider or model, or a wrong address: a 404 or a redirect.
     Configuration,
-    /// The key was refused, or lacks a permission.
+    /// The key was refused, or lacks a permission: a 401 or a 403.
     Authentication,
-    /// The credit or quota is spent.
+    /// The credit or quota is spent: a 402, or a 429 that names billing or a daily quota.
     QuotaSpent,
     /// The request does not fit the model's context window, or the provider's size limit.
     ContextOverflow,

@@ -38,6 +38,48 @@ use transport::Transport;
 ///     .body_field("temperature", 0);
 /// # Ok::<(), repair_core::provider::ModelError>(())
 /// ```
+///
+/// There is no table of what each model supports. When a server refuses an option, such as a schema,
+/// log-probabilities or a high `max_tokens`, the client asks again without it, and remembers that.
+///
+/// A failed reply goes back as the provider sent it, with its signed thinking, and each of its tool
+/// calls gets the feedback as a result. It goes back as plain text if it came from another model, if
+/// the history before it was shortened, or if it is a tool call with broken arguments.
+///
+/// # Secrets
+///
+/// Keys, tokens, header values, and a URL's password and query values become `[hidden]` in all that a
+/// server says, also when they are escaped or split between the pieces of a stream.
+///
+/// - In errors, refusals, ids and traces, that is each value of 6 bytes or more.
+/// - In the model's answer, it is each value that is shaped like a key and is not in the request: one
+///   with no space, and with 16 bytes, or 8 of letters and other characters. Such a reply loses its
+///   thinking and its log-probabilities.
+///
+/// A redirect is followed only if it is a 307 or 308 within the same origin. The usual proxy
+/// variables apply, except to loopback addresses.
+///
+/// # Providers
+///
+/// - **Anthropic** is sent API version `2023-06-01`. In tool mode Claude is told to call the tool but
+///   not forced, which current models refuse. It has no log-probabilities.
+/// - **OpenAI** is asked through chat completions, and through Responses once a refusal points there.
+///   `reasoning_effort`, `verbosity` and a cap among the body fields move with it. Responses is always
+///   sent `store: false`. Tool calls have no log-probabilities.
+/// - **GPT from 5.6 on** charges extra for caching a whole request, which a single document never
+///   earns back, so the client turns that off.
+/// - **Azure** is asked at `/openai/v1`, and takes a PDF through Responses. For a dated `api-version`,
+///   use `openai` with the deployment's URL as the base URL and the key as the header `api-key`.
+/// - **Bedrock** is asked through Converse, which has no log-probabilities. Sampling options go in the
+///   body field `inferenceConfig`, and a model's own in `additionalModelRequestFields`.
+/// - **Vertex AI** takes a model whose name starts with `claude` as Anthropic's, and any other as
+///   Google's. Claude is sent `anthropic_version` `2026-10-21`, which refuses `temperature`.
+/// - **OpenRouter** is told not to compress the prompt, and in native mode to use only endpoints that
+///   take the schema.
+/// - **Ollama** takes body fields by its own names (`options`, `think`) or by those of chat
+///   completions (`temperature`, `seed`). It takes no PDFs, cannot force a tool call or hold one to the
+///   schema, and passes a call's numbers through 64-bit floats. Its cloud ignores schemas, so the
+///   default mode there is the prompt.
 #[derive(Clone)]
 pub struct Client {
     name: String,
@@ -138,6 +180,10 @@ impl Client {
 
     /// Says how many tokens a request and its reply may have together, so that the server is not
     /// asked. Ollama is run with exactly this window.
+    ///
+    /// By default Ollama keeps the window that the model is loaded with, if that holds the prompt and
+    /// the reply. Otherwise it gets the next power of two, up to the size that the model was trained
+    /// for. Each change loads the model anew, so a client never goes back to a smaller one.
     #[must_use]
     pub fn window(mut self, tokens: u32) -> Self {
         self.window = Some(tokens.max(1));
@@ -145,6 +191,9 @@ impl Client {
     }
 
     /// The longest that one call may take, to its last byte. The default is 10 minutes.
+    ///
+    /// Connecting gets 10 seconds, and a stream from Anthropic or Vertex AI's Claude may be silent for
+    /// 5 minutes.
     #[must_use]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.transport.timeout = timeout;
