@@ -36,6 +36,7 @@
 //! | Take the schema at run time, with no Rust type | [`Schema::from_json_schema`] | [Run-time schemas](manual::runtime_schemas) |
 //! | Get a strict schema for another client, or validate an agent's tool calls | [`Schema::strict`], [`Tool`] | [Other stacks](manual::other_stacks) |
 //! | Keep what could not be repaired, and try it again | [`dead_letter`], [`replay`] | [Dead letters](manual::dead_letters) |
+//! | Make a job safe to kill and to run again | [`run`] | [Unattended runs](manual::runs) |
 //! | Have people decide on it, and keep their records as labels | [`review`] | [Review](manual::review) |
 //! | Measure on your own records, and hold an error rate | [`evaluate`], [`Gate`] | [Evaluation](manual::evaluation) |
 //! | See what keeps going wrong | [`patterns`] | [Patterns](manual::patterns) |
@@ -65,7 +66,8 @@
 [`evaluate`]: #features
 [`provider`]: #features
 [`replay`]: #features
-[`review`]: #features"
+[`review`]: #features
+[`run`]: #features"
 )]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(missing_docs)]
@@ -108,6 +110,9 @@ mod repair;
 mod storage;
 
 #[cfg(feature = "extractor")]
+mod journal;
+
+#[cfg(feature = "extractor")]
 mod learn;
 
 #[cfg(feature = "extractor")]
@@ -126,6 +131,9 @@ mod chunked;
 
 #[cfg(feature = "extractor")]
 mod extractor;
+
+#[cfg(feature = "extractor")]
+pub mod run;
 
 #[cfg(feature = "extractor")]
 pub mod replay;

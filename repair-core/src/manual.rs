@@ -46,6 +46,7 @@ pages! {
     review "review.md"
     review_page "review-page.md"
     rows "rows.md"
+    runs "runs.md"
     runtime_schemas "runtime-schemas.md"
     spellings "spellings.md"
     // Its blocks are one program, which `examples/tests/manual` runs.

@@ -172,7 +172,7 @@ impl Letter {
         self.status == Status::Sampled
     }
 
-    fn of(transcript: &Transcript, status: Status) -> Self {
+    pub(crate) fn of(transcript: &Transcript, status: Status) -> Self {
         let attempts = transcript.attempts();
         let last_reply = transcript.replies().last();
         let history = transcript.turns().iter().map(|turn| Message {

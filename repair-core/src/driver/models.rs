@@ -8,8 +8,9 @@ use super::breaker::{Circuit, Ticket};
 use super::preview::Preview;
 use super::rate_limiter::RateLimiter;
 use super::{Error, trace};
+use crate::journal::Replies;
 use crate::message::{Reply, Usage};
-use crate::provider::{Model, ModelError, Retries};
+use crate::provider::{Fault, Model, ModelError, Retries};
 use crate::repair::Request;
 
 /// Clones share the models, the rate limit and the breaker.
@@ -24,6 +25,8 @@ pub(crate) struct Models {
     pub rate_limiter: Option<Arc<RateLimiter>>,
     pub circuit: Option<Arc<Circuit>>,
     pub traces_content: bool,
+    /// In a job with a journal, the replies of the document that is under way.
+    pub replies: Option<Replies>,
 }
 
 impl Models {
@@ -36,6 +39,7 @@ impl Models {
             rate_limiter: None,
             circuit: None,
             traces_content: false,
+            replies: None,
         }
     }
 
@@ -47,9 +51,43 @@ impl Models {
         }
     }
 
-    /// Calls one model, and again after each transient fault while the retries last. The tokens
-    /// that failed tries were billed are added to `lost`.
+    /// Has one model answer, unless the journal has its reply. The tokens that failed tries were
+    /// billed are added to `lost`.
     pub async fn call(
+        &self,
+        model: &dyn Model,
+        request: &Request,
+        preview: Option<&mut Preview<'_>>,
+        lost: &mut Usage,
+    ) -> Result<Reply, ModelError> {
+        let Some(replies) = &self.replies else {
+            return self.call_with_retries(model, request, preview, lost).await;
+        };
+        let unusable =
+            |error: std::io::Error| ModelError::new(Fault::Configuration, error.to_string());
+        let key = replies.key(model.name(), request);
+        if let Some(reply) = replies.get(&key).map_err(unusable)? {
+            return Ok(reply);
+        }
+        // The earlier run may have had an outage here.
+        if let Some(fallback) = self
+            .fallback
+            .as_ref()
+            .filter(|it| it.name() != model.name())
+            && let Some(reply) = replies.take(fallback.name(), request).map_err(unusable)?
+        {
+            return Ok(reply);
+        }
+        let reply = self
+            .call_with_retries(model, request, preview, lost)
+            .await?;
+        let kept = replies.put(key, reply.clone()).await;
+        *lost += kept.as_ref().map_or(reply.usage, |()| Usage::default());
+        kept.map(|()| reply).map_err(unusable)
+    }
+
+    /// Calls one model, and again after each transient fault while the retries last.
+    async fn call_with_retries(
         &self,
         model: &dyn Model,
         request: &Request,

@@ -8,17 +8,21 @@ use futures_util::{Stream, TryStreamExt, stream};
 use super::Extractor;
 use crate::chunked::{List, ListEvent, Listing};
 use crate::driver::{Error, ErrorKind};
+use crate::issue::Issues;
 use crate::message::Document;
-use crate::repair::Transcript;
+use crate::repair::{Abort, Input, Status, Transcript};
 use crate::schema::Schema;
 use crate::validate::{ErasedSchema, Extractable, erased_schema_of};
+
+/// Each line costs a few hundred bytes to account for, however short it is.
+const MAX_LINES: usize = 1_000_000;
 
 impl Extractor {
     /// Extracts every `T` that a document lists, however long it is.
     ///
     /// Each item is judged and repaired by itself, and each line that could be a row is accounted for.
     /// A failed call leaves its stretch [missed](Listing::missed), and is an `Err` only if no call
-    /// succeeded.
+    /// succeeded. A document of over a million lines is [too large](ErrorKind::DocumentTooLarge).
     ///
     /// ```
     /// # use repair_core::{Extractable, Extractor};
@@ -119,12 +123,43 @@ impl Extractor {
         item: Arc<dyn ErasedSchema>,
         document: Document,
     ) -> Result<List, Error> {
-        if self.scoring.gate.is_some() {
+        if let Some(error) = self.refusal_to_list(&document) {
             let list = Arc::new(Schema::list_of(item.schema()));
             let transcript = Transcript::new(&list, document, &self.driver.settings);
-            let error = Error::new(ErrorKind::Gate, "the items of a listing have no scores");
             return Err(error.with_transcript(transcript));
         }
+        self.store_unread(&item, &document).await?;
         List::start(&self.driver, item, document).await
+    }
+
+    fn refusal_to_list(&self, document: &Document) -> Option<Error> {
+        if self.scoring.gate.is_some() {
+            let cause = "the items of a listing have no scores";
+            return Some(Error::new(ErrorKind::Gate, cause));
+        }
+        let text = document.text()?;
+        let lines = text.split_terminator(['\n', '\u{c}']).count();
+        (lines > MAX_LINES).then(|| {
+            let cause = format!("it has {lines} lines, and a list may have {MAX_LINES}");
+            Error::new(ErrorKind::DocumentTooLarge, cause)
+        })
+    }
+
+    /// Writes one letter for the pages that could not be read, since they may hold items.
+    async fn store_unread(
+        &self,
+        item: &Arc<dyn ErasedSchema>,
+        document: &Document,
+    ) -> Result<(), Error> {
+        let driver = &self.driver;
+        let pages: Vec<_> = document.unread().map(ToString::to_string).collect();
+        if pages.is_empty() || driver.store.is_none() {
+            return Ok(());
+        }
+        let machine = driver.start(item, document.clone()).await?;
+        let abort = Abort::new(Status::Unreadable, pages.join("; "));
+        let machine = driver.step(machine, Input::Abort(abort, Issues::new()));
+        let outcome = machine.await?.conclude().into_outcome_with(None::<String>);
+        driver.store(outcome).await.map(drop)
     }
 }

@@ -88,6 +88,21 @@ impl<'s> SchemaCursor<'s> {
         matches!(self.shapes[..], [Shape::Object(object)] if object.rest.is_none())
     }
 
+    /// Whether the value, unless it is null, is a day, which a record holds as `2026-03-04`.
+    pub fn is_date(&self) -> bool {
+        self.format() == Some(Format::Date)
+    }
+
+    /// Whether the value, unless it is null, is a number. A record may hold a decimal as text.
+    pub fn is_number(&self) -> bool {
+        self.is_always(|shape| {
+            matches!(
+                shape,
+                Shape::Integer { .. } | Shape::Number | Shape::Decimal
+            )
+        })
+    }
+
     /// Whether both stand at the same definition, as happens on the way into a recursive type.
     pub fn has_same_type(&self, other: &Self) -> bool {
         let addresses = |cursor: &Self| cursor.shapes().map(ptr::from_ref).collect::<Vec<_>>();
@@ -260,7 +275,8 @@ impl<'s> SchemaCursor<'s> {
         Some(&value.name)
     }
 
-    pub(crate) fn is_list(&self) -> bool {
+    /// Whether the value, unless it is null, is a list.
+    pub fn is_list(&self) -> bool {
         self.is_always(|shape| matches!(shape, Shape::List(_)))
     }
 

@@ -79,6 +79,17 @@ fn write_line(mut file: &File, path: &Path, line: &str) -> io::Result<()> {
     written
 }
 
+/// Adds all of the bytes to a file that has one writer, or none of them. Returns where they start.
+pub(crate) fn append_whole(mut file: &File, path: &Path, bytes: &[u8]) -> io::Result<u64> {
+    let length = file.metadata()?.len();
+    let written = file.write_all(bytes);
+    if written.is_err() {
+        // A full disk takes a part, which the next line would be joined to.
+        _ = truncate(path, length);
+    }
+    written.map(|()| length)
+}
+
 /// Adds the line feed that a crash or an editor has left out, so that the next line stands alone.
 pub(crate) fn end_last_line(mut file: &File) -> io::Result<()> {
     if file.metadata()?.len() == 0 {

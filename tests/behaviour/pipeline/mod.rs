@@ -6,6 +6,7 @@ mod disputes;
 mod ergonomics;
 mod faults;
 mod hooks;
+mod jobs;
 mod replay;
 mod report;
 mod rules;

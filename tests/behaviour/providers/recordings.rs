@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use repair_core::provider::{BoxFuture, Model, ModelError, Recorder, Recording, Scripted};
+use repair_core::provider::{BoxFuture, Fault, Model, ModelError, Recorder, Recording, Scripted};
 use repair_core::{Document, Extractor, Part, Reply, Request, Status, Token};
+use repair_tests::statement::{Row, print, rows};
 use tempfile::NamedTempFile;
 
 use crate::providers::common::{
@@ -81,6 +82,18 @@ async fn a_recorded_repair_replays_in_any_order_and_under_another_prompt() {
 }
 
 #[tokio::test]
+async fn version_2_has_the_question_on_lines_the_window_and_a_refusal() {
+    let recording = replay_of(include_str!("fixtures/recording-v2.jsonl")).unwrap();
+    assert_eq!(recording.context_window().await, Some(1500));
+    let extractor = Extractor::new(recording);
+    let text = print(&rows(1, 3, 50, 0.0)) + "Overdraft limit  500.00\n";
+    let listing = extractor.extract_all::<Row>(&text).await.unwrap();
+    assert_eq!((listing.items.len(), listing.passed_over.len()), (3, 1));
+    let error = extractor.extract::<Crate>("a long note").await.unwrap_err();
+    assert_eq!(error.model_error().unwrap().fault(), Fault::ContextOverflow);
+}
+
+#[tokio::test]
 async fn version_1_opens_however_it_was_saved() {
     let from_windows = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n\r\n"));
     let document = Document::from(DOCUMENT)
@@ -103,7 +116,7 @@ async fn version_1_opens_however_it_was_saved() {
 fn a_recording_that_cannot_be_read_says_why() {
     let refusal = |text: &[u8]| replay_of(text).unwrap_err().to_string();
     assert!(
-        refusal(br#"{"version":2,"new":true}"#).contains("line 1: version 2 needs a later release")
+        refusal(br#"{"version":3,"new":true}"#).contains("line 1: version 3 needs a later release")
     );
     assert!(refusal(format!("{VERSION_1}{{\"vers").as_bytes()).contains("line 4"));
     assert!(refusal(b"\xff\xfe{\0").contains("UTF-16: save it as UTF-8"));

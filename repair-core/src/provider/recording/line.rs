@@ -11,7 +11,8 @@ use crate::repair::{Expects, Request};
 use crate::storage::lines::{LineReader, RawLine};
 use crate::storage::version;
 
-const VERSION: u32 = 1;
+/// Version 2 added the question on lines, `window` and `overflowed`.
+const VERSION: u32 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Line {

@@ -8,18 +8,20 @@ use crate::issue::{excerpt, quoted};
 use crate::message::{Document, Origin, Recorded, Reply};
 use crate::provider::scripted::play;
 use crate::provider::{BoxFuture, Fault, Model, ModelError};
-use crate::repair::{Expects, Request};
+use crate::repair::{Expects, Request, Transcript};
 use crate::storage::lines::LineReader;
 
 /// A model that answers from a [`Recorder`](super::Recorder)'s file, with no network.
 ///
 /// A request gets the reply that was recorded for the same type, document and attempt, in whatever
 /// order the documents come. Any other request is a lasting error. The prompt may have changed, and
-/// a [report](crate::evaluate::Report::warnings) then says so.
+/// a [report](crate::evaluate::Report::warnings) and the [transcript](Transcript::has_outdated_replies)
+/// then say so.
 #[derive(Debug)]
 pub struct Recording {
     name: String,
     window: Option<u32>,
+    has_tokens: bool,
     /// A question that was asked several times has its replies in order, and the last one stays.
     answers: Mutex<HashMap<RequestKey, Vec<Answer>>>,
 }
@@ -44,6 +46,7 @@ impl Recording {
         let model = lines.iter().find_map(|line| line.reply.model.as_deref());
         let name = format!("replay/{}", model.unwrap_or("unknown"));
         let window = lines.iter().find_map(|line| line.window);
+        let has_tokens = lines.iter().any(|line| !line.reply.tokens.is_empty());
         let mut answers = HashMap::<_, Vec<_>>::new();
         for line in lines {
             answers.entry(line.question).or_default().push(Answer {
@@ -57,6 +60,7 @@ impl Recording {
         Self {
             name,
             window,
+            has_tokens,
             answers,
         }
     }
@@ -114,6 +118,15 @@ impl Recording {
     }
 }
 
+impl Transcript {
+    /// Whether a [`Recording`] gave a reply that had answered another prompt, as when a field's
+    /// description has changed since. The model might answer the present one otherwise.
+    pub fn has_outdated_replies(&self) -> bool {
+        let mut replies = self.replies();
+        replies.any(|reply| reply.origin.0 == Some(Recorded::Changed))
+    }
+}
+
 /// The error for a request that was not recorded, which says what to record.
 fn lacking(request: &Request) -> ModelError {
     let schema = request.schema.name();
@@ -152,6 +165,10 @@ impl Model for Recording {
 
     fn context_window(&self) -> BoxFuture<'_, Option<u32>> {
         Box::pin(async { self.window })
+    }
+
+    fn has_log_probabilities(&self) -> bool {
+        self.has_tokens
     }
 }
 

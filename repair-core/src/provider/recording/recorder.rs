@@ -1,6 +1,5 @@
 use std::fmt;
 use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -10,14 +9,15 @@ use crate::message::Reply;
 use crate::provider::scripted::play;
 use crate::provider::{BoxFuture, Fault, Model, ModelError};
 use crate::repair::Request;
-use crate::storage::file::{end_last_line, truncate};
+use crate::storage::file::{self, append_whole, end_last_line, truncate};
 use crate::storage::lines::{LineReader, torn_tail};
 use crate::storage::version::LINE_START;
 
 /// Passes calls on to a model, and writes each reply to a file that [`Recording`] can open.
 ///
 /// The file is JSON Lines. It holds the documents and the replies, and no keys. Of failed calls it has only
-/// those that were refused as too long, so that a replay splits the document in the same way.
+/// those that were refused as too long, so that a replay splits the document in the same way. On Unix, it
+/// is created for its owner alone.
 ///
 /// ```no_run
 /// use repair_core::Extractor;
@@ -41,7 +41,11 @@ impl Recorder {
     /// Starts a recording of `model` at `path`, in place of any file that is there.
     pub fn create(path: impl AsRef<Path>, model: impl Model + 'static) -> Result<Self, ModelError> {
         let path = path.as_ref();
-        let file = File::create(path).map_err(|error| unusable(path, error))?;
+        let failed = |error| unusable(path, error);
+        let file = file::open(path).map_err(failed)?;
+        if file.metadata().map_err(failed)?.len() > 0 {
+            truncate(path, 0).map_err(failed)?;
+        }
         Ok(Self::new(path, file, Box::new(model), Vec::new()))
     }
 
@@ -50,12 +54,7 @@ impl Recorder {
     pub fn resume(path: impl AsRef<Path>, model: impl Model + 'static) -> Result<Self, ModelError> {
         let path = path.as_ref();
         let failed = |error| unusable(path, error);
-        let file = File::options()
-            .read(true)
-            .append(true)
-            .create(true)
-            .open(path);
-        let file = file.map_err(failed)?;
+        let file = file::open(path).map_err(failed)?;
 
         let torn_at = torn_tail(&file, LINE_START).map_err(failed)?;
         let whole_lines = File::open(path).map_err(failed)?;
@@ -75,7 +74,7 @@ impl Recorder {
     fn new(path: &Path, file: File, model: Box<dyn Model>, earlier: Vec<Line>) -> Self {
         Self {
             model,
-            path: path.to_owned(),
+            path: std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
             file: Mutex::new(file),
             earlier: Recording::of(earlier),
             window: Mutex::default(),
@@ -100,8 +99,8 @@ impl Recorder {
         let written = serde_json::to_string(&line)
             .map_err(Into::into)
             .and_then(|text| {
-                let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-                file.write_all((text + "\n").as_bytes())
+                let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+                append_whole(&file, &self.path, (text + "\n").as_bytes())
             });
         written.map_err(|error| unusable(&self.path, error).with_usage(usage))?;
         result
@@ -141,6 +140,10 @@ impl Model for Recorder {
             *self.window.lock().unwrap_or_else(PoisonError::into_inner) = window;
             window
         })
+    }
+
+    fn has_log_probabilities(&self) -> bool {
+        self.model.has_log_probabilities()
     }
 }
 
