@@ -1,8 +1,10 @@
-//! Schemas, gates and reports, as people save them.
+//! Reads files as people save them, and writes files whole.
 
-use std::fs::{self, File};
-use std::io::Read;
-use std::path::Path;
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -36,7 +38,7 @@ pub fn json<T: DeserializeOwned>(what: &str, path: &Path) -> Result<T> {
     read().with_context(|| format!("cannot read the {what} {}", path.display()))
 }
 
-fn text(path: &Path) -> Result<String> {
+pub fn text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     decoded(File::open(path)?)
         .take(MAX_BYTES + 1)
@@ -47,23 +49,77 @@ fn text(path: &Path) -> Result<String> {
     text.context("it is in another encoding: save the file as UTF-8")
 }
 
-pub fn write(path: &Path, text: &str) -> Result<()> {
-    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+/// Options with which a new file is for its owner alone, as whatever holds documents is.
+pub fn private() -> OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
 }
 
-pub fn is_same(one: &Path, other: &Path) -> bool {
-    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
-    real(one).is_ok_and(|one| real(other).is_ok_and(|other| one == other))
+/// Writes a file, which takes the place of an older one only once it is whole.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, |file| file.write_all(content.as_ref()))
+}
+
+/// As [`write`], with content that `fill` gives. The file keeps the rights of the older one.
+pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    let written = if path.exists() && !path.is_file() {
+        let device = private().open(path);
+        device.and_then(|mut device| fill(&mut device))
+    } else {
+        replace_file(&real_path(path), fill)
+    };
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace_file(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    // One name, so that the next write clears away what a kill has left.
+    let name = [
+        ".".as_ref(),
+        path.file_name().unwrap_or_default(),
+        ".new".as_ref(),
+    ];
+    let draft = path.with_file_name(OsString::from_iter(name));
+    _ = fs::remove_file(&draft);
+    let mut file = private().create_new(true).open(&draft)?;
+    let written = fill(&mut file).and_then(|()| {
+        if let Ok(older) = fs::metadata(path) {
+            file.set_permissions(older.permissions())?;
+        }
+        file.sync_all()?;
+        fs::rename(&draft, path)
+    });
+    if written.is_err() {
+        _ = fs::remove_file(&draft);
+    }
+    written?;
+    match path.parent() {
+        Some(folder) if cfg!(unix) => File::open(folder)?.sync_all(),
+        _ => Ok(()),
+    }
+}
+
+/// The path that a file has however it is named, also before it is there.
+pub fn real_path(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let in_real_folder = || {
+        let folder = absolute.parent()?.canonicalize().ok()?;
+        Some(folder.join(absolute.file_name()?))
+    };
+    let real = path.canonicalize().ok().or_else(in_real_folder);
+    real.unwrap_or(absolute)
 }
 
 /// Refuses, before anything is paid for, to write where there is no folder, or to a file that
 /// another option names too.
 pub fn check_writable(written: &[&Path], read: &[&Path]) -> Result<()> {
-    for (position, path) in written.iter().enumerate() {
+    let mut named: HashSet<_> = read.iter().map(|path| real_path(path)).collect();
+    for path in written {
         let name = path.display();
-        let mut others = written[..position].iter().chain(read);
         ensure!(
-            !others.any(|other| is_same(path, other)),
+            named.insert(real_path(path)),
             "{name} is named for two purposes, and would be written to"
         );
         let has_folder = std::path::absolute(path)?

@@ -1,18 +1,17 @@
 //! The command `repair`.
 
 mod check_model;
-mod csv;
 mod documents;
 mod escape;
 mod evaluate;
 mod extract;
 mod files;
-mod layout;
 mod output;
 mod replay;
 mod review;
 mod rows;
 mod setup;
+mod signals;
 mod store;
 mod terminal;
 

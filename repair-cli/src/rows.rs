@@ -2,43 +2,63 @@
 
 use std::ops::Range;
 
-use repair_core::{Case, Completeness, Listing, Outcome, Unchecked, Usage};
-use serde_json::Value;
+use repair_core::{Completeness, Listing, Outcome, Transcript, Unchecked, Usage};
+use serde_json::{Value, json};
 
 use crate::output::Row;
 
 pub const VALID: &str = "valid";
+pub const ERROR: &str = "error";
+pub const EMPTY: &str = "empty";
+pub const DUPLICATE: &str = "duplicate";
 
 #[derive(Default)]
 pub struct DocumentRows {
+    /// If the document is to be tried again, the first of them has the status [`ERROR`], and no other.
     pub rows: Vec<Row>,
-    /// A document with an error and no row is tried again by `--resume`.
     pub errors: Vec<repair_core::Error>,
     pub usage: Usage,
-    pub is_quarantined: bool,
     pub may_lack_items: bool,
+    pub has_outdated_replies: bool,
 }
 
 impl DocumentRows {
-    pub fn of_error(error: repair_core::Error) -> Self {
+    pub fn of_unreadable(id: &str, reason: String) -> Self {
         Self {
+            rows: vec![refused(id, ERROR, reason)],
+            ..Self::default()
+        }
+    }
+
+    pub fn of_error(id: &str, error: repair_core::Error) -> Self {
+        Self {
+            rows: vec![refused(id, ERROR, error.to_string())],
             usage: error.usage(),
             errors: vec![error],
             ..Self::default()
         }
     }
 
+    pub fn of_copy(id: &str, original: &str) -> Self {
+        let row = refused(id, DUPLICATE, format!("it is the same as {original}"));
+        Self {
+            rows: vec![row.with_detail("duplicate_of", Some(original))],
+            ..Self::default()
+        }
+    }
+
     pub fn of_outcome(id: &str, outcome: Outcome<Value>) -> Self {
         let usage = outcome.transcript().usage();
-        let is_quarantined = matches!(outcome, Outcome::Quarantined(_));
+        let has_outdated_replies = outcome.transcript().has_outdated_replies();
         let row = match outcome.into_result() {
-            Ok(done) => {
-                let mut row = valid(id, done.value, &done.unchecked).with_warnings(&done.warnings);
-                let score = done.confidence.lowest();
-                row.details
-                    .extend(score.map(|it| ("score".into(), it.into())));
-                row
-            }
+            Ok(done) => valid(id, done.value, &done.unchecked)
+                .with_warnings(&done.warnings)
+                .with_detail("score", done.confidence.lowest())
+                .with_detail("replaced", replaced(&done.transcript))
+                .with_detail(
+                    "skipped_model",
+                    done.transcript.skipped_model().then_some(true),
+                ),
             Err(case) => {
                 refused(id, case.status.as_str(), case.reason).with_warnings(&case.warnings)
             }
@@ -46,7 +66,7 @@ impl DocumentRows {
         Self {
             rows: vec![row],
             usage,
-            is_quarantined,
+            has_outdated_replies,
             ..Self::default()
         }
     }
@@ -77,12 +97,18 @@ impl DocumentRows {
             .missed
             .into_iter()
             .map(|missed| refused(id, "missed", placed(Some(missed.span), &missed.reason)));
-        let is_quarantined = |case: &Case| !case.status.is_escalation();
+        let error = listing.errors.first();
+        let error = error.map(|error| refused(id, ERROR, error.to_string()));
+        let rows = error.into_iter().chain(items).chain(failed).chain(missed);
+        let mut rows: Vec<_> = rows.collect();
+        if rows.is_empty() {
+            rows.push(refused(id, EMPTY, "it lists no item".to_owned()));
+        }
         Self {
-            rows: items.chain(failed).chain(missed).collect(),
+            rows,
             errors: listing.errors,
             usage: listing.transcript.usage(),
-            is_quarantined: listing.failed.iter().any(is_quarantined),
+            has_outdated_replies: listing.transcript.has_outdated_replies(),
             may_lack_items,
         }
     }
@@ -98,6 +124,15 @@ fn valid(id: &str, record: Value, unchecked: &[Unchecked]) -> Row {
         details: unchecked.into_iter().collect(),
         ..Row::default()
     }
+}
+
+/// Each value that a gate has put in the place of the model's.
+fn replaced(transcript: &Transcript) -> Option<Vec<Value>> {
+    let replaced = transcript.replaced().iter();
+    let replaced: Vec<_> = replaced
+        .map(|it| json!({"path": it.path.to_string(), "before": it.before, "after": it.after}))
+        .collect();
+    (!replaced.is_empty()).then_some(replaced)
 }
 
 fn refused(id: &str, status: &'static str, reason: String) -> Row {

@@ -26,7 +26,8 @@ fn columns_follow_the_schema() {
     let expected = r#""_id","_status","_reason","to.name","to.city","from.name","from.city","copies","paid","'=sum","earlier"
 "stdin","valid",,"Oak","",,,"[{""name"":""Oak"",""city"":""""}]",true,-1.5,
 "#;
-    assert_eq!(desk.read("out.CSV"), expected);
+    let for_excel = format!("\u{feff}{}", expected.replace('\n', "\r\n"));
+    assert_eq!(desk.read("out.CSV"), for_excel);
 }
 
 #[test]
@@ -81,6 +82,9 @@ fn text_stays_text() {
         ("＝1", r#""'＝1""#),
         ("\tx", "\"'\tx\""),
         ("-12.50", r#""-12.50""#),
+        ("Acme;=1+1", r#""Acme;'=1+1""#),
+        ("a;\"=1\n @b\t+c", "\"a;'\"\"=1\n' @b\t'+c\""),
+        ("a; b;-1.5;c", r#""a; b;-1.5;c""#),
         ("a=b", r#""a=b""#),
         ("a,\"b\"\r\nc", "\"a,\"\"b\"\"\nc\""),
         ("a\u{1b}[2J\r\u{9b}", r#""a\u001b[2J\u000d\u009b""#),
@@ -114,12 +118,15 @@ fn a_case_fills_no_field() {
 }
 
 #[test]
-fn a_file_is_used_again_only_while_it_has_no_rows() {
+fn a_file_with_rows_is_added_to_only_by_the_same_command() {
     let desk = Desk::new();
     let run = |text| desk.pipe(text, "extract -s bill.json -o out.csv");
     run("").exits(1).says("it is empty");
     run("Shop Oak wants 1").exits(0);
-    run("Shop Elm wants 2").exits(1).says("it is not empty");
+    desk.write("a", "Shop Elm wants 2");
+    desk.run("extract -s bill.json a -o out.csv")
+        .exits(1)
+        .says("it is not empty");
     assert_eq!(desk.read("out.csv").lines().count(), 2);
 }
 

@@ -107,7 +107,8 @@ fn a_recording_pays_for_no_reply_twice_and_replays() {
         assert_eq!(ran.exits(0).out, live.out);
     }
     let ran = desk.pipe("Shop Elm wants 1", "extract -s bill.json --replay replies");
-    assert_eq!(ran.exits(1).says("the recording has no reply").out, "");
+    let ran = ran.exits(1).says("the recording has no reply");
+    assert_eq!(ran.column("status"), ["error"]);
     assert_eq!(desk.server.calls(), 1);
 }
 
@@ -129,14 +130,12 @@ fn the_manuals_recording_replays() {
 fn resuming_sends_only_what_has_no_whole_row() {
     let desk = Desk::new();
     for name in ["a", "b", "c"] {
-        desk.write(&format!("in/{name}"), OAK);
+        desk.write(&format!("in/{name}"), format!("{name}: {OAK}"));
     }
     desk.run("extract -s bill.json in -o in/out").exits(0);
     let whole = desk.read("in/out");
-    desk.run("extract -s bill.json in -o in/out")
-        .exits(1)
-        .says("--resume");
     for (cut, calls) in [(0, 3), (1, 3), (20, 4)] {
+        std::fs::remove_file(desk.path("in/out.journal")).unwrap();
         desk.write("in/out", &whole[..whole.len() - cut]);
         desk.run("extract -s bill.json in -o in/out --resume")
             .exits(0)
@@ -185,7 +184,8 @@ fn a_wrong_key_stops_the_run_and_a_refused_request_does_not() {
             .exits(1)
             .says("error: a: ");
         assert_eq!(ran.err.contains("has stopped"), stops, "{ran:?}");
-        assert_eq!(ran.out.is_empty(), stops, "{ran:?}");
+        let statuses = ["error", "valid"];
+        assert_eq!(ran.column("status"), statuses[..2 - usize::from(stops)]);
     }
 }
 

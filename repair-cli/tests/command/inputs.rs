@@ -11,18 +11,14 @@ fn as_windows_saves(text: &str) -> [Vec<u8>; 2] {
 #[test]
 fn a_folder_gives_its_files_and_one_that_is_unreadable_stops_no_other() {
     let desk = Desk::new();
-    for name in ["in/b", "in/.hidden", "in/deeper/c"] {
-        desk.write(name, "Shop Oak wants 1");
+    for name in ["in/b", "in/.hidden", "in/.git/d", "in/deeper/c"] {
+        desk.write(name, format!("{name}: Shop Oak wants 1"));
     }
     desk.write("in/a", "");
     let ran = desk.run("extract -s bill.json in missing").exits(1);
-    let ran = ran
-        .says("it is empty")
-        .says("deeper")
-        .says("missing")
-        .says("2 failed");
-    assert_eq!(ran.column("status"), ["valid"]);
-    assert!(ran.column("id")[0].as_str().unwrap().ends_with('b'));
+    let ran = ran.says("it is empty").says("missing").says("2 failed");
+    assert_eq!(ran.column("status"), ["error", "valid", "valid", "error"]);
+    assert!(ran.column("id")[2].as_str().unwrap().ends_with('c'));
 }
 
 #[test]
@@ -73,10 +69,11 @@ fn each_bad_line_is_named_and_the_others_are_read() {
         [lines.as_bytes(), b"{\"text\": \"\xe9\"}"].concat(),
     );
     let ran = desk.run("extract -s bill.json a.jsonl").exits(1);
-    assert_eq!(ran.column("id"), ["x"]);
+    assert_eq!(ran.column("id"), ["a.jsonl:1", "1", "x", "x", "a.jsonl:5"]);
+    let statuses = ["error", "error", "valid", "duplicate", "error"];
+    assert_eq!(ran.column("status"), statuses);
     ran.says("a.jsonl:1: each line must be one JSON object")
         .says("a.jsonl:2: it has no `text`")
-        .says("a.jsonl:4: the id \"x\" comes twice")
         .says("a.jsonl:5: it is in another encoding");
 }
 
@@ -167,4 +164,76 @@ fn a_password_opens_a_pdf() {
     assert_eq!(desk.server.calls(), 0);
     desk.run("extract -s bill.json --password sesame a.pdf")
         .exits(0);
+}
+
+#[test]
+fn a_json_list_gives_its_documents_and_numbers_keep_their_digits() {
+    let desk = Desk::new();
+    let list = r#"[
+      {"id": 1.10, "text": "Shop Oak wants 1"},
+      {"id": 1.1, "text": "Shop Oak wants 1"},
+      {"id": 12345678901234567890123, "text": "Shop Elm wants 2"},
+      {"text": "Shop Fir wants 3"},
+      7
+    ]"#;
+    for saved in as_windows_saves(list) {
+        desk.write("docs.json", saved);
+        let ran = desk.run("extract -s bill.json docs.json").exits(1);
+        let ids = [
+            "1.10",
+            "1.1",
+            "12345678901234567890123",
+            "docs.json:4",
+            "docs.json:5",
+        ];
+        assert_eq!(ran.says("4 valid, 1 failed").column("id"), ids);
+    }
+    desk.write(
+        "chat.json",
+        r#"[{"from": "Ann", "text": "Shop Oak wants 1 "}]"#,
+    );
+    let ran = desk.run("extract -s bill.json chat.json").exits(0);
+    assert_eq!(ran.column("id"), ["chat.json"]);
+}
+
+#[test]
+fn a_line_over_the_limit_has_a_row_and_the_rest_is_read() {
+    let desk = Desk::new();
+    let long = "x".repeat(65 << 20);
+    let lines = format!("{{\"text\": \"{long}\"}}\n{{\"text\": \"Shop Oak wants 1\"}}");
+    let ran = desk.pipe(&lines, "extract -s bill.json --jsonl -d letters");
+    let ran = ran.exits(1).says("stdin:1: the line is over 64 MiB");
+    assert_eq!(ran.column("id"), ["stdin:1", "stdin:2"]);
+    assert_eq!(desk.waiting_letters("letters"), ["stdin:1 error"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_folder_gives_only_documents_and_each_under_its_own_name() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    let desk = Desk::new();
+    for name in [
+        "desktop.ini",
+        "Thumbs.db",
+        "~$a.docx",
+        "letters.review/labels.jsonl",
+    ] {
+        desk.write(&format!("in/{name}"), "Shop Fir wants 3");
+    }
+    for (name, shop) in [(b"caf\xe8", "Oak"), (b"caf\xe9", "Elm")] {
+        let path = desk.path("in").join(OsStr::from_bytes(name));
+        std::fs::write(path, format!("Shop {shop} wants 1")).unwrap();
+    }
+    std::os::unix::fs::symlink(".", desk.path("in/loop")).unwrap();
+    let mut mkfifo = std::process::Command::new("mkfifo");
+    assert!(mkfifo.arg(desk.path("in/fifo")).status().unwrap().success());
+    for _ in 0..2 {
+        desk.run("extract -s bill.json in -o ./in/out.jsonl -d in/letters")
+            .exits(0);
+        let rows = crate::support::rows(&desk.read("in/out.jsonl"));
+        let ids: Vec<_> = rows.iter().map(|row| &row["id"]).collect();
+        assert_eq!(ids, [r"in/caf\xe8", r"in/caf\xe9"]);
+    }
 }

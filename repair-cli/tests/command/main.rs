@@ -5,9 +5,12 @@ mod csv;
 mod evaluate;
 mod extract;
 mod inputs;
+mod kills;
 #[cfg(unix)]
 mod review;
+mod runs;
 mod schemas;
 mod stores;
 mod support;
+mod tables;
 mod terminal;

@@ -3,8 +3,9 @@
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
+use repair_core::dead_letter::{Filter, Jsonl, Store};
 use repair_tests::server::{Received, Response, Server};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -86,6 +87,18 @@ impl Desk {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// The document and the status of each letter that is not settled.
+    pub fn waiting_letters(&self, name: &str) -> Vec<String> {
+        let store = Jsonl::open(self.path(name)).unwrap();
+        self.runtime.block_on(async {
+            let (mut pass, mut letters) = (store.browse(Filter::all()).await.unwrap(), Vec::new());
+            while let Some(letter) = pass.next().await.unwrap() {
+                letters.push(format!("{} {}", letter.document.id.unwrap(), letter.status));
+            }
+            letters
+        })
+    }
+
     /// The arguments are parted by spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_repair"));
@@ -112,14 +125,19 @@ impl Desk {
     }
 }
 
-impl Ran {
-    pub fn of(child: Child) -> Self {
-        let output = child.wait_with_output().unwrap();
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
         Self {
             code: output.status.code().unwrap(),
             out: String::from_utf8(output.stdout).unwrap(),
             err: String::from_utf8(output.stderr).unwrap(),
         }
+    }
+}
+
+impl Ran {
+    pub fn of(child: Child) -> Self {
+        child.wait_with_output().unwrap().into()
     }
 
     #[track_caller]
@@ -141,7 +159,12 @@ impl Ran {
 
 #[cfg(unix)]
 pub fn interrupt(child: &Child) {
-    let kill = format!("kill -INT {}", child.id());
+    signal(child, "INT");
+}
+
+#[cfg(unix)]
+pub fn signal(child: &Child, name: &str) {
+    let kill = format!("kill -{name} {}", child.id());
     assert!(
         Command::new("sh")
             .args(["-c", &kill])

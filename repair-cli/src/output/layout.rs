@@ -2,23 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, ensure};
 use repair_core::{Schema, SchemaCursor};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
-
-/// As many as a spreadsheet has.
-const MAX_COLUMNS: usize = 16_384;
 
 /// The keys that lead to a value in a record.
 pub type Column = Vec<String>;
 
 /// A column for each value that every record has in the same place. A list, a map, a choice of
-/// objects and an object within itself are one value.
-pub fn columns(schema: &Schema) -> Result<Vec<Column>> {
+/// objects and an object within itself are one value. There may be very many, so they end at `limit`.
+pub fn columns(cursor: &SchemaCursor, limit: usize) -> Vec<Column> {
     let mut columns = Vec::new();
-    add_columns(&schema.cursor(), &[], &mut Vec::new(), &mut columns)?;
-    Ok(columns)
+    add_columns(cursor, &[], &mut Vec::new(), &mut columns, limit);
+    columns
 }
 
 fn add_columns<'s>(
@@ -26,24 +22,23 @@ fn add_columns<'s>(
     column: &[String],
     ancestors: &mut Vec<SchemaCursor<'s>>,
     columns: &mut Vec<Column>,
-) -> Result<()> {
+    limit: usize,
+) {
+    if columns.len() == limit {
+        return;
+    }
     let keys = cursor.keys();
     let is_recursive = ancestors.iter().any(|outer| outer.has_same_type(cursor));
     if keys.is_empty() || !cursor.has_fixed_keys() || is_recursive {
-        ensure!(
-            columns.len() < MAX_COLUMNS,
-            "the schema has over {MAX_COLUMNS} columns, which is too many for CSV"
-        );
         columns.push(column.to_vec());
-        return Ok(());
+        return;
     }
     ancestors.push(cursor.clone());
     for key in keys {
         let inner = [column, &[key.to_owned()]].concat();
-        add_columns(&cursor.field(key), &inner, ancestors, columns)?;
+        add_columns(&cursor.field(key), &inner, ancestors, columns, limit);
     }
     ancestors.pop();
-    Ok(())
 }
 
 /// A value that serializes with its keys in the order of its schema.
@@ -64,6 +59,19 @@ impl<'a> InSchemaOrder<'a> {
         self.value
     }
 
+    pub fn cursor(&self) -> &SchemaCursor<'a> {
+        &self.cursor
+    }
+
+    /// None, unless it is a list.
+    pub fn elements(&self) -> impl Iterator<Item = Self> {
+        let elements = self.value.as_array().into_iter().flatten().enumerate();
+        elements.map(|(index, value)| {
+            let cursor = self.cursor.element(index);
+            Self { cursor, value }
+        })
+    }
+
     pub fn at(&self, column: &[String]) -> Option<Self> {
         let mut cursor = self.cursor.clone();
         let mut value = self.value;
@@ -78,12 +86,7 @@ impl<'a> InSchemaOrder<'a> {
 impl Serialize for InSchemaOrder<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match self.value {
-            Value::Array(elements) => {
-                to.collect_seq(elements.iter().enumerate().map(|(index, value)| {
-                    let cursor = self.cursor.element(index);
-                    Self { cursor, value }
-                }))
-            }
+            Value::Array(_) => to.collect_seq(self.elements()),
             Value::Object(members) => {
                 let mut others: BTreeMap<_, _> =
                     members.iter().map(|(key, it)| (&**key, it)).collect();
