@@ -6,6 +6,7 @@ mod escape;
 mod evaluate;
 mod extract;
 mod files;
+mod grading;
 mod output;
 mod replay;
 mod review;

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum, value_parser};
+use repair_core::evaluate::Price;
 use repair_core::provider::{Client, Model, Recorder, Recording};
-use repair_core::{DateOrder, Extractor, Mode};
+use repair_core::{DateOrder, Extractor, Mode, OpenOptions};
 
 use crate::files;
 
@@ -177,6 +178,16 @@ impl Setup {
     }
 
     pub fn extractor(&self, model: Box<dyn Model>, needs_scores: bool) -> Result<Extractor> {
+        self.extractor_with(model, needs_scores, &OpenOptions::new())
+    }
+
+    /// The options are for the files that the labels of `--approved` name.
+    pub fn extractor_with(
+        &self,
+        model: Box<dyn Model>,
+        needs_scores: bool,
+        opening: &OpenOptions,
+    ) -> Result<Extractor> {
         let gate = self.gate.as_deref().map(|path| files::json("gate", path));
         let is_implied = (needs_scores || gate.is_some()) && self.samples.is_none();
         let mut it = Extractor::new(model)
@@ -203,7 +214,7 @@ impl Setup {
             it.rate_limit(calls.get(), Duration::from_mins(1))
         });
         Ok(match &self.approved {
-            Some(path) => it.approved_in(path)?,
+            Some(path) => it.approved_in_with(path, opening)?,
             None => it,
         })
     }
@@ -221,4 +232,18 @@ pub fn with<B, V>(builder: B, option: Option<V>, set: impl FnOnce(B, V) -> B) ->
 pub fn share(text: &str) -> Result<f64, &'static str> {
     let share = text.parse().ok().filter(|it| *it > 0.0 && *it <= 1.0);
     share.ok_or("it must be above 0 and at most 1, as 0.05 is for 5%")
+}
+
+/// Parses the dollars for a million tokens in and a million out.
+pub fn price(text: &str) -> Result<Price, &'static str> {
+    let dollars = |it: &str| {
+        it.trim()
+            .parse()
+            .ok()
+            .filter(|it: &f64| it.is_finite() && *it >= 0.0)
+    };
+    let both = text.split_once(',');
+    let price = both
+        .and_then(|(input, output)| Some(Price::per_million(dollars(input)?, dollars(output)?)));
+    price.ok_or("it must be two amounts, as in 0.4,1.6")
 }

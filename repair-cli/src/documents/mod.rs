@@ -32,7 +32,7 @@ pub struct Inputs {
     #[arg(long)]
     jsonl: bool,
     #[command(flatten)]
-    opening: Opening,
+    pub opening: Opening,
 }
 
 /// A file or a line, which is to end in a row.

@@ -112,7 +112,8 @@ impl ExtractArgs {
 
     async fn extractor(&self) -> Result<Extractor> {
         let breaker = Breaker::new().wait(Duration::from_mins(self.wait.into()));
-        let extractor = self.setup.extractor(self.setup.model()?, false)?;
+        let (model, opening) = (self.setup.model()?, self.inputs.opening.options());
+        let extractor = self.setup.extractor_with(model, false, &opening)?;
         let mut extractor = extractor.breaker(breaker);
         if let Some(address) = &self.dead_letters {
             extractor = extractor.dead_letters(address.open().await?);

@@ -1,4 +1,4 @@
-//! Measures an extractor on labelled documents, and calibrates a [`Gate`] from what it finds.
+//! Measures an extractor on labelled documents, and trains or calibrates a [`Gate`] on them.
 //!
 //! ```no_run
 //! use repair_core::evaluate::Labelled;

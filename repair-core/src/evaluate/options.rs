@@ -26,7 +26,22 @@ impl Options {
     /// Says when a value at `path` is right. The function gets the label and the value, where
     /// there are both.
     ///
-    /// The path has no positions, as in `lines.name`. For a list, the function gets elements.
+    /// The path has no positions, as in `lines.name`. For a list, the function gets elements. A label
+    /// there may have any form, such as that of a type with a `Serialize` of its own. Elsewhere:
+    ///
+    /// | Value | Is right if |
+    /// | --- | --- |
+    /// | Text | it is the same apart from letter case, Unicode form and the width of gaps |
+    /// | Number | it is the same integer, or the same to 15 digits |
+    /// | Date, time | it is the same day, time or instant, however it is spelled. An epoch is refused |
+    /// | Boolean | the label is the same, or says so with `yes`, `no`, `y`, `n`, `1` or `0` |
+    /// | `Cited` | its `value` is right. The label may give that bare |
+    /// | `null`, `""`, `[]` | Never: where the label has none either, it is counted apart, as "both null" |
+    ///
+    /// A list, map or tuple is labelled whole. Rows are paired so that the most values agree, so a missed
+    /// row is one miss in each of its columns, and rows that share no value are one missing and one
+    /// invented. Where more than about 50 rows differ, each is tried only with those that share its
+    /// rarest values.
     pub fn compare(
         mut self,
         path: impl Into<String>,
@@ -37,6 +52,9 @@ impl Options {
     }
 
     /// Sets the price of `provider/model`, in place of any that the feature `prices` knows.
+    ///
+    /// Those come from the crate `genai-prices`, whose authors call them estimates. If a model has no
+    /// price, or a server reports no usage, the cost is unknown, and never zero.
     pub fn price(mut self, model: impl Into<String>, price: Price) -> Self {
         self.prices.insert(model.into(), price);
         self
@@ -44,7 +62,7 @@ impl Options {
 
     /// Fails as soon as it is clear that records get no scores, since a report without them
     /// [calibrates](super::Report::calibrate) no gate. That is before any call if the model
-    /// says so, and else after the first reply.
+    /// [says so](crate::provider::Model::has_log_probabilities), and else after the first reply.
     pub fn require_scores(mut self, is_required: bool) -> Self {
         self.requires_scores = is_required;
         self

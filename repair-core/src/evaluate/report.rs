@@ -15,8 +15,17 @@ const VERSION: u32 = 1;
 
 /// How an extractor did on labelled documents.
 ///
-/// It displays as tables. Its serde form is a stored format, which every later release opens. It
-/// holds ids, values and labels, and no documents.
+/// It displays as tables, with at most 20 rows of each list of documents. Intervals are Clopper and
+/// Pearson's, at 95%; for values they take each to err on its own. *Withheld* are the labelled values
+/// of the documents that did not end valid.
+///
+/// Its serde form is a stored format, which every later release opens. It holds no document's text:
+///
+/// | Key | Holds |
+/// | --- | --- |
+/// | `version` | 1 |
+/// | `setup` | `model`, `last_attempt`, `schema`, `fingerprint`, the digest of the `prompt`, `log_probabilities` and `agreement` |
+/// | `documents` | Each with its `id`, any `document_id`, `ending`, `score`, `calls`, and `marks` of `path`, `verdict`, `value`, `label` and `score` |
 ///
 /// ```no_run
 /// # use repair_core::{Extractor, evaluate::Labelled};

@@ -26,7 +26,8 @@ impl Extractor {
     /// Extracts a `T` from each document, at most `concurrency` at a time, and scores it against
     /// its label.
     ///
-    /// It writes no dead letter, and neither heeds nor trips the breaker. A document that fails is
+    /// It writes no dead letter, and neither heeds nor trips the breaker. Your validators and hooks run.
+    /// A document that fails is
     /// counted, and stops no other. A fault that all would meet, such as a wrong key, stops the run
     /// at once: it is the error if no reply has come yet, and else the report counts the rest as failed.
     /// Labels that cannot be used are an error before the first call.
@@ -107,7 +108,7 @@ async fn run<T: Extractable + Serialize>(
     // Only a reply shows for certain that a server gives log-probabilities.
     let needs_tokens =
         options.requires_scores && setup.agreement.is_empty() && scoring.gate.is_none();
-    if needs_tokens && !setup.log_probabilities {
+    if needs_tokens && !(setup.log_probabilities && driver.models.first.has_log_probabilities()) {
         return Err(Error::no_scores());
     }
 

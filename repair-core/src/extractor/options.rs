@@ -228,7 +228,8 @@ impl Extractor {
     /// Has a stronger model extract anew what the [gate](Self::gate) does not pass.
     ///
     /// Its record is valid if it passes the rules, and its own gate if you give one. Otherwise the
-    /// first record is escalated.
+    /// first record is escalated. The first gate's bound does not cover the stronger model's records, so
+    /// make its own gate from such documents.
     #[must_use]
     pub fn cascade(mut self, model: impl Model + 'static, gate: impl Into<Option<Gate>>) -> Self {
         self.scoring.cascade = Some(Cascade {
@@ -272,7 +273,7 @@ impl Extractor {
     }
 
     /// As [`approved`](Self::approved), with the labels that this file holds when each extraction
-    /// starts. The file need not exist yet.
+    /// starts. The file need not exist yet, and is read again when its length or time has changed.
     ///
     /// A bad line is an error now. Later it is logged and passed over, so that it stops no pipeline.
     pub fn approved_in(mut self, path: impl AsRef<Path>) -> Result<Self, labels::Error> {

@@ -82,6 +82,12 @@ async fn values_compare_by_what_they_mean() {
             json!("0.30 EUR"),
             json!(0.300_001),
         ),
+        (
+            "day",
+            json!("2026-03-27"),
+            json!("(27/03/2026)"),
+            json!("(28/03/2026)"),
+        ),
         ("paid", json!(true), json!("Yes"), json!("no")),
         ("paid", json!(false), json!(0), json!("TRUE")),
         ("state", json!("OnHold"), json!("on hold"), json!("sent")),

@@ -67,6 +67,12 @@ pub(super) fn moment(
     format: Format,
     order: Option<DateOrder>,
 ) -> Option<Result<String, &'static str>> {
+    // A label may have been copied from the document with its brackets.
+    let bare = printed
+        .trim()
+        .strip_prefix('(')
+        .and_then(|it| it.strip_suffix(')'));
+    let printed = bare.unwrap_or(printed);
     let spelled = match format {
         Format::Date => spelling::date(printed, order).map(|date| date.to_string()),
         Format::LocalDateTime => spelling::date_time(printed, order).map(|(at, _)| at.to_string()),

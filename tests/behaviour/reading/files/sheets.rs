@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use repair_files::{File, FileOptions};
+
 use super::support::{fixture, links, odf, open, package, text, unread, xml};
 
 fn xlsx(sheet: &str, others: &[(&str, &[u8])]) -> Vec<u8> {
@@ -16,6 +18,19 @@ fn xlsx(sheet: &str, others: &[(&str, &[u8])]) -> Vec<u8> {
         ("_rels/sheet.rels", links.as_bytes()),
     ];
     package(&workbook, &[&own, others].concat())
+}
+
+#[test]
+fn as_data_a_workbook_gives_what_its_cells_store_in_each_format() {
+    for name in ["workbook.xlsx", "workbook.xls", "workbook.ods"] {
+        let bytes = fixture(&format!("samples/{name}"));
+        let file = File::open(bytes, &FileOptions::new().with_cells()).unwrap();
+        let cells = file.pages().unwrap().remove(0).cells;
+        let texts: Vec<_> = cells.iter().map(|cell| cell.text.as_str()).collect();
+        for stored in ["Oats\nrolled", "2026-03-04", "1234.5", "-5", "19.5%"] {
+            assert!(texts.contains(&stored), "{name}: no {stored} in {texts:?}");
+        }
+    }
 }
 
 #[test]
