@@ -166,7 +166,7 @@ pub use issue::{
 #[cfg(feature = "extractor")]
 pub use learn::confidence::Gate;
 pub use message::{Document, Locale, Markup, Mode, Part, Reply, Stop, Token, Turn, Usage};
-pub use message::{Original, SourceFile, Unread, Word};
+pub use message::{DocumentPage, Original, SourceFile, Unread, Word};
 #[cfg(feature = "pdf")]
 pub use open::{OpenError, OpenErrorKind, OpenOptions, Pictures};
 pub use prompt::dialect::{Dialect, InvalidArguments, StrictSchema, Tool, UnsupportedSchema};

@@ -1,9 +1,10 @@
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Error, ErrorKind};
-use crate::issue::{Issues, Path};
+use crate::issue::{Candidate, Issues, Path, Replacement};
 use crate::message::{Document, Mode, Reply, Stop, Usage};
 use crate::repair::{Attempt, Case, SecondReading, Status, Transcript};
 use crate::schema::Schema;
@@ -40,6 +41,18 @@ pub struct Letter {
     /// The rules in `warn(..)` that the record breaks.
     #[serde(default, skip_serializing_if = "Issues::is_empty")]
     pub warnings: Issues,
+    /// The bytes of the document's text that hold a row which the record lacks, or may.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missed: Vec<Range<usize>>,
+    /// The model's values that the gate replaced in the record.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replaced: Vec<Replacement>,
+    /// The ranker's next best values for the doubted fields.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<Candidate>,
+    /// For one item of a list, its [stretch](Transcript::stretch) of the whole document.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stretch: Option<Range<usize>>,
     /// The document, with its id, images and PDFs, and the [files](Document::files) that it came from.
     pub document: Document,
     /// The type that was asked for.
@@ -152,6 +165,7 @@ impl<T> From<&Case<T>> for Letter {
         Self {
             last_error: case.reason.clone(),
             issues: case.issues.clone(),
+            missed: case.missed().iter().map(|it| it.span.clone()).collect(),
             ..Self::of(&case.transcript, case.status)
         }
     }
@@ -192,6 +206,10 @@ impl Letter {
             history,
             issues: Issues::new(),
             warnings: transcript.warnings().clone(),
+            missed: Vec::new(),
+            replaced: transcript.replaced().to_vec(),
+            candidates: transcript.candidates().to_vec(),
+            stretch: transcript.stretch(),
             document: super::size::stored(transcript.document()),
             schema: SchemaId::of(transcript.schema()),
             origin: Some(Origin::of(transcript.schema())),

@@ -12,6 +12,7 @@ use crate::provider::BoxFuture;
 /// a person. Put this around a [`Spooled`](super::Spooled) store, so that the spool is covered too.
 ///
 /// No hook could redact the [original file](crate::Original), so neither it nor its path is kept.
+/// A letter that is changed also loses its missed lines, replaced values and candidates.
 ///
 /// ```no_run
 /// use repair_core::dead_letter::{Jsonl, Redacted};
@@ -43,6 +44,9 @@ impl<S: Store> Store for Redacted<S> {
             copy.drop_originals();
             (self.hook)(&mut copy);
             copy.redacted |= copy != *letter;
+            if copy.redacted {
+                copy.drop_alternatives();
+            }
             self.store.write(&copy).await
         })
     }
@@ -125,11 +129,24 @@ impl Letter {
                 }
             }
         }
+        let mut is_changed = false;
         for text in texts {
-            *text = edit(text);
+            let edited = edit(text);
+            is_changed |= edited != *text;
+            *text = edited;
+        }
+        if is_changed {
+            self.drop_alternatives();
         }
         self.issues = edited_issues(&self.issues, &edit);
         self.warnings = edited_issues(&self.warnings, &edit);
+    }
+
+    /// They quote the document, and point into a text that has moved.
+    fn drop_alternatives(&mut self) {
+        self.missed.clear();
+        self.replaced.clear();
+        self.candidates.clear();
     }
 
     fn drop_originals(&mut self) {

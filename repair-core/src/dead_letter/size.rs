@@ -3,8 +3,9 @@
 use super::{Error, ErrorKind, Letter, Store};
 use crate::message::{Document, Part, SourceFile};
 
-/// A larger file is kept by its path, if it has one.
-const MAX_KEPT_BYTES: u64 = 4 << 20;
+/// Each failed item of a long list has a letter, and they would all hold the same file. So for
+/// those, a larger one is kept by its path, if it has one.
+const MAX_REPEATED_BYTES: u64 = 1 << 20;
 
 /// The document as a letter keeps it.
 pub(super) fn stored(document: &Document) -> Document {
@@ -17,8 +18,7 @@ pub(super) fn stored(document: &Document) -> Document {
             Part::Image { data, .. } | Part::Pdf { data, .. } => original.data() == Some(data),
             Part::Text(_) => false,
         });
-        // Each failed item of a long list has a letter, and they would all hold the same file.
-        let is_bulky = original.size() > MAX_KEPT_BYTES || file.is_excerpt;
+        let is_bulky = file.is_excerpt && original.size() > MAX_REPEATED_BYTES;
         if is_part || (is_bulky && original.path().is_some()) {
             original.drop_data();
         }

@@ -8,6 +8,7 @@ mod digest;
 mod document;
 mod locale;
 mod original;
+mod page;
 #[cfg(feature = "extractor")]
 mod recorded;
 mod reply;
@@ -22,6 +23,7 @@ pub(crate) use digest::digest;
 pub use document::{Document, Markup, Part};
 pub use locale::Locale;
 pub use original::Original;
+pub use page::DocumentPage;
 #[cfg(feature = "extractor")]
 pub(crate) use recorded::{Origin, Recorded};
 pub use reply::{Mode, Reply, Stop};

@@ -75,20 +75,48 @@ impl Original {
                 "neither the file nor its path was kept",
             )
         };
+        self.load_from(self.path().ok_or_else(not_kept)?)
+    }
+
+    /// Its bytes from below `folder`, as on a machine that has the files in another place. This blocks.
+    ///
+    /// It tries the file's name there, and then more and more of the folders that it was in. Only
+    /// a file with the same size and digest is taken.
+    pub fn load_below(&self, folder: impl AsRef<Path>) -> io::Result<Arc<[u8]>> {
+        let known = self.path().and_then(Path::to_str).or(self.name());
+        // The path may be of another system than this one.
+        let names = known.unwrap_or_default().rsplit(['/', '\\']);
+        let is_plain = |name: &&str| Path::new(name).file_name().is_some_and(|it| it == *name);
+        let mut tail: Option<PathBuf> = None;
+        let found = names.take_while(is_plain).find_map(|name| {
+            let longer = tail
+                .take()
+                .map_or(name.into(), |tail| Path::new(name).join(tail));
+            self.load_from(&folder.as_ref().join(tail.insert(longer)))
+                .ok()
+        });
+        found.ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    /// Whether these are its bytes, by their size and digest.
+    pub fn matches(&self, bytes: &[u8]) -> bool {
+        bytes.len() as u64 == self.size && digest_of_bytes(bytes) == self.digest
+    }
+
+    fn load_from(&self, path: &Path) -> io::Result<Arc<[u8]>> {
         let changed = || {
             io::Error::new(
                 io::ErrorKind::InvalidData,
                 "the file has changed since it was read",
             )
         };
-        let path = self.path().ok_or_else(not_kept)?;
         let metadata = fs::metadata(path)?;
         if !metadata.is_file() || metadata.len() != self.size {
             return Err(changed());
         }
         let mut bytes = Vec::new();
         File::open(path)?.take(self.size).read_to_end(&mut bytes)?;
-        if digest_of_bytes(&bytes) != self.digest {
+        if !self.matches(&bytes) {
             return Err(changed());
         }
         Ok(bytes.into())

@@ -26,10 +26,8 @@ pub(super) fn source_file(pages: &[Page], text: &str) -> SourceFile {
         file.ocr_pages.extend(page.is_ocr().then_some(number));
         start += page.text.len() + PAGE_BREAK.len();
     }
-    if !words.is_empty() {
-        file.text = text.into();
-        file.words = words.into();
-    }
+    file.text = text.into();
+    file.words = words.into();
     file
 }
 

@@ -15,6 +15,8 @@ pub enum Correction {
     Invalid(Issues),
     /// No unsettled letter of this type has the id, or another replay holds it.
     NotFound,
+    /// A person has decided the letter in a [review](crate::review), which will deliver that.
+    Decided,
 }
 
 impl<T: Extractable> Replay<'_, T> {
@@ -54,6 +56,9 @@ impl<T: Extractable> Replay<'_, T> {
             else {
                 return Ok(Correction::NotFound);
             };
+            if self.store.is_decided(event_id).await? {
+                return Ok(Correction::Decided);
+            }
             settle_after(hand_over(letter, value), &mut *pass).await?;
             Ok(Correction::Settled)
         };

@@ -21,7 +21,8 @@ use crate::validate::{ErasedSchema, Extractable, erased_schema_of};
 /// A replay of the dead letters of the type `T`, from [`Extractor::replay`].
 ///
 /// A letter is settled only after its record has been handed over. A crash in between hands it
-/// over again, so use the letter's `event_id` to tell a repeat.
+/// over again, so use the letter's `event_id` to tell a repeat. A letter that a person has
+/// [decided](Store::is_decided) is left for the review to deliver.
 #[must_use = "a replay does nothing until it is run"]
 pub struct Replay<'a, T> {
     extractor: &'a Extractor,
@@ -160,7 +161,7 @@ impl<T: Extractable> Replay<'_, T> {
             if letter.is_sample() {
                 continue;
             }
-            let (done, count) = match self.retry(&letter, &mut replayed.usage).await? {
+            let (done, count) = match self.retry_undecided(&letter, &mut replayed.usage).await? {
                 Retried::Reread(done) => (done, &mut replayed.reread),
                 Retried::Extracted(done) => (done, &mut replayed.extracted),
                 Retried::Left(reason) => {

@@ -16,11 +16,23 @@ pub(super) enum Retried<T> {
 }
 
 impl<T: Extractable> Replay<'_, T> {
-    pub(super) async fn retry(
+    /// A person's word counts for more than a model's, even if it came while the model was asked.
+    pub(super) async fn retry_undecided(
         &self,
         letter: &Letter,
         usage: &mut Usage,
     ) -> Result<Retried<T>, Error> {
+        if !self.store.is_decided(&letter.event_id).await? {
+            let retried = self.retry(letter, usage).await?;
+            if !self.store.is_decided(&letter.event_id).await? {
+                return Ok(retried);
+            }
+        }
+        let reason = "a person has decided it, and the review will deliver that";
+        Ok(Retried::Left(reason.to_owned()))
+    }
+
+    async fn retry(&self, letter: &Letter, usage: &mut Usage) -> Result<Retried<T>, Error> {
         let left = |why| Ok(Retried::Left(format!("{why}: {}", letter.last_error)));
         if let Some(path) = self.other_type(letter) {
             let why =
@@ -30,6 +42,9 @@ impl<T: Extractable> Replay<'_, T> {
         // Otherwise "[redacted]" could be handed over as a valid name.
         if letter.redacted {
             return left("it is redacted, so it needs a person");
+        }
+        if letter.document.parts.is_empty() {
+            return left("its document could not be opened");
         }
         // A rule on `today()` judges the letter by its own day.
         let mut driver = self.extractor.driver.clone();
@@ -143,7 +158,8 @@ fn stored_reply(answer: &Answer, letter: &Letter) -> Option<Reply> {
 /// when the attempts ran out over another issue.
 fn blames_the_source(letter: &Letter) -> bool {
     let mut classes = letter.issues.iter().map(crate::Issue::class);
-    letter.status.is_escalation() || classes.any(|class| class == Class::AbsentFromSource)
+    letter.status != Status::Error
+        && (letter.status.is_escalation() || classes.any(|class| class == Class::AbsentFromSource))
 }
 
 /// The request was refused, or the model answered it and the answer was of no use.

@@ -11,16 +11,13 @@ use jiff::Timestamp;
 
 use super::error::failed;
 use super::index::IndexPass;
-use super::journal::{Stage, StagedDecision};
+use super::journal::{JournalEvent, Stage, StagedDecision};
 use super::untyped::UntypedReview;
 use super::{Decision, Error, Review, label};
 use crate::dead_letter::{Letter, unblock};
 use crate::repair::Status;
 use crate::replay::Unsettled;
-use crate::storage::file::LockedFile;
 
-/// Held for a whole delivery, since not every store keeps a second pass from a letter.
-const LOCK: &str = "delivery.lock";
 /// How soon the store is read again for a letter that was not found. Another pass may have held it.
 const RETRY_NOT_FOUND_AFTER: Duration = Duration::from_mins(1);
 
@@ -89,13 +86,18 @@ impl<T> Review<T> {
     where
         F: Future<Output = Result<(), Box<dyn std::error::Error + Send + Sync>>>,
     {
+        self.untyped.add_labels_of_others().await?;
+        if self.untyped.due(self.undo_window).await?.is_empty() {
+            return Ok(Delivered::default());
+        }
+        // Held for a whole delivery, since not every store keeps a second pass from a letter.
+        let _lock = self.untyped.backend.lock_delivery().await?;
+        // The last holder may have done the work.
         let mut due = self.untyped.due(self.undo_window).await?;
         if due.is_empty() {
             return Ok(Delivered::default());
         }
         let index = &self.untyped.index;
-        let lock = self.untyped.folder.join(LOCK);
-        let _lock = unblock(move || LockedFile::open(&lock).map_err(failed(&lock))).await?;
         let filter = match due.first().filter(|_| due.len() == 1) {
             Some(only) => index.filter.clone().event_id(only),
             None => index.filter.clone(),
@@ -128,7 +130,7 @@ impl<T> Review<T> {
             match self.hand_over_one(letter, hand_over).await? {
                 HandOverResult::Taken => {
                     walk.pass.settle().await?;
-                    self.untyped.index.contents().forget(&event_id);
+                    self.untyped.note_settled(&event_id).await?;
                     delivered.settled += 1;
                 }
                 HandOverResult::Skipped => {}
@@ -150,7 +152,7 @@ impl<T> Review<T> {
         else {
             return Ok(HandOverResult::Skipped);
         };
-        if stage == Stage::HandedOver {
+        if stage.is_handed_over() {
             return Ok(HandOverResult::Taken);
         }
         let options = untyped.rules.options(&letter);
@@ -210,22 +212,27 @@ impl UntypedReview {
         if !self.index.contents().not_found.is_empty() {
             self.index.refresh(RETRY_NOT_FOUND_AFTER).await?;
         }
-        let index = Arc::clone(&self.index);
-        let due = self.journal.locked(move |journal| {
-            let contents = index.contents();
-            let may_be_stored = |it: &&StagedDecision| {
-                let id = &it.decision.event_id;
-                contents.entries.contains_key(id)
-                    || (it.stage != Stage::HandedOver && !contents.not_found.contains(id))
-            };
-            let due = journal
-                .state
-                .not_undone()
-                .filter(may_be_stored)
-                .filter(|it| it.is_due(window));
-            Ok(due.map(|it| it.decision.event_id.clone()).collect())
-        });
-        due.await
+        let journal = self.journal.read().await?;
+        let contents = self.index.synced_with(&journal);
+        let may_be_stored = |it: &&StagedDecision| {
+            let id = &it.decision.event_id;
+            contents.has(id) || (!it.stage.is_handed_over() && !contents.not_found.contains(id))
+        };
+        let stored = journal.not_undone().filter(may_be_stored);
+        let due = stored.filter(|it| it.is_due(window));
+        Ok(due.map(|it| it.decision.event_id.clone()).collect())
+    }
+
+    /// Tells the other servers that the letter is gone, and drops what was kept for an undo.
+    async fn note_settled(&self, event_id: &str) -> Result<(), Error> {
+        self.index.contents().forget(event_id);
+        self.backend.remove_draft(event_id).await?;
+        if let Some(staged) = self.staged_decision_on(event_id).await? {
+            self.advance(&staged.decision, Stage::HandedOver, Stage::Settled)
+                .await?;
+        }
+        self.mark(event_id).await;
+        Ok(())
     }
 
     /// Remembers the due letters that the store did not give. Returns those whose decision has not
@@ -236,7 +243,7 @@ impl UntypedReview {
             let staged = self.staged_decision_on(&event_id).await?;
             let mut contents = self.index.contents();
             contents.forget(&event_id);
-            if staged.is_some_and(|it| it.stage != Stage::HandedOver) {
+            if staged.is_some_and(|it| !it.stage.is_handed_over()) {
                 contents.not_found.insert(event_id.clone());
                 let reason =
                     "a replay has settled or holds the letter, or it has expired".to_owned();
@@ -253,19 +260,17 @@ impl UntypedReview {
         from: Stage,
         to: Stage,
     ) -> Result<bool, Error> {
-        let decision = Arc::clone(decision);
-        let moved = self.journal.locked(move |journal| {
-            let staged = journal.state.decision_on(&decision.event_id);
-            if !staged.is_some_and(|it| it.decision.id == decision.id && it.stage == from) {
-                return Ok(false);
-            }
-            journal.move_to(to, &decision).map(|()| true)
+        let moved = self.journal.update(|journal| {
+            let is_there = (journal.decision(&decision.id)).is_some_and(|it| it.stage == from);
+            let event = is_there.then(|| JournalEvent::moving(decision, to));
+            Ok((event, is_there))
         });
         moved.await
     }
 
     async fn reopen(&self, decision: &Arc<Decision>) -> Result<HandOverResult, Error> {
         let is_undone = self.advance(decision, Stage::Open, Stage::Undone).await?;
+        self.mark(&decision.event_id).await;
         let sequel = if is_undone {
             ", so the letter is in the queue again"
         } else {
@@ -275,14 +280,41 @@ impl UntypedReview {
         Ok(HandOverResult::Left(reason))
     }
 
+    /// Writes the labels of what other servers delivered, so that each server's folder has them all.
+    async fn add_labels_of_others(&self) -> Result<(), Error> {
+        if !self.backend.is_remote() {
+            return Ok(());
+        }
+        let mut labelled = self.labelled.lock().await;
+        if labelled.is_none() {
+            let file = self.folder.join(label::FILE);
+            *labelled = Some(unblock(move || label::ids(&file).map_err(failed(&file))).await?);
+        }
+        let labelled = labelled.get_or_insert_default();
+        let lacking: Vec<_> = {
+            let journal = self.journal.read().await?;
+            let delivered = journal.not_undone().filter(|it| it.stage.is_handed_over());
+            let decisions = delivered.map(|it| &it.decision);
+            let lacking =
+                decisions.filter(|it| it.gives_label() && !labelled.contains(&it.event_id));
+            lacking.cloned().collect()
+        };
+        for decision in lacking {
+            if let Some(letter) = self.backend.settled_letter(&decision.event_id).await? {
+                self.label(&decision, &letter, true).await?;
+            }
+            labelled.insert(decision.event_id.clone());
+        }
+        Ok(())
+    }
+
     async fn label(
         &self,
         decision: &Arc<Decision>,
         letter: &Letter,
         may_be_there: bool,
     ) -> Result<(), Error> {
-        // A redacted document is not the one that the model read, so it makes no fair label.
-        if letter.redacted {
+        if !label::can_be_made_of(letter) {
             return Ok(());
         }
         let folder = Arc::clone(&self.folder);

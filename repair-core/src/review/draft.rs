@@ -3,16 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Error;
+use super::keyed::{KeyedValue, RowsBy};
 use crate::issue::{Mend, MendKind, Path, Segment, excerpt};
-use crate::json::{Members, Ordered};
-
-/// An edit creates the objects on its path, and writing a record recurses through them.
-const MAX_DEPTH: usize = 128;
+use crate::json::Ordered;
 
 /// Edits to a letter's record, which apply in order, and waivers of its problems.
 ///
-/// Values are JSON text, so `1.10` and `9007199254740993` keep their digits. They are mended as a
-/// model's are: for a number, `"1,420.00"` is `1420.00`.
+/// Values are JSON text, so `1.10` and `9007199254740993` keep their digits. A text in the place
+/// of a number or a date is read as the document's would be: `"1,420.00"` is `1420.00`, and if the
+/// document's locale is `de-DE`, `"1.000"` is `1000`.
 ///
 /// ```
 /// use repair_core::review::Draft;
@@ -25,6 +24,8 @@ const MAX_DEPTH: usize = 128;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Draft {
+    /// What the edits apply to, if not to the letter's record.
+    start: Option<KeyedValue>,
     edits: Vec<(Path, DraftEdit)>,
     /// The reason for each problem's name.
     waivers: HashMap<String, String>,
@@ -69,11 +70,20 @@ impl Draft {
         self
     }
 
+    pub(super) fn starting_from(record: KeyedValue, waivers: HashMap<String, String>) -> Self {
+        Self {
+            start: Some(record),
+            edits: Vec::new(),
+            waivers,
+        }
+    }
+
     pub(super) fn reason_for(&self, name: &str) -> Option<&str> {
         Some(self.waivers.get(name)?.trim()).filter(|reason| !reason.is_empty())
     }
 
-    pub(super) fn applied_to(&self, mut record: Ordered) -> Result<Ordered, Error> {
+    pub(super) fn applied_to(&self, record: &Ordered) -> Result<KeyedValue, Error> {
+        let mut record = self.start.clone().unwrap_or_else(|| record.into());
         for (path, edit) in &self.edits {
             edit.apply(&mut record, path)
                 .map_err(|why| refusal(path, why))?;
@@ -100,60 +110,16 @@ fn refusal(path: &Path, why: &str) -> Error {
 }
 
 impl DraftEdit {
-    fn apply(&self, record: &mut Ordered, path: &Path) -> Result<(), &'static str> {
-        const NO_PLACE: &str = "the record has no such place";
+    fn apply(&self, record: &mut KeyedValue, path: &Path) -> Result<(), &'static str> {
         let parse = |json| Ordered::parse(json).ok_or("the value is not JSON; text needs quotes");
-        match (self, path.segments().next_back()) {
-            (Self::Set(json), _) => *value_at(record, path).ok_or(NO_PLACE)? = parse(json)?,
+        let done = match (self, path.segments().next_back()) {
+            (Self::Set(json), _) => record.set(path, RowsBy::Position, &parse(json)?),
             (Self::Insert(json), Some(Segment::Index(at))) => {
-                let rows = value_at(record, path.parent()).and_then(rows);
-                let rows = rows.filter(|rows| at <= rows.len()).ok_or(NO_PLACE)?;
-                rows.insert(at, parse(json)?);
+                record.insert_at(path.parent(), at, &parse(json)?)
             }
-            (Self::Remove, Some(Segment::Index(at))) => {
-                let rows = value_at(record, path.parent()).and_then(rows);
-                let rows = rows.filter(|rows| at < rows.len()).ok_or(NO_PLACE)?;
-                rows.remove(at);
-            }
-            (Self::Remove, Some(Segment::Key(_))) => record.remove(&[path].into()),
+            (Self::Remove, Some(_)) => record.remove(path, RowsBy::Position),
             _ => return Err("it is no row of a list"),
-        }
-        Ok(())
-    }
-}
-
-/// The value at `path`, created as null if it is missing. A null on the way becomes an object or a
-/// list.
-fn value_at<'a>(record: &'a mut Ordered, path: &Path) -> Option<&'a mut Ordered> {
-    let mut segments = Some(path.segments()).filter(|all| all.len() <= MAX_DEPTH)?;
-    segments.try_fold(record, |value, segment| match segment {
-        Segment::Key(key) => Some(members(value)?.entry(key)),
-        Segment::Index(at) => {
-            let rows = rows(value)?;
-            if at == rows.len() {
-                rows.push(Ordered::Null);
-            }
-            rows.get_mut(at)
-        }
-    })
-}
-
-fn members(value: &mut Ordered) -> Option<&mut Members> {
-    if *value == Ordered::Null {
-        *value = Ordered::Object(Members::default());
-    }
-    match value {
-        Ordered::Object(members) => Some(members),
-        _ => None,
-    }
-}
-
-fn rows(value: &mut Ordered) -> Option<&mut Vec<Ordered>> {
-    if *value == Ordered::Null {
-        *value = Ordered::List(Vec::new());
-    }
-    match value {
-        Ordered::List(rows) => Some(rows),
-        _ => None,
+        };
+        done.ok_or("the record has no such place")
     }
 }

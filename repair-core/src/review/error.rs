@@ -17,11 +17,15 @@ pub enum Error {
     Invalid(Vec<Problem>),
     /// The call itself is wrong, as with an edit that is no JSON, or a rejection without a reason.
     Request(String),
+    /// The draft was edited after the revision that the person saw.
+    Stale,
+    /// The text is no value for its field. The sentence tells a person why.
+    Unreadable(String),
     /// The person has no decision that stands.
     NothingToUndo,
     /// The program may have this decision already, so it cannot be undone.
     HandedOver(Box<Decision>),
-    /// The store or the review's folder failed.
+    /// The store or the review's folder or tables failed.
     Store(dead_letter::Error),
     /// One of your validators failed to give a verdict, or panicked.
     Validator(Box<dyn std::error::Error + Send + Sync>),
@@ -51,10 +55,11 @@ impl fmt::Display for Error {
                 let issues: Issues = problems.iter().map(|it| it.issue.clone()).collect();
                 write!(f, "the record is not valid: {}", issues.summary())
             }
-            Self::Request(why) => f.write_str(why),
+            Self::Request(why) | Self::Unreadable(why) => f.write_str(why),
+            Self::Stale => f.write_str("the draft has been edited since"),
             Self::NothingToUndo => f.write_str("there is no decision to undo"),
             Self::HandedOver(_) => {
-                f.write_str("the last decision has been handed over, so it cannot be undone")
+                f.write_str("the decision has been handed over, so it cannot be undone")
             }
             Self::Store(error) => error.fmt(f),
             Self::Validator(cause) => cause.fmt(f),

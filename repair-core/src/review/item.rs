@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::change::{self, Rows};
-use super::rules::Rules;
+use super::rules::{OpenedLetter, Rules};
 use super::untyped::UntypedReview;
-use super::{Checked, Decision, Draft, Error, words};
+use super::{Checked, Decision, Draft, Error, Phrase, Problem};
 use crate::dead_letter::{Answer, Letter};
 use crate::issue::{Code, Issue, Path};
+use crate::json::Ordered;
 use crate::message::Stop;
 
 /// All that a person needs to decide one letter.
@@ -26,7 +27,7 @@ pub struct Item {
     pub decision: Option<Decision>,
 }
 
-/// A value that the extraction doubted. It does not stand in the way of an approval.
+/// A value that the extraction doubted, or that breaks a rule in `warn(..)`. It does not stand in the way of an approval.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Doubt {
@@ -36,6 +37,24 @@ pub struct Doubt {
     pub code: Code,
     /// The doubt as a sentence, to stand at its field.
     pub message: String,
+    /// The same sentence in pieces, each with the value that it names.
+    pub phrases: Vec<Phrase>,
+}
+
+impl Doubt {
+    pub(super) fn new(issue: &Issue, phrases: Vec<Phrase>) -> Self {
+        Self {
+            path: issue.path().clone(),
+            code: issue.code(),
+            message: Phrase::joined(&phrases),
+            phrases,
+        }
+    }
+
+    pub(super) fn is_among(&self, problems: &[Problem]) -> bool {
+        let mut issues = problems.iter().map(|problem| &problem.issue);
+        issues.any(|issue| issue.code() == self.code && *issue.path() == self.path)
+    }
 }
 
 /// Two readings of one value, as JSON text. `None` is a reading that lacks the key.
@@ -52,46 +71,37 @@ pub struct Dispute {
 
 impl UntypedReview {
     pub(super) async fn item(&self, event_id: &str) -> Result<Item, Error> {
-        let letter = self.index.letter(event_id).await?;
-        let checked = self.rules.check(Arc::clone(&letter), &Draft::new()).await?;
-        let shared = Arc::clone(&letter);
+        let opened = self.opened(event_id).await?;
+        let checked = self.rules.check(&opened, &Draft::new()).await?;
+        let shared = Arc::clone(&opened);
         let disputes = self.rules.aside(move |rules| disputes(rules, &shared));
+        let doubts = opened.doubts.iter();
+        let doubts = doubts.filter(|it| !it.is_among(&checked.problems));
+        let staged = self.staged_decision_on(event_id).await?;
         Ok(Item {
-            doubts: doubts(&letter, &checked),
+            doubts: doubts.cloned().collect(),
             disputes: disputes.await?,
-            decision: self.decision_on(event_id).await?,
+            decision: staged.map(|it| Decision::clone(&it.decision)),
             checked,
-            letter,
+            letter: Arc::clone(&opened.letter),
         })
     }
 }
 
-fn doubts(letter: &Letter, checked: &Checked) -> Vec<Doubt> {
-    let is_repeated = |issue: &Issue| {
-        let mut present = checked.problems.iter().map(|problem| &problem.issue);
-        present.any(|other| other.code() == issue.code() && other.path() == issue.path())
-    };
-    let doubt = |issue: &Issue| Doubt {
-        path: issue.path().clone(),
-        code: issue.code(),
-        message: words::doubt(issue),
-    };
-    let issues = letter.issues.iter();
-    issues.filter(|it| !is_repeated(it)).map(doubt).collect()
+/// A letter's record is its last readable answer, except where a repair was taken back. This is that answer.
+pub(super) fn last_reading(rules: &Rules, opened: &OpenedLetter) -> Option<Ordered> {
+    let letter = &opened.letter;
+    let read = |answer: &Answer| rules.mended(answer.whole_record()?, &opened.options);
+    let answers = letter.answers.iter();
+    let finished = answers.filter(|answer| answer.stop == Stop::Finished);
+    letter.record.as_ref().and(finished.rev().find_map(read))
 }
 
-/// A letter's record is its last readable answer, except where a repair was taken back.
-fn disputes(rules: &Rules, letter: &Letter) -> Vec<Dispute> {
-    let options = rules.options(letter);
-    let read = |answer: &Answer| rules.mended(answer.whole_record()?, &options);
-    let finished = letter
-        .answers
-        .iter()
-        .filter(|answer| answer.stop == Stop::Finished);
-    let Some(repair) = letter.record.as_ref().and(finished.rev().find_map(read)) else {
+fn disputes(rules: &Rules, opened: &OpenedLetter) -> Vec<Dispute> {
+    let Some(repair) = last_reading(rules, opened) else {
         return Vec::new();
     };
-    let changes = change::between(&rules.record_of(letter, &options), &repair, Rows::Whole);
+    let changes = change::between(&opened.record, &repair, Rows::Whole);
     let disputes = changes.into_iter().map(|change| Dispute {
         path: change.path,
         earlier: change.before,

@@ -1,24 +1,21 @@
-//! The append-only file of decisions. Its lock decides which of two reviewers was first.
+//! The log of decisions. Its order says which of two reviewers was first.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{Seek, SeekFrom};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use tokio::sync::{Mutex, MutexGuard};
 
-use super::error::failed;
+use super::backend::{Backend, Log, LogPosition};
 use super::{Decision, Error};
-use crate::dead_letter::{self, ErrorKind, now, unblock};
-use crate::storage::file::LockedFile;
-use crate::storage::lines::{LineReader, MAX_LINE_BYTES, RawLine};
-use crate::storage::version::{self, StoredError};
+use crate::dead_letter::now;
+use crate::storage::lines::MAX_LINE_BYTES;
+use crate::storage::version;
 
-const FILE: &str = "decisions.jsonl";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-/// One line of the file. This serde form is stored.
+/// This serde form is stored.
 #[derive(Serialize, Deserialize)]
 struct JournalLine {
     #[serde(deserialize_with = "version::up_to::<VERSION, _>")]
@@ -32,7 +29,7 @@ struct JournalLine {
     untagged,
     expecting = "it has neither a whole `decision` nor a `stage`"
 )]
-enum JournalEvent {
+pub(super) enum JournalEvent {
     Decided {
         decision: Box<Decision>,
     },
@@ -54,6 +51,8 @@ pub(super) enum Stage {
     Closed,
     /// The user's program has taken the decision.
     HandedOver,
+    /// Its letter is settled too, so other servers need not look for it.
+    Settled,
 }
 
 #[derive(Clone)]
@@ -62,84 +61,102 @@ pub(super) struct StagedDecision {
     pub stage: Stage,
 }
 
-#[derive(Clone)]
-pub(super) struct Journal(Arc<Mutex<JournalState>>);
+pub(super) struct Journal {
+    backend: Arc<dyn Backend>,
+    state: Mutex<JournalState>,
+}
 
-/// What the file says, as far as it has been read.
+/// What the log says, as far as it has been read.
 #[derive(Default)]
 pub(super) struct JournalState {
-    path: PathBuf,
-    bytes: u64,
-    lines: u64,
+    end: LogPosition,
+    /// How often the log was found cut short, and read anew.
+    pub rewinds: usize,
     decisions: Vec<StagedDecision>,
     by_id: HashMap<String, usize>,
     /// The latest decision on each letter.
     by_letter: HashMap<String, usize>,
+    /// The decision that each event was about.
+    events: Vec<usize>,
+    /// How many decisions of each person stand.
+    pub counts: HashMap<String, usize>,
+    /// When each decision that gives a label was closed, which is when the label is written.
+    pub label_times: Vec<Timestamp>,
 }
 
-/// The journal, read to its end and locked against other writers.
-pub(super) struct LockedJournal<'a> {
-    pub state: &'a JournalState,
-    file: &'a LockedFile,
-}
-
-impl Journal {
-    pub fn in_folder(folder: &Path) -> Self {
-        Self(Arc::new(Mutex::new(JournalState::new(folder.join(FILE)))))
-    }
-
-    /// Runs `work` on a blocking thread, with the journal locked.
-    pub async fn locked<R: Send + 'static>(
-        &self,
-        work: impl FnOnce(&LockedJournal<'_>) -> Result<R, Error> + Send + 'static,
-    ) -> Result<R, Error> {
-        let state = Arc::clone(&self.0);
-        unblock(move || {
-            let state = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
-            let file = LockedFile::open(&state.path).map_err(failed(&state.path))?;
-            state.catch_up(&file.file)?;
-            Ok(work(&LockedJournal { state, file: &file }))
-        })
-        .await?
+impl Stage {
+    pub fn is_handed_over(self) -> bool {
+        matches!(self, Self::HandedOver | Self::Settled)
     }
 }
 
-impl LockedJournal<'_> {
-    pub fn add(&self, decision: Decision) -> Result<(), Error> {
-        let decision = Box::new(decision);
-        self.write(JournalEvent::Decided { decision })
-    }
-
-    pub fn move_to(&self, stage: Stage, decision: &Decision) -> Result<(), Error> {
-        self.write(JournalEvent::Moved {
+impl JournalEvent {
+    pub fn moving(decision: &Decision, stage: Stage) -> Self {
+        Self::Moved {
             id: decision.id.clone(),
             stage,
             when: now(),
-        })
+        }
+    }
+}
+
+impl Journal {
+    pub fn new(backend: Arc<dyn Backend>) -> Self {
+        let state = Mutex::default();
+        Self { backend, state }
     }
 
-    /// Leaves the state alone: the next lock reads this line back, with those of other processes.
-    fn write(&self, event: JournalEvent) -> Result<(), Error> {
-        let version = VERSION;
-        let line = serde_json::to_string(&JournalLine { version, event });
-        let line = line.ok().filter(|line| line.len() <= MAX_LINE_BYTES);
-        let line = line.ok_or_else(|| Error::Request("the decision is too large".to_owned()))?;
-        Ok(self.file.append(&line).map_err(failed(&self.state.path))?)
+    /// The state, with all that any process has written by now.
+    pub async fn read(&self) -> Result<MutexGuard<'_, JournalState>, Error> {
+        let mut state = self.state.lock().await;
+        let tail = self.backend.read(Log::Journal, state.end).await?;
+        let lines = tail.parse::<JournalLine>("the journal", VERSION)?;
+        if tail.is_rewound {
+            *state = JournalState {
+                rewinds: state.rewinds + 1,
+                ..JournalState::default()
+            };
+        }
+        state.end = tail.end;
+        for line in lines {
+            state.apply(line.event);
+        }
+        Ok(state)
+    }
+
+    /// Writes the event that `choose` gives, if any. If another process wrote first, it is asked again.
+    pub async fn update<R>(
+        &self,
+        choose: impl Fn(&JournalState) -> Result<(Option<JournalEvent>, R), Error>,
+    ) -> Result<R, Error> {
+        loop {
+            let state = self.read().await?;
+            let (event, result) = choose(&state)?;
+            let Some(event) = event else {
+                return Ok(result);
+            };
+            let version = VERSION;
+            let line = serde_json::to_string(&JournalLine { version, event });
+            let line = line.ok().filter(|line| line.len() <= MAX_LINE_BYTES);
+            let too_large = || Error::Request("the decision is too large".to_owned());
+            let line = line.ok_or_else(too_large)?;
+            // The next reading applies the line, with those of other processes.
+            if self.backend.append(Log::Journal, state.end, line).await? {
+                return Ok(result);
+            }
+        }
     }
 }
 
 impl JournalState {
-    fn new(path: PathBuf) -> Self {
-        Self {
-            path,
-            ..Self::default()
-        }
-    }
-
     /// The letter's latest decision, unless it was undone.
     pub fn decision_on(&self, event_id: &str) -> Option<&StagedDecision> {
         let latest = &self.decisions[*self.by_letter.get(event_id)?];
         Some(latest).filter(|it| it.stage != Stage::Undone)
+    }
+
+    pub fn decision(&self, id: &str) -> Option<&StagedDecision> {
+        Some(&self.decisions[*self.by_id.get(id)?])
     }
 
     /// The decisions that were not undone, oldest first.
@@ -147,28 +164,14 @@ impl JournalState {
         self.decisions.iter().filter(|it| it.stage != Stage::Undone)
     }
 
-    fn catch_up(&mut self, file: &File) -> Result<(), dead_letter::Error> {
-        let path = self.path.clone();
-        let length = file.metadata().map_err(failed(&path))?.len();
-        if length < self.bytes {
-            *self = Self::new(path.clone());
-        }
-        let mut file = file.try_clone().map_err(failed(&path))?;
-        let start = file.seek(SeekFrom::Start(self.bytes));
-        start.map_err(failed(&path))?;
-        let mut lines = LineReader::new(file);
-        let mut events = Vec::new();
-        while let Some(line) = lines.next().map_err(failed(&path))? {
-            let event = event_in(&line);
-            let number = self.lines + lines.number;
-            events.extend(event.map_err(|error| error.on_line(path.display(), number))?);
-        }
-        self.bytes = length;
-        self.lines += lines.number;
-        for event in events {
-            self.apply(event);
-        }
-        Ok(())
+    pub fn event_count(&self) -> usize {
+        self.events.len()
+    }
+
+    /// The decisions that were made or moved after the first `seen` events.
+    pub fn changed_since(&self, seen: usize) -> impl Iterator<Item = &StagedDecision> {
+        let positions = self.events.get(seen..).unwrap_or_default();
+        positions.iter().map(|&position| &self.decisions[position])
     }
 
     fn apply(&mut self, event: JournalEvent) {
@@ -177,36 +180,27 @@ impl JournalState {
                 let position = self.decisions.len();
                 self.by_id.insert(decision.id.clone(), position);
                 self.by_letter.insert(decision.event_id.clone(), position);
+                self.events.push(position);
+                *self.counts.entry(decision.who.clone()).or_default() += 1;
                 self.decisions.push(StagedDecision {
                     decision: decision.into(),
                     stage: Stage::Open,
                 });
             }
-            JournalEvent::Moved { id, stage, .. } => {
-                if let Some(&position) = self.by_id.get(&id) {
-                    self.decisions[position].stage = stage;
+            JournalEvent::Moved { id, stage, when } => {
+                let Some(&position) = self.by_id.get(&id) else {
+                    return;
+                };
+                self.events.push(position);
+                self.decisions[position].stage = stage;
+                let decision = &self.decisions[position].decision;
+                if stage == Stage::Closed && decision.gives_label() {
+                    self.label_times.extend(when.parse::<Timestamp>());
+                }
+                if let (Stage::Undone, Some(count)) = (stage, self.counts.get_mut(&decision.who)) {
+                    *count = count.saturating_sub(1);
                 }
             }
-        }
-    }
-}
-
-/// A torn line was never acknowledged, so it gives no event. To skip any other unreadable line
-/// could apply a decision twice.
-fn event_in(line: &RawLine<'_>) -> Result<Option<JournalEvent>, dead_letter::Error> {
-    let damaged = |fault: &str| {
-        let message = format_args!("not a line of the journal: {fault}");
-        dead_letter::Error::new(ErrorKind::Damaged, message)
-    };
-    let RawLine::Json(json) = line else {
-        return Err(damaged("it is too long"));
-    };
-    match version::parse(json, VERSION) {
-        Ok(JournalLine { event, .. }) => Ok(Some(event)),
-        Err(StoredError::Torn) => Ok(None),
-        Err(StoredError::Damaged(fault)) => Err(damaged(&fault)),
-        Err(newer @ StoredError::Newer { .. }) => {
-            Err(dead_letter::Error::new(ErrorKind::NewerVersion, newer))
         }
     }
 }

@@ -1,10 +1,14 @@
 //! Writes an approved record as a labelled document.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
+use serde::Deserialize;
+
 use super::Decision;
+use crate::dead_letter::Letter;
 use crate::issue::quoted;
 use crate::json::Ordered;
 use crate::message::{Document, Part, digest};
@@ -16,6 +20,28 @@ pub(super) const FILE: &str = "labels.jsonl";
 /// The folder of the labels' images and PDFs.
 pub(super) const MEDIA: &str = "files";
 const LINE_START: &str = r#"{"id":"#;
+
+/// A redacted document is not the one that the model read, and a file that could not be opened has none.
+pub(super) fn can_be_made_of(letter: &Letter) -> bool {
+    !letter.redacted && !letter.document.parts.is_empty()
+}
+
+/// The ids of the labels in the file.
+pub(super) fn ids(path: &Path) -> io::Result<HashSet<String>> {
+    #[derive(Deserialize)]
+    struct LabelId {
+        id: String,
+    }
+
+    let mut lines = LineReader::new(file::open(path)?);
+    let mut ids = HashSet::new();
+    while let Some(line) = lines.next()? {
+        if let RawLine::Json(json) = line {
+            ids.extend(serde_json::from_slice(json).map(|LabelId { id }| id));
+        }
+    }
+    Ok(ids)
+}
 
 /// Adds the label as one line, after the files that it names. Each id may be in the file only once,
 /// so a label that `may_be_there` from an earlier try is looked for first.

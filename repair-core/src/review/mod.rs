@@ -23,34 +23,53 @@
 //! # Ok(()) }
 //! ```
 
+mod alternatives;
+mod backend;
 mod change;
+mod claims;
 mod decision;
 mod deliver;
 mod draft;
+mod edit;
 mod error;
 mod evidence;
 mod index;
 mod item;
 mod journal;
+mod keyed;
 mod label;
+mod marks;
+mod progress;
 mod queue;
 mod rules;
+mod selection;
+mod supplied;
 mod untyped;
 mod words;
+mod work;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use alternatives::Alternative;
 pub use change::Change;
-pub use decision::{Decision, Waiver};
+pub use claims::{Claimant, LetterClaims};
+pub use decision::{Decision, StandingDecision, Waiver};
 pub use deliver::{Delivered, Delivery, Verdict};
 pub use draft::Draft;
+pub use edit::{Edit, EditKind};
 pub use error::Error;
 pub use item::{Dispute, Doubt, Item};
+pub use progress::ReviewProgress;
 pub use queue::{Query, Queue, Summary};
 pub use rules::{Checked, Problem};
+pub use selection::Selection;
+pub use supplied::{Supplied, SuppliedBy};
+pub use words::Phrase;
+pub use work::Work;
 
 use self::untyped::UntypedReview;
 use crate::dead_letter::{Letter, Store};
@@ -60,8 +79,8 @@ use crate::validate::{ErasedSchema, Extractable, ReadOptions, erased_schema_of};
 
 /// The review of one type's letters in one store.
 ///
-/// Its folder holds the decisions and the labels. All who review those letters, in any number of
-/// processes, must share that folder. Clones are cheap, and share what was read of the store.
+/// Its folder holds the decisions, drafts, claims and labels. All who review those letters, in any
+/// number of processes, must share that folder, or else a database: see `in_postgres`. Clones are cheap, and share what was read of the store.
 ///
 /// ```no_run
 /// use repair_core::dead_letter::Jsonl;
@@ -78,6 +97,9 @@ use crate::validate::{ErasedSchema, Extractable, ReadOptions, erased_schema_of};
 pub struct Review<T> {
     untyped: UntypedReview,
     undo_window: Duration,
+    claim_term: Duration,
+    gate_file: Arc<Path>,
+    labels_wanted: Option<usize>,
     build: fn(&dyn ErasedSchema, &str, &ReadOptions) -> Option<T>,
 }
 
@@ -92,8 +114,12 @@ impl<T: Extractable> Review<T> {
         store: Arc<dyn Store>,
         folder: &Path,
     ) -> Result<Self, Error> {
+        let untyped = UntypedReview::open(erased, store, folder)?;
         Ok(Self {
-            untyped: UntypedReview::open(erased, store, folder)?,
+            gate_file: untyped.folder.join("gate.json").into(),
+            untyped,
+            claim_term: Duration::from_mins(5),
+            labels_wanted: None,
             undo_window: Duration::from_secs(30),
             build: |erased, record, options| erased.build(record, options),
         })
@@ -104,6 +130,7 @@ impl<T: Extractable> Review<T> {
     pub fn rules_of(mut self, extractor: &Extractor) -> Self {
         let hooks = extractor.driver.hooks.clone();
         let erased = Arc::clone(&self.untyped.rules.erased);
+        self.untyped.rules.opened = Arc::default();
         self.untyped.rules.settings = Arc::clone(&extractor.driver.settings);
         self.untyped.rules.validators = Some(Arc::new(move |record, options| {
             Box::pin(hooks.validate(&*erased, record, options))
@@ -132,6 +159,40 @@ impl<T> Review<T> {
         self
     }
 
+    /// The time that [`undo_window`](Self::undo_window) set.
+    pub fn undo_term(&self) -> Duration {
+        self.undo_window
+    }
+
+    /// Keeps the decisions, drafts and claims in the database that has the letters, so that
+    /// servers with no folder in common can work on one queue. It needs the feature `postgres`.
+    ///
+    /// It creates the tables `review_lines` and `review_values` when first used, and takes over the
+    /// folder's decisions if the database has none for this type. The folder keeps the labels:
+    /// [`deliver`](Self::deliver) adds those of the other servers to it.
+    #[cfg(feature = "postgres")]
+    #[must_use]
+    pub fn in_postgres(mut self, database: &crate::dead_letter::Postgres) -> Self {
+        let folder = backend::FolderBackend(Arc::clone(&self.untyped.folder));
+        let name = self.schema().name();
+        self.untyped.backend = Arc::new(backend::PostgresBackend::new(
+            database.clone(),
+            name,
+            folder,
+        ));
+        self.untyped.journal = Arc::new(journal::Journal::new(Arc::clone(&self.untyped.backend)));
+        let store = Arc::clone(&self.untyped.index.store);
+        let erased = Arc::clone(&self.untyped.rules.erased);
+        self.untyped.index = Arc::new(index::LetterIndex::new(store, erased));
+        self
+    }
+
+    /// What to call each field, by its path with `*` for an index: the first sentence of its
+    /// description, or else its key in words.
+    pub fn field_labels(&self) -> BTreeMap<String, String> {
+        words::field_labels(self.schema())
+    }
+
     /// The schema of the records, whose [JSON Schema](Schema::json_schema) describes a form.
     pub fn schema(&self) -> &Schema {
         self.untyped.rules.erased.schema()
@@ -150,7 +211,12 @@ impl<T> Review<T> {
     /// The undecided letters, oldest first, as of the last [`refresh`](Self::refresh). Decisions
     /// count at once, whichever process made them.
     pub async fn queue(&self, query: &Query) -> Result<Queue, Error> {
-        self.untyped.queue(query.clone()).await
+        self.untyped.queue(query).await
+    }
+
+    /// What the queue says of a letter, but for whether it has a draft.
+    pub fn summary(&self, letter: &Letter) -> Summary {
+        Summary::of(letter, &*self.untyped.rules.erased)
     }
 
     /// One unsettled letter, with no check of its record.
@@ -191,12 +257,38 @@ impl<T> Review<T> {
     ///
     /// It is [too late](Error::HandedOver) once [`deliver`](Self::deliver) has begun on the decision.
     pub async fn undo(&self, who: &str) -> Result<Decision, Error> {
-        self.untyped.undo(who).await
+        self.untyped.undo(None, who).await
+    }
+
+    /// [Takes back](Self::undo) the decision with this id, which must be one of `who`. To do so
+    /// twice is to do it once.
+    pub async fn undo_decision(&self, id: &str, who: &str) -> Result<Decision, Error> {
+        self.untyped.undo(Some(id), who).await
     }
 
     /// Every decision that was not undone, oldest first.
     pub async fn decisions(&self) -> Result<Vec<Decision>, Error> {
-        self.untyped.decisions().await
+        let journal = self.untyped.journal.read().await?;
+        let decisions = journal.not_undone().map(|it| Decision::clone(&it.decision));
+        Ok(decisions.collect())
+    }
+
+    /// The last `limit` decisions of `who`, or of everybody, newest first.
+    pub async fn latest_decisions(
+        &self,
+        who: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<StandingDecision>, Error> {
+        let journal = self.untyped.journal.read().await?;
+        let newest_first = journal.not_undone().rev();
+        let own = newest_first.filter(|it| who.is_none_or(|who| who.trim() == it.decision.who));
+        Ok(own.take(limit).map(Into::into).collect())
+    }
+
+    /// The decision that stands on a letter, even if that is settled by now.
+    pub async fn decision_on(&self, event_id: &str) -> Result<Option<StandingDecision>, Error> {
+        let staged = self.untyped.staged_decision_on(event_id).await?;
+        Ok(staged.as_ref().map(Into::into))
     }
 }
 
@@ -204,6 +296,7 @@ impl<T> Clone for Review<T> {
     fn clone(&self) -> Self {
         Self {
             untyped: self.untyped.clone(),
+            gate_file: Arc::clone(&self.gate_file),
             ..*self
         }
     }

@@ -1,15 +1,15 @@
 //! The letters that wait for a decision, counted and filtered.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-use super::index::IndexEntry;
+use super::index::{IndexContents, IndexEntry};
 use super::untyped::UntypedReview;
 use super::{Error, words};
 use crate::dead_letter::Letter;
 use crate::issue::Code;
 use crate::message::Part;
 use crate::repair::Status;
+use crate::validate::ErasedSchema;
 
 const PREVIEW_CHARS: usize = 120;
 
@@ -20,6 +20,8 @@ pub struct Query {
     status: Option<Status>,
     path: Option<String>,
     code: Option<Code>,
+    /// In small letters.
+    search: Option<String>,
     after: Option<String>,
     skip: usize,
     limit: usize,
@@ -27,14 +29,14 @@ pub struct Query {
 
 /// The undecided letters that a [`Query`] asks for, and counts of them all.
 ///
-/// Each of `statuses`, `paths` and `codes` counts letters under the other two filters, and so tells
+/// Each of `statuses`, `paths` and `codes` counts letters under the other filters, and so tells
 /// what choosing one of its keys would give.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Queue {
     /// The letters, oldest first.
     pub letters: Vec<Summary>,
-    /// How many pass the filters by status, path and code.
+    /// How many pass the filters.
     pub matching: usize,
     /// How many are undecided in all.
     pub waiting: usize,
@@ -46,6 +48,8 @@ pub struct Queue {
     pub codes: BTreeMap<Code, usize>,
     /// How many of the store's letters are damaged or of a newer version.
     pub unreadable: usize,
+    /// How many of the store's unsettled letters are of other types.
+    pub passed_over: usize,
 }
 
 /// One letter of a [`Queue`].
@@ -60,12 +64,16 @@ pub struct Summary {
     pub status: Status,
     /// The id of its document.
     pub document_id: Option<String>,
+    /// For the letter of one item of a list, some words that tell which.
+    pub item: Option<String>,
     /// The document's first words.
     pub preview: String,
     /// Why it needs a person, as a sentence about its first issue.
     pub reason: String,
     /// How many issues it has.
     pub issues: usize,
+    /// Whether somebody has begun to [edit](super::Review::edit) it.
+    pub has_draft: bool,
 }
 
 impl Query {
@@ -75,6 +83,7 @@ impl Query {
             status: None,
             path: None,
             code: None,
+            search: None,
             after: None,
             skip: 0,
             limit: 50,
@@ -99,6 +108,12 @@ impl Query {
         self
     }
 
+    /// Only those that have this text, in any letter case, in their id, their document's id or its first words.
+    pub fn search(mut self, text: &str) -> Self {
+        self.search = Some(text.trim().to_lowercase());
+        self
+    }
+
     /// Lists only the letters after this one, which need not be in the queue any more.
     pub fn after(mut self, event_id: impl Into<String>) -> Self {
         self.after = Some(event_id.into());
@@ -117,19 +132,65 @@ impl Query {
         self
     }
 
-    fn run<'a>(&self, waiting: impl Iterator<Item = &'a IndexEntry>) -> Queue {
-        let mut queue = Queue::default();
+    /// The first matching letter that `is_free`, from the one after `after` round to the one before it.
+    pub(super) fn next(
+        &self,
+        contents: &IndexContents,
+        is_free: impl Fn(&str) -> bool,
+    ) -> Option<String> {
+        let after = self.after.as_deref();
+        let later = contents.waiting(after.and_then(|id| contents.place_of(id)));
+        let mut entries = later.chain(contents.waiting(None));
+        let next = entries.find(
+            |IndexEntry {
+                 summary, issues, ..
+             }| {
+                after != Some(&summary.event_id)
+                    && self.status.is_none_or(|it| it == summary.status)
+                    && self.has_issue(issues)
+                    && self.finds(summary)
+                    && is_free(&summary.event_id)
+            },
+        );
+        next.map(|entry| entry.summary.event_id.clone())
+    }
+
+    fn has_issue(&self, issues: &BTreeSet<(String, Code)>) -> bool {
+        let fits = |(path, code): &(String, Code)| {
+            self.path.iter().all(|it| it == path) && self.code.iter().all(|it| it == code)
+        };
+        (self.path.is_none() && self.code.is_none()) || issues.iter().any(fits)
+    }
+
+    fn finds(&self, summary: &Summary) -> bool {
+        let always = [&summary.event_id, &summary.preview].into_iter();
+        let mut texts = always.chain(&summary.document_id).chain(&summary.item);
+        let search = self.search.as_deref();
+        search.is_none_or(|search| texts.any(|text| text.to_lowercase().contains(search)))
+    }
+
+    fn run(&self, contents: &IndexContents) -> Queue {
+        let mut queue = Queue {
+            waiting: contents.waiting_count(),
+            unreadable: contents.unreadable,
+            passed_over: contents.passed_over,
+            ..Queue::default()
+        };
+        let start = self.after.as_ref().and_then(|id| contents.place_of(id));
+        let is_later = |summary: &Summary| match &start {
+            Some((time, id)) => (time, id) < (&summary.timestamp, &summary.event_id),
+            // Ids that the library makes at random sort by time.
+            None => self.after.iter().all(|id| *id < summary.event_id),
+        };
         let mut listed = Vec::new();
         let mut paths = BTreeMap::new();
         for IndexEntry {
             summary, issues, ..
-        } in waiting
+        } in contents.waiting(None).filter(|it| self.finds(&it.summary))
         {
             let at_path = |(path, _): &&(String, _)| self.path.iter().all(|it| it == path);
             let of_code = |(_, code): &&(_, Code)| self.code.iter().all(|it| it == code);
-            let has_issue = (self.path.is_none() && self.code.is_none())
-                || issues.iter().any(|it| at_path(&it) && of_code(&it));
-            queue.waiting += 1;
+            let has_issue = self.has_issue(issues);
             count(&mut queue.statuses, has_issue.then_some(summary.status));
             if self.status.is_some_and(|it| it != summary.status) {
                 continue;
@@ -141,7 +202,7 @@ impl Query {
             let codes = issues.iter().filter(at_path).map(|(_, code)| *code);
             count(&mut queue.codes, codes);
             queue.matching += usize::from(has_issue);
-            if has_issue && self.after.iter().all(|id| *id < summary.event_id) {
+            if has_issue && is_later(summary) {
                 listed.push(summary);
             }
         }
@@ -162,7 +223,7 @@ impl Default for Query {
 }
 
 impl Summary {
-    pub(super) fn of(letter: &Letter) -> Self {
+    pub(super) fn of(letter: &Letter, erased: &dyn ErasedSchema) -> Self {
         let texts = letter.document.parts.iter().filter_map(Part::as_text);
         let split = texts.flat_map(str::split_whitespace);
         let spaced = split.flat_map(|word| " ".chars().chain(word.chars()));
@@ -171,28 +232,24 @@ impl Summary {
             timestamp: letter.timestamp.clone(),
             status: letter.status,
             document_id: letter.document.id.clone(),
+            item: words::item(letter),
             preview: spaced.skip(1).take(PREVIEW_CHARS).collect(),
-            reason: words::reason(letter),
+            reason: words::reason(letter, erased),
             issues: letter.issues.len(),
+            has_draft: false,
         }
     }
 }
 
 impl UntypedReview {
-    pub(super) async fn queue(&self, query: Query) -> Result<Queue, Error> {
-        self.index.read_once().await?;
-        let index = Arc::clone(&self.index);
-        let queue = self.journal.locked(move |journal| {
-            let contents = index.contents();
-            let entries = contents.entries.values();
-            let waiting = entries
-                .filter(|entry| journal.state.decision_on(&entry.summary.event_id).is_none());
-            Ok(Queue {
-                unreadable: contents.unreadable,
-                ..query.run(waiting)
-            })
-        });
-        queue.await
+    pub(super) async fn queue(&self, query: &Query) -> Result<Queue, Error> {
+        let mut queue = query.run(&self.synced_index().await?.contents());
+        let event_ids = queue.letters.iter().map(|it| it.event_id.clone());
+        let drafted = self.backend.drafted(event_ids.collect()).await?;
+        for summary in &mut queue.letters {
+            summary.has_draft = drafted.contains(&summary.event_id);
+        }
+        Ok(queue)
     }
 }
 

@@ -1,14 +1,16 @@
 //! The part of a review that does not depend on the record's type: making and undoing decisions.
 
+use std::collections::HashSet;
 use std::fs::DirBuilder;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::backend::{Backend, FolderBackend};
 use super::error::failed;
 use super::index::LetterIndex;
-use super::journal::{Journal, Stage, StagedDecision};
+use super::journal::{Journal, JournalEvent, JournalState, Stage, StagedDecision};
 use super::rules::Rules;
-use super::{Checked, Decision, Draft, Error, Waiver, label};
+use super::{Checked, Decision, Draft, Error, StandingDecision, Waiver, label, words};
 use crate::dead_letter::{SchemaId, Store, new_id, now};
 use crate::storage::file;
 use crate::validate::ErasedSchema;
@@ -17,8 +19,11 @@ use crate::validate::ErasedSchema;
 pub(super) struct UntypedReview {
     pub rules: Rules,
     pub index: Arc<LetterIndex>,
-    pub journal: Journal,
+    pub backend: Arc<dyn Backend>,
+    pub journal: Arc<Journal>,
     pub folder: Arc<Path>,
+    /// The letters whose label is known to be in the folder. `None` until its file is read.
+    pub labelled: Arc<tokio::sync::Mutex<Option<HashSet<String>>>>,
 }
 
 impl UntypedReview {
@@ -28,21 +33,27 @@ impl UntypedReview {
         folder: &Path,
     ) -> Result<Self, Error> {
         let folder = prepare(folder).map_err(failed(folder))?;
+        let backend: Arc<dyn Backend> = Arc::new(FolderBackend(Arc::clone(&folder)));
         Ok(Self {
-            index: Arc::new(LetterIndex::new(store, erased.schema())),
-            journal: Journal::in_folder(&folder),
-            rules: Rules {
-                erased,
-                settings: Arc::default(),
-                validators: None,
-            },
+            index: Arc::new(LetterIndex::new(store, Arc::clone(&erased))),
+            journal: Arc::new(Journal::new(Arc::clone(&backend))),
+            backend,
+            rules: Rules::new(erased),
             folder,
+            labelled: Arc::default(),
         })
     }
 
+    /// The index, once it knows of every decision that has been made.
+    pub async fn synced_index(&self) -> Result<&LetterIndex, Error> {
+        self.index.read_once().await?;
+        let journal = self.journal.read().await?;
+        drop(self.index.synced_with(&journal));
+        Ok(&self.index)
+    }
+
     pub async fn check(&self, event_id: &str, draft: &Draft) -> Result<Checked, Error> {
-        let letter = self.index.letter(event_id).await?;
-        self.rules.check(letter, draft).await
+        self.rules.check(&self.opened(event_id).await?, draft).await
     }
 
     /// Approves the record under `draft`, or without one rejects it.
@@ -62,14 +73,14 @@ impl UntypedReview {
             return Err(Error::Request("a rejection needs a reason".to_owned()));
         }
         // Checked before the letter is fetched, since a delivered decision has no letter any more.
-        if let Some(first) = self.decision_on(event_id).await? {
-            return Err(Error::Decided(first.into()));
-        }
+        self.check_undecided(event_id).await?;
         let letter = self.index.letter(event_id).await?;
         let mut decision = Decision {
             id: new_id(),
             event_id: letter.event_id.clone(),
             document_id: letter.document.id.clone(),
+            item: words::item(&letter),
+            stretch: letter.stretch.clone(),
             status: letter.status,
             schema: SchemaId::of(self.rules.erased.schema()),
             who: who.to_owned(),
@@ -78,63 +89,78 @@ impl UntypedReview {
             record: None,
             changes: Vec::new(),
             waivers: Vec::new(),
+            lacks_document: !label::can_be_made_of(&letter),
         };
         if let Some(draft) = draft {
-            let checked = self.rules.check(letter, draft).await?;
+            let opened = self.rules.open(letter).await?;
+            let checked = self.rules.check(&opened, draft).await?;
             decision.waivers = waivers(&checked, draft)?;
             decision.record = Some(checked.record);
             decision.changes = checked.changes;
         }
-        let added = self.journal.locked(move |journal| {
-            if let Some(first) = journal.state.decision_on(&decision.event_id) {
-                return Err(Error::Decided(Decision::clone(&first.decision).into()));
-            }
-            decision.when = now();
-            journal.add(decision.clone())?;
-            Ok(decision)
+        let added = self.journal.update(|journal| {
+            journal.check_undecided(&decision.event_id)?;
+            let made = Decision {
+                when: now(),
+                ..decision.clone()
+            };
+            let decision = Box::new(made.clone());
+            Ok((Some(JournalEvent::Decided { decision }), made))
         });
-        added.await
+        let decision = added.await?;
+        self.mark(event_id).await;
+        Ok(decision)
     }
 
-    pub async fn undo(&self, who: &str) -> Result<Decision, Error> {
-        let who = who.trim().to_owned();
-        let undone = self.journal.locked(move |journal| {
-            let last = journal
-                .state
-                .not_undone()
-                .rfind(|it| it.decision.who == who);
-            let last = last.ok_or(Error::NothingToUndo)?;
-            let decision = Decision::clone(&last.decision);
-            if last.stage != Stage::Open {
-                return Err(Error::HandedOver(decision.into()));
-            }
-            journal.move_to(Stage::Undone, &decision)?;
-            Ok(decision)
+    /// Takes back the decision of `who` with this id, or without one their last that stands.
+    pub async fn undo(&self, id: Option<&str>, who: &str) -> Result<Decision, Error> {
+        let undone = self.journal.update(|journal| {
+            let is_own = |it: &&StagedDecision| it.decision.who == who.trim();
+            let staged = match id {
+                Some(id) => journal.decision(id).filter(is_own),
+                None => journal.not_undone().rfind(is_own),
+            };
+            let staged = staged.ok_or(Error::NothingToUndo)?;
+            let decision = Decision::clone(&staged.decision);
+            let event = match staged.stage {
+                Stage::Open => Some(JournalEvent::moving(&decision, Stage::Undone)),
+                Stage::Undone => None,
+                _ => return Err(Error::HandedOver(decision.into())),
+            };
+            Ok((event, decision))
         });
-        undone.await
+        let decision = undone.await?;
+        self.mark(&decision.event_id).await;
+        Ok(decision)
     }
 
-    pub async fn decisions(&self) -> Result<Vec<Decision>, Error> {
-        let decisions = self.journal.locked(|journal| {
-            let staged = journal.state.not_undone();
-            Ok(staged.map(|it| Decision::clone(&it.decision)).collect())
-        });
-        decisions.await
-    }
-
-    pub async fn decision_on(&self, event_id: &str) -> Result<Option<Decision>, Error> {
-        let staged = self.staged_decision_on(event_id).await?;
-        Ok(staged.map(|it| Decision::clone(&it.decision)))
+    pub async fn check_undecided(&self, event_id: &str) -> Result<(), Error> {
+        self.journal.read().await?.check_undecided(event_id)
     }
 
     pub async fn staged_decision_on(
         &self,
         event_id: &str,
     ) -> Result<Option<StagedDecision>, Error> {
-        let event_id = event_id.to_owned();
-        self.journal
-            .locked(move |journal| Ok(journal.state.decision_on(&event_id).cloned()))
-            .await
+        Ok(self.journal.read().await?.decision_on(event_id).cloned())
+    }
+}
+
+impl JournalState {
+    fn check_undecided(&self, event_id: &str) -> Result<(), Error> {
+        match self.decision_on(event_id) {
+            Some(first) => Err(Error::Decided(Decision::clone(&first.decision).into())),
+            None => Ok(()),
+        }
+    }
+}
+
+impl From<&StagedDecision> for StandingDecision {
+    fn from(staged: &StagedDecision) -> Self {
+        Self {
+            decision: Decision::clone(&staged.decision),
+            can_be_undone: staged.stage == Stage::Open,
+        }
     }
 }
 
@@ -148,6 +174,7 @@ fn waivers(checked: &Checked, draft: &Draft) -> Result<Vec<Waiver>, Error> {
     let waivers = problems.filter_map(|problem| {
         Some(Waiver {
             issue: problem.issue.clone(),
+            message: problem.message.clone(),
             reason: draft.reason_for(&problem.name)?.to_owned(),
         })
     });
@@ -161,7 +188,9 @@ fn prepare(folder: &Path) -> std::io::Result<Arc<Path>> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder.join(label::MEDIA))?;
+    for inner in [label::MEDIA, FolderBackend::DRAFTS] {
+        builder.recursive(true).create(folder.join(inner))?;
+    }
     file::sync_folder_of(&folder)?;
     file::open(&folder.join(label::FILE))?;
     Ok(folder.into())

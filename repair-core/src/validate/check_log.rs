@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ptr;
 use std::sync::Arc;
 
+use super::explanation::Explanation;
 use super::validation::ValidatorCall;
 use crate::issue::Path;
 use crate::schema::{Check, FindFormula, Operand, OperandRole};
@@ -36,6 +37,7 @@ pub(crate) enum CheckVerdict {
 #[derive(Default)]
 pub(super) struct CheckLog {
     pub runs: Vec<CheckRun>,
+    pub explanations: Vec<Explanation>,
     /// The first run of each check, by its address. Later runs share its text and operands.
     firsts: HashMap<usize, CheckRun>,
 }

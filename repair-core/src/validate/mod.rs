@@ -12,6 +12,7 @@ mod context;
 pub(crate) mod definitions;
 pub(crate) mod derived;
 mod erased;
+mod explanation;
 mod extractable;
 mod legibility;
 pub(crate) mod member;
@@ -39,6 +40,8 @@ pub(crate) mod written;
 pub(crate) use check_log::{CheckRun, CheckVerdict};
 pub use context::Context;
 pub(crate) use erased::{ErasedSchema, erased_schema_of};
+#[cfg(feature = "extractor")]
+pub(crate) use explanation::{Evaluated, Explanation};
 pub use extractable::Extractable;
 pub use options::ReadOptions;
 #[cfg(feature = "extractor")]

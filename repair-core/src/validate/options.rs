@@ -38,6 +38,8 @@ pub struct ReadOptions {
     pub(crate) max_depth: usize,
     pub(crate) max_issues: usize,
     pub(crate) calls_validators: bool,
+    /// Whether a reading has an explanation of each failed check, as a review needs.
+    pub(crate) explains_checks: bool,
     /// The issues that a person has let stand, which count as no fault.
     pub(crate) waived: Vec<Issue>,
     /// `None` for the system's clock.
@@ -59,6 +61,7 @@ impl ReadOptions {
             max_depth: 128,
             max_issues: 1000,
             calls_validators: true,
+            explains_checks: false,
             waived: Vec::new(),
             now: None,
             context: ContextValues::NONE,

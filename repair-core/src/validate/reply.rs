@@ -2,6 +2,7 @@
 
 use super::check_log::{CheckLog, CheckRun};
 use super::choice::LazyRootShape;
+use super::explanation::Explanation;
 use super::options::ReadOptions;
 use super::place::Place;
 use super::reader::Reader;
@@ -42,6 +43,12 @@ pub(crate) struct Reading<T> {
     /// The answer as compact JSON with its mends made. `None` after a reply-level issue.
     pub json: Option<String>,
     pub checks: Vec<CheckRun>,
+    /// Of the checks that failed, if the options ask for them.
+    #[cfg_attr(
+        not(feature = "extractor"),
+        expect(dead_code, reason = "reviews need it")
+    )]
+    pub explanations: Vec<Explanation>,
     /// For a list whose items are judged one by one, the text of each item.
     pub items: Vec<String>,
 }
@@ -134,6 +141,7 @@ pub(crate) fn read_reply<V>(
     {
         return Reading::refused(issue);
     }
+    let log = reader.checks.take().unwrap_or_default();
     let write_json = || canonical::write(tree.root(), &reader.edits);
     let json = in_full.then(write_json);
     let mut reading = Reading {
@@ -147,7 +155,8 @@ pub(crate) fn read_reply<V>(
         mends: reader.mends,
         claims: reader.evidence,
         evidence,
-        checks: reader.checks.map_or_else(Vec::new, |log| log.runs),
+        checks: log.runs,
+        explanations: log.explanations,
         items: Vec::new(),
     };
     if let Some(legibility) = &options.legibility {
@@ -189,6 +198,7 @@ impl Reading<()> {
             claims: Vec::new(),
             json: Some(json),
             checks: Vec::new(),
+            explanations: Vec::new(),
             items: Vec::new(),
         }
     }
@@ -225,6 +235,7 @@ impl<T> Reading<T> {
             claims: Vec::new(),
             json: None,
             checks: Vec::new(),
+            explanations: Vec::new(),
             items: Vec::new(),
         }
     }

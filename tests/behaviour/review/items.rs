@@ -39,7 +39,7 @@ async fn an_item_has_its_record_problems_conversation_and_evidence_for_every_val
     );
     assert_says(
         &item.checked.problems[0].message,
-        "A check fails: lines.amount sums to 1240.10",
+        "The lines add up to 1,240.10",
     );
     assert_eq!(
         (item.doubts, item.disputes, item.decision),

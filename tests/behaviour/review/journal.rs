@@ -41,6 +41,47 @@ async fn version_1_opens_with_each_decision_at_its_stage() {
     }
 }
 
+fn fixture(name: &str) -> Vec<u8> {
+    fs::read(format!("{}/review/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+#[tokio::test]
+async fn version_2_opens_with_its_items_waivers_and_settled_letters() {
+    let office = office_with(fixture("decisions-v2.jsonl")).await;
+    let review = office.review::<Bill>();
+    assert_eq!(listed(&review, Query::all()).await, ["closed", "undone"]);
+    let [waived, rejected] = &deliveries(&review).await[..] else {
+        panic!("not two")
+    };
+    assert_says(&waived.decision.waivers[0].message, "The lines add up to");
+    assert_says(rejected.decision.item.as_ref().unwrap(), "Oak Ltd");
+    assert_eq!(rejected.decision.stretch, Some(10..40));
+    assert_eq!(office.unsettled(), ["closed", "undone"]);
+}
+
+#[tokio::test]
+async fn a_draft_and_claims_of_version_1_open() {
+    let office = Office::with_bills(&["a"]).await;
+    let (review, folder) = (office.review::<Bill>(), office.folder.path().join("review"));
+    fs::write(
+        folder.join("drafts/089bc907b544c769.jsonl"),
+        fixture("draft-v1.jsonl"),
+    )
+    .unwrap();
+    fs::write(folder.join("claims.json"), fixture("claims-v1.json")).unwrap();
+    let work = review.work("a").await.unwrap();
+    assert_eq!((work.revision, &*work.note), (2, "one row was missed"));
+    assert_eq!(work.rows, [("lines".into(), vec![0, 1_000_000])]);
+    assert_eq!(
+        work.problems[0].waiver.as_deref(),
+        Some("freight is not itemised")
+    );
+    assert_eq!(
+        review.claims().await.unwrap().on("a").unwrap().who,
+        "clerk-1"
+    );
+}
+
 #[tokio::test]
 async fn a_line_that_is_cut_off_anywhere_counts_for_nothing() {
     let line = VERSION_1
@@ -65,8 +106,8 @@ async fn a_damaged_or_newer_line_stops_the_review_and_is_named() {
             "line 2: not a line of the journal",
         ),
         (
-            r#"{"version":2,"vote":3}"#,
-            "line 2: version 2 needs a later release",
+            r#"{"version":3,"vote":3}"#,
+            "line 2: version 3 needs a later release",
         ),
         (
             r#"{"version":0,"id":"x","stage":"undone","when":""}"#,

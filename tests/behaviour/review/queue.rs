@@ -53,7 +53,7 @@ async fn filters_choose_letters_and_counts_tell_what_each_would_give() {
     assert!(
         queue.letters[0]
             .reason
-            .starts_with("lines.0.amount: This must be ")
+            .starts_with("Lines, row 1, amount: This must be ")
     );
     assert!(queue.letters[0].preview.starts_with("Oak Ltd 😀 No. 9"));
 }
@@ -78,7 +78,8 @@ async fn the_queue_has_each_undecided_letter_of_its_type_once() {
     std::fs::write(office.store.path(), letters + "{\"torn\n").unwrap();
     let review = office.review::<Bill>();
     assert_eq!(listed(&review, Query::all()).await, ["a", "b"]);
-    assert_eq!(review.queue(&Query::all()).await.unwrap().unreadable, 1);
+    let queue = review.queue(&Query::all()).await.unwrap();
+    assert_eq!((queue.unreadable, queue.passed_over), (1, 2));
     assert!(matches!(
         review.item("namesake").await,
         Err(Error::NotFound)

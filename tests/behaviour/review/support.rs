@@ -3,9 +3,12 @@ use std::time::Duration;
 
 use repair_core::dead_letter::{Jsonl, Letter, Store};
 use repair_core::provider::Scripted;
-use repair_core::review::{Change, Decision, Delivery, Draft, Query, Review, Verdict};
+use repair_core::review::{
+    Change, Claimant, Decision, Delivery, Draft, Edit, Query, Review, Verdict, Work,
+};
 use repair_core::{Document, Extractable, Extractor};
 use serde::Serialize;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 #[derive(Clone, Debug, PartialEq, Extractable, Serialize)]
@@ -57,9 +60,11 @@ impl Office {
         office
     }
 
+    /// All letters are of one moment, so the queue has them in the order of their ids.
     pub async fn post(&self, id: &str, letter: &Letter) {
         let mut letter = letter.clone();
         id.clone_into(&mut letter.event_id);
+        "2026-12-01T09:00:00.000Z".clone_into(&mut letter.timestamp);
         self.store.write(&letter).await.unwrap();
     }
 
@@ -76,6 +81,42 @@ impl Office {
         let letters = Jsonl::read(self.store.path()).unwrap().unsettled().unwrap();
         letters.map(|letter| letter.unwrap().event_id).collect()
     }
+}
+
+/// A window on the letter `a`, which knows only of the revisions that it was answered with.
+pub struct Tab {
+    claimant: Claimant,
+    base: u64,
+    seq: u64,
+}
+
+impl Tab {
+    pub fn of(who: &str) -> Self {
+        let claimant = Claimant::new(who, format!("tab of {who}"));
+        let (base, seq) = (0, 0);
+        Self {
+            claimant,
+            base,
+            seq,
+        }
+    }
+
+    pub async fn edit<T, const N: usize>(&mut self, review: &Review<T>, edits: [Value; N]) -> Work {
+        let edits = edits.map(|kind| {
+            self.seq += 1;
+            Edit::new(self.seq, serde_json::from_value(kind).unwrap())
+        });
+        let work = review
+            .edit("a", &self.claimant, self.base, &edits)
+            .await
+            .unwrap();
+        self.base = work.revision;
+        work
+    }
+}
+
+pub fn set(path: &str, json: &str) -> Value {
+    json!({"op": "set", "path": repair_core::Path::from(path), "json": json})
 }
 
 fn store_in(folder: &Path) -> Jsonl {

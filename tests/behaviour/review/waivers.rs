@@ -2,7 +2,7 @@ use repair_core::provider::Scripted;
 use repair_core::review::{Draft, Error, Problem, Review, Verdict};
 use repair_core::{Code, Extractable, Extractor, Issue, Issues};
 
-use crate::review::support::{Bill, Office, assert_says, corrected, letter_of, verdicts};
+use crate::review::support::{Bill, Office, Tab, assert_says, corrected, letter_of, set, verdicts};
 
 async fn problems<T>(review: &Review<T>, draft: &Draft) -> Vec<Problem> {
     review.check("a", draft).await.unwrap().problems
@@ -105,8 +105,16 @@ async fn a_validator_that_panics_on_a_waived_value_is_an_error() {
     let office = parcel_office().await;
     let (review, draft) = (office.review::<Parcel>(), Draft::new().set("kg", "0"));
     let name = problems(&review, &draft).await.remove(0).name;
-    let checked = review.check("a", &draft.waive(name, "a letter")).await;
+    let checked = review.check("a", &draft.waive(&name, "a letter")).await;
     assert!(matches!(checked, Err(Error::Validator(_))));
+
+    // A kept draft must still open, or the waiver could never be taken back.
+    let waiver = serde_json::json!({"op": "waive", "problem": name, "reason": "a letter"});
+    let work = Tab::of("clerk-1")
+        .edit(&review, [set("kg", "0"), waiver])
+        .await;
+    assert_says(&work.problems[1].message, "The program could not check");
+    assert!(!work.can_be_approved());
 }
 
 #[tokio::test]

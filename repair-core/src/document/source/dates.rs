@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
+use super::Source;
 use super::fold::is_spaced_letter;
 use super::years::Years;
 use crate::document::spelling::{
@@ -18,6 +19,15 @@ pub(super) struct Dates {
     pub(super) spans: Vec<Range<usize>>,
     /// The days in order, unless a date has two readings or may be no date at all.
     pub(super) certain: Option<Vec<Date>>,
+}
+
+impl Source {
+    /// Each day that is printed, in no order, with its places in the plain text.
+    #[cfg(feature = "extractor")]
+    pub(crate) fn printed_dates(&self) -> impl Iterator<Item = (Date, &[Range<usize>])> {
+        let days = self.dates().days.iter();
+        days.map(|(day, spans)| (*day, spans.as_slice()))
+    }
 }
 
 enum Printed {

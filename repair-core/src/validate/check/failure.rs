@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 
 use super::scope::CheckScope;
 use super::wording::Wording;
-use crate::issue::{Code, Issue};
+use crate::issue::{Code, Issue, Path};
 use crate::json::syntax::Json;
-use crate::schema::{Check, Expr, Operand, Reducer, Step};
+use crate::schema::{Check, Expr, Operand, Reducer, Scalar, Step};
 use crate::validate::canonical;
+use crate::validate::explanation::{Evaluated, Explanation};
 use crate::validate::place::Place;
 use crate::validate::reader::Reader;
 use crate::validate::sum::NoValue;
@@ -74,6 +75,20 @@ impl<'a> FailedCheck<'a, '_, '_> {
         let shown = wording.shown(expr);
         let steps = culprit(scope, &shown).unwrap_or_default();
         let expected = || wording.failure(self.check, expr, is_incomputable);
+        if let (true, Some(log)) = (scope.options.explains_checks, &mut self.reader.checks) {
+            let record = self.at.path();
+            let tolerance = self.check.tolerance.as_ref();
+            let tolerance = tolerance.and_then(|it| scope.tolerance(it).ok());
+            log.explanations.push(Explanation {
+                path: record.join(&scope.path_of(steps)),
+                expected: expected(),
+                failed: evaluated(scope, expr, &record),
+                record,
+                message: self.check.message.as_deref().map(str::to_owned),
+                tolerance: tolerance.map(|amount| amount.to_string()),
+                is_incomputable,
+            });
+        }
         report_at(
             scope,
             steps,
@@ -117,6 +132,23 @@ pub(super) fn report_at(
             None => issue,
         }
     });
+}
+
+fn evaluated<'a>(scope: CheckScope<'a, '_>, expr: &'a Expr, record: &Path) -> Evaluated {
+    let part = |child: &'a Expr| match expr {
+        Expr::Previous(_) => scope
+            .in_previous_row(child, |row| Ok(evaluated(row, child, record)))
+            .unwrap_or_else(|_| evaluated(scope, child, record)),
+        // What an aggregate reads has a value in each of its rows, and none in the row around it.
+        Expr::Aggregate(_) => evaluated(CheckScope { row: None, ..scope }, child, record),
+        _ => evaluated(scope, child, record),
+    };
+    Evaluated {
+        expr: expr.clone(),
+        value: scope.value(expr).ok().map(Scalar::into_owned),
+        path: expr.steps().map(|steps| record.join(&scope.path_of(steps))),
+        parts: expr.children().map(part).collect(),
+    }
 }
 
 fn is_all(expr: &Expr) -> bool {

@@ -161,7 +161,8 @@ fn version_2_opens_with_nothing_lost() {
         assert_eq!(again, serde_json::from_str::<Value>(line).unwrap());
         letter
     });
-    let [scanned, unread, unchecked, warned] = letters.collect::<Vec<_>>().try_into().unwrap();
+    let [scanned, unread, unchecked, warned, ranked] =
+        letters.collect::<Vec<_>>().try_into().unwrap();
     let doubtful = scanned.document.words().pop().unwrap();
     assert_eq!(&scanned.document.text().unwrap()[doubtful.span], "12.50");
     assert_eq!(
@@ -181,4 +182,10 @@ fn version_2_opens_with_nothing_lost() {
         (warned.status, warned.warnings.len()),
         (Status::NeedsReview, 1)
     );
+    let counts = [
+        ranked.missed.len(),
+        ranked.replaced.len(),
+        ranked.candidates.len(),
+    ];
+    assert_eq!((counts, ranked.stretch), ([1; 3], Some(10..40)));
 }
