@@ -92,7 +92,7 @@ pub(crate) async fn protect(
     for (name, value) in HEADERS {
         let name = header::HeaderName::from_static(name);
         let value = HeaderValue::from_static(value);
-        response.headers_mut().insert(name, value);
+        response.headers_mut().entry(name).or_insert(value);
     }
     response
 }

@@ -26,15 +26,15 @@
 #![warn(missing_docs)]
 
 mod api;
-mod api_error;
 mod assets;
 mod guard;
-mod segments;
 mod upkeep;
+mod view;
 mod wire;
 
 use std::error::Error;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, io};
@@ -48,6 +48,7 @@ use tokio::net::TcpListener;
 pub use crate::api::Reviewer;
 use crate::guard::AccessGuard;
 use crate::upkeep::{HandOver, Upkeep};
+use crate::view::DocumentViews;
 
 const MIN_TOKEN_CHARS: usize = 16;
 
@@ -82,6 +83,7 @@ pub struct Page<T> {
     hand_over: HandOver<T>,
     refresh_every: Duration,
     guard: AccessGuard,
+    originals: Vec<PathBuf>,
 }
 
 impl<T: Send + 'static> Page<T> {
@@ -102,6 +104,7 @@ impl<T: Send + 'static> Page<T> {
             review,
             hand_over: Arc::new(move |delivery| Box::pin(hand_over(delivery))),
             refresh_every: Duration::from_secs(10),
+            originals: Vec::new(),
             guard: AccessGuard {
                 token: format!("{:032x}", u128::from_le_bytes(random)),
                 hosts: Vec::new(),
@@ -139,6 +142,14 @@ impl<T: Send + 'static> Page<T> {
         self
     }
 
+    /// Also looks below this folder for a file that its letter was too small to hold, as when it was
+    /// read on another machine: see [`Original::load_below`](repair_core::Original::load_below).
+    #[must_use]
+    pub fn originals_in(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.originals.push(folder.into());
+        self
+    }
+
     /// Where the page is, below the place that it is mounted at: `/TOKEN/`.
     pub fn path(&self) -> String {
         format!("/{}/", self.guard.token)
@@ -156,19 +167,25 @@ impl<T: Send + 'static> Page<T> {
         let to_folder = Redirect::temporary(&format!("./{}/", self.guard.token));
         let upkeep = Upkeep::start(&self.review, self.hand_over, self.refresh_every);
         let guard = middleware::from_fn_with_state(Arc::new(self.guard), guard::protect);
+        let api = api::routes(self.review, upkeep, DocumentViews::new(self.originals));
         Router::new()
             .route("/", get(())) // So that the guard explains the missing token.
             .route("/{review_token}", get(to_folder))
             .merge(assets::routes("/{review_token}/"))
-            .nest("/{review_token}/api", api::routes(self.review, upkeep))
+            .nest("/{review_token}/api", api)
             .route_layer(guard)
     }
 
     /// Serves the page at `address`, and prints where it is on standard error.
     ///
     /// It returns only if it cannot start. It speaks plain HTTP: beyond loopback, put TLS in front.
-    pub async fn serve(mut self, address: impl Into<SocketAddr>) -> io::Result<()> {
-        let listener = TcpListener::bind(address.into()).await?;
+    pub async fn serve(self, address: impl Into<SocketAddr>) -> io::Result<()> {
+        self.serve_on(TcpListener::bind(address.into()).await?)
+            .await
+    }
+
+    /// [Serves](Self::serve) the page on a socket that you have bound.
+    pub async fn serve_on(mut self, listener: TcpListener) -> io::Result<()> {
         let mut address = listener.local_addr()?;
         if address.ip().is_unspecified() {
             address.set_ip(Ipv4Addr::LOCALHOST.into());

@@ -44,13 +44,33 @@ impl Page {
         (head.contains(" 200 "), body.to_owned())
     }
 
+    fn json(&self, method: &str, name: &str, body: &Value) -> Value {
+        self.call(method, name, &body.to_string())
+            .1
+            .parse()
+            .unwrap()
+    }
+
+    /// Edits the first letter, and gives the work, with what a decision on it needs.
+    fn edit(&self, mut edit: Value) -> Value {
+        let id = self.json("POST", "next", &json!({"tab": "one"}))["id"].take();
+        let base = self.json("POST", "claim", &json!({"id": id, "tab": "one"}))["revision"].take();
+        edit["seq"] = (base.as_u64().unwrap() + 1).into();
+        let edits = [edit, json!({"seq": 1, "op": "note", "text": "seen"})];
+        let body = json!({"id": id, "tab": "one", "base": base, "edits": edits});
+        let mut work = self.json("POST", "edit", &body);
+        (work["id"], work["who"], work["why"]) = (id, "clerk".into(), "seen".into());
+        work
+    }
+
+    fn set_amount(&self, amount: &str) -> Value {
+        self.edit(json!({"op": "set", "path": ["amount"], "json": amount}))
+    }
+
     /// Decides the first letter, and tells whether that was accepted.
     fn decide(&self, verb: &str, amount: &str) -> bool {
-        let queue: Value = self.call("GET", "queue", "").1.parse().unwrap();
-        let edits = json!([{"path": ["amount"], "json": amount}]);
-        let work =
-            json!({"id": queue["letters"][0]["id"], "edits": edits, "who": "clerk", "why": "seen"});
-        self.call("POST", verb, &work.to_string()).0
+        self.call("POST", verb, &self.set_amount(amount).to_string())
+            .0
     }
 
     fn close(mut self) -> Ran {
@@ -131,6 +151,33 @@ fn a_decision_that_met_a_closed_pipe_comes_again() {
             .column("id"),
         ["a"]
     );
+}
+
+#[test]
+fn a_killed_review_comes_back_at_its_address_with_its_drafts() {
+    let desk = desk();
+    let killed = Page::open(&desk, "--undo 3600");
+    let (address, work) = (killed.address.clone(), killed.set_amount("-1"));
+    drop(killed);
+
+    let page = Page::open(&desk, "--undo 3600");
+    assert_eq!(page.address, address);
+    assert_ne!(Page::open(&desk, "--undo 3600").address, address);
+    let name = &work["problems"][0]["name"];
+    let waived = page.edit(json!({"op": "waive", "problem": name, "reason": "a refund"}));
+    assert!(page.call("POST", "approve", &waived.to_string()).0);
+    let row = rows(&page.close().exits(0).out).remove(0);
+    assert_eq!(row["record"]["amount"], -1);
+    assert_eq!(row["reason"], "seen; waived at amount: a refund");
+    assert_eq!(row["waiver_reasons"], json!(["a refund"]));
+}
+
+#[test]
+fn letters_on_a_server_need_a_folder_for_their_labels() {
+    Desk::new()
+        .run("review postgres://127.0.0.1/none -s bill.json")
+        .exits(1)
+        .says("--folder");
 }
 
 #[test]

@@ -7,11 +7,22 @@ use repair_review::{Page, Reviewer};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::unbounded_channel;
 
-use crate::{NO_BOXES, NOTE, Parcel, Site, TOKEN, page_of, review_of, site_of};
+use crate::{NOTE, Parcel, Site, TOKEN, page_of, review_of, site_of};
+
+/// Edits the only letter, and gives the body of its approval, with the work.
+async fn edit(site: &Site, mut edit: Value) -> Value {
+    let letter = site.only_letter().await;
+    let base = letter["work"]["revision"].as_u64().unwrap();
+    edit["seq"] = (base + 1).into();
+    let mut body =
+        json!({"id": letter["id"], "who": "clerk-1", "tab": "one", "base": base, "edits": [edit]});
+    body["work"] = site.post("edit", &body).await.json();
+    body["revision"] = (base + 1).into();
+    body
+}
 
 async fn with_boxes(site: &Site, boxes: &str) -> Value {
-    let edits = json!([{"path": ["boxes"], "json": boxes}]);
-    json!({"id": site.only_id().await, "who": "clerk-1", "edits": edits})
+    edit(site, json!({"op": "set", "path": ["boxes"], "json": boxes})).await
 }
 
 #[tokio::test]
@@ -20,10 +31,7 @@ async fn a_correction_reaches_the_program_and_changes_only_its_field() {
     let (page, mut received) = page_of(review.undo_window(Duration::ZERO));
     let site = Site(page.into_router());
     let work = with_boxes(&site, "2").await;
-    assert_eq!(
-        site.post("check", &work).await.json()["problems"],
-        json!([])
-    );
+    assert_eq!(work["work"]["problems"], json!([]));
     assert_eq!(
         site.post("approve", &work).await.json()["is_approval"],
         true
@@ -50,10 +58,9 @@ async fn a_correction_reaches_the_program_and_changes_only_its_field() {
 #[tokio::test]
 async fn a_selected_figure_is_read_only_if_it_has_one_reading() {
     let (site, _folder) = site_of(NOTE).await;
-    let plain = site
-        .post("check", &with_boxes(&site, r#""1 250""#).await)
-        .await;
-    assert_eq!(plain.json()["record"], NO_BOXES.replace(":0}", ":1250}"));
+    let plain = with_boxes(&site, r#""1 250""#).await;
+    let result = json!({"path": ["boxes"], "json": "1250", "why": "mended"});
+    assert_eq!(plain["work"]["results"], json!([result]));
     let either = with_boxes(&site, r#""1,250""#).await;
     assert_eq!(site.post("approve", &either).await.status, 422);
 }
@@ -61,11 +68,18 @@ async fn a_selected_figure_is_read_only_if_it_has_one_reading() {
 #[tokio::test]
 async fn a_broken_rule_needs_a_waiver() {
     let (site, _folder) = site_of(NOTE).await;
-    let mut work = with_boxes(&site, "0").await;
+    let work = with_boxes(&site, "0").await;
     assert_eq!(site.post("approve", &work).await.status, 422);
-    let problem = site.post("check", &work).await.json()["problems"][0].take();
+    let problem = &work["work"]["problems"][0];
     assert_eq!(problem["path"], json!(["boxes"]));
-    work["waivers"] = json!({problem["name"].as_str().unwrap(): "sent loose"});
+    let waiver = json!({"op": "waive", "problem": problem["name"], "reason": "sent loose"});
+    let (earlier, work) = (&work, edit(&site, waiver).await);
+    assert!(
+        site.post("approve", earlier)
+            .await
+            .text
+            .contains(r#""kind":"stale""#)
+    );
     assert_eq!(site.post("approve", &work).await.status, 200);
 }
 
@@ -73,12 +87,28 @@ async fn a_broken_rule_needs_a_waiver() {
 async fn what_makes_no_sense_is_refused() {
     let (site, _folder) = site_of(NOTE).await;
     let id = site.only_id().await;
+    let no_json = json!([{"seq": 1, "op": "set", "path": ["kg"], "json": "{"}]);
     for (call, work, status) in [
-        ("approve", with_boxes(&site, "{").await, 400),
+        (
+            "edit",
+            json!({"id": id, "tab": "one", "base": 0, "edits": no_json}),
+            400,
+        ),
+        ("next", json!({}), 400),
+        (
+            "read",
+            json!({"id": id, "path": ["kg"], "start": 9, "end": 2}),
+            400,
+        ),
+        (
+            "read",
+            json!({"id": id, "path": ["kg"], "text": "heavy"}),
+            422,
+        ),
         ("reject", json!({"id": id, "who": "clerk-1"}), 400),
         ("reject", json!({"id": id, "why": "spam"}), 400),
-        ("check", json!({"id": "none"}), 404),
-        ("undo", json!({"who": "clerk-1"}), 409),
+        ("claim", json!({"id": "none", "tab": "one"}), 404),
+        ("undo", json!({"who": "clerk-1", "decision": "none"}), 404),
     ] {
         assert_eq!(site.post(call, &work).await.status, status, "{call} {work}");
     }
@@ -89,13 +119,17 @@ async fn the_second_reviewer_is_told_until_the_first_undoes() {
     let (site, _folder) = site_of(NOTE).await;
     let first = with_boxes(&site, "2").await;
     let second = json!({"id": first["id"], "who": "clerk-2", "why": "spam"});
-    assert_eq!(site.post("approve", &first).await.status, 200);
+    let decision = site.post("approve", &first).await.json()["id"].take();
     let late = site.post("reject", &second).await;
     assert_eq!(late.status, 409);
     assert!(late.text.contains("clerk-1 approved"), "{}", late.text);
 
-    assert_eq!(site.post("undo", &second).await.status, 409);
-    assert_eq!(site.post("undo", &first).await.json()["id"], first["id"]);
+    let undo = |who| json!({"who": who, "decision": decision});
+    assert_eq!(site.post("undo", &undo("clerk-2")).await.status, 404);
+    assert_eq!(
+        site.post("undo", &undo("clerk-1")).await.json()["letter"],
+        first["id"]
+    );
     assert_eq!(site.post("reject", &second).await.status, 200);
 }
 
@@ -123,11 +157,19 @@ async fn a_program_that_panics_is_reported_and_tried_again() {
     assert_eq!(site.post("approve", &work).await.status, 200);
 
     tokio::time::sleep(Duration::from_mins(1)).await;
-    let troubles = site.get("queue").await.json()["troubles"].to_string();
+    let troubles = site.get("progress").await.json()["troubles"].to_string();
     assert!(troubles.contains("the ledger is down"), "{troubles}");
 
     IS_DOWN.store(false, Ordering::SeqCst);
     assert!(received.recv().await.unwrap().may_be_repeat);
     tokio::time::sleep(Duration::from_mins(1)).await;
-    assert_eq!(site.get("queue").await.json()["troubles"], json!([]));
+    assert_eq!(site.get("progress").await.json()["troubles"], json!([]));
+    let gone = site
+        .get(&format!("letter?id={}", work["id"].as_str().unwrap()))
+        .await;
+    assert!(
+        gone.text.contains(r#""can_be_undone":false"#),
+        "{}",
+        gone.text
+    );
 }

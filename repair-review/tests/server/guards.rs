@@ -118,7 +118,10 @@ async fn a_refused_request_decides_nothing() {
             .header("origin", origin)
             .header("content-type", media_type);
         assert_eq!(site.send(request, &body).await.status, expected);
-        assert_eq!(site.get("queue").await.json()["waiting"], waiting);
+        assert_eq!(
+            site.get("queue").await.json()["progress"]["waiting"],
+            waiting
+        );
     }
 }
 
@@ -149,7 +152,7 @@ async fn it_is_mounted_under_any_prefix_and_guards_only_itself() {
         .with_state(7_u8);
     let (site, base) = (Site(app), "/teams/4/review");
     let queue = site.visit(&format!("{base}/{TOKEN}/api/queue")).await;
-    assert_eq!(queue.json()["waiting"], 1);
+    assert_eq!(queue.json()["progress"]["waiting"], 1);
     assert_eq!(site.visit(&format!("{base}/{TOKEN}/")).await.status, 200);
     assert_eq!(site.visit(&format!("{base}/guess/")).await.status, 403);
     let without_slash = site.visit(&format!("{base}/{TOKEN}")).await;

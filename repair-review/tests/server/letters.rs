@@ -30,6 +30,8 @@ async fn the_queue_is_counted_and_filtered() {
         ("path=kg", 0),
         ("code=absent", 0),
         ("after=z", 0),
+        ("search=OAK", 1),
+        ("search=elm", 0),
         ("skip=1", 0),
         ("limit=0", 0),
     ] {
@@ -47,30 +49,57 @@ async fn a_new_letter_appears_at_the_next_refresh() {
     let (review, folder) = review_of(NOTE).await;
     let page = page_of(review).0.refresh_every(Duration::from_hours(1));
     let site = Site(page.into_router());
-    assert_eq!(site.get("queue").await.json()["waiting"], 1);
+    assert_eq!(site.get("queue").await.json()["progress"]["waiting"], 1);
     add_letter(&folder, NOTE.into()).await;
     for waiting in [1, 2] {
         tokio::time::sleep(Duration::from_mins(40)).await;
-        assert_eq!(site.get("queue").await.json()["waiting"], waiting);
+        assert_eq!(
+            site.get("queue").await.json()["progress"]["waiting"],
+            waiting
+        );
     }
 }
 
 #[tokio::test]
 async fn numbers_travel_as_text() {
     let (site, _folder) = site_of(NOTE).await;
-    assert_eq!(site.only_letter().await["checked"]["record"], NO_BOXES);
+    assert_eq!(site.only_letter().await["work"]["record"], NO_BOXES);
 }
 
 #[tokio::test]
-async fn segments_join_to_the_text_and_mark_the_values() {
+async fn places_count_as_a_browser_does() {
     let text = format!("🧾🧾 שלום\r\n<script>\r\n{NOTE}");
     let (site, _folder) = site_of(&text).await;
+    let start = text[..text.find("Oak").unwrap()].encode_utf16().count();
+    let place = json!({"page": 0, "start": start, "end": start + 7, "boxes": []});
     let letter = site.only_letter().await;
-    let segments = letter["checked"]["segments"].as_array().unwrap();
-    let texts = segments.iter().map(|it| it["text"].as_str().unwrap());
-    assert_eq!(texts.collect::<String>(), text);
-    assert!(segments.contains(&json!({"text": "Oak Ltd", "paths": [["to"]]})));
-    assert!(segments.contains(&json!({"text": "1.10", "paths": [["kg"]]})));
+    assert_eq!(
+        letter["work"]["places"][1],
+        json!({"path": ["to"], "places": [place]})
+    );
+    let selection = json!({"id": letter["id"], "path": ["to"], "start": start, "end": start + 3});
+    assert_eq!(
+        site.post("read", &selection).await.json()["json"],
+        r#""Oak""#
+    );
+}
+
+#[tokio::test]
+async fn an_open_letter_is_kept_from_other_tabs_until_it_is_released() {
+    let (site, _folder) = site_of(NOTE).await;
+    let id = site.only_id().await;
+    let one = json!({"id": id, "who": "clerk-1", "tab": "one"});
+    let two = json!({"id": id, "who": "clerk-2", "tab": "two"});
+    assert_eq!(site.post("next", &one).await.json()["id"], id);
+    let none = site.post("next", &two).await.json();
+    assert_eq!(
+        [&none["id"], &none["progress"]["claimed"]],
+        [&json!(null), &json!(1)]
+    );
+    let claim = json!({"who": "clerk-1", "is_mine": false});
+    assert_eq!(site.post("claim", &two).await.json()["claim"], claim);
+    site.post("release", &one).await.json();
+    assert_eq!(site.post("next", &two).await.json()["id"], id);
 }
 
 #[tokio::test]

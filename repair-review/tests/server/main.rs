@@ -1,6 +1,8 @@
 //! The page's server, called without a socket.
 
 mod decisions;
+#[cfg(feature = "pictures")]
+mod documents;
 mod guards;
 mod letters;
 
