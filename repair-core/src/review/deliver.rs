@@ -79,6 +79,8 @@ impl<T> Review<T> {
     ///
     /// A decision that `hand_over` has taken with `Ok` is never handed over again. One that it
     /// failed on, or that a crash interrupted, comes again as a [repeat](Delivery::may_be_repeat).
+    /// One whose letter the store no longer has is not handed over, and is listed in
+    /// [`left`](Delivered::left) once in each process.
     pub async fn deliver<F>(
         &self,
         mut hand_over: impl FnMut(Delivery<T>) -> F,

@@ -22,6 +22,25 @@
 //! }).await?;
 //! # Ok(()) }
 //! ```
+//!
+//! # For a page of your own
+//!
+//! | Call | Gives |
+//! | --- | --- |
+//! | [`queue`](Review::queue), [`progress`](Review::progress) | The undecided letters, with counts and filters |
+//! | [`claim_next`](Review::claim_next), [`claim`](Review::claim) | A letter that nobody else has open |
+//! | [`work`](Review::work), [`edit`](Review::edit), [`approve_work`](Review::approve_work) | The record under a draft that the review keeps, with its reasons and alternatives |
+//! | [`item`](Review::item), [`check`](Review::check), [`approve`](Review::approve) | The same under a [`Draft`] that you keep |
+//! | [`read`](Review::read) | The value that a selected text gives a field |
+//! | [`schema`](Review::schema), [`field_labels`](Review::field_labels) | The fields, for a form |
+//!
+//! A decision is durable before its call returns, and a second one on the same letter fails as
+//! [`Error::Decided`]. `who` is the text that you pass: the library has no accounts. Documents,
+//! replies and messages are untrusted text.
+//!
+//! The queue is served from memory, and [`refresh`](Review::refresh) reads the store again. The
+//! first 64 MiB of letters are kept whole, and a later one is fetched when it is opened. On
+//! `Amqp` and `Sqs` a refresh takes and gives back every letter, so call it seldom there.
 
 mod alternatives;
 mod backend;
@@ -199,6 +218,16 @@ impl<T> Review<T> {
     }
 
     /// The file of approved records, for [`Labelled::read`](crate::evaluate::Labelled::read).
+    ///
+    /// Each delivered approval is appended as one whole line, so the file can be followed, and never
+    /// holds one that was undone. Images and PDFs go to the folder `files` beside it.
+    ///
+    /// ```json
+    /// {"id":"19b5e3c40a1-5f0c9d21e47ab803","document_id":"mail-17","drawn":"escalation","text":"TOTAL 9.50","record":{"total":9.50}}
+    /// ```
+    ///
+    /// `id` is the letter's, and `drawn` is `sample` or `escalation`. Escalated documents are the hard
+    /// ones, so to measure what passes unseen, keep only the samples.
     pub fn labels(&self) -> PathBuf {
         self.untyped.folder.join(label::FILE)
     }
@@ -237,7 +266,8 @@ impl<T> Review<T> {
     /// Approves the letter's record under `draft`, and returns once that is durable.
     ///
     /// The record must pass every rule that is not waived, but for `grounded`: a person may know
-    /// what the document does not say. `why` may be empty.
+    /// what the document does not say. `why` may be empty. Validators still run behind a waiver, so
+    /// they may be shown a value that breaks a waived rule.
     pub async fn approve(
         &self,
         event_id: &str,
