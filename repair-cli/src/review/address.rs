@@ -1,7 +1,7 @@
 //! Keeps the page at one address from one start to the next, so that an open tab can go on, and
 //! send what was typed while the server was down.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::net::IpAddr;
 use std::path::Path;
 use std::{env, fs};
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::net::TcpListener;
 
+use crate::files;
 use crate::terminal::note;
 
 const FILE: &str = "address.json";
@@ -60,15 +61,6 @@ pub async fn bind(
         }
     };
     kept.version = 1;
-    save(&path, &kept).with_context(|| format!("cannot write {}", path.display()))?;
+    files::write(&path, serde_json::to_vec(&kept)?)?;
     Ok((page, listener))
-}
-
-/// For its owner alone, since the token is a secret.
-fn save(path: &Path, address: &KeptAddress) -> Result<()> {
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut file = options.write(true).create(true).truncate(true).open(path)?;
-    Ok(file.write_all(&serde_json::to_vec(address)?)?)
 }

@@ -22,7 +22,7 @@ use crate::output::{Destination, Earlier, Output, Row};
 use crate::setup::{OrderName, with};
 use crate::store::StoreAddress;
 use crate::terminal::note;
-use crate::{Exit, files};
+use crate::{Exit, files, signals};
 
 /// Each reading of a broker takes every letter, and gives it back.
 const READ_BROKER_EVERY: Duration = Duration::from_mins(1);
@@ -103,7 +103,7 @@ impl ReviewArgs {
         tokio::select! {
             // Ctrl-C is caught before the address is printed.
             biased;
-            interrupted = tokio::signal::ctrl_c() => interrupted?,
+            interrupted = signals::stop_requested() => interrupted?,
             Some(error) = failed.recv() => return Err(error),
             served = page.serve_on(listener) => served.context("cannot serve the page")?,
         }

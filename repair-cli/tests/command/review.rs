@@ -130,7 +130,10 @@ fn a_second_review_adds_to_the_same_csv_and_to_no_other() {
 "a","approved","seen","Oak",1.5
 "b","approved","seen","Elm",2.5
 "#;
-    assert_eq!(desk.read("out.csv"), expected);
+    assert_eq!(
+        desk.read("out.csv"),
+        format!("\u{feff}{}", expected.replace('\n', "\r\n"))
+    );
     desk.write("other.csv", "a,b\n");
     desk.run("review letters -s bill.json -o other.csv")
         .exits(1)
