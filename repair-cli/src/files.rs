@@ -63,18 +63,18 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     replace(path, |file| file.write_all(content.as_ref()))
 }
 
-/// As [`write`], with content that `fill` gives. The file keeps the rights of the older one.
-pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+/// As [`write`], with content that a function writes. The file keeps the rights of the older one.
+pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     let written = if path.exists() && !path.is_file() {
         let device = private().open(path);
-        device.and_then(|mut device| fill(&mut device))
+        device.and_then(|mut device| write(&mut device))
     } else {
-        replace_file(&real_path(path), fill)
+        replace_file(&real_path(path), write)
     };
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn replace_file(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+fn replace_file(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     // One name, so that the next write clears away what a kill has left.
     let name = [
         ".".as_ref(),
@@ -84,7 +84,7 @@ fn replace_file(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> 
     let draft = path.with_file_name(OsString::from_iter(name));
     _ = fs::remove_file(&draft);
     let mut file = private().create_new(true).open(&draft)?;
-    let written = fill(&mut file).and_then(|()| {
+    let written = write(&mut file).and_then(|()| {
         if let Ok(older) = fs::metadata(path) {
             file.set_permissions(older.permissions())?;
         }

@@ -7,6 +7,9 @@ use std::iter;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
 use super::{STANDARD_INPUT, is_file};
@@ -55,16 +58,24 @@ impl<'a> DocumentLine<'a> {
 }
 
 /// The elements of a `.json` file that is a list of documents. Any other is one document.
-pub(super) fn document_list(path: &Path) -> Option<Vec<Vec<u8>>> {
+pub(super) fn document_list(path: &Path) -> Option<Vec<Result<Vec<u8>>>> {
     if !path.extension()?.eq_ignore_ascii_case("json") || !is_file(path) {
         return None;
     }
     let text = files::text(path).ok()?;
+    let is_document = |json: &&RawValue| {
+        DocumentLine::parse(json.get().as_bytes()).is_ok_and(|line| line.is_document())
+    };
+    if let Err(error) = serde_json::from_str::<IgnoredAny>(&text) {
+        // As one document, a damaged list could give one valid record for all of its own.
+        let (_, elements) = text.split_once('[')?;
+        let first = <&RawValue>::deserialize(&mut Deserializer::from_str(elements)).ok()?;
+        let error = anyhow!("the list of documents is not valid JSON: {error}");
+        return is_document(&first).then(|| vec![Err(error)]);
+    }
     let elements: Vec<&RawValue> = serde_json::from_str(&text).ok()?;
-    let elements = elements.iter().map(|element| element.get().as_bytes());
-    let is_document = |json| DocumentLine::parse(json).is_ok_and(|line| line.is_document());
-    let has_documents = elements.clone().any(is_document);
-    has_documents.then(|| elements.map(<[u8]>::to_vec).collect())
+    let bytes = elements.iter().map(|element| Ok(element.get().into()));
+    elements.iter().any(is_document).then(|| bytes.collect())
 }
 
 /// The lines that are not blank, with their numbers. They end early only if the file fails.

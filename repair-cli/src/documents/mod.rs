@@ -112,7 +112,7 @@ impl Inputs {
             let send = |input| sender.blocking_send(input).is_ok();
             self.paths.iter().all(|path| {
                 let mut lines: Box<dyn Iterator<Item = _>> = match lines::document_list(path) {
-                    Some(list) => Box::new((1..).zip(list.into_iter().map(Ok))),
+                    Some(list) => Box::new((1..).zip(list)),
                     None if self.has_lines(path) => Box::new(lines::of_file(path)),
                     None => return send(reader.file(path)),
                 };

@@ -194,7 +194,10 @@ impl RowFile {
             .iter()
             .map(cell)
             .eq(columns.iter().map(|it| guarded(it)));
-        ensure!(is_header, "it has other columns");
+        ensure!(
+            is_header,
+            "it has other columns: its first line must name _id, _status, _reason and each field, with commas"
+        );
         if !record.as_slice().ends_with(b"\r") {
             *flavour = Flavour::Plain;
         }

@@ -188,6 +188,9 @@ fn a_json_list_gives_its_documents_and_numbers_keep_their_digits() {
         ];
         assert_eq!(ran.says("4 valid, 1 failed").column("id"), ids);
     }
+    desk.write("docs.json", list.replace("7\n", "\n"));
+    let ran = desk.run("extract -s bill.json docs.json").exits(1);
+    assert_eq!(ran.says("at line 7").column("status"), ["error"]);
     desk.write(
         "chat.json",
         r#"[{"from": "Ann", "text": "Shop Oak wants 1 "}]"#,

@@ -92,7 +92,10 @@ fn a_new_document_under_an_old_name_is_read() {
     desk.run("extract -s other.json a -o out --resume").exits(0);
     let rows = rows(&desk.read("out"));
     let shops = rows.iter().filter_map(|row| row["record"]["shop"].as_str());
-    assert_eq!(Vec::from_iter(shops), ["Oak", "Elm", "Fir", "Yew", "Yew"]);
+    assert_eq!(
+        shops.collect::<Vec<_>>(),
+        ["Oak", "Elm", "Fir", "Yew", "Yew"]
+    );
 }
 
 #[test]

@@ -138,7 +138,8 @@ impl Extractor {
             return Some(Error::new(ErrorKind::Gate, cause));
         }
         let text = document.text()?;
-        let lines = text.split_terminator(['\n', '\u{c}']).count();
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\x0c');
+        let lines = text.as_bytes().split_inclusive(is_break).count();
         (lines > MAX_LINES).then(|| {
             let cause = format!("it has {lines} lines, and a list may have {MAX_LINES}");
             Error::new(ErrorKind::DocumentTooLarge, cause)
