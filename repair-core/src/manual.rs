@@ -51,6 +51,7 @@ pages! {
     spellings "spellings.md"
     // Its blocks are one program, which `examples/tests/manual` runs.
     #[cfg(not(doctest))]
+    tables "tables.md"
     tutorial "tutorial.md"
     types "types.md"
 }
