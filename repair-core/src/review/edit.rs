@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::backend::{Log, LogPosition};
+use super::backend::{LogPosition, ReviewLog};
 use super::keyed::{KeyedValue, RowsBy};
 use super::untyped::UntypedReview;
 use super::{Claimant, Draft, Error};
@@ -100,7 +100,8 @@ pub(super) struct KeptDraft {
     pub revision: u64,
     pub record: KeyedValue,
     pub waivers: HashMap<String, String>,
-    pub note: String,
+    /// The note, or several that were typed at once, each with its window and revision.
+    notes: Vec<(String, u64, String)>,
     pub clashes: Vec<Clash>,
     /// Who last set each value, and in which revision.
     writers: BTreeMap<Path, (Claimant, u64)>,
@@ -147,7 +148,7 @@ impl KeptDraft {
             revision: 0,
             record: original.into(),
             waivers: HashMap::new(),
-            note: String::new(),
+            notes: Vec::new(),
             clashes: Vec::new(),
             writers: BTreeMap::new(),
         };
@@ -158,6 +159,15 @@ impl KeptDraft {
             }
         }
         draft
+    }
+
+    pub fn note(&self) -> String {
+        let notes: Vec<_> = self
+            .notes
+            .iter()
+            .map(|(_, _, text)| text.as_str())
+            .collect();
+        notes.join("\n")
     }
 
     pub fn to_draft(&self) -> Draft {
@@ -196,7 +206,11 @@ impl KeptDraft {
                     None => self.waivers.remove(problem),
                 };
             }
-            EditKind::Note { text } => self.note.clone_from(text),
+            EditKind::Note { text } => {
+                let own = &batch.by.tab;
+                (self.notes).retain(|(tab, revision, _)| tab != own && *revision > batch.base);
+                self.notes.push((own.clone(), self.revision, text.clone()));
+            }
             EditKind::Dismiss { path } => self.clashes.retain(|clash| clash.path != *path),
         }
     }
@@ -264,7 +278,7 @@ impl UntypedReview {
     }
 
     async fn edit_log(&self, event_id: &str) -> Result<(Vec<EditBatch>, LogPosition), Error> {
-        let log = Log::Draft(event_id);
+        let log = ReviewLog::Draft(event_id);
         let tail = self.backend.read(log, LogPosition::default()).await?;
         Ok((tail.parse("a draft", VERSION)?, tail.end))
     }
@@ -297,7 +311,11 @@ impl UntypedReview {
             let line = serde_json::to_string(&batch).ok();
             let line = line.filter(|line| line.len() <= MAX_LINE_BYTES);
             let line = line.ok_or_else(|| Error::Request("the edits are too large".to_owned()))?;
-            if self.backend.append(Log::Draft(event_id), end, line).await? {
+            if self
+                .backend
+                .append(ReviewLog::Draft(event_id), end, line)
+                .await?
+            {
                 batches.push(batch);
                 return Ok(batches);
             }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, MutexGuard};
 
-use super::backend::{Backend, Log, LogPosition};
+use super::backend::{Backend, LogPosition, ReviewLog};
 use super::{Decision, Error};
 use crate::dead_letter::now;
 use crate::storage::lines::MAX_LINE_BYTES;
@@ -109,7 +109,7 @@ impl Journal {
     /// The state, with all that any process has written by now.
     pub async fn read(&self) -> Result<MutexGuard<'_, JournalState>, Error> {
         let mut state = self.state.lock().await;
-        let tail = self.backend.read(Log::Journal, state.end).await?;
+        let tail = self.backend.read(ReviewLog::Journal, state.end).await?;
         let lines = tail.parse::<JournalLine>("the journal", VERSION)?;
         if tail.is_rewound {
             *state = JournalState {
@@ -141,7 +141,11 @@ impl Journal {
             let too_large = || Error::Request("the decision is too large".to_owned());
             let line = line.ok_or_else(too_large)?;
             // The next reading applies the line, with those of other processes.
-            if self.backend.append(Log::Journal, state.end, line).await? {
+            if self
+                .backend
+                .append(ReviewLog::Journal, state.end, line)
+                .await?
+            {
                 return Ok(result);
             }
         }

@@ -190,7 +190,7 @@ impl KeyedValue {
             (Some(Self::Object(members)), Segment::Key(key)) => members.retain(|it| it.0 != key),
             (_, Segment::Key(_)) => {}
             (Some(Self::List(rows)), Segment::Index(at)) => {
-                row_mut(rows, at, by)?.is_removed = true
+                row_mut(rows, at, by)?.is_removed = true;
             }
             (_, Segment::Index(_)) => return None,
         }

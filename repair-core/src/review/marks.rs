@@ -8,7 +8,7 @@ use super::{Error, Review};
 use crate::dead_letter::{self, ErrorKind, Filter, Letter, Pass, Store};
 use crate::provider::BoxFuture;
 
-type Reply<'a, T> = BoxFuture<'a, Result<T, dead_letter::Error>>;
+type StoreFuture<'a, T> = BoxFuture<'a, Result<T, dead_letter::Error>>;
 
 /// A store whose marks are the decisions of a journal.
 struct ReviewedStore {
@@ -55,23 +55,23 @@ impl UntypedReview {
 }
 
 impl Store for ReviewedStore {
-    fn write<'a>(&'a self, letter: &'a Letter) -> Reply<'a, ()> {
+    fn write<'a>(&'a self, letter: &'a Letter) -> StoreFuture<'a, ()> {
         self.store.write(letter)
     }
 
-    fn pending(&self, filter: Filter) -> Reply<'_, Box<dyn Pass>> {
+    fn pending(&self, filter: Filter) -> StoreFuture<'_, Box<dyn Pass>> {
         self.store.pending(filter)
     }
 
-    fn browse(&self, filter: Filter) -> Reply<'_, Box<dyn Pass>> {
+    fn browse(&self, filter: Filter) -> StoreFuture<'_, Box<dyn Pass>> {
         self.store.browse(filter)
     }
 
-    fn settle<'a>(&'a self, event_ids: &'a [String]) -> Reply<'a, ()> {
+    fn settle<'a>(&'a self, event_ids: &'a [String]) -> StoreFuture<'a, ()> {
         self.store.settle(event_ids)
     }
 
-    fn is_decided<'a>(&'a self, event_id: &'a str) -> Reply<'a, bool> {
+    fn is_decided<'a>(&'a self, event_id: &'a str) -> StoreFuture<'a, bool> {
         Box::pin(async {
             match self.journal.read().await {
                 Ok(journal) => Ok(journal.decision_on(event_id).is_some()),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::keyed::KeyedValue;
 use super::rules::OpenedLetter;
-use super::words::Sentences;
+use super::words::unreadable;
 use super::{Error, Review};
 use crate::document::source::{Conventions, Source, overlap};
 use crate::document::spelling::{same_name, with_decimal_mark};
@@ -68,10 +68,8 @@ impl<T> Review<T> {
                 return Ok(as_other(text, &cursor, &opened.options));
             };
             let readings = readings.unwrap_or_else(|| kind.typed(&text, &opened));
-            kind.only(&readings, &text).ok_or_else(|| {
-                let sentences = Sentences::new(schema, &opened.letter, &opened.options, &[]);
-                Error::Unreadable(sentences.unreadable(&text, kind, &readings))
-            })
+            kind.only(&readings, &text)
+                .ok_or_else(|| Error::Unreadable(unreadable(&text, kind, &readings)))
         });
         Ok(value.await??.to_string())
     }

@@ -111,7 +111,7 @@ impl<T> Review<T> {
         if kept.revision != revision {
             return Err(Error::Stale);
         }
-        self.approve(event_id, &kept.to_draft(), who, &kept.note)
+        self.approve(event_id, &kept.to_draft(), who, &kept.note())
             .await
     }
 }
@@ -126,7 +126,6 @@ impl UntypedReview {
         let mut kept = KeptDraft::of(&opened.record, batches);
         let mut checked = self.rules.check_to_show(&opened, &kept.to_draft()).await?;
         if let Some(decision) = staged.as_ref().map(|it| &it.decision) {
-            kept.note.clone_from(&decision.why);
             // It may have been approved under another draft, as by a program.
             if let Some(record) = decision.record.as_deref().and_then(Ordered::parse)
                 && (record.to_string() != checked.record || !checked.can_be_approved())
@@ -144,10 +143,12 @@ impl UntypedReview {
             opened.alternatives(rules).offer(&kept.record, &mut work);
             work
         });
-        Ok(Work {
-            decision: staged.as_ref().map(Into::into),
-            ..work.await?
-        })
+        let mut work = work.await?;
+        if let Some(staged) = &staged {
+            work.note.clone_from(&staged.decision.why);
+            work.decision = Some(staged.into());
+        }
+        Ok(work)
     }
 }
 
@@ -189,7 +190,7 @@ fn assemble(opened: &OpenedLetter, kept: &KeptDraft, mut checked: Checked) -> Wo
     });
     Work {
         revision: kept.revision,
-        note: kept.note.clone(),
+        note: kept.note(),
         decision: None,
         record: record.to_ordered().to_string(),
         rows,

@@ -66,7 +66,7 @@ pub(super) fn add(tree: &mut NodeTree<'_>, span: Range<usize>) {
                 tree.close_any(&[&String::from_utf8_lossy(&tag.name)], &["table"]);
             }
             Token::String(text) if !is_code => {
-                add_text(tree, moved(text.span.start, text.span.end))
+                add_text(tree, moved(text.span.start, text.span.end));
             }
             _ => {}
         }

@@ -26,14 +26,14 @@ pub(super) fn add(tree: &mut NodeTree<'_>, span: Range<usize>) {
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => html::add(tree, at),
             Event::Start(tag) => {
                 is_in_head |= tag == Tag::TableHead;
-                name_of(tag.to_end(), is_in_head)
-                    .into_iter()
-                    .for_each(|name| tree.open(name));
+                if let Some(name) = name_of(tag.to_end(), is_in_head) {
+                    tree.open(name);
+                }
             }
             Event::End(tag) => {
-                name_of(tag, is_in_head)
-                    .into_iter()
-                    .for_each(|name| tree.close(name));
+                if let Some(name) = name_of(tag, is_in_head) {
+                    tree.close(name);
+                }
                 is_in_head &= tag != TagEnd::TableHead;
             }
             Event::Text(text) => tree.run(&text, at),

@@ -20,7 +20,7 @@ use tokio::sync::Semaphore;
 
 pub(crate) use files::MediaFile;
 pub(crate) use files::ViewFile;
-pub(crate) use nodes::{Node, NodeContent};
+pub(crate) use nodes::{ViewElement, ViewNode};
 use offsets::TextOffsets;
 use pictures::PictureSource;
 
@@ -99,7 +99,7 @@ impl DocumentViews {
             return Ok(view);
         }
         let folders = Arc::clone(&self.folders);
-        let view = Arc::new(aside(move || DocumentView::new(letter, &folders)).await?);
+        let view = Arc::new(aside(move || DocumentView::new(&letter, &folders)).await?);
         let mut kept = kept();
         kept.push_front(Arc::clone(&view));
         kept.truncate(MAX_KEPT_VIEWS);
@@ -124,7 +124,7 @@ impl DocumentViews {
 }
 
 impl DocumentView {
-    fn new(letter: Arc<Letter>, folders: &[PathBuf]) -> Self {
+    fn new(letter: &Arc<Letter>, folders: &[PathBuf]) -> Self {
         let document = &letter.document;
         let text = document.text().unwrap_or_default().into_owned();
         let files = document
@@ -138,7 +138,7 @@ impl DocumentView {
             files: files.collect(),
             attachments: Vec::new(),
             notices: Vec::new(),
-            letter: Arc::clone(&letter),
+            letter: Arc::clone(letter),
         };
         view.pages = document
             .pages()
@@ -226,7 +226,7 @@ impl DocumentView {
         Some(page).filter(|&page| page < self.pages.len())
     }
 
-    pub fn nodes(&self, page: &ViewPage) -> Vec<Node> {
+    pub fn nodes(&self, page: &ViewPage) -> Vec<ViewNode> {
         self.nodes_in(page.span.clone(), page.layout)
     }
 
@@ -234,11 +234,11 @@ impl DocumentView {
     pub fn words_at(&self, span: &Range<usize>) -> String {
         let layout = self.page_at(span).map(|page| self.pages[page].layout);
         let nodes = layout.map(|layout| self.nodes_in(span.clone(), layout));
-        let text = Node::text_of(&nodes.unwrap_or_default());
+        let text = ViewNode::text_of(&nodes.unwrap_or_default());
         text.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    fn nodes_in(&self, span: Range<usize>, layout: PageLayout) -> Vec<Node> {
+    fn nodes_in(&self, span: Range<usize>, layout: PageLayout) -> Vec<ViewNode> {
         let mut tree = nodes::NodeTree::new(&self.text);
         match layout {
             PageLayout::Fixed => tree.element("pre", span),

@@ -7,30 +7,30 @@ use std::ops::Range;
 /// Deeper elements give only their text.
 const MAX_DEPTH: usize = 40;
 
-pub(crate) enum Node {
+pub(crate) enum ViewNode {
     /// Text as a reader sees it, with the bytes of the document that it comes from.
     Run {
         text: String,
         span: Range<usize>,
     },
-    Element(NodeContent),
+    Element(ViewElement),
 }
 
-pub(crate) struct NodeContent {
+pub(crate) struct ViewElement {
     pub tag: &'static str,
     /// How many columns and rows a cell takes, if it says.
     pub spans: [Option<u16>; 2],
-    pub children: Vec<Node>,
+    pub children: Vec<ViewNode>,
 }
 
 pub(super) struct NodeTree<'t> {
     pub text: &'t str,
     /// The open elements, outermost first, each with the name that will close it.
-    open: Vec<(String, NodeContent)>,
-    roots: Vec<Node>,
+    open: Vec<(String, ViewElement)>,
+    roots: Vec<ViewNode>,
 }
 
-impl Node {
+impl ViewNode {
     /// With a space around each element that parts words.
     pub(super) fn text_of(nodes: &[Self]) -> String {
         let texts = nodes.iter().map(|node| match node {
@@ -65,7 +65,7 @@ impl<'t> NodeTree<'t> {
             let children = Vec::new();
             self.open.push((
                 name.to_owned(),
-                NodeContent {
+                ViewElement {
                     tag,
                     spans,
                     children,
@@ -92,7 +92,7 @@ impl<'t> NodeTree<'t> {
 
     pub fn empty(&mut self, tag: &'static str) {
         let (spans, children) = ([None; 2], Vec::new());
-        self.add(Node::Element(NodeContent {
+        self.add(ViewNode::Element(ViewElement {
             tag,
             spans,
             children,
@@ -117,11 +117,11 @@ impl<'t> NodeTree<'t> {
             (self.open.last()).is_some_and(|(_, it)| matches!(it.tag, "table" | "tr"));
         if !(text.is_empty() || (is_among_cells && text.trim().is_empty())) {
             let text = text.to_owned();
-            self.add(Node::Run { text, span });
+            self.add(ViewNode::Run { text, span });
         }
     }
 
-    pub fn finish(mut self) -> Vec<Node> {
+    pub fn finish(mut self) -> Vec<ViewNode> {
         self.close_from(0);
         self.roots
     }
@@ -130,11 +130,11 @@ impl<'t> NodeTree<'t> {
         while self.open.len() > depth
             && let Some((_, element)) = self.open.pop()
         {
-            self.add(Node::Element(element));
+            self.add(ViewNode::Element(element));
         }
     }
 
-    fn add(&mut self, node: Node) {
+    fn add(&mut self, node: ViewNode) {
         match self.open.last_mut() {
             Some((_, parent)) => parent.children.push(node),
             None => self.roots.push(node),

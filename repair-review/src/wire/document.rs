@@ -7,7 +7,7 @@ use repair_core::{PageBox, SecondReading};
 use serde_json::{Value, json};
 
 use super::title;
-use crate::view::{DocumentView, Node, NodeContent, ViewPage};
+use crate::view::{DocumentView, ViewElement, ViewNode, ViewPage};
 
 pub(crate) fn letter(summary: &Summary, view: &DocumentView, work: &Value) -> Value {
     let letter = &view.letter;
@@ -67,13 +67,13 @@ pub(crate) fn page(page: &ViewPage, view: &DocumentView) -> Value {
     json!({"words": words.collect::<Value>(), "nodes": nodes(&view.nodes(page), view)})
 }
 
-fn nodes(all: &[Node], view: &DocumentView) -> Value {
+fn nodes(all: &[ViewNode], view: &DocumentView) -> Value {
     let nodes = all.iter().map(|node| match node {
-        Node::Run { text, span } => {
+        ViewNode::Run { text, span } => {
             let Range { start, end } = view.offsets.units(span);
             json!({"text": text, "start": start, "end": end})
         }
-        Node::Element(NodeContent {
+        ViewNode::Element(ViewElement {
             tag,
             spans,
             children,

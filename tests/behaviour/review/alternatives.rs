@@ -119,6 +119,36 @@ async fn a_missed_line_becomes_a_row_in_its_place_with_one_edit() {
     assert!(work.missed.is_empty() && work.doubts.is_empty() && work.can_be_approved());
 }
 
+#[tokio::test]
+async fn a_missed_line_without_columns_is_read_like_its_neighbour() {
+    let text = "02.07.2024 03.07.2024 Oak Books 12,50 100,00\n01.07.2024 04.07.2024 Elm 3,10 96,90";
+    let reply = r#"{"rows":[{"day":"2024-07-02","payee":"Oak Books","debit":12.5}]}"#;
+    let start = text.find("01.07").unwrap();
+    let fields = json!({
+        "missed": [{"start": start, "end": text.len()}],
+        "issues": [{"path": ["rows"], "code": "missing", "expected": "lacks an item"}],
+    });
+    let office = Office::new();
+    office
+        .post(
+            "a",
+            &with(&letter_of::<Account>(text, &[reply]).await, &fields),
+        )
+        .await;
+    let row = office
+        .review::<Account>()
+        .work("a")
+        .await
+        .unwrap()
+        .missed
+        .remove(0)
+        .json;
+    assert_eq!(
+        row.unwrap(),
+        r#"{"day":"2024-07-01","payee":"Elm","debit":3.10,"credit":null,"currency":null}"#
+    );
+}
+
 async fn ranked() -> Letter {
     let at = BILL.find("240.00").unwrap();
     let span = json!({"start": at, "end": at + 6});

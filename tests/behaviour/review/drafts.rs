@@ -113,6 +113,22 @@ async fn of_two_values_typed_at_once_neither_is_lost() {
     assert_eq!(clashes(&work), ["lines.0.amount 7 clerk-1"]);
 }
 
+#[tokio::test]
+async fn notes_that_were_typed_at_once_are_both_kept() {
+    let office = Office::with_bills(&["a"]).await;
+    let (review, note) = (
+        office.review::<Bill>(),
+        |text| json!({"op": "note", "text": text}),
+    );
+    Tab::of("clerk-1")
+        .edit(&review, [note("called them")])
+        .await;
+    let mut two = Tab::of("clerk-2");
+    let work = two.edit(&review, [note("se"), note("seen")]).await;
+    assert_eq!(work.note, "called them\nseen");
+    assert_eq!(two.edit(&review, [note("both")]).await.note, "both");
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn windows_on_several_servers_lose_no_edit() {
     let office = Office::with_bills(&["a"]).await;

@@ -1,15 +1,18 @@
 //! Makes a row of a line that a list lacks.
 //!
-//! Each field takes what stands in the columns where the other rows have it. What is left goes to
-//! the remaining fields in order: figures from the right, and words from the left. A person sees the
-//! row before it counts, so this needs to be useful and not certain.
+//! Each field takes what stands where the other rows have it: in their column, or in a line without
+//! columns, as far from the end. What is left goes to the remaining fields in order. A person sees
+//! the row before it counts, so this needs to be useful and not certain.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+
+use jiff::civil::Date;
 
 use super::{Alternative, FIRST_MISSED_KEY, PlacedRecord};
 use crate::document::source::{LexemeKind, Source, overlap};
 use crate::document::spelling::is_currency;
-use crate::issue::{Code, Evidence, Path, Segment};
+use crate::issue::{Code, Evidence, Issue, Path, Segment};
 use crate::json::Ordered;
 use crate::review::keyed::{KeyedValue, RowsBy};
 use crate::review::rules::OpenedLetter;
@@ -30,6 +33,8 @@ struct RowField<'a> {
     kind: Option<FigureKind>,
     /// Where the other rows print it, the nearest first.
     columns: Vec<Range<usize>>,
+    /// How many figures of its kind follow it in the nearest row that prints it.
+    from_end: Option<usize>,
     /// What the other rows have, the nearest first.
     others: Vec<&'a Ordered>,
     value: Option<Ordered>,
@@ -49,7 +54,7 @@ pub(super) fn rows(own: &PlacedRecord<'_>, opened: &OpenedLetter) -> Vec<Alterna
     let issues = opened.letter.issues.iter();
     let lacking = issues
         .filter(|it| it.code() == Code::Missing)
-        .map(|it| it.path());
+        .map(Issue::path);
     let lists: Vec<_> = lacking.filter(|it| own.root.at(it).is_list()).collect();
     let lines = opened.letter.missed.iter().enumerate();
     let lines = lines.filter(|(_, span)| source.text().get((*span).clone()).is_some());
@@ -73,9 +78,9 @@ pub(super) fn rows(own: &PlacedRecord<'_>, opened: &OpenedLetter) -> Vec<Alterna
         let mut fields = Vec::new();
         add_fields(Path::root(), own.root.at(list).element(0), &mut fields);
         for row in models {
-            fields
-                .iter_mut()
-                .for_each(|field| field.learn(&row, own, source));
+            for field in &mut fields {
+                field.learn(&row, own, source);
+            }
         }
         let row = fill(fields, source.line_at(span.start), source, opened);
         Some(Alternative {
@@ -107,7 +112,7 @@ pub(super) fn is_added(missed: &Alternative, record: &KeyedValue, evidence: &[Ev
 /// earlier one may be a heading's.
 fn row_starts(own: &PlacedRecord<'_>, list: &Path) -> Vec<(usize, usize)> {
     let depth = list.segments().len();
-    let mut starts = std::collections::BTreeMap::new();
+    let mut starts = BTreeMap::new();
     for one in own
         .evidence
         .iter()
@@ -143,6 +148,7 @@ fn add_fields<'a>(path: Path, cursor: SchemaCursor<'a>, fields: &mut Vec<RowFiel
             kind: FigureKind::of(&cursor),
             cursor,
             columns: Vec::new(),
+            from_end: None,
             others: Vec::new(),
             value: None,
         });
@@ -156,7 +162,13 @@ impl<'a> RowField<'a> {
             .push(own.record.at(&path).unwrap_or(&Ordered::Null));
         let evidence = own.evidence.iter().flatten().find(|it| *it.path() == path);
         let lexeme = evidence.and_then(|it| source.lexeme_in(it.spans().first()?));
-        self.columns.extend(lexeme.map(|it| it.columns.clone()));
+        let Some(lexeme) = lexeme else { return };
+        self.columns.push(lexeme.columns.clone());
+        let figures = figures(source, source.line_at(lexeme.span.start));
+        let mut of_kind = figures.iter().rev().filter(|it| it.kind == self.kind);
+        self.from_end = self
+            .from_end
+            .or(of_kind.position(|it| it.span == lexeme.span));
     }
 
     /// Whether a piece that stands in no known column may be this field's.
@@ -174,12 +186,36 @@ impl<'a> RowField<'a> {
     fn take(&mut self, span: &Range<usize>, source: &Source, opened: &OpenedLetter) {
         let text = text_at(source, span);
         self.value = Some(match self.kind {
-            // A figure with two readings stays as printed, and a check then says so.
-            Some(kind) => kind
-                .only(&kind.printed(source, span, opened), &text)
-                .unwrap_or(text.into()),
+            Some(kind) => {
+                let readings = kind.printed(source, span, opened);
+                // A figure that is still in doubt stays as printed, and a check then says so.
+                let value = kind
+                    .only(&readings, &text)
+                    .or_else(|| self.nearest_day(&readings));
+                value.unwrap_or(text.into())
+            }
             None => as_other(text, &self.cursor, &opened.options),
         });
+    }
+
+    /// Of the two days that `01.07.2024` may be, the one that is nearer to the next row's.
+    fn nearest_day(&self, readings: &BTreeSet<String>) -> Option<Ordered> {
+        let Ordered::Text(beside) = self.others.first()? else {
+            return None;
+        };
+        let beside: Date = beside
+            .parse()
+            .ok()
+            .filter(|_| self.kind == Some(FigureKind::Date))?;
+        let days = readings.iter().filter_map(|it| it.parse::<Date>().ok());
+        let nearest = days.min_by_key(|day| day.duration_since(beside).abs())?;
+        Some(nearest.to_string().into())
+    }
+
+    fn may_have_digits(&self) -> bool {
+        let has_digit =
+            |it: &&Ordered| matches!(it, Ordered::Text(text) if text.contains(char::is_numeric));
+        self.others.is_empty() || self.others.iter().any(has_digit)
     }
 
     /// What all other rows have alike, such as a currency that only the heading prints.
@@ -214,7 +250,12 @@ fn is_among_words(figure: &LinePiece, source: &Source, line: usize) -> bool {
 }
 
 /// The words of a line that no figure has taken, with a piece for each run of them within a cell.
-fn word_runs(source: &Source, line: usize, taken: &[Range<usize>]) -> Vec<LinePiece> {
+fn word_runs(
+    source: &Source,
+    line: usize,
+    taken: &[Range<usize>],
+    with_digits: bool,
+) -> Vec<LinePiece> {
     let layout = source.layout();
     let cells = source
         .lines()
@@ -228,6 +269,7 @@ fn word_runs(source: &Source, line: usize, taken: &[Range<usize>]) -> Vec<LinePi
             start += word.len() + 1;
             let is_free = !word.is_empty()
                 && !is_currency(word)
+                && (with_digits || !word.contains(char::is_numeric))
                 && !taken.iter().any(|it| overlap(it, &span));
             match runs.last_mut() {
                 Some(run) if is_free && is_open => run.span.end = span.end,
@@ -260,6 +302,16 @@ fn fill(
     if has_cells {
         take_by_column(&mut in_order, &mut figures, &mut taken, source, opened);
         figures.retain(|it| !is_among_words(it, source, line));
+    } else {
+        for field in in_order.iter_mut().filter(|it| it.takes_leftovers()) {
+            let mut of_kind = figures.iter().rev().filter(|it| it.kind == field.kind);
+            let figure = field.from_end.and_then(|count| of_kind.nth(count));
+            if let Some(figure) = figure.filter(|it| !taken.contains(&it.span)) {
+                field.take(&figure.span, source, opened);
+                taken.push(figure.span.clone());
+            }
+        }
+        figures.retain(|it| !taken.contains(&it.span));
     }
     for field in in_order.iter_mut().rev().filter(|it| it.takes_leftovers()) {
         if let Some(at) = figures.iter().rposition(|it| it.kind == field.kind) {
@@ -269,11 +321,12 @@ fn fill(
         }
     }
 
-    let mut runs = word_runs(source, line, &taken);
     let mut texts: Vec<_> = in_order
         .into_iter()
         .filter(|it| it.kind.is_none())
         .collect();
+    let has_digits = has_cells || texts.iter().any(|it| it.may_have_digits());
+    let mut runs = word_runs(source, line, &taken, has_digits);
     if has_cells {
         take_by_column(&mut texts, &mut runs, &mut taken, source, opened);
     }

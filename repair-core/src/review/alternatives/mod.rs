@@ -9,7 +9,8 @@ use super::keyed::KeyedValue;
 use super::rules::{OpenedLetter, Rules};
 use super::selection::FigureKind;
 use super::{Work, evidence, item};
-use crate::issue::{Evidence, Path};
+use crate::document::source::Occurrence;
+use crate::issue::{Code, Evidence, Path};
 use crate::json::{Exact, Ordered};
 use crate::schema::{SchemaCursor, Shape};
 
@@ -131,12 +132,12 @@ impl Alternatives {
         let disputes = self.disputes.iter();
         let disputes = disputes.filter(|[it, _]| record.has_rows_of(it.path.parent()));
         work.disputes = disputes.map(|both| both.each_ref().map(placed)).collect();
-        let disputed = |path: &Path| {
+        let is_offered = |path: &Path| {
             work.disputes
                 .iter()
                 .any(|[it, _]| it.path.starts_with(path))
         };
-        (work.doubts).retain(|it| it.code != crate::Code::Disputed || !disputed(&it.path));
+        (work.doubts).retain(|it| it.code != Code::Disputed || !is_offered(&it.path));
 
         work.replaced = self
             .replaced
@@ -175,7 +176,7 @@ fn located(
         Some(span) => Some(vec![span.clone()]),
         None => source.map(|source| {
             let found = source.find_value(value);
-            found.iter().take(1).flat_map(|one| one.spans()).collect()
+            found.iter().take(1).flat_map(Occurrence::spans).collect()
         }),
     };
     Alternative {

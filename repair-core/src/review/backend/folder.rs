@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Backend, Log, LogPosition, LogTail, Reply};
+use super::{Backend, BackendFuture, LogPosition, LogTail, ReviewLog};
 use crate::dead_letter::unblock;
 use crate::message::digest;
 use crate::review::error::failed;
@@ -26,11 +26,11 @@ impl FolderBackend {
     /// The folder of the drafts, within the review's.
     pub const DRAFTS: &str = "drafts";
 
-    fn path(&self, log: Log<'_>) -> PathBuf {
+    fn path(&self, log: ReviewLog<'_>) -> PathBuf {
         match log {
-            Log::Journal => self.0.join(JOURNAL),
+            ReviewLog::Journal => self.0.join(JOURNAL),
             // An id may hold any character.
-            Log::Draft(event_id) => {
+            ReviewLog::Draft(event_id) => {
                 let name = format!("{}.jsonl", digest([event_id]));
                 self.0.join(Self::DRAFTS).join(name)
             }
@@ -39,11 +39,16 @@ impl FolderBackend {
 }
 
 impl Backend for FolderBackend {
-    fn read<'a>(&'a self, log: Log<'a>, from: LogPosition) -> Reply<'a, LogTail> {
+    fn read<'a>(&'a self, log: ReviewLog<'a>, from: LogPosition) -> BackendFuture<'a, LogTail> {
         at_file(self.path(log), move |path| read(path, from))
     }
 
-    fn append<'a>(&'a self, log: Log<'a>, end: LogPosition, line: String) -> Reply<'a, bool> {
+    fn append<'a>(
+        &'a self,
+        log: ReviewLog<'a>,
+        end: LogPosition,
+        line: String,
+    ) -> BackendFuture<'a, bool> {
         at_file(self.path(log), move |path| {
             let log = LockedFile::open(path)?;
             if log.file.metadata()?.len() != end.bytes {
@@ -53,28 +58,28 @@ impl Backend for FolderBackend {
         })
     }
 
-    fn remove_draft<'a>(&'a self, event_id: &'a str) -> Reply<'a, ()> {
-        at_file(self.path(Log::Draft(event_id)), |path| {
+    fn remove_draft<'a>(&'a self, event_id: &'a str) -> BackendFuture<'a, ()> {
+        at_file(self.path(ReviewLog::Draft(event_id)), |path| {
             or_default_if_missing(fs::remove_file(path))
         })
     }
 
-    fn drafted(&self, event_ids: Vec<String>) -> Reply<'_, HashSet<String>> {
+    fn drafted(&self, event_ids: Vec<String>) -> BackendFuture<'_, HashSet<String>> {
         let folder = self.clone();
         Box::pin(unblock(move || {
-            let has_draft = |id: &String| folder.path(Log::Draft(id)).exists();
+            let has_draft = |id: &String| folder.path(ReviewLog::Draft(id)).exists();
             Ok(event_ids.into_iter().filter(has_draft).collect())
         }))
     }
 
-    fn claims(&self) -> Reply<'_, (String, Timestamp)> {
+    fn claims(&self) -> BackendFuture<'_, (String, Timestamp)> {
         at_file(self.0.join(CLAIMS), |path| {
             Ok((text_of(&LockedFile::open(path)?)?, Timestamp::now()))
         })
     }
 
     // Not synced, since a claim that a crash loses would soon have lapsed.
-    fn swap_claims(&self, old: String, new: String) -> Reply<'_, bool> {
+    fn swap_claims(&self, old: String, new: String) -> BackendFuture<'_, bool> {
         at_file(self.0.join(CLAIMS), move |path| {
             let claims = LockedFile::open(path)?;
             if text_of(&claims)? != old {
@@ -85,7 +90,7 @@ impl Backend for FolderBackend {
         })
     }
 
-    fn lock_delivery(&self) -> Reply<'_, Box<dyn Send>> {
+    fn lock_delivery(&self) -> BackendFuture<'_, Box<dyn Send>> {
         at_file(self.0.join(DELIVERY_LOCK), |path| {
             Ok(Box::new(LockedFile::open(path)?) as Box<dyn Send>)
         })
@@ -96,7 +101,7 @@ impl Backend for FolderBackend {
 fn at_file<T: Send + 'static>(
     path: PathBuf,
     work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
-) -> Reply<'static, T> {
+) -> BackendFuture<'static, T> {
     Box::pin(unblock(move || work(&path).map_err(failed(&path))))
 }
 

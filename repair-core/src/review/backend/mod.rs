@@ -20,28 +20,33 @@ use crate::dead_letter::{Error, ErrorKind, Letter};
 use crate::provider::BoxFuture;
 use crate::storage::version::{self, StoredError};
 
-type Reply<'a, T> = BoxFuture<'a, Result<T, Error>>;
+type BackendFuture<'a, T> = BoxFuture<'a, Result<T, Error>>;
 
 pub(super) trait Backend: Send + Sync {
     /// The lines of `log` after `from`.
-    fn read<'a>(&'a self, log: Log<'a>, from: LogPosition) -> Reply<'a, LogTail>;
+    fn read<'a>(&'a self, log: ReviewLog<'a>, from: LogPosition) -> BackendFuture<'a, LogTail>;
 
     /// Adds a line durably, unless the log has grown past `end`.
-    fn append<'a>(&'a self, log: Log<'a>, end: LogPosition, line: String) -> Reply<'a, bool>;
+    fn append<'a>(
+        &'a self,
+        log: ReviewLog<'a>,
+        end: LogPosition,
+        line: String,
+    ) -> BackendFuture<'a, bool>;
 
-    fn remove_draft<'a>(&'a self, event_id: &'a str) -> Reply<'a, ()>;
+    fn remove_draft<'a>(&'a self, event_id: &'a str) -> BackendFuture<'a, ()>;
 
     /// Those of the letters that have a draft.
-    fn drafted(&self, event_ids: Vec<String>) -> Reply<'_, HashSet<String>>;
+    fn drafted(&self, event_ids: Vec<String>) -> BackendFuture<'_, HashSet<String>>;
 
     /// The text of the claims, and the time by a clock that all servers share.
-    fn claims(&self) -> Reply<'_, (String, Timestamp)>;
+    fn claims(&self) -> BackendFuture<'_, (String, Timestamp)>;
 
     /// Replaces the claims, unless they are no longer `old`.
-    fn swap_claims(&self, old: String, new: String) -> Reply<'_, bool>;
+    fn swap_claims(&self, old: String, new: String) -> BackendFuture<'_, bool>;
 
     /// Keeps other deliveries waiting until the result is dropped, or its process dies.
-    fn lock_delivery(&self) -> Reply<'_, Box<dyn Send>>;
+    fn lock_delivery(&self) -> BackendFuture<'_, Box<dyn Send>>;
 
     /// Whether its servers may each have a folder of their own, and so labels of their own.
     fn is_remote(&self) -> bool {
@@ -49,14 +54,14 @@ pub(super) trait Backend: Send + Sync {
     }
 
     /// A letter that may be settled, if this backend stands beside the letters.
-    fn settled_letter<'a>(&'a self, _event_id: &'a str) -> Reply<'a, Option<Letter>> {
+    fn settled_letter<'a>(&'a self, _event_id: &'a str) -> BackendFuture<'a, Option<Letter>> {
         Box::pin(async { Ok(None) })
     }
 }
 
 /// Lines of JSON that are only appended to.
 #[derive(Clone, Copy)]
-pub(super) enum Log<'a> {
+pub(super) enum ReviewLog<'a> {
     Journal,
     /// The edits to the letter of this id.
     Draft(&'a str),

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_postgres::Row;
 use tokio_postgres::types::{FromSql, ToSql, Type};
 
-use super::{Backend, FolderBackend, Log, LogPosition, LogTail, Reply};
+use super::{Backend, BackendFuture, FolderBackend, LogPosition, LogTail, ReviewLog};
 use crate::dead_letter::{Error, ErrorKind, Letter, Postgres, new_id};
 use crate::storage::lines::is_torn;
 use crate::storage::version::LINE_START;
@@ -91,7 +91,7 @@ impl PostgresBackend {
     async fn prepare(&self) -> Result<(), Error> {
         let create = include_str!("tables.sql");
         self.tables.database.query(create, &[]).await?;
-        let journal = self.folder.read(Log::Journal, LogPosition::default());
+        let journal = self.folder.read(ReviewLog::Journal, LogPosition::default());
         let lines = journal.await?.lines;
         let whole = lines.iter().filter(|(_, line)| !is_torn(line, LINE_START));
         let whole: Vec<_> = whole.map(|(_, it)| String::from_utf8_lossy(it)).collect();
@@ -131,7 +131,7 @@ impl ReviewTables {
 }
 
 impl Backend for PostgresBackend {
-    fn read<'a>(&'a self, log: Log<'a>, from: LogPosition) -> Reply<'a, LogTail> {
+    fn read<'a>(&'a self, log: ReviewLog<'a>, from: LogPosition) -> BackendFuture<'a, LogTail> {
         Box::pin(async move {
             let (name, after) = (name_of(log), from.lines.cast_signed());
             let values = [(&name as _, Type::TEXT), (&after as _, Type::INT8)];
@@ -149,7 +149,12 @@ impl Backend for PostgresBackend {
         })
     }
 
-    fn append<'a>(&'a self, log: Log<'a>, end: LogPosition, line: String) -> Reply<'a, bool> {
+    fn append<'a>(
+        &'a self,
+        log: ReviewLog<'a>,
+        end: LogPosition,
+        line: String,
+    ) -> BackendFuture<'a, bool> {
         Box::pin(async move {
             let (name, after) = (name_of(log), end.lines.cast_signed());
             let values = [
@@ -161,16 +166,16 @@ impl Backend for PostgresBackend {
         })
     }
 
-    fn remove_draft<'a>(&'a self, event_id: &'a str) -> Reply<'a, ()> {
+    fn remove_draft<'a>(&'a self, event_id: &'a str) -> BackendFuture<'a, ()> {
         Box::pin(async {
-            let name = name_of(Log::Draft(event_id));
+            let name = name_of(ReviewLog::Draft(event_id));
             self.query(REMOVE, &[(&name, Type::TEXT)]).await.map(drop)
         })
     }
 
-    fn drafted(&self, event_ids: Vec<String>) -> Reply<'_, HashSet<String>> {
+    fn drafted(&self, event_ids: Vec<String>) -> BackendFuture<'_, HashSet<String>> {
         Box::pin(async move {
-            let name = |id: &String| name_of(Log::Draft(id));
+            let name = |id: &String| name_of(ReviewLog::Draft(id));
             let names: Vec<_> = event_ids.iter().map(name).collect();
             let rows = self.query(BEGUN, &[(&names, Type::TEXT_ARRAY)]).await?;
             let begun = rows.iter().map(|row| column::<String>(row, 0));
@@ -180,7 +185,7 @@ impl Backend for PostgresBackend {
         })
     }
 
-    fn claims(&self) -> Reply<'_, (String, Timestamp)> {
+    fn claims(&self) -> BackendFuture<'_, (String, Timestamp)> {
         Box::pin(async {
             let row = self.query(CLAIMS, &[]).await?.pop();
             let row = row.ok_or_else(|| other_layout("no row came"))?;
@@ -190,14 +195,14 @@ impl Backend for PostgresBackend {
         })
     }
 
-    fn swap_claims(&self, old: String, new: String) -> Reply<'_, bool> {
+    fn swap_claims(&self, old: String, new: String) -> BackendFuture<'_, bool> {
         Box::pin(async move {
             let values = [(&old as _, Type::TEXT), (&new as _, Type::TEXT)];
             Ok(!self.query(SWAP_CLAIMS, &values).await?.is_empty())
         })
     }
 
-    fn lock_delivery(&self) -> Reply<'_, Box<dyn Send>> {
+    fn lock_delivery(&self) -> BackendFuture<'_, Box<dyn Send>> {
         Box::pin(async {
             let (tables, holder, since) = (self.tables().await?, new_id(), Instant::now());
             while !tables.take_lease(&holder).await? {
@@ -217,7 +222,7 @@ impl Backend for PostgresBackend {
         true
     }
 
-    fn settled_letter<'a>(&'a self, event_id: &'a str) -> Reply<'a, Option<Letter>> {
+    fn settled_letter<'a>(&'a self, event_id: &'a str) -> BackendFuture<'a, Option<Letter>> {
         Box::pin(async move {
             let row = self.query(LETTER, &[(&event_id, Type::TEXT)]).await?.pop();
             row.map(|row| Letter::from_json(column::<&str>(&row, 0)?))
@@ -227,10 +232,10 @@ impl Backend for PostgresBackend {
 }
 
 /// A `text` column cannot hold NUL.
-fn name_of(log: Log<'_>) -> String {
+fn name_of(log: ReviewLog<'_>) -> String {
     match log {
-        Log::Journal => "journal".to_owned(),
-        Log::Draft(event_id) => format!("draft {}", event_id.escape_debug()),
+        ReviewLog::Journal => "journal".to_owned(),
+        ReviewLog::Draft(event_id) => format!("draft {}", event_id.escape_debug()),
     }
 }
 

@@ -123,7 +123,7 @@ impl CheckSentence<'_> {
     fn name(&mut self, part: &Evaluated) {
         match (&part.expr, &part.parts[..]) {
             (Expr::Field(steps) | Expr::Present(steps), _) => {
-                self.say(&format!("the {}", self.field(steps)))
+                self.say(&format!("the {}", self.field(steps)));
             }
             (Expr::Sum(steps, _), _) => match self.list_and_column(steps) {
                 (list, Some(column)) if !MAIN_COLUMNS.contains(&column.as_str()) => {
@@ -138,7 +138,7 @@ impl CheckSentence<'_> {
             (Expr::Constant(_), _) => self.value(part),
             (Expr::Fallback(..), [field, _]) => self.noun(field),
             (Expr::Arithmetic(_, operator, _), [left, right]) => {
-                self.arithmetic(left, *operator, right)
+                self.arithmetic(left, *operator, right);
             }
             (Expr::Negative(_), [inner]) => self.around("minus ", inner, ""),
             (Expr::Previous(_), [inner]) => {
@@ -214,7 +214,7 @@ impl CheckSentence<'_> {
         };
         match &value.expr {
             Expr::Field(steps) => {
-                self.say(&format!("the {which} {} in the {list}", self.field(steps)))
+                self.say(&format!("the {which} {} in the {list}", self.field(steps)));
             }
             _ => self.around(
                 &format!("the {which} value of "),

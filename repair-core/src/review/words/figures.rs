@@ -9,32 +9,36 @@ use crate::issue::excerpt;
 use crate::json::Exact;
 use crate::review::selection::FigureKind;
 
-impl Sentences<'_> {
-    /// Why `text` gives no value: it has none of these `readings`, or more than one.
-    pub fn unreadable(&self, text: &str, kind: FigureKind, readings: &BTreeSet<String>) -> String {
-        let shown = excerpt(text);
-        let choices: Vec<_> = readings
-            .iter()
-            .map(|it| day(it).unwrap_or_else(|| it.clone()))
-            .collect();
-        let choices = choices.join(" or ");
-        match (kind, readings.is_empty()) {
-            (FigureKind::Number, true) => format!("“{shown}” is not a number."),
-            (FigureKind::Number, false) => {
-                format!("“{shown}” may be {choices}. Type the one that is meant.")
-            }
-            (FigureKind::Date, true) if has_three_numbers(text) => {
-                format!("“{shown}” is no day of the calendar.")
-            }
-            (FigureKind::Date, true) => {
-                format!("“{shown}” is not a date, such as 31 January 2026.")
-            }
-            (FigureKind::Date, false) => {
-                format!("“{shown}” may be {choices}. Write the month as a word.")
-            }
+/// Why `text` gives no value: it has none of these `readings`, or more than one.
+pub(in crate::review) fn unreadable(
+    text: &str,
+    kind: FigureKind,
+    readings: &BTreeSet<String>,
+) -> String {
+    let shown = excerpt(text);
+    let choices: Vec<_> = readings
+        .iter()
+        .map(|it| day(it).unwrap_or_else(|| it.clone()))
+        .collect();
+    let choices = choices.join(" or ");
+    match (kind, readings.is_empty()) {
+        (FigureKind::Number, true) => format!("“{shown}” is not a number."),
+        (FigureKind::Number, false) => {
+            format!("“{shown}” may be {choices}. Type the one that is meant.")
+        }
+        (FigureKind::Date, true) if has_three_numbers(text) => {
+            format!("“{shown}” is no day of the calendar.")
+        }
+        (FigureKind::Date, true) => {
+            format!("“{shown}” is not a date, such as 31 January 2026.")
+        }
+        (FigureKind::Date, false) => {
+            format!("“{shown}” may be {choices}. Write the month as a word.")
         }
     }
+}
 
+impl Sentences<'_> {
     /// An amount with its thousands apart, in the document's manner. A whole number may be a year
     /// or a code, and stays as it is.
     pub(super) fn amount(&self, digits: &str) -> String {

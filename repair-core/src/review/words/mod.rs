@@ -7,6 +7,7 @@ mod pattern;
 
 use std::ops::Range;
 
+pub(super) use figures::unreadable;
 pub(super) use names::field_labels;
 
 use crate::dead_letter::Letter;
@@ -109,7 +110,7 @@ impl<'a> Sentences<'a> {
             && let readings = kind.alone(text, self.locale.as_ref(), self.options)
             && readings.len() != 1
         {
-            return self.unreadable(text, kind, &readings);
+            return unreadable(text, kind, &readings);
         }
         if let Some(rest) = expected.strip_prefix("must match /") {
             let (source, condition) = match rest.rsplit_once("/ when ") {

@@ -14,17 +14,22 @@ const MAX_NOUN_WORDS: usize = 3;
 
 pub(in crate::review) fn field_labels(schema: &Schema) -> BTreeMap<String, String> {
     let mut labels = BTreeMap::new();
-    add_labels(&Path::root(), schema.cursor(), &mut Vec::new(), &mut labels);
+    add_labels(
+        &Path::root(),
+        &schema.cursor(),
+        &mut Vec::new(),
+        &mut labels,
+    );
     labels
 }
 
 fn add_labels<'s>(
     path: &Path,
-    cursor: SchemaCursor<'s>,
+    cursor: &SchemaCursor<'s>,
     around: &mut Vec<SchemaCursor<'s>>,
     labels: &mut BTreeMap<String, String>,
 ) {
-    let is_recursive = around.iter().any(|outer| outer.has_same_type(&cursor));
+    let is_recursive = around.iter().any(|outer| outer.has_same_type(cursor));
     if is_recursive || cursor.shapes().next().is_none() || labels.len() >= MAX_LABELS {
         return;
     }
@@ -32,9 +37,9 @@ fn add_labels<'s>(
     for key in cursor.keys() {
         let (path, field) = (path.key(key.to_owned()), cursor.field(key));
         labels.insert(wildcard_path(&path), label(key, &field));
-        add_labels(&path, field, around, labels);
+        add_labels(&path, &field, around, labels);
     }
-    add_labels(&path.index(0), cursor.element(0), around, labels);
+    add_labels(&path.index(0), &cursor.element(0), around, labels);
     around.pop();
 }
 

@@ -7,6 +7,8 @@ const MAX_WORDS_BYTES: usize = 200;
 /// A class with more of the 95 printable ASCII characters than this stands for any.
 const MAX_LISTED_CHARACTERS: usize = 80;
 
+type CharacterTest = fn(&char) -> bool;
+
 /// As in `must be “INV-”, then 4 digits`.
 pub(super) fn demand(pattern: &str) -> Option<String> {
     let hir = regex_syntax::parse(pattern).ok()?;
@@ -80,7 +82,7 @@ fn characters(class: &Class, is_plural: bool) -> Option<String> {
         return Some(format!("character{ending}"));
     }
     let mut names = Vec::new();
-    let kinds: [(&str, fn(&char) -> bool); 5] = [
+    let kinds: [(&str, CharacterTest); 5] = [
         ("letter", char::is_ascii_alphabetic),
         ("capital letter", char::is_ascii_uppercase),
         ("small letter", char::is_ascii_lowercase),
