@@ -145,7 +145,7 @@ async fn a_missed_line_without_columns_is_read_like_its_neighbour() {
         .json;
     assert_eq!(
         row.unwrap(),
-        r#"{"day":"2024-07-01","payee":"Elm","debit":3.10,"credit":null,"currency":null}"#
+        r#"{"day":"2024-07-01","payee":"Elm","debit":3.10}"#
     );
 }
 

@@ -220,7 +220,7 @@ impl<'a> RowField<'a> {
 
     /// What all other rows have alike, such as a currency that only the heading prints.
     fn shared_value(&self) -> Option<&Ordered> {
-        let first = *self.others.first()?;
+        let first = *self.others.first().filter(|it| ***it != Ordered::Null)?;
         (self.others.iter().all(|it| *it == first) && self.kind != Some(FigureKind::Number))
             .then_some(first)
     }
