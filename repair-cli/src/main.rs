@@ -15,6 +15,7 @@ mod setup;
 mod signals;
 mod store;
 mod terminal;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -48,6 +49,12 @@ enum Command {
     /// Try dead letters again, and write the records that are now valid
     #[command(after_help = EXIT_CODES)]
     Replay(replay::ReplayArgs),
+    /// Put documents on a queue, for workers
+    #[command(after_help = EXIT_CODES)]
+    Enqueue(worker::EnqueueArgs),
+    /// Take documents from a queue, and write their records and letters to a database
+    #[command(after_help = EXIT_CODES)]
+    Worker(worker::WorkerArgs),
     /// Try a model with a few small calls, and say what works and what to change
     CheckModel(check_model::CheckModelArgs),
 }
@@ -70,6 +77,8 @@ async fn main() -> ExitCode {
         Ok(Command::Evaluate(arguments)) => arguments.run().await,
         Ok(Command::Review(arguments)) => arguments.run().await,
         Ok(Command::Replay(arguments)) => arguments.run().await,
+        Ok(Command::Enqueue(arguments)) => arguments.run().await,
+        Ok(Command::Worker(arguments)) => arguments.run().await,
         Ok(Command::CheckModel(arguments)) => arguments.run().await,
         // A usage error may quote a file's name, so it is escaped.
         Err(usage) if usage.use_stderr() => {

@@ -135,6 +135,9 @@ mod extractor;
 #[cfg(feature = "extractor")]
 pub mod run;
 
+#[cfg(any(feature = "amqp", feature = "postgres"))]
+pub mod worker;
+
 #[cfg(feature = "extractor")]
 pub mod replay;
 

@@ -54,4 +54,5 @@ pages! {
     tables "tables.md"
     tutorial "tutorial.md"
     types "types.md"
+    workers "workers.md"
 }

@@ -10,6 +10,8 @@ mod kills;
 mod review;
 mod runs;
 mod schemas;
+#[cfg(unix)]
+mod servers;
 mod stores;
 mod support;
 mod tables;

@@ -8,7 +8,7 @@ use tokio::sync::Mutex;
 use super::{Error, ErrorKind};
 
 /// Where a server is and how to connect to it.
-pub(super) trait StoreServer: Send + Sync {
+pub(crate) trait StoreServer: Send + Sync {
     type Connection: Send + Sync;
 
     /// Names the store in errors and `Debug`, so it holds no password.
@@ -19,7 +19,7 @@ pub(super) trait StoreServer: Send + Sync {
     fn is_open(connection: &Self::Connection) -> bool;
 }
 
-pub(super) struct Link<S: StoreServer> {
+pub(crate) struct Link<S: StoreServer> {
     pub server: S,
     pub timeout: Duration,
     current: Arc<Mutex<Option<Arc<S::Connection>>>>,

@@ -26,12 +26,15 @@ pub(super) fn stored(document: &Document) -> Document {
     stored
 }
 
+/// What makes a file smaller, the least loss first.
+pub(crate) const SHRINKINGS: [fn(&mut SourceFile); 2] = [drop_data, drop_boxes];
+
 /// Writes a letter. If it is too large for the store, its files become references, and if it
 /// still is, the boxes of its words go too.
 pub(crate) async fn write_within_limit(store: &dyn Store, letter: &Letter) -> Result<(), Error> {
     let mut written = store.write(letter).await;
     let mut smaller = None;
-    for shrink in [drop_data, drop_boxes] {
+    for shrink in SHRINKINGS {
         if !written
             .as_ref()
             .is_err_and(|error| error.kind() == ErrorKind::TooLarge)

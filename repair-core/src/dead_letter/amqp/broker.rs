@@ -1,4 +1,11 @@
-use lapin::options::{BasicPublishOptions, ConfirmSelectOptions, QueueDeclareOptions};
+use std::slice;
+use std::sync::Arc;
+
+use lapin::message::Delivery;
+use lapin::options::{
+    BasicAckOptions, BasicGetOptions, BasicPublishOptions, BasicQosOptions, ConfirmSelectOptions,
+    QueueDeclareOptions,
+};
 use lapin::tcp::OwnedTLSConfig;
 use lapin::types::{AMQPValue, FieldTable, ShortString};
 use lapin::uri::AMQPUri;
@@ -14,7 +21,7 @@ const SETTLED_SUFFIX: &str = ".settled";
 const MAX_NAME_BYTES: usize = 255 - SETTLED_SUFFIX.len();
 
 #[derive(Clone)]
-pub(super) struct Broker {
+pub(crate) struct Broker {
     uri: AMQPUri,
     pub queue: ShortString,
     /// For a queue that must be declared.
@@ -23,12 +30,19 @@ pub(super) struct Broker {
 }
 
 /// A connection on which the queue is known to exist.
-pub(super) struct BrokerSession {
+pub(crate) struct BrokerSession {
     connection: Connection,
     queue: ShortString,
-    /// Channels that no write is using. Each write has one to itself, since the broker refuses a
+    /// Channels that are not in use. Each write has one to itself, since the broker refuses a
     /// message by closing its channel.
     idle: Mutex<Vec<Channel>>,
+}
+
+/// A message on a channel of its own. When that is dropped, the broker puts the message back.
+pub(crate) struct HeldMessage {
+    pub delivery: Delivery,
+    channel: Channel,
+    session: Arc<BrokerSession>,
 }
 
 impl Broker {
@@ -119,6 +133,15 @@ impl Link<Broker> {
         inspected.await
     }
 
+    /// Takes the next message, if one is ready.
+    pub async fn take(&self) -> Result<Option<HeldMessage>, Error> {
+        let taken = self.run(|session| async move {
+            let message = session.take().await;
+            message.map_err(|cause| Error::unavailable("cannot take a message", &cause))
+        });
+        taken.await
+    }
+
     /// Waits, within the timeout, for a call on a channel.
     pub async fn call<T>(
         &self,
@@ -176,6 +199,20 @@ impl BrokerSession {
         Ok(confirmation)
     }
 
+    async fn take(self: Arc<Self>) -> lapin::Result<Option<HeldMessage>> {
+        let channel = self.confirming_channel().await?;
+        let get = channel.basic_get(self.queue.clone(), BasicGetOptions::default());
+        let Some(message) = get.await? else {
+            self.idle.lock().await.push(channel);
+            return Ok(None);
+        };
+        Ok(Some(HeldMessage {
+            delivery: message.delivery,
+            channel,
+            session: self,
+        }))
+    }
+
     async fn confirming_channel(&self) -> lapin::Result<Channel> {
         let idle = self.idle.lock().await.pop();
         if let Some(channel) = idle.filter(|channel| channel.status().connected()) {
@@ -186,4 +223,24 @@ impl BrokerSession {
         confirms.await?;
         Ok(channel)
     }
+}
+
+impl HeldMessage {
+    pub async fn acknowledge(self) -> lapin::Result<()> {
+        acknowledge(&self.channel, slice::from_ref(&self.delivery)).await?;
+        self.session.idle.lock().await.push(self.channel);
+        Ok(())
+    }
+}
+
+pub(super) async fn acknowledge(channel: &Channel, messages: &[Delivery]) -> lapin::Result<()> {
+    if messages.is_empty() {
+        return Ok(());
+    }
+    for message in messages {
+        let options = BasicAckOptions::default();
+        channel.basic_ack(message.delivery_tag, options).await?;
+    }
+    // An acknowledgement has no reply, so a call that has one follows it.
+    channel.basic_qos(0, BasicQosOptions::default()).await
 }

@@ -1,4 +1,4 @@
-mod broker;
+pub(crate) mod broker;
 mod pass;
 mod settled;
 
@@ -16,7 +16,13 @@ use crate::provider::BoxFuture;
 ///
 /// It declares a durable queue unless one of that name exists, so declare a quorum queue yourself
 /// if you want one. A pass moves each letter that it does not settle to the back of the queue.
-/// It keeps the settled ids in a classic queue, whose name is the same with `.settled` after it.
+/// So replays do not use up a delivery limit, but one letter's replay must end within the broker's
+/// `consumer_timeout`. A message may have 16 MiB, unless the broker's `max_message_size` says otherwise.
+///
+/// It keeps the settled ids in a second queue, whose name is the same with `.settled` after it. A
+/// pass declares, reads and writes that one, which must be a classic queue with no other consumer.
+/// Purge it to forget those ids.
+///
 /// Clones share their connections, which are made again when they break.
 ///
 /// ```no_run

@@ -25,7 +25,10 @@ use crate::storage::lines::MAX_LINE_BYTES;
 ///
 /// Any number of threads and processes may write at once. The file is only ever appended to: the
 /// ids of settled letters go to a second file, whose name ends in `.settled`. On Unix, both are
-/// created for their owner alone.
+/// created for their owner alone. To rotate them, rename both.
+///
+/// A letter may have 256 MiB. A line torn by a crash is closed by the next write, and readers name it
+/// by its number and go on. They accept a byte order mark, CRLF and blank lines, and refuse UTF-16.
 ///
 /// A letter that the file has already is not added again, for which the first write looks through
 /// the file and keeps its ids in memory.

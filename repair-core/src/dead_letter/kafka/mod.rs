@@ -18,12 +18,16 @@ const MAX_CLIENT_TIMEOUT: Duration = Duration::from_hours(24);
 
 /// Keeps letters in a Kafka topic, keyed by their ids and acknowledged by all in-sync replicas.
 ///
-/// It needs the feature `kafka`.
+/// It needs the feature `kafka`, which builds librdkafka from source with a C compiler, make and
+/// the headers of OpenSSL. That has TLS, SASL PLAIN and SCRAM, and gzip, snappy, lz4 and zstd.
+///
+/// A message may have 1,000,000 bytes, unless you [set](Self::set) `message.max.bytes` and the topic's
+/// `max.message.bytes`. The key of a letter with the status `error` is `ID.error`.
 ///
 /// Settling a letter writes a tombstone for its key, and a short settlement under `ID.settled`.
 /// Create the topic with `cleanup.policy=compact`: Kafka then keeps unsettled letters for good and
 /// removes settled ones.
-/// A pass reads the whole topic and takes no lease, so run one replay at a time.
+/// A pass reads the whole topic twice and takes no lease, so run one replay at a time.
 ///
 /// ```no_run
 /// # async fn run() -> Result<(), repair_core::dead_letter::Error> {

@@ -19,7 +19,10 @@ use crate::provider::BoxFuture;
 
 const INSERT: &str = "
     INSERT INTO dlq_events (event_id, schema_name, status, document_id, last_error, letter)
-    VALUES ($1, $2, $3, $4, $5, $6::json)
+    VALUES ($1, $2, $3, $4, $5, $6::json)";
+
+/// Ends a statement that inserts a letter.
+pub(crate) const REPLACE_ERROR: &str = "
     ON CONFLICT (event_id) DO UPDATE
     SET (stored_at, status, document_id, last_error, letter) =
         (now(), excluded.status, excluded.document_id, excluded.last_error, excluded.letter)
@@ -37,6 +40,15 @@ const PAGE: &str = "SELECT id, letter::text FROM dlq_events WHERE id > $1 ORDER 
 ///
 /// Any number of passes may run at once, since each leases the letter it holds. Clones share one
 /// connection, which is made again when it breaks.
+///
+/// The table goes into the first schema of the `search_path`. Once it is there, the store needs
+/// `SELECT`, `INSERT` and `UPDATE`. Settled rows stay, with `settled_at` set, and their ids are free
+/// again if you delete them. The column `letter` is `json`, since `jsonb` refuses NUL. JSON operators
+/// fail on a letter that holds one, so query the plain columns, where NUL is U+FFFD.
+///
+/// Each statement runs in a transaction that turns `synchronous_commit` on if it is off, and that
+/// waits for a lock for three quarters of the [timeout](Self::timeout) at most. Nothing is kept in the
+/// session, so a pooler may be in transaction mode. `pgbouncer=true` is accepted and changes nothing.
 ///
 /// ```no_run
 /// # async fn run() -> Result<(), repair_core::dead_letter::Error> {
@@ -56,9 +68,15 @@ impl Postgres {
     /// A store for the database at a `postgres://` URL or a `key=value` connection string. It
     /// connects when first used.
     ///
-    /// It uses TLS when the server offers it, or as `sslmode` says, and then always verifies the
-    /// server's certificate. It verifies the name too, unless `sslmode` is `verify-ca` and you give
-    /// the authority, in `sslrootcert` or [`root_certificates`](Self::root_certificates).
+    /// | `sslmode` | TLS | Verified |
+    /// | --- | --- | --- |
+    /// | `prefer` (default) | if the server offers it | the certificate and its name |
+    /// | `require`, `verify-full` | always | the certificate and its name |
+    /// | `verify-ca` | always | that an authority which you gave signed the certificate; if you gave none, as `verify-full` |
+    /// | `disable` | never | |
+    ///
+    /// The system's authorities are trusted, and those in `sslrootcert=FILE` or
+    /// [`root_certificates`](Self::root_certificates). Client certificates are not supported.
     pub fn new(url: &str) -> Result<Self, Error> {
         let database = Database {
             address: ConnectionString::parse(url)?,
@@ -138,16 +156,10 @@ impl Postgres {
 impl Store for Postgres {
     fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async {
-            let columns = [
-                Some(without_nul(&letter.event_id)),
-                Some(without_nul(&letter.schema.name)),
-                Some(letter.status.to_string()),
-                letter.document.id.as_deref().map(without_nul),
-                Some(without_nul(&letter.last_error)),
-                Some(letter.to_json()),
-            ];
+            let columns = letter_columns(letter);
             let values = columns.each_ref().map(|text| (text as _, Type::TEXT));
-            self.query(INSERT, &values).await.map(drop)
+            let statement = format!("{INSERT} {REPLACE_ERROR}");
+            self.query(&statement, &values).await.map(drop)
         })
     }
 
@@ -192,7 +204,19 @@ fn column<'a, T: tokio_postgres::types::FromSql<'a>>(row: &'a Row, at: usize) ->
     value.map_err(|cause| Error::unavailable("the table dlq_events has another layout", &cause))
 }
 
+/// The values of [`INSERT`].
+pub(crate) fn letter_columns(letter: &Letter) -> [Option<String>; 6] {
+    [
+        Some(without_nul(&letter.event_id)),
+        Some(without_nul(&letter.schema.name)),
+        Some(letter.status.to_string()),
+        letter.document.id.as_deref().map(without_nul),
+        Some(without_nul(&letter.last_error)),
+        Some(letter.to_json()),
+    ]
+}
+
 /// A `text` column cannot hold NUL. These columns are for queries; `letter` keeps the exact text.
-fn without_nul(text: &str) -> String {
+pub(crate) fn without_nul(text: &str) -> String {
     text.replace('\0', "\u{fffd}")
 }

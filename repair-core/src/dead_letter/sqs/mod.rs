@@ -23,6 +23,15 @@ const SETTLEMENT_FRAME: [&str; 2] = [r#"{"settled":"#, "}"];
 ///
 /// SQS deletes a message after the queue's retention period, 14 days at most, settled or not.
 /// Settling a letter puts a short message in its place, which keeps the id settled for that period.
+/// So a replay needs `sqs:SendMessage`, and the queue's depth is more than the letters that wait.
+/// A message may have 1 MiB, or the queue's lower `MaximumMessageSize`.
+///
+/// A pass receives each message twice, so give the queue no redrive policy. It hides them from other
+/// passes, so run one replay at a time.
+///
+/// A poll can miss messages, so the queue is taken to be empty after two empty polls in a row, and only
+/// if it counts no message. If it counts some and gives none in 90 polls, the pass stops with an error.
+/// A role without `sqs:GetQueueAttributes` cannot count, and its pass ends after five empty polls.
 ///
 /// ```no_run
 /// # fn run(client: aws_sdk_sqs::Client) {
