@@ -1,7 +1,7 @@
 //! Responses that mean something other than their status or their counts suggest.
 
 use repair_core::provider::{Client, Fault};
-use repair_core::{Repair, Stop};
+use repair_core::{Extractable, Repair, Settings, Stop};
 use repair_tests::server::{Response, Server};
 use serde_json::json;
 
@@ -9,6 +9,7 @@ use crate::providers::common::{
     BAD, CRATE, Crate, DOCUMENT, GOOD, ask, client, converse, error_from, extractor, refusal,
     value_of,
 };
+use crate::providers::fake::{self, Say};
 
 fn ollama_reply(text: &str, thinking: &str, input_tokens: u64) -> Response {
     let body = json!({
@@ -124,6 +125,29 @@ async fn signed_thinking_that_is_refused_is_left_out() {
     let outcome = converse(&client("anthropic", &server), repair, false).await;
     assert_eq!(value_of(outcome), CRATE);
     assert_eq!(server.requests()[2].json()["messages"][1]["content"], BAD);
+}
+
+#[tokio::test]
+async fn a_patch_that_is_refused_for_the_thinking_before_it_goes_without() {
+    #[derive(Debug, Extractable)]
+    struct Cargo {
+        crates: Vec<Crate>,
+    }
+    let crates = format!("{{\"crates\":[{BAD}{}]}}", format!(",{GOOD}").repeat(20));
+    let crates = &*crates.leak();
+    for provider in ["anthropic", "bedrock", "vertex-claude"] {
+        let server = Server::start(move |request| match request.index {
+            0 => fake::answer(provider, request, Say::Text(crates)),
+            _ if request.body.contains("signed-") => {
+                refusal(400, "The block is bound to a different conversation")
+            }
+            _ => fake::answer(provider, request, Say::Text(r#"{"crates.0.kg":40}"#)),
+        });
+        let repair = Repair::<Cargo>::with_settings(DOCUMENT, Settings::new().patch_above(100));
+        let outcome = converse(&client(provider, &server), repair, false).await;
+        assert_eq!(outcome.transcript().attempts()[1].patched.len(), 1);
+        assert_eq!((server.calls(), &value_of(outcome).crates[0]), (3, &CRATE));
+    }
 }
 
 #[tokio::test]

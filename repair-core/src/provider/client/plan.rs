@@ -25,7 +25,8 @@ const CONSTRAINT_WORDS: [&str; 6] = [
 ];
 
 /// An error that has one of these is about thinking that was sent back.
-const THINKING_WORDS: [&str; 3] = [
+const THINKING_WORDS: [&str; 4] = [
+    "bound to a different conversation",
     "`signature`",
     "`thinking` block",
     "`redacted_thinking` block",
