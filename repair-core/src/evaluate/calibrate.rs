@@ -36,7 +36,7 @@ impl Report {
     }
 
     /// What `gate` would let through of these documents. For a fair figure, they are not those
-    /// that it was calibrated on.
+    /// that it was made from. A trained gate changes records, so the evaluation must have had it.
     pub fn coverage(&self, gate: &Gate) -> Result<Coverage, Error> {
         self.check_for_gate()?;
         let changes = gate.setup.changes(&self.setup);
@@ -52,11 +52,13 @@ impl Report {
     }
 
     fn gate(&self, max_error: f64, unit: GateUnit) -> Result<Gate, Error> {
-        if !(max_error > 0.0 && max_error < 1.0) {
-            let message = format!("max_error is a share between 0 and 1, as 0.05, not {max_error}");
-            return Err(Error::new(message));
-        }
+        check_max_error(max_error)?;
         self.check_for_gate()?;
+        if self.setup.trained {
+            return Err(Error::new(
+                "these scores are those of a trained gate: train it again, or evaluate without it",
+            ));
+        }
         if let Some(bias) = self.bias() {
             tracing::warn!("{bias}");
         }
@@ -64,10 +66,7 @@ impl Report {
         let all = cuts.last().map_or(Rate::new(0, 0), |cut| cut.wrong);
         let labels = all.total;
         if labels == 0 && self.valid() > 0 && self.count(|row| row.score.is_some()) == 0 {
-            return Err(Error::new(
-                "no record has a score: evaluate with `confidence(true)` on a model that gives \
-                 log-probabilities, or with `agreement` or `samples`",
-            ));
+            return Err(Error::no_scores());
         }
         if let Some(cut) = threshold::laxest(&cuts, max_error) {
             let setup = self.setup.clone();
@@ -75,6 +74,7 @@ impl Report {
         }
         let needed = threshold::needed_among(labels, max_error);
         if labels < needed {
+            let needed = threshold::needed_at_this_rate(all, max_error);
             return Err(Error::new(format!(
                 "too few labels: an error of at most {max_error} needs at least {needed} labelled \
                  {unit} that are valid, scored and right, and there are {}",
@@ -94,7 +94,7 @@ impl Report {
         )))
     }
 
-    fn check_for_gate(&self) -> Result<(), Error> {
+    pub(super) fn check_for_gate(&self) -> Result<(), Error> {
         for call in self.each_call() {
             let why = match (call.purpose, call.recorded) {
                 (CallPurpose::Cascade, _) => {
@@ -151,6 +151,14 @@ impl Report {
             GateUnit::Values => marks.filter(|mark| mark.verdict != Grade::Empty).count(),
         }
     }
+}
+
+pub(super) fn check_max_error(max_error: f64) -> Result<(), Error> {
+    if max_error > 0.0 && max_error < 1.0 {
+        return Ok(());
+    }
+    let message = format!("max_error is a share between 0 and 1, as 0.05, not {max_error}");
+    Err(Error::new(message))
 }
 
 impl fmt::Display for Coverage {

@@ -20,6 +20,7 @@ mod html;
 mod options;
 mod plot;
 mod price;
+mod rehearsal;
 mod report;
 mod row;
 mod run;
@@ -27,6 +28,7 @@ mod statistics;
 mod summary;
 mod table;
 mod threshold;
+mod train;
 mod training;
 mod training_report;
 

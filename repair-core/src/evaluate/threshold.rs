@@ -44,33 +44,75 @@ pub(super) fn needed_among(samples: usize, max_error: f64) -> usize {
     first.unwrap_or_else(|| needed(max_error, RISK))
 }
 
+/// How many right samples are needed, if further ones are wrong as often as these. The wrong ones
+/// make the whole larger, and so raise the [need](needed_among).
+pub(super) fn needed_at_this_rate(wrong: Rate, max_error: f64) -> usize {
+    let right = wrong.total - wrong.count;
+    let mut needed = needed_among(wrong.total, max_error);
+    while right > 0 && right < needed {
+        let samples = needed.saturating_mul(wrong.total).div_ceil(right);
+        match needed_among(samples, max_error) {
+            more if more > needed => needed = more,
+            _ => break,
+        }
+    }
+    needed
+}
+
+/// About how many more than `samples` would show the bound, if they came out as these did. `None` if
+/// twenty times as many would not.
+pub(super) fn more_samples(cuts: &[ThresholdCut], samples: usize, max_error: f64) -> Option<usize> {
+    let sizes = std::iter::successors(Some(samples + 1), |size| Some(size + size.div_ceil(20)));
+    let suffices = |&size: &usize| {
+        let scaled = cuts.iter().map(|cut| ThresholdCut {
+            wrong: Rate::new(
+                (cut.wrong.count * size).div_ceil(samples),
+                cut.wrong.total * size / samples,
+            ),
+            ..*cut
+        });
+        laxest(&scaled.collect::<Vec<_>>(), max_error).is_some()
+    };
+    let size = sizes
+        .take_while(|size| *size <= samples * 20)
+        .find(suffices)?;
+    Some(size - samples)
+}
+
 /// The laxest cut whose error is shown to be at most `max_error`.
+pub(super) fn laxest(cuts: &[ThresholdCut], max_error: f64) -> Option<ThresholdCut> {
+    certified(cuts, max_error).last()
+}
+
+/// Each cut whose error is shown to be at most `max_error`. The risk is that of all together, so
+/// any of them may be picked.
 ///
 /// Cuts are tested in order, and a test that succeeds hands its share of the risk on to the next.
 /// One unlucky error among the top scores would end a single such run, so runs start at several
 /// places, which are chosen without a look at what is wrong, and the risk is split between them.
-pub(super) fn laxest(cuts: &[ThresholdCut], max_error: f64) -> Option<ThresholdCut> {
-    let starts = starts(cuts.last()?.wrong.total, max_error);
+pub(super) fn certified(
+    cuts: &[ThresholdCut],
+    max_error: f64,
+) -> impl Iterator<Item = ThresholdCut> {
+    let starts = starts(cuts.last().map_or(0, |cut| cut.wrong.total), max_error);
     let share = RISK / real(starts.len());
     let mut starts = starts.into_iter().peekable();
     let mut risk = 0.0;
-    let mut laxest = None;
-    for cut in cuts {
+    cuts.iter().copied().filter(move |cut| {
         let Rate { count, total } = cut.wrong;
         while starts.next_if(|&start| start <= total).is_some() {
             risk += share;
         }
-        if risk > 0.0 && at_most(count, total, max_error) <= risk {
-            laxest = Some(*cut);
-        } else {
+        if risk > 0.0 && at_most(count, total, max_error) > risk {
             risk = 0.0;
         }
-    }
-    laxest
+        risk > 0.0
+    })
 }
 
 /// The sample counts at which runs start: the fewest that can pass a test, twice as many, and so
-/// on up to `samples`.
+/// on up to `samples`. Where that makes one run, and the whole sample could bear an error, a second
+/// run starts there.
 fn starts(samples: usize, max_error: f64) -> Vec<usize> {
     let plans = (1..32).map(|runs| {
         let first = needed(max_error, RISK / f64::from(runs));
@@ -78,12 +120,17 @@ fn starts(samples: usize, max_error: f64) -> Vec<usize> {
         starts.collect::<Vec<_>>()
     });
     let fitting = plans.take_while(|starts| starts.iter().all(|&start| start <= samples));
-    fitting.last().unwrap_or_default()
+    match fitting.last().unwrap_or_default() {
+        only if only.len() == 1 && at_most(1, samples, max_error) <= RISK / 2.0 => {
+            vec![needed(max_error, RISK / 2.0), samples]
+        }
+        starts => starts,
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{RISK, ScoredSample, cuts, laxest, needed};
+    use super::{RISK, Rate, ScoredSample, cuts, laxest, needed, needed_at_this_rate};
 
     const RUNS: u32 = 1000;
 
@@ -173,7 +220,7 @@ mod tests {
     #[test]
     fn the_bound_holds_where_scores_say_little() {
         for world in HARD {
-            for labels in [100, 300] {
+            for labels in [60, 100, 300] {
                 assert!(world.simulate(labels, tested).0 <= RISK);
             }
         }
@@ -182,6 +229,31 @@ mod tests {
     #[test]
     fn the_best_cut_on_the_sample_would_not_hold() {
         assert!(TELLING.simulate(300, best_on_the_sample).0 > 0.4);
+    }
+
+    #[test]
+    fn one_error_at_the_top_does_not_cost_the_gate() {
+        for samples in 54..400 {
+            let sample = |place| ScoredSample {
+                score: 1.0 - f64::from(place) / 1000.0,
+                is_wrong: place == 0,
+            };
+            let laxest = tested((0..samples).map(sample).collect());
+            assert_eq!(laxest, Some(sample(samples - 1).score));
+        }
+    }
+
+    #[test]
+    fn the_need_that_is_named_is_enough_for_a_larger_sample() {
+        for (wrong, total, named) in [(0, 58, 59), (10, 40, 59), (30, 50, 72), (45, 50, 86)] {
+            assert_eq!(needed_at_this_rate(Rate::new(wrong, total), 0.05), named);
+            let sample = |place| ScoredSample {
+                score: if place < named { 0.9 } else { 0.3 },
+                is_wrong: place >= named,
+            };
+            let samples = (0..named * total / (total - wrong)).map(sample).collect();
+            assert!(laxest(&cuts(samples), 0.05).is_some());
+        }
     }
 
     #[test]

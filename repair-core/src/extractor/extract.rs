@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tracing::Instrument;
 
 use super::Extractor;
+use super::ranking::without_model;
 use super::read::read;
 use crate::dead_letter::{Letter, write_within_limit};
 use crate::driver::{Error, Events, trace};
@@ -69,7 +70,7 @@ impl Extractor {
     }
 
     /// All that needs no type. It is boxed here, so that it is compiled once and not for each type.
-    fn conclude<'a>(
+    pub(crate) fn conclude<'a>(
         &'a self,
         machine: Box<Machine>,
         events: Option<&'a Events>,
@@ -78,6 +79,11 @@ impl Extractor {
             let (driver, scoring) = (&self.driver, &self.scoring);
             if let Err(error) = scoring.check_gates(driver, machine.transcript().schema()) {
                 return Err(error.with_transcript(machine.into_transcript()));
+            }
+            if let Some(gate) = scoring.gate.as_ref().filter(|gate| gate.skips_model())
+                && let Some(conclusion) = Box::pin(without_model(gate, driver, &machine)).await
+            {
+                return Ok(conclusion);
             }
             let conclusion = read(driver, machine, events).await?;
             if !scoring.is_on(driver) {

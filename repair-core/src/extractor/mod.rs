@@ -4,6 +4,7 @@ mod batch;
 mod extract;
 mod list;
 mod options;
+pub(crate) mod ranking;
 mod read;
 mod scoring;
 mod stream;

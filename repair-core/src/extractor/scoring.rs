@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use futures_util::future::join_all;
+
+use super::ranking;
 use super::read::read;
 use crate::driver::{Driver, Error, ErrorKind, Events, UntypedEvent};
 use crate::issue::Confidence;
@@ -52,6 +55,7 @@ impl Scoring {
             prompt,
             log_probabilities: settings.log_probabilities,
             agreement: self.voters(driver).map(name).collect(),
+            trained: self.gate.as_ref().is_some_and(|it| it.ranker().is_some()),
         }
     }
 
@@ -66,7 +70,12 @@ impl Scoring {
         };
         let changes = gate.setup.changes(&self.setup(driver, schema));
         if !changes.is_empty() {
-            let message = format!("{}; calibrate it again", changes.join("; "));
+            let redo = if gate.setup.trained {
+                "train"
+            } else {
+                "calibrate"
+            };
+            let message = format!("{}; {redo} it again", changes.join("; "));
             return Err(Error::new(ErrorKind::Gate, message));
         }
         match self.stronger(driver) {
@@ -99,10 +108,25 @@ impl Scoring {
             lacking_vote = self.ask_voters(driver, &mut conclusion).await;
         }
         conclusion.confidence = self.score(driver, &conclusion);
-        if is_valid && let Some(gate) = &self.gate {
-            conclusion.failure = doubts(gate, driver, &conclusion, lacking_vote);
+        match &self.gate {
+            Some(gate) if gate.ranker().is_some() && self.is_gateable(driver, &conclusion) => {
+                ranking::with_model(gate, driver, &mut conclusion).await;
+            }
+            Some(gate) if is_valid => {
+                conclusion.failure = doubts(gate, driver, &conclusion, lacking_vote);
+            }
+            _ => {}
         }
         conclusion
+    }
+
+    /// Whether the record came about as those do that a trained gate knows: from the first model, and
+    /// with every other answer that was asked for.
+    pub fn is_gateable(&self, driver: &Driver, conclusion: &Conclusion) -> bool {
+        let transcript = &conclusion.transcript;
+        let has_votes = transcript.samples().len() >= self.voters(driver).count();
+        answering_fallback(driver, transcript).is_none()
+            && (has_votes || conclusion.failure.is_some())
     }
 
     fn score(&self, driver: &Driver, conclusion: &Conclusion) -> Confidence {
@@ -134,25 +158,41 @@ impl Scoring {
             Err(error) => return Some(error.to_string()),
         };
         request.log_probabilities = false;
+        let voters: Vec<_> = self.voters(driver).collect();
+        // Near the end of the budget, each answer's cost decides whether there is another.
+        let at_once = if affords_answers(driver, transcript, voters.len()) {
+            driver.parts_at_once.max(1)
+        } else {
+            1
+        };
         let mut why_lacking = None;
-        for model in self.voters(driver) {
-            if !affords_another_answer(driver, transcript) {
+        for round in voters.chunks(at_once) {
+            if !affords_answers(driver, transcript, 1) {
                 return Some("no tokens were left for another answer".to_owned());
             }
-            request.sample += 1;
-            let mut lost = Usage::default();
-            match driver
-                .models
-                .call(&**model, &request, None, &mut lost)
-                .await
-            {
-                Ok(reply) => transcript.add_sample(reply),
-                Err(error) => {
-                    tracing::warn!(model = model.name(), %error, "no answer to agree with");
-                    why_lacking = Some(format!("{} gave no answer: {error}", model.name()));
-                }
+            let mut calls = Vec::new();
+            for &model in round {
+                request.sample += 1;
+                let request = request.clone();
+                calls.push(async move {
+                    let mut lost = Usage::default();
+                    let result = driver
+                        .models
+                        .call(&**model, &request, None, &mut lost)
+                        .await;
+                    (model.name(), result, lost)
+                });
             }
-            transcript.add_lost(lost);
+            for (model, result, lost) in join_all(calls).await {
+                match result {
+                    Ok(reply) => transcript.add_sample(reply),
+                    Err(error) => {
+                        tracing::warn!(model, %error, "no answer to agree with");
+                        why_lacking = Some(format!("{model} gave no answer: {error}"));
+                    }
+                }
+                transcript.add_lost(lost);
+            }
         }
         why_lacking
     }
@@ -186,7 +226,7 @@ impl Scoring {
         mut doubted: Conclusion,
         events: Option<&Events>,
     ) -> Conclusion {
-        if !affords_another_answer(&driver, &doubted.transcript) {
+        if !affords_answers(&driver, &doubted.transcript, 1) {
             add_to_reason(&mut doubted, "no tokens were left for the stronger model");
             return doubted;
         }
@@ -231,6 +271,8 @@ fn doubts(
             let cause = format!("the gate is not for the fallback {name}");
             (gate.doubts(&Confidence::default()), Some(cause))
         }
+        // A trained gate comes here only with a record that it cannot score.
+        None if gate.ranker().is_some() => (gate.doubts(&Confidence::default()), lacking_vote),
         None => (gate.doubts(&conclusion.confidence), lacking_vote),
     };
     if issues.is_empty() {
@@ -251,9 +293,14 @@ fn answering_fallback<'a>(driver: &'a Driver, transcript: &Transcript) -> Option
     (has_answered && name != driver.models.first.name()).then_some(name)
 }
 
-fn affords_another_answer(driver: &Driver, transcript: &Transcript) -> bool {
+fn affords_answers(driver: &Driver, transcript: &Transcript, answers: usize) -> bool {
     let left = driver.settings.token_budget.after(transcript.usage());
-    !left.is_spent() && left.covers(transcript.first_attempt_tokens())
+    !left.is_spent()
+        && left.covers(
+            transcript
+                .first_attempt_tokens()
+                .saturating_mul(answers as u64),
+        )
 }
 
 fn add_to_reason(conclusion: &mut Conclusion, more: &str) {

@@ -186,7 +186,7 @@ async fn a_gate_is_stored_whole_and_version_1_opens() {
     let gate = gate().await;
     let json = serde_json::to_string(&gate).unwrap();
     assert_eq!(serde_json::from_str::<Gate>(&json).unwrap(), gate);
-    for version in [":0,", ":2,"] {
+    for version in [":0,", ":3,"] {
         assert!(serde_json::from_str::<Gate>(&json.replacen(":1,", version, 1)).is_err());
     }
 

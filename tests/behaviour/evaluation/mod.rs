@@ -9,6 +9,7 @@ mod matching;
 mod recordings;
 mod report;
 mod tables;
+mod training;
 
 use repair_core::evaluate::{Labelled, Report};
 use repair_core::provider::{BoxFuture, Model, ModelError, Scripted};

@@ -5,25 +5,34 @@ use serde::{Deserialize, Serialize};
 
 use super::ScoringSetup;
 use crate::issue::{Code, Confidence, Issue, Issues, Path, printable};
+use crate::learn::ranker::Ranker;
 use crate::storage::{file, version};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+
+/// A gate that is not trained is written as this version, which every release opens.
+const UNTRAINED_VERSION: u32 = 1;
 
 const UNSCORED: &str = "none, as when the model gives no log-probabilities";
 
-/// The lowest score that may pass, from [`Report::calibrate`](crate::evaluate::Report::calibrate).
+/// Decides which records pass, so that no more than a chosen share of them is wrong.
 ///
-/// It holds for the model, schema, prompt and scoring that it was calibrated for, and knows them.
-/// Its serde form is a stored format, which every later release opens.
+/// One from [`Extractor::train`](crate::Extractor::train) has learned where values stand, and may
+/// overrule the model. One from [`Report::calibrate`](crate::evaluate::Report::calibrate) is only a
+/// threshold on the model's own scores.
+///
+/// It holds for the model, schema, prompt and scoring that it was made for, and knows them. It never
+/// changes. Its serde form is a stored format, which every later release opens.
 ///
 /// ```no_run
-/// # use repair_core::{Extractor, evaluate::Report};
-/// # fn run(extractor: Extractor, report: Report) -> Result<(), Box<dyn std::error::Error>> {
+/// # use repair_core::{Extractor, Gate, evaluate::Labelled};
+/// # #[derive(repair_core::Extractable)] struct Invoice { total: f64 }
+/// # async fn run(extractor: Extractor, labels: &[Labelled]) -> Result<(), Box<dyn std::error::Error>> {
 /// // Once: at most 5% of the records that pass may be wrong.
-/// std::fs::write("gate.json", serde_json::to_string(&report.calibrate(0.05)?)?)?;
+/// extractor.train::<Invoice>(labels, 0.05).await?.save("gate.json")?;
 ///
 /// // At each start:
-/// let extractor = extractor.gate(serde_json::from_slice(&std::fs::read("gate.json")?)?);
+/// let extractor = extractor.gate(Gate::open("gate.json")?);
 /// # Ok(()) }
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +45,18 @@ pub struct Gate {
     /// How many records or values it was calibrated on.
     labels: usize,
     pub(crate) setup: ScoringSetup,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    training: Option<Box<GateTraining>>,
+}
+
+/// What a trained gate has beside its threshold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct GateTraining {
+    /// The lowest score at which the ranker's own record passes with no call. `None` if none may.
+    pub skip_threshold: Option<f64>,
+    /// Whether every label came from an escalation.
+    pub only_escalations: bool,
+    pub ranker: Ranker,
 }
 
 /// What an error rate is a share of.
@@ -55,13 +76,21 @@ impl Gate {
         setup: ScoringSetup,
     ) -> Self {
         Self {
-            version: VERSION,
+            version: UNTRAINED_VERSION,
             threshold,
             max_error,
             unit,
             labels,
             setup,
+            training: None,
         }
+    }
+
+    pub(crate) fn trained(mut self, training: GateTraining) -> Self {
+        self.version = VERSION;
+        self.setup.trained = true;
+        self.training = Some(Box::new(training));
+        self
     }
 
     /// Reads a gate that was [saved](Self::save).
@@ -98,6 +127,24 @@ impl Gate {
         self.max_error
     }
 
+    /// Whether it may pass a document with no call to the model.
+    pub fn skips_model(&self) -> bool {
+        self.skip_threshold().is_some()
+    }
+
+    pub(crate) fn ranker(&self) -> Option<&Ranker> {
+        Some(&self.training.as_ref()?.ranker)
+    }
+
+    fn skip_threshold(&self) -> Option<f64> {
+        self.training.as_ref()?.skip_threshold
+    }
+
+    pub(crate) fn passes_without_model(&self, score: Option<f64>) -> bool {
+        let scores = score.zip(self.skip_threshold());
+        scores.is_some_and(|(score, lowest)| score >= lowest)
+    }
+
     pub(crate) fn passes(&self, score: Option<f64>) -> bool {
         score.is_some_and(|score| score >= self.threshold)
     }
@@ -118,6 +165,41 @@ impl Gate {
         };
         scores.into_iter().map(doubt).collect()
     }
+
+    /// For a trained gate, whose record's score is the product of its values'. It names the most
+    /// doubtful values first, until the others would pass by themselves.
+    pub(crate) fn doubts_together(&self, confidence: &Confidence) -> Issues {
+        let threshold = self.threshold;
+        let whole = confidence.lowest().unwrap_or_default();
+        let values = confidence.iter().filter(|(path, _)| !path.is_root());
+        let mut values: Vec<_> = values
+            .map(|(path, it)| (path, it.unwrap_or_default()))
+            .collect();
+        values.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        let products = values.iter().scan(1.0, |product, (_, score)| {
+            *product *= score;
+            Some(*product)
+        });
+        let mut sure = products.take_while(|product| *product >= threshold).count();
+        // Its score passes, but a likelier value than the model's could not take that one's place.
+        if whole >= threshold {
+            sure = values.len().saturating_sub(1);
+        }
+        let record = format!("needs a score of {threshold:.3}, and has {whole:.3}");
+        let doubts = values[sure..].iter().rev().map(|(path, score)| {
+            let expected = if whole >= threshold {
+                format!("has a score of {score:.3}, and another value is likelier")
+            } else {
+                format!("has a score of {score:.3}; the record {record}")
+            };
+            Issue::new(Code::LowConfidence, expected).at(*path)
+        });
+        let doubts: Issues = doubts.collect();
+        if doubts.is_empty() {
+            return Issue::new(Code::LowConfidence, record).into();
+        }
+        doubts
+    }
 }
 
 impl fmt::Display for Gate {
@@ -131,7 +213,16 @@ impl fmt::Display for Gate {
             printable(&self.setup.schema),
             printable(&self.setup.model),
             unit = self.unit,
-        )
+        )?;
+        if let Some(lowest) = self.skip_threshold() {
+            write!(f, "; from a score of {lowest}, the model is not called")?;
+        }
+        if self.training.as_ref().is_some_and(|it| it.only_escalations) {
+            f.write_str(
+                "; but every label came from an escalation, so that bound does not follow",
+            )?;
+        }
+        Ok(())
     }
 }
 

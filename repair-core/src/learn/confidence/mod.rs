@@ -7,6 +7,6 @@ mod tokens;
 mod value_spans;
 
 pub use gate::Gate;
-pub(crate) use gate::GateUnit;
+pub(crate) use gate::{GateTraining, GateUnit};
 pub(crate) use score::Scorer;
 pub(crate) use setup::ScoringSetup;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::tokens::AlignedTokens;
 use super::value_spans::ValueSpans;
-use crate::issue::{Confidence, Path};
+use crate::issue::{Confidence, Path, Score};
 use crate::learn::matching::{Matcher, ValueTree};
 use crate::message::Stop;
 use crate::repair::{Attempt, Transcript};
@@ -40,8 +40,7 @@ impl Scorer<'_> {
             let product = factors.reduce(|product, factor| Some(product? * factor?));
             scores.insert(leaf.path.clone(), product.flatten());
         }
-        // Nine digits survive JSON exactly. That matters, since a stored gate's threshold is a score.
-        let rounded = |score: f64| (score * 1e9).round() / 1e9;
+        let rounded = |score: f64| Score::from(score).get();
         let scores = scores.into_iter();
         Confidence(scores.map(|(path, it)| (path, it.map(rounded))).collect())
     }

@@ -1,3 +1,5 @@
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 use crate::issue::excerpt;
@@ -15,6 +17,9 @@ pub(crate) struct ScoringSetup {
     pub log_probabilities: bool,
     /// The model of each other answer.
     pub agreement: Vec<String>,
+    /// Whether the scores are those of a trained gate.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub trained: bool,
 }
 
 impl ScoringSetup {
@@ -41,7 +46,8 @@ impl ScoringSetup {
             .agreement
             .iter()
             .map(|it| format!("agreement with {it}"));
-        let scoring: Vec<_> = tokens.into_iter().chain(others).collect();
+        let trained = self.trained.then(|| "a trained gate".into());
+        let scoring: Vec<_> = tokens.into_iter().chain(others).chain(trained).collect();
         let last_attempt = self.last_attempt.clone().unwrap_or_default();
         [
             ("model", self.model.clone()),
