@@ -144,6 +144,9 @@ pub mod replay;
 #[cfg(feature = "extractor")]
 pub mod evaluate;
 
+#[cfg(feature = "http")]
+pub mod batches;
+
 #[cfg(feature = "extractor")]
 pub mod review;
 

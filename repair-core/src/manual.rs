@@ -25,6 +25,7 @@ macro_rules! pages {
 pages! {
     architecture "architecture.md"
     attributes "attributes.md"
+    batches "batches.md"
     command "command.md"
     dead_letters "dead-letters.md"
     evaluation "evaluation.md"

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use repair_core::Schema;
+use repair_core::batches::Batches;
 use repair_core::run::{DocumentIdentity, RunJournal};
 use sha2::{Digest, Sha256};
 
@@ -122,8 +123,11 @@ impl JournalledFile {
         let found = journal_path.exists().then(open_entries).transpose()?;
         let is_workbook = matches!(encoding, RowEncoding::Xlsx(_));
         // To remove the output is how a job is started anew. Text may be empty after a kill.
+        // Batches that are paid for are kept even so.
         let is_new = fs::metadata(&path).map_or(true, |file| is_workbook && file.len() == 0);
-        if let Some(entries) = found.as_ref().filter(|_| is_new) {
+        if let Some(entries) = found.as_ref().filter(|_| is_new)
+            && !Batches::are_unfinished(&entries.journal)?
+        {
             entries.journal.clear()?;
         }
         let last_job = found.as_ref().map(Entries::job).transpose()?.flatten();

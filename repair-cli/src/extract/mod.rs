@@ -1,5 +1,6 @@
 //! `repair extract`.
 
+mod batch;
 mod entries;
 mod job_output;
 mod pass;
@@ -16,6 +17,7 @@ use indicatif::ProgressBar;
 use repair_core::run::Job;
 use repair_core::{Breaker, Extractor, Schema};
 
+use self::batch::BatchArgs;
 use self::entries::JobEntry;
 use self::job_output::JobOutput;
 use self::pass::{ExtractRun, StopCause};
@@ -55,6 +57,8 @@ pub struct ExtractArgs {
         help_heading = "Model"
     )]
     wait: u16,
+    #[command(flatten)]
+    batch: BatchArgs,
 }
 
 impl ExtractArgs {
@@ -69,8 +73,19 @@ impl ExtractArgs {
         let bar = terminal::progress(total, setup.quiet);
         let job = Job::start(&with_progress(extractor, &bar), output.journal()).await?;
         let run = ExtractRun::new(job.clone(), schema, self.list, setup.concurrency.into());
-        tokio::spawn(Arc::clone(&run).stop_on_signal());
-        let summary = run.pass(inputs, plan, &mut output, &bar).await?;
+        let batches = self
+            .batch
+            .batches(&job, output.journal().as_ref(), setup, &bar)?;
+        let summary = match &batches {
+            Some(batches) => {
+                run.pass_in_batches(batches, inputs, plan, &mut output, &bar)
+                    .await?
+            }
+            None => {
+                tokio::spawn(Arc::clone(&run).stop_on_signal());
+                run.pass(inputs, plan, &mut output, &bar).await?
+            }
+        };
         bar.finish_and_clear();
         // An error's letter is settled only once the row that replaces it is safe.
         output.finish()?;
@@ -83,12 +98,14 @@ impl ExtractArgs {
         );
         if !setup.quiet {
             note(&summary);
+            batches.map_or(Ok(()), |it| self.batch.report_usage(&it))?;
         }
         if stop.is_some() && total != Some(summary.documents) {
             note("The run has stopped before the end of its input.");
         }
         Ok(match stop {
             Some(StopCause::Interrupted) => Exit::Interrupted,
+            Some(StopCause::Batches) => Exit::Failed,
             _ => summary.exit(),
         })
     }
@@ -96,9 +113,13 @@ impl ExtractArgs {
     fn checked_inputs(&self) -> Result<Inputs> {
         let output = self.destination.output.as_deref();
         let journal = output.map(|path| path.with_added_extension("journal"));
+        let results = journal
+            .as_ref()
+            .map(|it| it.with_added_extension("batches"));
         let written = [
             output,
             journal.as_deref(),
+            results.as_deref(),
             self.dead_letters.as_ref().and_then(StoreAddress::path),
             self.setup.file_written(),
         ];

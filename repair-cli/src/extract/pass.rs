@@ -30,29 +30,31 @@ const BUFFERED_PER_TASK: usize = 8;
 pub enum StopCause {
     Interrupted,
     Fault,
+    /// The batches cannot go on, whatever the rows say.
+    Batches,
 }
 
 pub struct ExtractRun {
-    job: Job,
-    schema: Schema,
-    is_list: bool,
+    pub job: Job,
+    pub schema: Schema,
+    pub is_list: bool,
     concurrency: usize,
     permits: Semaphore,
-    stop: watch::Sender<Option<StopCause>>,
+    pub stop: watch::Sender<Option<StopCause>>,
 }
 
-enum DocumentResult {
+pub enum DocumentResult {
     Rows(DocumentRows),
     CopyOf(String),
     Earlier(RowCounts, Option<InputEntry>),
     NotStarted,
 }
 
-/// Takes the results in the order of their inputs.
-struct ResultWriter<'a> {
+/// Takes the results of a pass. A copy must come after its original.
+pub struct ResultWriter<'a> {
     job: &'a Job,
     output: &'a mut JobOutput,
-    summary: RunSummary,
+    pub summary: RunSummary,
     /// The documents of this pass that are not done, with whether they were tried.
     unfinished: HashMap<DocumentIdentity, bool>,
     has_warned_of_recording: bool,
@@ -102,13 +104,7 @@ impl ExtractRun {
                 .map(|input| Arc::clone(self).take(plan.task_for(input)))
                 .buffered(self.concurrency * BUFFERED_PER_TASK)
         );
-        let mut writer = ResultWriter {
-            job: &self.job,
-            output,
-            summary: RunSummary::default(),
-            unfinished: HashMap::new(),
-            has_warned_of_recording: false,
-        };
+        let mut writer = ResultWriter::new(&self.job, output);
         while let Some((input, result)) = results.next().await {
             writer.add(&input, result)?;
             bar.set_message(writer.summary.to_string());
@@ -117,7 +113,7 @@ impl ExtractRun {
         Ok(writer.summary)
     }
 
-    async fn take(
+    pub async fn take(
         self: Arc<Self>,
         (input, task): (InputName, InputTask),
     ) -> (InputName, DocumentResult) {
@@ -195,8 +191,18 @@ impl ExtractRun {
     }
 }
 
-impl ResultWriter<'_> {
-    fn add(&mut self, input: &InputName, result: DocumentResult) -> Result<()> {
+impl<'a> ResultWriter<'a> {
+    pub fn new(job: &'a Job, output: &'a mut JobOutput) -> Self {
+        Self {
+            job,
+            output,
+            summary: RunSummary::default(),
+            unfinished: HashMap::new(),
+            has_warned_of_recording: false,
+        }
+    }
+
+    pub fn add(&mut self, input: &InputName, result: DocumentResult) -> Result<()> {
         let id = &input.id;
         match result {
             DocumentResult::Rows(rows) => self.write(input, &rows, false)?,

@@ -1,5 +1,6 @@
 //! The command, as a user runs it.
 
+mod batch;
 mod check_model;
 mod csv;
 mod evaluate;

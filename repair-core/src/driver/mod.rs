@@ -5,6 +5,7 @@
 
 mod breaker;
 mod caller;
+mod deferral;
 mod error;
 mod events;
 mod hooks;
@@ -20,10 +21,14 @@ use std::sync::Arc;
 pub(crate) use breaker::Circuit;
 pub use breaker::{Breaker, BreakerState};
 pub(crate) use caller::{Caller, LiveCaller};
+#[cfg(feature = "http")]
+pub(crate) use deferral::{BUSY, Deferral};
 pub(crate) use error::Cause;
 pub use error::{Error, ErrorKind};
 pub use events::{Element, Event};
 pub(crate) use events::{Events, UntypedEvent};
+#[cfg(feature = "http")]
+pub(crate) use hooks::HookAnswers;
 pub(crate) use hooks::Hooks;
 pub use hooks::Progress;
 pub(crate) use models::Models;

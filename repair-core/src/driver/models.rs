@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tracing::Instrument;
 
 use super::breaker::{Circuit, Ticket};
+use super::deferral::{Busy, Deferral};
 use super::preview::Preview;
 use super::rate_limiter::RateLimiter;
 use super::{Error, trace};
@@ -27,6 +28,8 @@ pub(crate) struct Models {
     pub traces_content: bool,
     /// In a job with a journal, the replies of the document that is under way.
     pub replies: Option<Replies>,
+    /// In a run in batches, what takes over the calls that `replies` lacks.
+    pub deferral: Option<Arc<dyn Deferral>>,
 }
 
 impl Models {
@@ -40,6 +43,7 @@ impl Models {
             circuit: None,
             traces_content: false,
             replies: None,
+            deferral: None,
         }
     }
 
@@ -78,10 +82,13 @@ impl Models {
         {
             return Ok(reply);
         }
+        let deferral = self.deferral.clone();
+        let stand_in = deferral.and_then(|it| it.stand_in(model, key.to_string()));
+        let model = stand_in.as_deref().unwrap_or(model);
         let reply = self
             .call_with_retries(model, request, preview, lost)
             .await?;
-        let kept = replies.put(key, reply.clone()).await;
+        let kept = Busy::during(replies.put(key, reply.clone())).await;
         *lost += kept.as_ref().map_or(reply.usage, |()| Usage::default());
         kept.map(|()| reply).map_err(unusable)
     }

@@ -4,6 +4,7 @@ use std::panic::resume_unwind;
 
 use tokio::runtime::Handle;
 
+use super::deferral::Busy;
 use super::{Error, ErrorKind};
 
 /// Up to this many bytes of input, the work takes a millisecond or so.
@@ -18,7 +19,7 @@ pub(crate) async fn offload<R: Send + 'static>(
     let Some(Ok(runtime)) = runtime else {
         return Ok(work());
     };
-    let done = runtime.spawn_blocking(work).await;
+    let done = Busy::during(runtime.spawn_blocking(work)).await;
     done.map_err(|error| match error.try_into_panic() {
         Ok(panic) => resume_unwind(panic),
         Err(cancelled) => Error::new(ErrorKind::Task, cancelled.to_string()),

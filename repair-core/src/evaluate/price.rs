@@ -30,7 +30,7 @@ impl Price {
         self
     }
 
-    fn of(self, usage: Usage) -> f64 {
+    pub(crate) fn of(self, usage: Usage) -> f64 {
         let read = usage.cache_read_tokens;
         let written = usage.cache_write_tokens;
         let fresh = usage

@@ -82,8 +82,8 @@ impl RunJournal {
 
     /// Puts a value under this key, and returns once that would outlast a crash. Null removes the key.
     pub fn put(&self, table: &str, key: &str, value: &impl Serialize) -> io::Result<()> {
-        let appended = self.0.append(table, key, value);
-        appended.map_err(|cause| failed(&self.0.path, &cause))
+        self.put_unsynced(table, key, value)?;
+        self.sync()
     }
 
     /// Removes a key, and returns once that would outlast a crash.
@@ -98,6 +98,42 @@ impl RunJournal {
         cleared.map_err(|cause| failed(&self.0.path, &cause))?;
         index.0.clear();
         Ok(())
+    }
+
+    /// Puts a value that outlasts the process at once, and a crash of the system after the next sync.
+    pub(crate) fn put_unsynced(
+        &self,
+        table: &str,
+        key: &str,
+        value: &impl Serialize,
+    ) -> io::Result<()> {
+        let appended = self.0.append(table, key, value);
+        appended.map_err(|cause| failed(&self.0.path, &cause))
+    }
+
+    /// It takes no lock, so that writers sync side by side.
+    pub(crate) fn sync(&self) -> io::Result<()> {
+        let synced = self.0.file.sync_data();
+        synced.map_err(|cause| failed(&self.0.path, &cause))
+    }
+}
+
+#[cfg(feature = "http")]
+impl RunJournal {
+    pub(crate) fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    pub(crate) fn contains(&self, table: &str, key: &str) -> bool {
+        let index = self.0.index();
+        index
+            .0
+            .get(table)
+            .is_some_and(|keys| keys.contains_key(key))
+    }
+
+    pub(crate) fn remove_unsynced(&self, table: &str, key: &str) -> io::Result<()> {
+        self.put_unsynced(table, key, &())
     }
 }
 
@@ -160,9 +196,7 @@ impl JournalFile {
         let mut index = self.index();
         let start = file::append_whole(&self.file, &self.path, &json)?;
         index.add(line, start..start + json.len() as u64);
-        // Unlocked first, so that writers sync side by side.
-        drop(index);
-        self.file.sync_data()
+        Ok(())
     }
 
     fn index(&self) -> MutexGuard<'_, JournalIndex> {

@@ -64,6 +64,13 @@ pub trait Model: Send + Sync {
     fn has_log_probabilities(&self) -> bool {
         true
     }
+
+    /// The built-in client that this is, whose batch API can then be used.
+    #[cfg(feature = "http")]
+    #[doc(hidden)]
+    fn as_client(&self) -> Option<&super::Client> {
+        None
+    }
 }
 
 macro_rules! forward_model {
@@ -94,6 +101,11 @@ macro_rules! forward_model {
 
             fn has_log_probabilities(&self) -> bool {
                 (**self).has_log_probabilities()
+            }
+
+            #[cfg(feature = "http")]
+            fn as_client(&self) -> Option<&super::Client> {
+                (**self).as_client()
             }
         }
     )*};

@@ -49,8 +49,8 @@ use crate::validate::Extractable;
 /// ```
 #[derive(Clone)]
 pub struct Job {
-    extractor: Extractor,
-    journal: Option<RunJournal>,
+    pub(crate) extractor: Extractor,
+    pub(crate) journal: Option<RunJournal>,
     errors: Arc<Mutex<ErrorLetters>>,
 }
 

@@ -1,5 +1,6 @@
 //! What the tests and benchmarks share.
 
+pub mod batches;
 pub mod bodies;
 pub mod cases;
 pub mod grounded;

@@ -29,6 +29,7 @@ struct Shared {
 pub struct Received {
     /// How many requests came before it.
     pub index: usize,
+    pub method: String,
     /// With the query.
     pub path: String,
     /// The names are in lower case.
@@ -151,6 +152,7 @@ fn take_request(buffer: &mut Vec<u8>) -> io::Result<Option<Received>> {
     let headers = head.headers.iter();
     let mut received = Received {
         index: 0,
+        method: head.method.unwrap_or_default().to_owned(),
         path: head.path.unwrap_or_default().to_owned(),
         headers: headers
             .map(|header| (header.name.to_lowercase(), text(header.value)))

@@ -45,6 +45,10 @@ impl Model for Client {
     fn has_log_probabilities(&self) -> bool {
         self.service.protocol.has_log_probabilities()
     }
+
+    fn as_client(&self) -> Option<&Client> {
+        Some(self)
+    }
 }
 
 impl Client {
@@ -119,7 +123,13 @@ impl Client {
         let endpoint = plan.protocol.endpoint(&call);
         let body = self.body(plan, &call)?;
         let timeout = self.transport.timeout;
-        let response = self.transport.send(endpoint, Some(body), timeout).await?;
+        let response = match &self.relay {
+            Some(relay) => relay
+                .respond(endpoint.segments, body)
+                .await?
+                .into_response()?,
+            None => self.transport.send(endpoint, Some(body), timeout).await?,
+        };
 
         let is_wrapped = plan.is_wrapped();
         let mut preview = on_text.map(|on_text| preview(on_text, is_wrapped));

@@ -18,7 +18,7 @@ use crate::provider::wire::{
 };
 use crate::provider::{Fault, ModelError};
 
-const REQUEST_ID_HEADERS: [&str; 4] = [
+pub(super) const REQUEST_ID_HEADERS: [&str; 4] = [
     "request-id",
     "x-request-id",
     "apim-request-id",
@@ -207,7 +207,7 @@ impl<'a> Exchange<'a> {
                 ..WireAnswer::default()
             });
         }
-        let error = failure.to_error(&message, self.retry_after());
+        let error = failure.to_error(&message, retry_after(&self.incoming.response));
         Err(match self.header("x-should-retry") {
             Some("false") => error.with_passing(false),
             Some("true") if error.fault() != Fault::QuotaSpent => error.with_passing(true),
@@ -228,16 +228,6 @@ impl<'a> Exchange<'a> {
             "" => format!("no message from {}", self.client.transport.address()),
             body => body.to_owned(),
         }
-    }
-
-    fn retry_after(&self) -> Option<Duration> {
-        let number = |name| self.header(name)?.parse::<f64>().ok();
-        let seconds = number("retry-after-ms").map(|milliseconds| milliseconds / 1000.0);
-        if let Some(seconds) = seconds.or_else(|| number("retry-after")) {
-            return Duration::try_from_secs_f64(seconds).ok();
-        }
-        let date = DateTimeParser::new().parse_timestamp(self.header("retry-after")?);
-        date.ok()?.duration_since(Timestamp::now()).try_into().ok()
     }
 
     fn header(&self, name: &str) -> Option<&str> {
@@ -288,4 +278,16 @@ impl EventSplitter {
             Self::Lines { whole, .. } => whole.pop_front(),
         }
     }
+}
+
+/// How long the response's headers ask the client to wait.
+pub(super) fn retry_after(response: &Response) -> Option<Duration> {
+    let header = |name| response.headers().get(name)?.to_str().ok();
+    let number = |name| header(name)?.parse::<f64>().ok();
+    let seconds = number("retry-after-ms").map(|milliseconds| milliseconds / 1000.0);
+    if let Some(seconds) = seconds.or_else(|| number("retry-after")) {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let date = DateTimeParser::new().parse_timestamp(header("retry-after")?);
+    date.ok()?.duration_since(Timestamp::now()).try_into().ok()
 }

@@ -1,10 +1,12 @@
 //! One client for every built-in provider.
 
+mod api;
 mod call;
 mod cloud;
 mod environment;
 mod exchange;
 mod plan;
+mod relay;
 mod secrets;
 mod token_limits;
 mod transport;
@@ -19,8 +21,11 @@ use serde_json::Value;
 use super::wire::{ModelTarget, Service};
 use super::{Fault, ModelError};
 use crate::message::Mode;
+pub(crate) use api::ApiPath;
+pub(super) use api::{ApiCall, ResponseLines};
 use cloud::TokenSource;
 use plan::ServerProfile;
+pub(crate) use relay::{PlainResponse, Relay};
 use transport::Transport;
 
 /// A model behind the HTTP API of Anthropic, OpenAI, Azure, Gemini, Bedrock, Vertex AI, Ollama or
@@ -97,6 +102,8 @@ pub struct Client {
     caches_prompt: bool,
     window: Option<u32>,
     profile: Arc<ServerProfile>,
+    /// Makes the round trips of calls to the model, in place of the transport.
+    relay: Option<Arc<dyn Relay>>,
 }
 
 impl Client {
@@ -125,6 +132,7 @@ impl Client {
             caches_prompt: false,
             window: None,
             profile: Arc::default(),
+            relay: None,
         })
     }
 

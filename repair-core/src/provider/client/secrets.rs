@@ -124,6 +124,15 @@ impl<'a> Scrubber<'a> {
             let mut texts = parts.filter_map(|part| part.as_text());
             request.system.contains(value) || texts.any(|text| text.contains(value))
         };
+        Self::sparing(secrets, is_in_request)
+    }
+
+    /// For a response that is scrubbed before its request is at hand.
+    pub fn without_request(secrets: &'a Secrets) -> Self {
+        Self::sparing(secrets, |_| false)
+    }
+
+    fn sparing(secrets: &'a Secrets, is_in_request: impl Fn(&str) -> bool) -> Self {
         let value = |secret: &'a Secret| secret.value.as_str();
         let keys = secrets.0.iter().filter(|secret| secret.is_key).map(value);
         Self {
@@ -139,6 +148,12 @@ impl<'a> Scrubber<'a> {
             Some((end, _)) => format!("{}…", &text[..end]),
             None => text.into_owned(),
         }
+    }
+
+    /// A whole response, which is the model's answer or else the server's own words.
+    pub fn body(&self, body: &str, is_answer: bool) -> String {
+        let secrets = if is_answer { &self.keys } else { &self.all };
+        secrets.hide(body).into_owned()
     }
 
     pub fn error(&self, error: ModelError) -> ModelError {
