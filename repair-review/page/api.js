@@ -1,73 +1,123 @@
 // The server's calls. Addresses are relative, so they carry the token and any prefix.
-// Records and their values are JSON text in both directions.
 
-/** @import { Edit, Path } from "./json.js" */
+/** @import * as Wire from "./wire.js" */
 
-/**
- * @typedef {{ type: string, schema: string, reviewer: string | null }} Session
- * @typedef {{ id: string, title: string, timestamp: string, status: string, preview: string,
- *   reason: string }} Summary
- * @typedef {Record<string, number>} Counts
- * @typedef {{ letters: Summary[], matching: number, waiting: number, unreadable: number, troubles: string[],
- *   counts: { status: Counts, path: Counts, code: Counts } }} Queue
- * @typedef {{ text: string, paths?: Path[] }} Segment
- * @typedef {{ name: string, path: Path, message: string, can_be_waived: boolean, is_waived: boolean }} Problem
- * @typedef {{ record: string, problems: Problem[], segments: Segment[] }} Checked
- * @typedef {{ path: Path, message: string }} Doubt
- * @typedef {{ path: Path, earlier: string | null, repair: string | null }} Dispute
- * @typedef {{ part: number, media_type: string | null }} Attachment
- * @typedef {{ role: string, text: string }} Turn
- * @typedef {{ id: string, title: string, who: string, is_approval: boolean }} Decision
- * @typedef {{ id: string, title: string, timestamp: string, status: string, reason: string, model: string | null,
- *   redacted: boolean, checked: Checked, doubts: Doubt[], disputes: Dispute[], attachments: Attachment[],
- *   conversation: Turn[], second_readings: Turn[], decision: Decision | null }} Letter
- * @typedef {{ edits: Edit[], waivers: Record<string, string> }} Changes
- */
+const PATIENCE_MS = 60_000;
+/** What a proxy says when the program behind it is gone. */
+const GATEWAY_FAILURES = [502, 503, 504];
+
+/** Names this load of the page, which is what holds a claim. */
+export const tab = crypto.getRandomValues(new Uint32Array(3)).join("-");
+
+/** Whether the last call had no answer. It sends `change` when that changes. */
+export const connection = Object.assign(new EventTarget(), { isDown: false });
 
 export class Refusal extends Error {
-  /**
-   * @param {string} message
-   * @param {number} status 0 if there was no answer.
-   */
-  constructor(message, status) {
+  /** @param {{ kind: string, message: string, decision?: Wire.Decision }} failure */
+  constructor({ kind, message, decision }) {
     super(message);
-    this.isInvalid = status === 422;
+    this.kind = kind;
+    this.decision = decision;
   }
 }
 
-/** @type {(address: string, options?: RequestInit) => Promise<any>} */
-async function call(address, options) {
-  const response = await fetch(`api/${address}`, options).catch(() => {
-    throw new Refusal("The program does not answer. Your edits are kept in this browser.", 0);
-  });
-  if (!response.ok) throw new Refusal((await response.text()) || response.statusText, response.status);
-  return response.json();
+/** @type {(error: unknown, ...kinds: string[]) => error is Refusal} */
+export const isRefusal = (error, ...kinds) => error instanceof Refusal && kinds.includes(error.kind);
+
+/** @param {boolean} isDown */
+function setDown(isDown) {
+  if (connection.isDown === isDown) return;
+  connection.isDown = isDown;
+  connection.dispatchEvent(new Event("change"));
 }
 
-/** @type {(address: string, body: object) => Promise<any>} */
-const post = (address, body) =>
-  call(address, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+/**
+ * @template Answer
+ * @param {string} address
+ * @param {RequestInit} [options]
+ * @returns {Promise<Answer>}
+ */
+async function call(address, options) {
+  const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS), ...options }).catch(() => {});
+  const text = await response?.text().catch(() => undefined);
+  if (!response || text === undefined || GATEWAY_FAILURES.includes(response.status)) {
+    setDown(true);
+    throw new Refusal({ kind: "no_answer", message: "The program does not answer." });
+  }
+  setDown(false);
+  if (response.ok) return JSON.parse(text);
+  if (response.headers.get("content-type")?.includes("json")) throw new Refusal(JSON.parse(text));
+  throw new Refusal({ kind: "turned_away", message: text || response.statusText });
+}
 
-/** @type {() => Promise<Session>} */
-export const session = () => call("session");
+/** @type {(name: string, query?: Record<string, string>) => string} */
+const addressOf = (name, query) => `api/${name}?${new URLSearchParams(query)}`;
 
-/** @type {(query: Record<string, string>) => Promise<Queue>} */
-export const queue = (query) => call(`queue?${new URLSearchParams(query)}`);
+/** @type {<Answer>(name: string, query?: Record<string, string>) => Promise<Answer>} */
+const get = (name, query) => call(addressOf(name, query));
 
-/** @type {(id: string) => Promise<Letter>} */
-export const letter = (id) => call(`letter?${new URLSearchParams({ id })}`);
+/** @type {<Answer>(name: string, body: object, options?: RequestInit) => Promise<Answer>} */
+const post = (name, body, options) =>
+  call(`api/${name}`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+    ...options,
+  });
+
+/** @type {() => Promise<Wire.Session>} */
+export const session = () => get("session");
+
+/** @type {(who: string, query: Record<string, string>) => Promise<Wire.Queue>} */
+export const queue = (who, query) => get("queue", { ...query, who, tab });
+
+/** @type {(who: string) => Promise<Wire.Progress>} */
+export const progress = (who) => get("progress", { who, tab });
+
+/** @type {(query: { who?: string, limit: string }) => Promise<Wire.Decision[]>} */
+export const decisions = (query) => get("decisions", query);
+
+/** @type {(who: string, query: Record<string, string>) => Promise<{ id: string | null, progress: Wire.Progress }>} */
+export const next = (who, query) => post("next", { ...query, who, tab });
+
+/**
+ * @type {(id: string, who: string, take?: boolean) =>
+ *   Promise<{ claim: Wire.Claim | null, revision: number, decision: Wire.Decision | null }>}
+ */
+export const claim = (id, who, take = false) => post("claim", { id, who, tab, take });
+
+/** @type {(holder?: string) => Promise<unknown>} */
+export const release = (holder = tab) => post("release", { tab: holder }, { keepalive: true });
+
+/** @type {(id: string, who: string) => Promise<Wire.Letter>} */
+export const letter = (id, who) => get("letter", { id, who, tab });
+
+/** @type {(id: string, page: number) => Promise<Wire.PageContent>} */
+export const page = (id, page) => get("page", { id, page: String(page) });
+
+/** @type {(id: string, page: number) => string} */
+export const pictureAddress = (id, page) => addressOf("picture", { id, page: String(page) });
 
 /** @type {(id: string, part: number) => string} */
-export const partAddress = (id, part) => `api/part?${new URLSearchParams({ id, part: String(part) })}`;
+export const partAddress = (id, part) => addressOf("part", { id, part: String(part) });
 
-/** @type {(id: string, changes: Changes) => Promise<Checked>} */
-export const check = (id, changes) => post("check", { id, ...changes });
+/** @type {(id: string, index: number) => string} */
+export const fileAddress = (id, index) => addressOf("file", { id, index: String(index) });
 
-/** @type {(id: string, changes: Changes, who: string, why: string) => Promise<Decision>} */
-export const approve = (id, changes, who, why) => post("approve", { id, ...changes, who, why });
+/** @type {(id: string, path: Wire.Path, words: Wire.Span | { text: string }) => Promise<{ json: string }>} */
+export const read = (id, path, words) => post("read", { id, path, ...words });
 
-/** @type {(id: string, who: string, why: string) => Promise<Decision>} */
-export const reject = (id, who, why) => post("reject", { id, who, why });
+/** @type {(id: string, who: string) => Promise<Wire.Work>} */
+export const work = (id, who) => get("work", { id, who, tab });
 
-/** @type {(who: string) => Promise<Decision>} */
-export const undo = (who) => post("undo", { who });
+/** @type {(batch: Wire.Batch, options?: { keepalive: boolean }) => Promise<Wire.Work>} */
+export const edit = (batch, options) => post("edit", batch, options);
+
+/** @type {(id: string, who: string, revision: number) => Promise<Wire.Decision>} */
+export const approve = (id, who, revision) => post("approve", { id, who, tab, revision });
+
+/** @type {(id: string, who: string, why: string) => Promise<Wire.Decision>} */
+export const reject = (id, who, why) => post("reject", { id, who, tab, why });
+
+/** @type {(decision: string, who: string) => Promise<Wire.Decision>} */
+export const undo = (decision, who) => post("undo", { decision, who });

@@ -1,25 +1,31 @@
 // Shows the view that the address names.
 
 import * as api from "./api.js";
-import { undo } from "./decisions.js";
-import { byId, fill, h } from "./dom.js";
-import { parse } from "./json.js";
-import { listen } from "./keys.js";
-import { letterView } from "./letter.js";
-import { complain } from "./messages.js";
-import { queueView } from "./queue.js";
+import { useLabels } from "./form/labels.js";
+import { afterDecision } from "./letter/decisions.js";
+import { letterView } from "./letter/view.js";
+import { watchProgress } from "./progress.js";
+import { queueView } from "./queue/view.js";
+import { parse } from "./record/json.js";
+import { sendLeftovers } from "./record/outbox.js";
+import { shapeOf } from "./record/shape.js";
 import { introduce } from "./reviewer.js";
-import { link, route } from "./route.js";
-import { shapeOf } from "./shape.js";
+import { link, route, showAgain } from "./route.js";
+import { closeQuestions } from "./ui/dialog.js";
+import { button, byId, fill, h } from "./ui/dom.js";
+import { listen } from "./ui/keys.js";
+import { complain, hush } from "./ui/toast.js";
+import { visible } from "./ui/visible.js";
+import { startUndo, undoOffered } from "./undo.js";
 
-/** @import { Action } from "./keys.js" */
+/** @import { Actions } from "./ui/keys.js" */
 
 /**
  * @typedef {object} View
  * @property {string} title
  * @property {HTMLElement} element
- * @property {Partial<Record<Action, () => unknown>>} actions
- * @property {() => void} enter Places the focus, once the view is on the page.
+ * @property {Actions} actions
+ * @property {() => void} enter Starts its work and places the focus, once it is on the page.
  * @property {() => void} [leave]
  */
 
@@ -39,32 +45,33 @@ async function show() {
   view?.leave?.();
   view = undefined;
   byId("view").inert = true;
-  const next = await (letter ? letterView(shape, letter) : queueView()).catch(failureView);
-  if (load !== loads) return next.leave?.();
+  hush();
+  closeQuestions();
+  const next = await (letter ? letterView(letter, shape, session) : queueView()).catch(failureView);
+  if (load !== loads) return;
   view = next;
-  document.title = `${view.title} · Review`;
+  document.title = `${visible(view.title)} · Review`;
+  byId("home").setAttribute("href", letter ? link() : "#");
   fill(byId("view"), [view.element]).inert = false;
   view.enter();
 }
 
 /** @type {(error: Error) => View} */
 function failureView({ message }) {
-  const text = h("p", { tabindex: -1 }, message);
-  const element = h(
-    "div",
-    { class: "nothing" },
-    text,
-    h("a", { href: route().letter ? link() : "" }, "Back to the queue"),
-  );
+  const text = h("h1", { tabindex: -1 }, message);
+  const back = route().letter && h("a", { href: link(), class: "button" }, "Back to the queue");
+  const element = h("div", { class: "nothing" }, text, h("p", {}, button("Try again", showAgain), back));
   return { title: "Not shown", element, actions: {}, enter: () => text.focus() };
 }
 
-const keys = () => byId("keys").showModal();
+const help = () => /** @type {HTMLDialogElement} */ (byId("keys")).showModal();
 
-byId("type").textContent = session.type;
-byId("undo").onclick = undo;
-byId("show-keys").onclick = keys;
+fill(byId("type"), [session.type]);
+byId("show-keys").onclick = help;
+useLabels(session.labels);
 introduce(session.reviewer);
-listen(() => ({ undo, keys, ...view?.actions }));
+listen(() => ({ undo: () => afterDecision().then(undoOffered), help, ...view?.actions }));
 addEventListener("hashchange", show);
-await show();
+addEventListener("pagehide", () => api.release().catch(() => {}));
+await sendLeftovers(session.type);
+await Promise.all([show(), watchProgress(), startUndo(session.undo_seconds).catch(complain)]);

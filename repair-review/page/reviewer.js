@@ -1,20 +1,23 @@
 // Who decides: the person whom the program has signed in, or else the name that was given here.
 
-import { byId } from "./dom.js";
-import { ask } from "./messages.js";
 import { keep, recall } from "./storage.js";
+import { ask } from "./ui/dialog.js";
+import { button, byId, fill, h } from "./ui/dom.js";
 
 let name = "";
 
 /** @param {string | null} signedIn */
 export function introduce(signedIn) {
-  show(signedIn ?? recall("reviewer") ?? "");
-  byId("reviewer").disabled = signedIn !== null;
-  byId("reviewer").onclick = askName;
+  name = signedIn ?? recall("reviewer").get("reviewer") ?? "";
+  const changeName = button(name || "Your name", askName, { title: "Change the reviewer's name" });
+  fill(byId("reviewer"), [signedIn === null ? changeName : h("bdi", {}, name)]);
 }
 
-/** The name, which is asked for the first time. It is empty if the reviewer gives none. */
-export async function reviewer() {
+/** The name, which is empty until one is given. */
+export const reviewer = () => name;
+
+/** The name for a decision, which is asked for the first time. It is empty if the reviewer gives none. */
+export async function namedReviewer() {
   if (!name) await askName();
   return name;
 }
@@ -22,13 +25,8 @@ export async function reviewer() {
 async function askName() {
   const label = "Your name, which is kept with each decision";
   const given = await ask({ title: "Who is reviewing?", label, action: "Save", value: name });
-  if (given) keep("reviewer", given);
-  show(given ?? name);
-}
-
-/** @param {string} given */
-function show(given) {
+  if (!given) return;
   name = given;
-  byId("reviewer").textContent = name || "Your name";
-  byId("reviewer").ariaLabel = name ? `Reviewer: ${name}` : null;
+  keep("reviewer", given);
+  fill(byId("reviewer").firstElementChild ?? byId("reviewer"), [given]);
 }

@@ -2,14 +2,13 @@
 
 /** @typedef {Record<string, string>} Route The filters, and `letter` or the queue's `skip`. */
 
-export const FILTERS = /** @type {const} */ (["status", "path", "code"]);
+const FILTERS = ["status", "path", "code", "search"];
 
 /** @returns {Route} */
 export const route = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
 /** @returns {Route} */
-export const filters = () =>
-  Object.fromEntries(Object.entries(route()).filter(([name]) => FILTERS.some((filter) => filter === name)));
+export const filters = () => Object.fromEntries(Object.entries(route()).filter(([name]) => FILTERS.includes(name)));
 
 /**
  * The address of the present filters with some changes. An empty value takes its key away.
@@ -19,10 +18,13 @@ export const link = (changes = {}) =>
   `#${new URLSearchParams(Object.entries({ ...filters(), ...changes }).filter(([, value]) => value))}`;
 
 /**
- * Shows an address, and does so anew if it is the present one.
+ * Shows an address, and does so anew if it is the present one. The old view is left at once,
+ * where the browser's own `hashchange` would let it take another key first.
  * @param {string} address
  */
 export function go(address) {
-  if (address === (location.hash || "#")) dispatchEvent(new HashChangeEvent("hashchange"));
-  else location.hash = address;
+  if (address !== (location.hash || "#")) history.pushState(null, "", address);
+  dispatchEvent(new HashChangeEvent("hashchange"));
 }
+
+export const showAgain = () => go(location.hash || "#");

@@ -1,45 +1,30 @@
-// What the browser keeps over a reload.
-
-import { complain } from "./messages.js";
+// What the browser keeps over a reload. Its storage may be full or turned off, and the page works without.
 
 const PREFIX = "repair-review:";
 
 /**
- * @param {string} key
- * @returns {any} Null if nothing is kept.
+ * The texts whose keys begin in this way, by key.
+ * @param {string} start
+ * @returns {Map<string, string>}
  */
-export function recall(key) {
+export function recall(start) {
   try {
-    return JSON.parse(localStorage.getItem(PREFIX + key) ?? sessionStorage.getItem(PREFIX + key) ?? "null");
+    const entries = Object.entries(localStorage).filter(([key]) => key.startsWith(PREFIX + start));
+    return new Map(entries.map(([key, text]) => [key.slice(PREFIX.length), text]));
   } catch {
-    return null;
+    return new Map();
   }
 }
 
 /**
  * @param {string} key
- * @param {unknown} value Null forgets the key.
+ * @param {string | null} text Null forgets the key.
  */
-export function keep(key, value) {
+export function keep(key, text) {
   try {
-    sessionStorage.removeItem(PREFIX + key);
-    if (value === null) localStorage.removeItem(PREFIX + key);
-    else localStorage.setItem(PREFIX + key, JSON.stringify(value));
+    if (text === null) localStorage.removeItem(PREFIX + key);
+    else localStorage.setItem(PREFIX + key, text);
   } catch {
-    complain("This browser's storage is full or turned off, so a reload would lose what you typed.");
-  }
-}
-
-/**
- * Keeps the key only until the tab is closed.
- * @param {string} key
- */
-export function retire(key) {
-  try {
-    const text = localStorage.getItem(PREFIX + key);
-    localStorage.removeItem(PREFIX + key);
-    if (text !== null) sessionStorage.setItem(PREFIX + key, text);
-  } catch {
-    // The server has the decision, so only an undo would miss this.
+    // The page still warns before it is closed on edits that the server lacks.
   }
 }

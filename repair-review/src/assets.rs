@@ -11,10 +11,20 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files! {
-    "base.css" "form.css" "icon.svg" "index.html" "letter.css" "queue.css"
-    "api.js" "controls.js" "conversation.js" "decisions.js" "dom.js" "draft.js" "editor.js"
-    "form.js" "json.js" "keys.js" "letter.js" "main.js" "messages.js" "notes.js" "queue.js"
-    "reviewer.js" "route.js" "shape.js" "source.js" "storage.js" "words.js"
+    "api.js" "icon.svg" "index.html" "main.js" "progress.js" "reviewer.js" "route.js" "storage.js"
+    "undo.js"
+    "document/attachments.js" "document/conversation.js" "document/flow.js" "document/marks.js"
+    "document/pages.js" "document/picture.js" "document/text.js" "document/viewer.js"
+    "form/controls.js" "form/cursor.js" "form/form.js" "form/labels.js" "form/members.js"
+    "form/notes.js" "form/offers.js"
+    "letter/claim.js" "letter/decisions.js" "letter/editor.js" "letter/filler.js" "letter/footer.js"
+    "letter/load.js" "letter/state.js" "letter/view.js"
+    "queue/facets.js" "queue/table.js" "queue/tally.js" "queue/view.js"
+    "record/draft.js" "record/json.js" "record/outbox.js" "record/path.js" "record/shape.js"
+    "styles/bar.css" "styles/base.css" "styles/document.css" "styles/form.css" "styles/letter.css"
+    "styles/notes.css" "styles/queue.css"
+    "ui/dialog.js" "ui/dom.js" "ui/keys.js" "ui/pointer.js" "ui/toast.js" "ui/visible.js"
+    "ui/words.js"
 };
 
 pub(crate) fn routes<S: Clone + Send + Sync + 'static>(folder: &str) -> Router<S> {

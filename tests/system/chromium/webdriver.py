@@ -16,7 +16,10 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 ENTER, CONTROL, ALT, ESCAPE, BACKSPACE = "\ue007", "\ue009", "\ue00a", "\ue00c", "\ue003"
+TAB, SHIFT, DOWN = "\ue004", "\ue008", "\ue015"
 PATIENCE_SECONDS = 60
+
+Point = tuple[int, int]
 
 FLAGS = [
     "--headless",
@@ -41,6 +44,10 @@ def until(probe: Callable[[], T | None], what: str) -> T:
     return result
 
 
+class Moved(AssertionError):
+    """The page changed between the finding of an element and its use."""
+
+
 class Browser:
     def __init__(self, port: int) -> None:
         self.port, self.session = port, "/session"
@@ -49,6 +56,7 @@ class Browser:
         options = {
             "goog:chromeOptions": {"binary": shutil.which("chromium"), "args": flags},
             "goog:loggingPrefs": {"browser": "ALL"},
+            "unhandledPromptBehavior": "accept",
         }
         self.session += "/" + self.call("", capabilities={"alwaysMatch": options})["sessionId"]
 
@@ -57,25 +65,49 @@ class Browser:
         connection.request(verb, self.session + command, json.dumps(body) if verb == "POST" else None)
         response = connection.getresponse()
         value = json.load(response)["value"]
+        if response.status != 200 and value["error"] in ("stale element reference", "element click intercepted"):
+            raise Moved(value["message"])
         assert response.status == 200, f"{command}: {value['message']}"
         return value
 
     def run(self, script: str, *arguments: object) -> Any:
         return self.call("/execute/sync", script=script, args=arguments)
 
+    def visit(self, address: str) -> None:
+        """Loads the page anew, even if only the fragment differs."""
+        self.call("/url", url="about:blank")
+        self.call("/url", url=address)
+
+    @contextmanager
+    def other_tab(self) -> Iterator[None]:
+        first = self.call("/window", "GET")
+        self.call("/window", handle=self.call("/window/new", type="tab")["handle"])
+        try:
+            yield
+        finally:
+            self.call("/window", "DELETE")
+            self.call("/window", handle=first)
+
     def texts(self, selector: str) -> list[str]:
         script = "return [...document.querySelectorAll(arguments[0])].map((it) => it.textContent)"
         return list(self.run(script, selector))
 
     def find(self, selector: str, text: str = "") -> dict[str, str]:
-        """Waits for an element that holds `text`, on a view that has loaded."""
+        """Waits for an element that holds `text`, on a view that takes input."""
         script = """return [...document.querySelectorAll(arguments[0])]
-            .find((it) => it.textContent.includes(arguments[1]) && !it.closest("[inert]"))"""
+            .find((it) => it.textContent.includes(arguments[1]) && !it.closest("[inert], [aria-busy]"))"""
         return dict(until(lambda: self.run(script, selector, text), f"{selector} with {text!r}"))
 
     def click(self, selector: str, text: str = "") -> None:
-        [element] = self.find(selector, text).values()
-        self.call(f"/element/{element}/click")
+        def attempt() -> bool:
+            [element] = self.find(selector, text).values()
+            try:
+                self.call(f"/element/{element}/click")
+            except Moved:
+                return False
+            return True
+
+        until(attempt, f"a click on {selector}")
 
     def type(self, text: str) -> None:
         self.keys([(motion, key) for key in text for motion in ("keyDown", "keyUp")])
@@ -87,13 +119,39 @@ class Browser:
         actions = [{"type": motion, "value": key} for motion, key in strokes]
         self.call("/actions", actions=[{"type": "key", "id": "keys", "actions": actions}])
 
-    def drag(self, start: list[int], end: list[int]) -> None:
-        moves = [{"type": "pointerMove", "x": x, "y": y} for x, y in (start, end)]
-        actions = [moves[0], {"type": "pointerDown", "button": 0}, moves[1], {"type": "pointerUp", "button": 0}]
-        self.call("/actions", actions=[{"type": "pointer", "id": "mouse", "actions": actions}])
+    def drag(self, start: Point, end: Point) -> None:
+        self.mouse("mousePressed", start, clickCount=1)
+        self.mouse("mouseMoved", end, buttons=1)
+        self.mouse("mouseReleased", end, clickCount=1)
+
+    def double_click(self, point: Point) -> None:
+        """The count of clicks is given, since on a slow machine the browser would see two single ones."""
+        for count in (1, 2):
+            self.click_at(point, count)
+
+    def click_at(self, point: Point, count: int = 1) -> None:
+        for motion in ("mousePressed", "mouseReleased"):
+            self.mouse(motion, point, clickCount=count)
+
+    def mouse(self, motion: str, point: Point, **more: int) -> None:
+        params = {"type": motion, "x": point[0], "y": point[1], "button": "left", **more}
+        self.call("/goog/cdp/execute", cmd="Input.dispatchMouseEvent", params=params)
+
+    def middle_of(self, selector: str, text: str = "") -> Point:
+        script = """arguments[0].scrollIntoView({ block: "nearest" });
+            const { x, y, width, height } = arguments[0].getBoundingClientRect();
+            return [x + width / 2, y + height / 2].map(Math.round)"""
+        x, y = self.run(script, self.find(selector, text))
+        return x, y
 
     def emulate(self, setting: str, **params: object) -> None:
         self.call("/goog/cdp/execute", cmd=f"Emulation.{setting}", params=params)
+
+    def resize(self, width: int, height: int) -> None:
+        self.emulate("setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+
+    def set_offline(self, is_offline: bool) -> None:
+        self.call("/chromium/network_conditions", network_conditions={"offline": is_offline, "latency": 0, "throughput": -1})
 
     def errors(self) -> list[str]:
         """What the console has shown since the last call, breaches of the content policy among it."""
@@ -110,7 +168,7 @@ def chromium() -> Iterator[Browser]:
             ports = (re.search(r"successfully on port (\d+)", line) for line in driver.stdout or [])
             browser = Browser(next(int(port[1]) for port in ports if port))
             try:
-                browser.emulate("setDeviceMetricsOverride", width=1360, height=900, deviceScaleFactor=1, mobile=False)
+                browser.resize(1360, 900)
                 yield browser
             finally:
                 browser.call("", "DELETE")

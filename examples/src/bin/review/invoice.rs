@@ -5,26 +5,31 @@ use repair_core::Extractable;
 use serde::Serialize;
 
 #[derive(Debug, Extractable, Serialize)]
-#[extract(check(
-    total == sum(lines.amount) + tax.unwrap_or(0),
-    message = "the lines and the tax must add up to the total"
-))]
+#[extract(check(total == sum(lines.amount) + tax.unwrap_or(0)))]
 pub struct Invoice {
     #[extract(grounded)]
     supplier: String,
+    /// Invoice number
     #[extract(grounded)]
     number: String,
     issued: Date,
-    due: Option<Date>,
+    /// Order number
     order: Option<u64>,
     #[extract(length = 1..)]
     lines: Vec<Line>,
     tax: Option<f64>,
-    /// The amount to pay, as printed.
     #[extract(grounded)]
     total: f64,
     currency: Currency,
+    /// Days to pay
+    #[serde(default = "usual_term")]
+    #[extract(warn(range = 7..))]
+    term: u32,
     payment: Payment,
+}
+
+fn usual_term() -> u32 {
+    30
 }
 
 #[derive(Debug, Extractable, Serialize)]

@@ -1,11 +1,14 @@
 //! Serves the review page on sample letters, with no model or key.
 
+mod app;
 mod invoice;
 mod letters;
+mod scan;
 
 use std::error::Error;
 use std::io::{self, Write};
 use std::net::Ipv4Addr;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -18,8 +21,8 @@ use serde_json::json;
 
 use crate::invoice::Invoice;
 
-/// Serves the review page on sample letters of ten statuses, and prints each decision that the
-/// program receives as a line of JSON. Nothing is kept.
+/// Serves the review page on sample letters, and prints each decision that the program receives as
+/// a line of JSON. Open it in two browsers to be two clerks.
 #[derive(Parser)]
 struct Arguments {
     /// The port on loopback [default: a free one]
@@ -28,6 +31,13 @@ struct Arguments {
     /// How long a decision can be undone, before the program receives it
     #[arg(long, value_name = "SECONDS", default_value_t = 10)]
     undo: u64,
+    /// Keep the letters, drafts and decisions here, and go on with those that are there
+    /// [default: nothing is kept]
+    #[arg(long)]
+    folder: Option<PathBuf>,
+    /// Mount the page under /admin/review in an app that has signed this person in
+    #[arg(long, value_name = "NAME")]
+    signed_in: Option<String>,
 }
 
 fn main() -> ExitCode {
@@ -36,18 +46,34 @@ fn main() -> ExitCode {
 
 #[tokio::main]
 async fn run() -> anyhow::Result<()> {
-    let Arguments { port, undo } = Arguments::parse();
-    let folder = tempfile::tempdir()?;
-    let store = Jsonl::open(folder.path().join(repair_examples::DEAD_LETTERS))?;
-    letters::write(&store).await?;
+    let arguments = Arguments::parse();
+    let scratch = tempfile::tempdir()?;
+    let folder = arguments.folder.as_deref().unwrap_or(scratch.path());
+    std::fs::create_dir_all(folder)?;
+    let file = folder.join(repair_examples::DEAD_LETTERS);
+    let is_new = !file.exists();
+    let store = Jsonl::open(file)?;
+    if is_new {
+        letters::write(&store).await?;
+    }
 
-    let review = Review::<Invoice>::open(store, folder.path().join("review"))?;
-    let page = Page::new(review.undo_window(Duration::from_secs(undo)), receive)?;
+    let undo = arguments.undo;
+    let review = Review::<Invoice>::open(store, folder.join("review"))?
+        .undo_window(Duration::from_secs(undo))
+        .train_after(5);
+    let page = Page::new(review, receive)?;
     eprintln!(
         "A decision is printed here after {undo} s, in which it can be undone. Ctrl-C ends this."
     );
+    let address = (Ipv4Addr::LOCALHOST, arguments.port.unwrap_or(0));
+    let serving = async {
+        match arguments.signed_in {
+            Some(name) => app::serve(page, name, address.into()).await,
+            None => page.serve(address).await,
+        }
+    };
     tokio::select! {
-        served = page.serve((Ipv4Addr::LOCALHOST, port.unwrap_or(0))) => Ok(served?),
+        served = serving => Ok(served?),
         interrupted = tokio::signal::ctrl_c() => Ok(interrupted?),
     }
 }
