@@ -17,6 +17,7 @@ use crate::issue::{Code, Issue, Path};
 use crate::json::{Comparable, Ordered};
 use crate::message::{Reply, Stop};
 use crate::prompt;
+use crate::repair::accounting::has_grounded_list;
 use crate::repair::{Abort, Case, Conclusion, Input, Settings, Status, Unchecked};
 use crate::schema::Schema;
 use crate::validate::{CheckVerdict, ErasedSchema, ReadOptions, Reading};
@@ -32,6 +33,8 @@ pub(super) struct Items {
     item: Arc<dyn ErasedSchema>,
     /// Those of a conversation on one item.
     settings: Arc<Settings>,
+    /// An item with rows of its own, as an invoice has, is judged as a record on its own lines.
+    has_rows: bool,
 }
 
 /// One element of a reply.
@@ -58,6 +61,8 @@ impl Items {
         of_part
             .instructions
             .insert(0, prompt::parts::LIST.to_owned());
+        let has_rows = has_grounded_list(item.schema());
+        settings.is_whole_document = has_rows;
         Self {
             spec: PartSpec {
                 erased: Arc::new(AnyList::of(item.schema())),
@@ -66,6 +71,7 @@ impl Items {
             },
             settings: Arc::new(settings),
             item,
+            has_rows,
         }
     }
 
@@ -133,6 +139,28 @@ impl Items {
         listed(run, machine.conclude(), stretch).await.map(drop)
     }
 
+    /// An item's lines as a document, with those around them that may be its too. `taken` lines are not.
+    pub fn stretch_of(
+        &self,
+        outline: &Arc<Outline>,
+        place: &RowPlace,
+        taken: &HashSet<usize>,
+    ) -> Excerpt {
+        let source = &outline.source;
+        let own = place.row.lines(source);
+        let mut lines = if self.has_rows {
+            paragraphs_around(outline, &own, taken)
+        } else {
+            lines_beside(outline, place, &own, taken)
+        };
+        lines.extend(&own);
+        let mut carried = place.row.shared_lines(source);
+        carried.extend(outline.lines[source.line_at(place.row.anchor)].group_head);
+        let mut stretch = Excerpt::with_carried(outline, &Vec::from_iter(lines), &carried);
+        stretch.stretch = outline.span(&own);
+        stretch
+    }
+
     /// The element as an item, repaired if need be. `None` if its repair has made it one of the
     /// `others` that stands in its stretch. `taken` are the lines of all of them.
     async fn settle(
@@ -180,10 +208,11 @@ impl Items {
             return Ok(Some((item, None)));
         };
         let as_given = || Some((Ok(element.as_given(excerpt)), Some(place.clone())));
-        if is_clean && !has_null_check && run.driver.hooks.validators.is_empty() {
+        let has_validators = !run.driver.hooks.validators.is_empty();
+        if is_clean && !has_null_check && !has_validators && !self.has_rows {
             return Ok(as_given());
         }
-        let stretch = stretch_of(&excerpt.outline, place, taken);
+        let stretch = self.stretch_of(&excerpt.outline, place, taken);
         let mut item = match self.judge(run, element, &stretch).await? {
             Ok(item) if item.value == element.text && is_clean => return Ok(as_given()),
             Ok(item) => item,
@@ -405,16 +434,15 @@ fn placed(
     own.collect()
 }
 
-/// An item's lines as a document, with those beside them that may be its too. `taken` lines are not.
-pub(super) fn stretch_of(
-    outline: &Arc<Outline>,
+/// The few lines beside a row's `own` that may be the rest of it.
+fn lines_beside(
+    outline: &Outline,
     place: &RowPlace,
+    own: &[usize],
     taken: &HashSet<usize>,
-) -> Excerpt {
-    let source = &outline.source;
-    let own = place.row.lines(source);
+) -> BTreeSet<usize> {
     let is_in_table = outline
-        .shape(source.line_at(place.row.anchor))
+        .shape(outline.source.line_at(place.row.anchor))
         .is_table_row();
     let is_free = |line: usize| {
         let shape = outline.shape(line);
@@ -422,18 +450,29 @@ pub(super) fn stretch_of(
         !is_row && !shape.is_heading() && !taken.contains(&line)
     };
     let follows = |line: usize| outline.lines[line].cut < Cut::Items;
-    let mut lines = own.iter().copied().collect::<BTreeSet<_>>();
-    for &line in &own {
+    let mut lines = BTreeSet::new();
+    for &line in own {
         let before = (0..line).rev().take(MAX_BESIDE);
         lines.extend(before.take_while(|&line| follows(line + 1) && is_free(line)));
         let after = (line + 1..outline.lines.len()).take(MAX_BESIDE);
         lines.extend(after.take_while(|&line| follows(line) && is_free(line)));
     }
-    let mut carried = place.row.shared_lines(source);
-    carried.extend(outline.lines[source.line_at(place.row.anchor)].group_head);
-    let mut stretch = Excerpt::with_carried(outline, &Vec::from_iter(lines), &carried);
-    stretch.stretch = outline.span(&own);
-    stretch
+    lines
+}
+
+/// The free lines between an item's `own`, and on both sides up to the end of the paragraph.
+fn paragraphs_around(outline: &Outline, own: &[usize], taken: &HashSet<usize>) -> BTreeSet<usize> {
+    let (Some(&first), Some(&last)) = (own.first(), own.last()) else {
+        return BTreeSet::new();
+    };
+    let is_free = |line: &usize| !taken.contains(line);
+    let follows = |line: usize| outline.lines[line].cut < Cut::Paragraphs;
+    let before = (0..first)
+        .rev()
+        .take_while(|line| follows(line + 1) && is_free(line));
+    let after = (last + 1..outline.lines.len()).take_while(|line| follows(*line) && is_free(line));
+    let between = (first..last).filter(is_free);
+    before.chain(between).chain(after).collect()
 }
 
 /// The end of a conversation on `stretch` as an item. A case is stored first.

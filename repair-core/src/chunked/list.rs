@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::audit::ListAudit;
 use super::excerpt::Excerpt;
-use super::items::{Items, stretch_of};
+use super::items::Items;
 use super::parts::{PartTask, Parts};
 use super::placing::RowPlace;
 use super::run::Run;
@@ -185,12 +185,9 @@ impl List {
         }
         for (index, issues) in faults {
             let (place, text) = &self.rows[index];
-            let stretch = stretch_of(&self.outline, place, &HashSet::new());
-            let item = self
-                .parts
-                .task()
-                .reject(&self.run, text, issues, "", &stretch)
-                .await?;
+            let task = self.parts.task();
+            let stretch = task.stretch_of(&self.outline, place, &HashSet::new());
+            let item = task.reject(&self.run, text, issues, "", &stretch).await?;
             self.withdrawn.insert(place.row.anchor);
             self.failed
                 .extend(item.err().map(|case| (place.row.anchor, *case)));

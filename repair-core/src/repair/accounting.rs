@@ -282,6 +282,11 @@ fn is_grounded(cursor: &SchemaCursor<'_>) -> bool {
     cursor.rules().any(|rule| matches!(rule, Rule::Grounded(_)))
 }
 
+#[cfg(feature = "extractor")]
+pub(crate) fn has_grounded_list(schema: &Schema) -> bool {
+    !grounded_lists(schema).is_empty()
+}
+
 /// Whether the schema has a list of rows with a `grounded` number, and how many fields such a row has.
 pub(crate) fn fields_per_row(schema: &Schema) -> Option<usize> {
     let lists = grounded_lists(schema)

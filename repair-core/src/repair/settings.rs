@@ -37,7 +37,7 @@ pub struct Settings {
     /// Another model makes the last attempt, so a stall skips ahead to it.
     pub(crate) has_last_attempt_model: bool,
     pub(crate) log_probabilities: bool,
-    /// False for a part or an item. What a record leaves out is judged only against the whole.
+    /// False for a part, or an item with no rows of its own. What a record leaves out is judged only against the whole.
     pub(crate) is_whole_document: bool,
 }
 

@@ -450,3 +450,53 @@ async fn a_record_of_many_rows_is_not_tried_whole() {
         .unwrap();
     assert!(outcome.into_result().unwrap().value == rows);
 }
+
+#[derive(Clone, Debug, PartialEq, Extractable)]
+struct Bill {
+    #[extract(grounded)]
+    number: String,
+    rows: Vec<Payment>,
+}
+
+const SECOND_BILL: [(&str, f64); 3] = [
+    ("Fir Garage", 31.4),
+    ("Yew Market", 5.15),
+    ("Bay Bakery", 64.2),
+];
+
+fn two_bills() -> String {
+    let second = "Payee  Amount\nFir Garage  31.40\nYew Market  5.15\nBay Bakery  64.20\n";
+    format!("Bill A-17\n{ROWS}\nBill B-42\n{second}")
+}
+
+/// Gives the bills that it is shown, with `second` for the rows of the second.
+fn reader_of_bills(second: Vec<(&'static str, f64)>) -> Reader {
+    let bills = move |text: &str| {
+        let all = [("A-17", &PAYMENTS[..]), ("B-42", &second)].into_iter();
+        let shown = all.filter(|(number, _)| text.contains(number));
+        shown
+            .map(|(number, rows)| json!({"number": number, "rows": payments(rows)}))
+            .collect()
+    };
+    Reader::listing(bills).with_items_where(|_, line| line.contains('.'))
+}
+
+#[tokio::test]
+async fn items_that_have_all_their_own_rows_cost_one_call() {
+    let model = reader_of_bills(SECOND_BILL.to_vec());
+    let listing = list::<Bill>(&model, &two_bills()).await;
+    assert!(listing.is_complete(), "{listing:?}");
+    assert_eq!((listing.items.len(), model.calls()), (2, 1));
+}
+
+#[tokio::test]
+async fn an_item_that_lacks_any_of_its_own_rows_is_not_valid() {
+    for left_out in [0..1, 1..2, 2..3, 1..3, 0..3] {
+        let mut rows = SECOND_BILL.to_vec();
+        rows.drain(left_out.clone());
+        let listing = list::<Bill>(&reader_of_bills(rows), &two_bills()).await;
+        let valid: Vec<_> = listing.items.iter().map(|it| &it.value.number).collect();
+        assert_eq!(valid, ["A-17"], "{left_out:?}");
+        assert_eq!(listing.failed[0].status, Status::RowsMissed, "{left_out:?}");
+    }
+}
