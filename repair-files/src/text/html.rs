@@ -1,10 +1,12 @@
-//! What HTML hides or strikes by its elements, attributes and inline styles.
+//! What HTML hides or strikes by its elements, attributes and styles.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
+use super::style_sheet::{Rules, style_sheets};
 use crate::FileError;
 use crate::budget::Budget;
 use crate::style::{Color, TextStyle};
@@ -30,6 +32,8 @@ pub(crate) fn without_hidden(html: &str, budget: &Budget) -> Result<String, File
         matches!(token, Token::StartTag(tag) if matches!(&tag.name[..], b"style" | b"link"))
     });
     let page = TextStyle::on_paper(!has_style_sheet);
+    let sheets = style_sheets(html);
+    let rules = Rules::new(&sheets);
     let mut open = OpenElements::default();
     let mut cuts: Vec<Range<usize>> = Vec::new();
     for token in tokens(html) {
@@ -37,15 +41,20 @@ pub(crate) fn without_hidden(html: &str, budget: &Budget) -> Result<String, File
         match token {
             Token::StartTag(tag) => {
                 open.end_implied_by(&tag.name);
-                let mut style = style_of(&tag, open.style().unwrap_or(page));
+                let depth = open.tags.len();
+                open.tags.push(tag);
+                let tag = &open.tags[depth];
+                let declarations = rules.cascade(&open.tags, budget);
+                let mut style = style_of(tag, &declarations, open.style().unwrap_or(page));
                 if has_style_sheet {
                     style.background = None;
                 }
+                open.styles.push(style);
                 if is_void(&tag.name) {
                     cuts.extend(style.is_hidden.then_some(tag.span.start..tag.span.end));
-                } else if !tag.self_closing && open.0.len() < MAX_DEPTH {
-                    let name = tag.name.to_vec();
-                    open.0.push(OpenElement { name, style });
+                }
+                if is_void(&tag.name) || tag.self_closing || depth >= MAX_DEPTH {
+                    open.truncate(depth);
                 }
             }
             Token::EndTag(tag) => open.end(&tag.name),
@@ -56,6 +65,7 @@ pub(crate) fn without_hidden(html: &str, budget: &Budget) -> Result<String, File
             _ => {}
         }
     }
+    budget.check_time()?;
     let mut kept = String::new();
     let mut start = 0;
     for cut in cuts {
@@ -70,21 +80,24 @@ pub(crate) fn without_hidden(html: &str, budget: &Budget) -> Result<String, File
 }
 
 #[derive(Default)]
-struct OpenElements(Vec<OpenElement>);
-
-struct OpenElement {
-    name: Vec<u8>,
-    style: TextStyle,
+struct OpenElements {
+    tags: Vec<StartTag<usize>>,
+    styles: Vec<TextStyle>,
 }
 
 impl OpenElements {
     fn style(&self) -> Option<TextStyle> {
-        self.0.last().map(|element| element.style)
+        self.styles.last().copied()
+    }
+
+    fn truncate(&mut self, depth: usize) {
+        self.tags.truncate(depth);
+        self.styles.truncate(depth);
     }
 
     fn end(&mut self, name: &[u8]) {
-        if let Some(position) = self.0.iter().rposition(|element| element.name == name) {
-            self.0.truncate(position);
+        if let Some(position) = self.tags.iter().rposition(|tag| &tag.name[..] == name) {
+            self.truncate(position);
         }
     }
 
@@ -103,16 +116,20 @@ impl OpenElements {
         };
         let is_container = |name: &[u8]| matches!(name, b"table" | b"ul" | b"ol" | b"dl");
         let nearest = self
-            .0
+            .tags
             .iter()
-            .rposition(|element| ended.contains(&&element.name[..]) || is_container(&element.name));
-        if let Some(position) = nearest.filter(|&it| !is_container(&self.0[it].name)) {
-            self.0.truncate(position);
+            .rposition(|tag| ended.contains(&&tag.name[..]) || is_container(&tag.name));
+        if let Some(position) = nearest.filter(|&it| !is_container(&self.tags[it].name)) {
+            self.truncate(position);
         }
     }
 }
 
-fn style_of(tag: &StartTag<usize>, mut style: TextStyle) -> TextStyle {
+fn style_of(
+    tag: &StartTag<usize>,
+    declarations: &BTreeMap<String, String>,
+    mut style: TextStyle,
+) -> TextStyle {
     let lowercase = |name| attribute(tag, name).map(|value| value.to_ascii_lowercase());
     style.is_struck |= matches!(&tag.name[..], b"del" | b"s" | b"strike");
     style.is_hidden |= &tag.name[..] == b"template"
@@ -126,10 +143,8 @@ fn style_of(tag: &StartTag<usize>, mut style: TextStyle) -> TextStyle {
     if let Some(background) = lowercase("background").or_else(|| lowercase("bgcolor")) {
         style.background = Color::parse(&background);
     }
-    let declarations = lowercase("style").unwrap_or_default();
-    for (property, value) in declarations.split(';').filter_map(|it| it.split_once(':')) {
-        let value = value.trim().trim_end_matches("!important").trim_end();
-        match (property.trim(), value) {
+    for (property, value) in declarations {
+        match (property.as_str(), value.as_str()) {
             ("display", "none") | ("visibility", "hidden" | "collapse") | ("opacity", "0") => {
                 style.is_hidden = true;
             }

@@ -2,6 +2,7 @@
 
 mod data_url;
 pub(crate) mod html;
+mod style_sheet;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};

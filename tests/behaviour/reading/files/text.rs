@@ -101,3 +101,25 @@ fn base64_data_is_never_text() {
         );
     }
 }
+
+#[test]
+fn a_style_sheet_hides_and_strikes_as_in_a_browser() {
+    let body =
+        "<div id=bill><p class='old price'>[1]</p></div><p class=old style='display:block'>[2]";
+    for (sheet, expected) in [
+        (".old { display: none }", "[2]"),
+        ("<!-- P.old { DISPLAY: None !important } -->", ""),
+        ("#bill .price { text-decoration: line-through }", "[2]"),
+        (
+            "#bill p { display: block } .old { display: none }",
+            "[1][2]",
+        ),
+        ("a::after { top: 0 } div > p { visibility: hidden }", "[2]"),
+        ("@media print { .old { display: none } }", "[1][2]"),
+        (".older, table p { display: none }", "[1][2]"),
+    ] {
+        let read = text("a.html", format!("<style>{sheet}</style>{body}"));
+        let shown = ["[1]", "[2]"].into_iter().filter(|it| read.contains(it));
+        assert_eq!(shown.collect::<String>(), expected, "{sheet}");
+    }
+}
