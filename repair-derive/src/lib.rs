@@ -25,7 +25,7 @@ use crate::tokens::Tokens;
 
 /// Implements `Extractable`, from `#[extract(...)]` and `#[serde(...)]` attributes and doc comments.
 ///
-/// The page `attributes` of `repair_core::manual` has the details, and `types` the field types.
+/// The page `rules` of `repair_core::manual` is a guide, and the trait lists the field types.
 ///
 /// | On | Attribute | Meaning |
 /// | --- | --- | --- |
@@ -48,6 +48,8 @@ use crate::tokens::Tokens;
 /// | struct, variant | `check(condition, tolerance = .., when = .., unless = .., message = "..")` | A cross-field rule, such as `total == sum(lines.amount)` |
 /// | type, variant | `grounded` | For every field that it fits, but those with `grounded = false` |
 /// | type | `crate = path` | The name of a renamed `repair-core` |
+///
+#[doc = include_str!("attributes.md")]
 #[proc_macro_derive(Extractable, attributes(extract, serde))]
 pub fn derive_extractable(input: TokenStream) -> TokenStream {
     let mut input = parse_macro_input!(input as DeriveInput);
@@ -74,6 +76,9 @@ fn field_names(data: &Data) -> impl Iterator<Item = String> {
 }
 
 /// Implements schemars' `JsonSchema` for a type that is `Extractable`, with its rules as keywords.
+///
+/// Checks and grounding are told in descriptions. The schema describes what the type reads, whichever
+/// contract the generator has. To check a value that serde has built, call `check_rules` on it.
 #[proc_macro_derive(ToSchemars, attributes(extract))]
 pub fn derive_to_schemars(input: TokenStream) -> TokenStream {
     to_schemars::emit(parse_macro_input!(input as DeriveInput)).into()

@@ -13,6 +13,10 @@
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+#![doc = include_str!("pdf.md")]
+//!
+#![doc = include_str!("office.md")]
 
 #[cfg(feature = "pdf")]
 mod box_index;

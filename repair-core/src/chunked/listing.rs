@@ -18,6 +18,8 @@ use crate::repair::{Case, Missed, Transcript, Unchecked};
 /// }
 /// # Ok(()) }
 /// ```
+///
+#[doc = include_str!("listing.md")]
 #[derive(Debug)]
 #[non_exhaustive]
 #[must_use = "a listing may be incomplete"]

@@ -21,6 +21,9 @@ use super::{Error, ErrorKind};
 ///
 /// let breaker = Breaker::new().failures(10).quarantines(40, 50).cool_down(Duration::from_mins(1));
 /// ```
+///
+/// Documents that are under way when it opens finish. An open breaker also stops a replay, whose
+/// results count for neither limit. Escalations never count.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Breaker {

@@ -8,6 +8,8 @@ use crate::repair::{Attempt, Outcome};
 use crate::validate::Extractable;
 
 /// What [`Extractor::stream`](crate::Extractor::stream) reports. Only [`Event::Done`] is a verdict on the record.
+///
+/// Elements are reported for lists that lie in no other list or enum. A patch gives no events of its own.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event<T> {

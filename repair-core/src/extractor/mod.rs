@@ -39,6 +39,8 @@ use crate::provider::Model;
 /// # Ok(()) }
 /// # tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(run()).unwrap();
 /// ```
+///
+#[doc = include_str!("extractor.md")]
 #[derive(Clone)]
 pub struct Extractor {
     pub(crate) driver: Driver,

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::{PageBox, Path};
 
 /// Where a `grounded` value stands in the source.
+///
+#[doc = include_str!("evidence.md")]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {
     path: Path,

@@ -10,6 +10,16 @@ use super::base64_text;
 use super::digest::digest_of_bytes;
 
 /// The file that a document was opened from, or a reference to it. It is never sent to a model.
+///
+/// A dead letter keeps it, so that a person can see the page:
+///
+/// | The letter has | When |
+/// | --- | --- |
+/// | The file's bytes and path | By default |
+/// | Only its path, size and digest | It has a path, and is over 4 MiB or the letter is of one item of a list. The document has the same bytes as an image or a PDF. The store refused the letter as too large |
+/// | Neither | The store is `Redacted`, or the file is only text |
+///
+/// If the store refuses the smaller letter too, the boxes go, but for those of doubtful words.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Original {
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -5,6 +5,17 @@ use repair_files::{FileLimits, FileOptions, Ocr};
 /// ```
 /// let options = repair_core::OpenOptions::new().password("secret").languages(["deu", "eng"]);
 /// ```
+///
+/// # Doubtful words
+///
+/// - A value that rests on a word that OCR is not sure of is `illegible`, whether it is `grounded` or
+///   not. Outside a list it is not, if the document also prints it clearly.
+/// - A `grounded` value that is not found but resembles a doubtful word is `illegible` too, and so is a
+///   broken rule beside an illegible value.
+/// - In a listing, an illegible item fails alone, and what is unread is `missed`.
+/// - If you edit the text of a document that has doubtful words, they can no longer be told apart, and
+///   every value in it is `illegible`. To vouch for the text, make a new document of it.
+/// - A replay holds a letter's replies to the same. In a review, the person's word stands.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct OpenOptions {

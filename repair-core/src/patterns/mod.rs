@@ -2,6 +2,8 @@
 //!
 //! [`IssueReport`] shows which field's description to rewrite. [`DismissalReport`] shows which kind
 //! of finding people do not want, and turns it into examples for the next prompt.
+//!
+#![doc = include_str!("patterns.md")]
 
 mod dismissals;
 mod issues;

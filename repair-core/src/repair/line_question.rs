@@ -16,6 +16,8 @@ use crate::validate::{ReadOptions, read_untyped};
 const BYTES_PER_TOKEN: usize = 3;
 
 /// A stretch of a document that holds an item, or may, and gave none.
+///
+#[doc = include_str!("missed.md")]
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Missed {

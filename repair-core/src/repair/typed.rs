@@ -33,6 +33,8 @@ use crate::validate::{Extractable, erased_schema_of};
 /// };
 /// assert!(matches!(outcome, Outcome::Valid(done) if done.value.kg == 40));
 /// ```
+///
+#[doc = include_str!("loop.md")]
 #[must_use]
 pub struct Repair<T>(Typed<T>);
 

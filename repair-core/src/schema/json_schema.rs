@@ -33,6 +33,8 @@ impl Serialize for JsonSchema {
 
 impl Schema {
     /// The type as JSON Schema, draft 2020-12. Cross-field rules are told in descriptions.
+    ///
+    #[doc = include_str!("json_schema.md")]
     pub fn json_schema(&self) -> JsonSchema {
         let own = match self.root.shape {
             Shape::Ref(index) if self.root.rules.is_empty() => Some(index),

@@ -67,6 +67,21 @@ type Declare = Box<dyn FnOnce() -> BorrowedRecords + Send + UnwindSafe>;
 /// println!("{}", schema.prompt());
 /// assert!(schema.json_schema().to_string().contains(r#""maximum":99"#));
 /// ```
+///
+/// # Storing a schema
+///
+/// Loaded again, a schema has the same prompt and fingerprint, and gives each reply the same issues and
+/// mends. `parse` takes a stored schema or a JSON Schema.
+///
+/// The stored form has a `version`, and a release refuses one newer than its own. A schema is written
+/// in the oldest version that can hold it. Version 2 adds the functions of a check other than `len` and
+/// a plain `sum`, `if`, computed tolerances, `when`, `unique = key`, `computed`, `warn`, `review`,
+/// `grounded(signed)` and three formats.
+///
+/// A valid record lists the code that it met and could not run among its `unchecked`. A default travels
+/// as the value that it had when the schema was stored. One that is opaque, longer than 4 KiB or
+/// different on each call is left behind, and its key is left out. A build without the feature `url` or
+/// `uuid` checks a field of that type by the format of that name.
 #[derive(Clone, Debug)]
 pub struct Schema {
     pub(crate) name: String,

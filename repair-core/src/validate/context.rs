@@ -38,6 +38,9 @@ use crate::issue::{Code, Issue, Path};
 /// assert!(Invoice::from_reply_with(r#"{"total": 480}"#, &options).is_ok());
 /// assert!(Invoice::from_reply_with(r#"{"total": 520}"#, &options).is_err());
 /// ```
+///
+/// If the caller gave no value of the type that is asked for, the record needs a review. An extractor
+/// is cheap to clone, so a value for one document is `extractor.clone().context(order)`.
 #[derive(Debug)]
 pub struct Context {
     values: ContextValues,

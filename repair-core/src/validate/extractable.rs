@@ -22,7 +22,9 @@ use crate::schema::Schema;
 /// assert!(Crate::from_reply(r#"{"kg": 400}"#).is_err());
 /// ```
 ///
-/// The manual lists the [attributes](crate::manual::attributes) and the [field types](crate::manual::types).
+/// The manual lists the [attributes](crate::manual::attributes).
+///
+#[doc = include_str!("field_types.md")]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not `Extractable`",
     label = "this type cannot be read from a reply",
@@ -31,6 +33,8 @@ use crate::schema::Schema;
 )]
 pub trait Extractable: wire::ReadValue {
     /// Reads a reply, mending what has exactly one reading, and checks every rule.
+    ///
+    #[doc = include_str!("from_reply.md")]
     fn from_reply(text: &str) -> Result<Parsed<Self>, Issues> {
         Self::from_reply_with(text, &ReadOptions::new())
     }

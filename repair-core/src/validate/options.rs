@@ -127,13 +127,14 @@ impl ReadOptions {
         self
     }
 
-    /// The longest reply that is read. The default is 16 MiB.
+    /// The longest reply that is read. The default is 16 MiB, and nothing over 4 GiB is read.
     pub fn max_bytes(mut self, bytes: usize) -> Self {
         self.max_bytes = bytes;
         self
     }
 
-    /// The deepest nesting that is read. The default is 128, which fits a 2 MiB stack.
+    /// The deepest nesting that is read. The default is 128, which fits a 2 MiB stack. A higher
+    /// limit needs a larger stack.
     pub fn max_depth(mut self, depth: usize) -> Self {
         self.max_depth = depth;
         self

@@ -14,6 +14,25 @@ use crate::{Bounds, FileError, Picture};
 /// An engine that reads the words in a picture, such as a cloud service.
 ///
 /// It is called from several threads at once, with one page each.
+///
+/// The default engine is the program `tesseract`. It reads as many pages at once as there are cores,
+/// and only those pages' pictures are in memory. A debug build draws a scan many times more slowly than
+/// a release build, unless you set `opt-level = 2` under `[profile.dev.package."*"]`.
+///
+/// ```
+/// use repair_files::{Bounds, FileError, Ocr, OcrRequest, OcrWord};
+///
+/// struct Cloud;
+///
+/// impl Ocr for Cloud {
+///     fn read(&self, request: &OcrRequest<'_>) -> Result<Vec<OcrWord>, FileError> {
+///         // Send `request.picture.png`, and give up after `request.timeout`.
+///         // Boxes are fractions of the picture.
+///         let bounds = Bounds { left: 0.1, top: 0.1, right: 0.2, bottom: 0.12 };
+///         Ok(vec![OcrWord::new("Total", bounds, 0.98)])
+///     }
+/// }
+/// ```
 pub trait Ocr: Send + Sync {
     /// The words in the order of reading. An error leaves the page [`Unread`](crate::Unread).
     fn read(&self, request: &OcrRequest<'_>) -> Result<Vec<OcrWord>, FileError>;

@@ -53,6 +53,8 @@ impl Schema {
     /// assert!(schema.read(r#"{"low": 3, "high": 2}"#, &ReadOptions::new()).is_err());
     /// # Ok::<(), repair_core::SchemaError>(())
     /// ```
+    ///
+    #[doc = include_str!("json_schema.md")]
     pub fn from_json_schema(text: &str) -> Result<Self, SchemaError> {
         let document = parse(text, MAX_BYTES)?;
         if is_stored(&document) {

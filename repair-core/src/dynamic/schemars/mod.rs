@@ -35,6 +35,16 @@ use crate::validate::wire::ReadValue;
 /// assert_eq!(pages.value.0, 3..9);
 /// # Ok::<(), repair_core::Issues>(())
 /// ```
+///
+/// - If the schema cannot be loaded, every value is refused with the reason, as a `custom` issue.
+///   [`schema`](Self::schema) gives that error before any model is asked, so call it in a test.
+/// - A type with `ToSchemars` inside `T` is such an error, because its checks and validators would be
+///   lost. Derive `Extractable` for the type around it.
+/// - `#[extract(...)]` cannot reach into the value, nor can it be flattened. Put a rule on the type's own
+///   fields, as in `#[schemars(extend("x-extract" = "grounded"))]`. `validate = path` works.
+///   `check_rules` does not look inside.
+/// - What schemars leaves out of a schema is unknown here. A `#[serde(alias)]` is then an unknown key.
+/// - Without serde_json's `preserve_order`, required fields keep their order, and the others follow by name.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]

@@ -20,6 +20,12 @@ use crate::schema::{JsonSchema, Schema};
 /// assert_eq!(Vec::<u8>::from_reply(record)?.value, [1, 2]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// Use it only where `request.expects` is `Expects::Record`, since a patch or a question is no whole
+/// record. Where a dialect cannot take the schema, ask without one: the prompt describes it too.
+///
+/// A model answers in the order of the schema's properties. If your client wants a `serde_json::Value`,
+/// turn on serde_json's `preserve_order`, or they are sorted.
 #[derive(Clone, Debug)]
 pub struct StrictSchema {
     pub(crate) schema: JsonSchema,

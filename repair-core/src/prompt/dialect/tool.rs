@@ -41,6 +41,18 @@ const MAX_NAME: usize = 64;
 /// assert!(refusal.feedback().contains("must be from 1 to 8"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// Send the feedback as the call's result, marked as an error where the provider has such a mark.
+///
+/// - Unlike a record's fields, a required argument may not be null, since an agent that lacks it can
+///   leave the tool uncalled.
+/// - A type that is no object, such as an enum, stands under `extracted`, and the paths of its issues
+///   start there. A unit struct is a tool without arguments. Blank arguments count as `{}`.
+/// - Each call is judged alone. The loop's guard does not apply, and your agent limits the retries.
+/// - Anthropic sums its limit on nullable and union fields over all the strict tools of a request.
+///   [`is_strict`](Self::is_strict) knows one tool.
+/// - A client that parses the arguments before you see them, as rig does, deals with broken JSON and
+///   repeated keys itself.
 pub struct Tool<T> {
     name: String,
     description: String,

@@ -32,6 +32,15 @@ use crate::validate::wire::Codec;
 /// assert!(!lease.unwrap().value.pets_allowed.value);
 /// assert!(read(r#"{"pets_allowed": {"quote": "pets are welcome", "value": true}}"#).is_err());
 /// ```
+///
+/// The quotation shows where the value is from. It does not prove that the value follows.
+///
+/// - On a `Vec<Cited<T>>`, `length` counts the list, `each(..)` applies to each value, and `unique`
+///   compares the values alone.
+/// - A check names the part, as in `months.value >= 12`. It cannot reach further into `T`.
+/// - A quotation with no letter or digit is a `length` issue.
+/// - An `Option<Cited<T>>` whose `value` is null is `None`, with a mend. To have a quotation for an
+///   absence, use `Cited<Option<T>>`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Cited<T> {
     /// The document's words. They come first, so that a model finds them before it decides.
