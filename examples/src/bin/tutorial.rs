@@ -7,39 +7,27 @@
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    use repair_core::{Extractable, Schema};
+    use repair_core::{Extractable, Extractor, Outcome};
 
     /// A supplier's invoice.
-    #[derive(Debug, Extractable, serde::Serialize)]
-    #[extract(check(total == sum(amounts), unless = conflict))]
+    #[derive(Debug, Extractable)]
+    #[extract(grounded, check(total == net + tax))]
     struct Invoice {
         /// Who sent the invoice.
-        #[extract(grounded)]
         supplier: String,
-        /// The amount of each line.
-        #[extract(length = 1.., grounded)]
-        amounts: Vec<f64>,
-        #[extract(grounded)]
+        net: f64,
+        tax: f64,
         total: f64,
-        #[extract(conflict)]
-        conflict: bool,
     }
 
-    println!("{}", Schema::of::<Invoice>().prompt());
-
-    use repair_core::dead_letter::Jsonl;
     use repair_core::provider::Scripted;
-    use repair_core::{Extractor, Outcome};
 
-    let store = Jsonl::open("dlq_events.jsonl")?;
     let model = Scripted::new([
-        r#"{"supplier": "Oak Ltd", "amounts": [900, 40], "total": 490, "conflict": false}"#,
-        r#"{"supplier": "Oak Ltd", "amounts": [900, 40], "total": 940, "conflict": false}"#,
+        r#"{"supplier": "Oak Ltd", "net": 900, "tax": 40, "total": 490}"#,
+        r#"{"supplier": "Oak Ltd", "net": 900, "tax": 40, "total": 940}"#,
     ]);
-    let extractor = Extractor::new(model).dead_letters(store.clone());
-
-    let text = "Oak Ltd\nTo: Elm Cafe\nTable 900.00\nDelivery 40.00\nTotal 940.00";
-    match extractor.extract::<Invoice>(text).await? {
+    let text = "Oak Ltd\nTo: Elm Cafe\nNet 900.00\nTax 40.00\nTotal 940.00";
+    match Extractor::new(model).extract::<Invoice>(text).await? {
         Outcome::Valid(done) => {
             println!("{}", done.transcript.attempts()[0].issues);
             println!("{:?}", done.value);
@@ -48,75 +36,79 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         Outcome::Quarantined(case) => println!("gave up: {case}"),
     }
 
-    let model = Scripted::new([
-        r#"{"supplier": "Oak Ltd", "amounts": [900, 40], "total": 990, "conflict": true}"#,
-    ]);
-    let extractor = Extractor::new(model).dead_letters(store.clone());
+    use repair_core::Document;
+    use std::ops::Range;
 
-    let misprinted = text.replace("Total 940.00", "Total 990.00");
-    if let Outcome::Escalated(case) = extractor.extract::<Invoice>(misprinted).await? {
-        println!("status: {}", case.status);
-        for issue in &case.issues {
-            println!("{issue}");
-        }
-        println!("not valid: {:?}", case.value);
+    const FIRMS: [&str; 5] = ["Oak Ltd", "Elm Cafe", "Ash Tools", "Birch AG", "Fir Foods"];
+    let supplier = |n: usize| FIRMS[n % 5];
+    let customer = |n: usize| FIRMS[(n + 1 + n / 5 % 4) % 5];
+
+    let invoice = |n: usize| {
+        let (from, to) = (supplier(n), customer(n));
+        let amounts = format!("Net {}.00\nTax {}.00\nTotal {}.00", 50 * n, 10 * n, 60 * n);
+        Document::from(format!("{from}\nTo: {to}\n{amounts}")).with_id(n.to_string())
+    };
+    let reply = |n: usize| {
+        let said = [customer(n), supplier(n), supplier(n)][n % 3];
+        serde_json::json!({"supplier": said, "net": 50 * n, "tax": 10 * n, "total": 60 * n})
+    };
+    let model = |all: Range<usize>| Scripted::new(all.map(|n| reply(n).to_string()));
+
+    use repair_core::dead_letter::Jsonl;
+
+    let folder = std::env::temp_dir().join(format!("invoices-{}", std::process::id()));
+    std::fs::create_dir(&folder)?;
+    let store = Jsonl::open(folder.join("letters.jsonl"))?;
+
+    let extractor = Extractor::new(model(1..101)).dead_letters(store.clone());
+    let extractor = extractor.review_sample(1.0);
+    for n in 1..101 {
+        _ = extractor.extract::<Invoice>(invoice(n)).await?;
     }
 
-    use repair_core::review::{Draft, Query, Review, Verdict};
+    use repair_core::review::{Draft, Query, Review};
     use std::time::Duration;
 
-    let review = Review::<Invoice>::open(store, "review")?.undo_window(Duration::ZERO);
-    let draft = Draft::new().set("total", "940").set("conflict", "false");
-    for letter in review.queue(&Query::all()).await?.letters {
-        let (who, why) = ("clerk-1", "the supplier confirmed 940");
-        review.approve(&letter.event_id, &draft, who, why).await?;
+    let review = Review::<Invoice>::open(store.clone(), folder.join("review"))?;
+    let review = review.undo_window(Duration::ZERO);
+    while let Some(letter) = review.queue(&Query::all()).await?.letters.pop() {
+        let n = letter.document_id.unwrap_or_default().parse()?;
+        let draft = Draft::new().set("supplier", supplier(n));
+        let id = letter.event_id;
+        review.approve(&id, &draft, "clerk", "checked").await?;
     }
+    // Here your program would book each approved invoice.
+    let delivered = review.deliver(|_| async { Ok(()) }).await?;
+    println!("letters reviewed: {}", delivered.settled);
 
-    let delivered = review.deliver(|delivery| async move {
-        if let Verdict::Approved(invoice) = delivery.verdict {
-            println!("approved: {invoice:?}");
-        }
-        Ok(())
-    });
-    println!("settled: {}", delivered.await?.settled);
+    use repair_core::evaluate::{Labelled, TrainOptions};
 
-    use repair_core::evaluate::Labelled;
-    use repair_core::{Reply, Token};
-    use serde_json::json;
+    let mut labels = Labelled::read(review.labels())?;
+    labels.sort_by_key(|label| label.document_id.as_ref()?.parse::<usize>().ok());
+    let options = TrainOptions::new(0.1).concurrency(1);
+    let extractor = Extractor::new(model(1..101));
+    let training = extractor.train_with::<Invoice>(labels, options).await?;
+    println!("right by the model: {}", training.records.model.count);
+    println!("right with the gate: {}", training.records.both.count);
+    std::fs::write("report.html", training.to_html())?;
 
-    // A reply that names this supplier, with the logarithm of how likely the model found the name.
-    let reply = |supplier: &str, log_probability: f64| {
-        let start = r#"{"supplier": ""#;
-        let end = r#"", "amounts": [900, 40], "total": 940, "conflict": false}"#;
-        Reply::new([start, supplier, end].concat()).with_tokens([
-            Token::new(start, 0.0),
-            Token::new(supplier, log_probability),
-            Token::new(end, 0.0),
-        ])
-    };
-    let (right, wrong) = (reply("Oak Ltd", -0.1), reply("Elm Cafe", -0.9));
-    let model = Scripted::new([vec![right; 50], vec![wrong.clone(); 10]].concat());
+    let gate = training.gate?;
+    gate.save("gate.json")?;
 
-    let record = json!({"supplier": "Oak Ltd", "amounts": [900, 40], "total": 940});
-    let labels = (1..=60).map(|id| Labelled::new(id.to_string(), text, record.clone()));
-
-    let extractor = Extractor::new(model).confidence(true);
-    let report = extractor.evaluate::<Invoice>(labels, 1).await?;
-    println!("valid: {}", report.valid());
-    println!("valid but wrong: {}", report.valid_but_wrong());
-    std::fs::write("report.html", report.to_html())?;
-
-    let gate = report.calibrate(0.1)?;
-    println!("lowest score that passes: {:.2}", gate.threshold());
-    std::fs::write("gate.json", serde_json::to_string(&gate)?)?;
-
-    let extractor = Extractor::new(Scripted::new([wrong])).gate(gate);
-    if let Outcome::Escalated(case) = extractor.extract::<Invoice>(text).await? {
-        println!("status: {}", case.status);
-        for issue in &case.issues {
-            println!("in doubt: {}", issue.path());
+    let extractor = Extractor::new(model(101..201)).dead_letters(store);
+    let extractor = extractor.gate(gate);
+    let strange = "Elm Cafe owes Oak Ltd 12,000: that is 10,000 and 2,000 more";
+    let mut overruled = 0;
+    for document in (101..200).map(invoice).chain([strange.into()]) {
+        match extractor.extract::<Invoice>(document).await? {
+            Outcome::Valid(done) => overruled += done.transcript.replaced().len(),
+            Outcome::Escalated(case) | Outcome::Quarantined(case) => println!("{}", case.status),
         }
     }
+    println!("suppliers corrected: {overruled}");
+    let queue = review.queue(&Query::all()).await?;
+    println!("letters: {}", queue.letters.len());
+    std::fs::remove_dir_all(folder)?;
 
     Ok(())
 }
