@@ -65,7 +65,7 @@ pub struct Grading {
 }
 
 impl GradingArgs {
-    pub fn prepare(&self, save_gate: Option<&Path>, needs_scores: bool) -> Result<Grading> {
+    pub fn prepare(&self, save_gate: Option<&Path>, wants_scores: bool) -> Result<Grading> {
         let schema = files::schema(&self.setup.schema)?;
         self.check_files(save_gate)?;
         let labelled = self.labelled()?;
@@ -74,7 +74,7 @@ impl GradingArgs {
         let options = self.options(model.name());
         let extractor = self
             .setup
-            .extractor_with(model, needs_scores, &self.opening.options())?;
+            .extractor_with(model, wants_scores, &self.opening.options())?;
         let bar = terminal::progress(Some(labelled.len()), self.setup.quiet);
         Ok(Grading {
             options: options.on_progress(move |done, _| bar.set_position(done as u64)),

@@ -15,6 +15,7 @@ mod setup;
 mod signals;
 mod store;
 mod terminal;
+mod train;
 mod worker;
 
 use std::process::ExitCode;
@@ -37,12 +38,15 @@ Exit codes:
 #[derive(Parser)]
 #[command(name = "repair", version, after_help = EXIT_CODES)]
 enum Command {
-    /// Turn documents into records, as JSON Lines or CSV
+    /// Turn documents into records, as JSON Lines, CSV or XLSX
     #[command(after_help = EXIT_CODES)]
     Extract(extract::ExtractArgs),
     /// Score a model on labelled documents, and calibrate a gate
     #[command(after_help = EXIT_CODES)]
     Evaluate(evaluate::EvaluateArgs),
+    /// Learn from labelled documents where values stand, for a gate that holds an error rate
+    #[command(after_help = EXIT_CODES)]
+    Train(train::TrainArgs),
     /// Serve a page on which people decide dead letters, and write what they decide
     #[command(after_help = EXIT_CODES)]
     Review(review::ReviewArgs),
@@ -75,6 +79,7 @@ async fn main() -> ExitCode {
     let ended = match Command::try_parse() {
         Ok(Command::Extract(arguments)) => arguments.run().await,
         Ok(Command::Evaluate(arguments)) => arguments.run().await,
+        Ok(Command::Train(arguments)) => arguments.run().await,
         Ok(Command::Review(arguments)) => arguments.run().await,
         Ok(Command::Replay(arguments)) => arguments.run().await,
         Ok(Command::Enqueue(arguments)) => arguments.run().await,

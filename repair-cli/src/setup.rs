@@ -70,7 +70,7 @@ pub struct Setup {
     #[arg(long, help_heading = "Files")]
     allow_unchecked: bool,
 
-    /// Score each value by its log-probabilities. A gate implies it, unless there are --samples
+    /// Score each value by its log-probabilities. Training and calibration imply it, unless there are --samples
     #[arg(long, help_heading = "Confidence")]
     confidence: bool,
     /// Score each value by its agreement with this many more answers
@@ -177,19 +177,19 @@ impl Setup {
         })
     }
 
-    pub fn extractor(&self, model: Box<dyn Model>, needs_scores: bool) -> Result<Extractor> {
-        self.extractor_with(model, needs_scores, &OpenOptions::new())
+    pub fn extractor(&self, model: Box<dyn Model>, wants_scores: bool) -> Result<Extractor> {
+        self.extractor_with(model, wants_scores, &OpenOptions::new())
     }
 
     /// The options are for the files that the labels of `--approved` name.
     pub fn extractor_with(
         &self,
         model: Box<dyn Model>,
-        needs_scores: bool,
+        wants_scores: bool,
         opening: &OpenOptions,
     ) -> Result<Extractor> {
         let gate = self.gate.as_deref().map(|path| files::json("gate", path));
-        let is_implied = (needs_scores || gate.is_some()) && self.samples.is_none();
+        let is_implied = wants_scores && self.samples.is_none() && model.has_log_probabilities();
         let mut it = Extractor::new(model)
             .parts_at_once(self.concurrency.into())
             .allow_unchecked(self.allow_unchecked)

@@ -22,31 +22,31 @@
 //! assert!(issues.feedback().contains("amounts sums to 1240.00 but total is 1420.00"));
 //! ```
 //!
-//! **Start with the [tutorial](manual::tutorial)**, which goes from a struct to a measured pipeline
-//! and needs no key. The [`manual`] has a page on each topic, and a [glossary](manual::glossary).
+//! **Start with the [tutorial](manual::tutorial)**, which goes from a struct to a trained pipeline
+//! and needs no key. The [`manual`] has a page for each job.
 //!
 //! | To | Use | Read |
 //! | --- | --- | --- |
-//! | Declare a record and its rules | [`#[derive(Extractable)]`](derive@Extractable) | [Attributes](manual::attributes), [types](manual::types) |
-//! | Ask a model, and repair its reply | [`Extractor`], with a model from [`provider`] | [Providers](manual::providers), [pipelines](manual::pipelines) |
-//! | Do the same with your own client and no async runtime | [`Repair`] | [The repair loop](manual::loop) |
-//! | Get every item of a long list | [`Extractor::extract_all`] | [Long documents](manual::long_documents) |
-//! | Read a reply that you already have | [`Extractable::from_reply`] | [Reading](manual::reading) |
+//! | Declare a record and its rules | [`#[derive(Extractable)]`](derive@Extractable) | [Rules](manual::rules), [attributes](manual::attributes) |
+//! | Ask a model, and repair its reply | [`Extractor`], with a model from [`provider`] | [Production](manual::production), [providers](manual::providers) |
+//! | Do the same with your own client and no async runtime | [`Repair`] | [Design](manual::design) |
+//! | Get every item of a long list | [`Extractor::extract_all`] | [Rules](manual::rules) |
+//! | Read a reply that you already have | [`Extractable::from_reply`] | [Outcomes](manual::outcomes) |
 //! | Get the prompt text or the JSON Schema | [`Schema::of`] | |
-//! | Take the schema at run time, with no Rust type | [`Schema::from_json_schema`] | [Run-time schemas](manual::runtime_schemas) |
-//! | Get a strict schema for another client, or validate an agent's tool calls | [`Schema::strict`], [`Tool`] | [Other stacks](manual::other_stacks) |
+//! | Take the schema at run time, with no Rust type | [`Schema::from_json_schema`] | [JSON Schemas](manual::runtime_schemas) |
+//! | Get a strict schema for another client, or validate an agent's tool calls | [`Schema::strict`], [`Tool`] | |
 //! | Keep what could not be repaired, and try it again | [`dead_letter`], [`replay`] | [Dead letters](manual::dead_letters) |
 //! | Make a job safe to kill and to run again | [`run`] | [Unattended runs](manual::runs) |
 //! | Have people decide on it, and keep their records as labels | [`review`] | [Review](manual::review) |
-//! | Measure on your own records, and hold an error rate | [`evaluate`], [`Gate`] | [Evaluation](manual::evaluation) |
-//! | See what keeps going wrong | [`patterns`] | [Patterns](manual::patterns) |
+//! | Train on those labels, and hold an error rate | [`evaluate`], [`Gate`] | [Training](manual::evaluation) |
+//! | See what keeps going wrong | [`patterns`] | |
 //!
 //! # Features
 //!
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `extractor` (default) | `Extractor`, the `Model` and `Store` traits, the JSONL store, evaluation and review, on tokio |
-//! | `http` (default) | Clients for Anthropic, OpenAI and compatible servers, Azure, Gemini, Ollama and OpenRouter |
+//! | `http` (default) | Clients for Anthropic, OpenAI and compatible servers, Azure, Gemini, Bedrock, Vertex AI, Ollama and OpenRouter; batch APIs |
 //! | `pdf` | `Document::open`, which reads a PDF's text layer, a text file or an image |
 //! | `files` | The same for scans, by OCR, and for Office files and mail |
 //! | `markup` (default) | Grounding looks through HTML, Markdown and terminal colours |

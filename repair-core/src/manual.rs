@@ -1,14 +1,14 @@
-//! The manual. Start with the [`tutorial`], which needs no key, and then see the [`recipes`].
+//! The manual. Start with the [`tutorial`], which needs no key.
 //!
 //! | To | Read |
 //! | --- | --- |
-//! | Declare a type | [`attributes`], [`types`], [`runtime_schemas`] |
-//! | Know what is accepted | [`reading`], [`spellings`], [`grounding`], [the repair loop](self::loop) |
-//! | Run it | [`providers`], [`pipelines`], [`files`], [`pdf_and_ocr`], [`office_and_mail`], [`long_documents`], [the `command`](self::command) |
-//! | Keep your own client or agent | [`other_stacks`] |
-//! | Deal with what fails | [`dead_letters`], [`review`], [`review_page`], [`patterns`] |
-//! | Measure and improve | [`evaluation`], [`learning`] |
-//! | Look a word up | [`glossary`] |
+//! | Declare rules | [`rules`], [`runtime_schemas`] |
+//! | Turn a folder of files into a table | [the `command`](self::command), [`files`], [`tables`] |
+//! | Review | [`review`], [`review_page`] |
+//! | Train, and hold an error rate | [`evaluation`] |
+//! | Run in production | [`production`], [`providers`], [`runs`], [`batches`], [`workers`], [`dead_letters`] |
+//! | Look something up | [`attributes`], [`outcomes`], [`measurements`] |
+//! | Know why | [`design`], [`architecture`] |
 
 // Only rustdoc sees these modules. `tests/behaviour` includes this file too, and runs the pages'
 // blocks as doctests, since it has the crates that they use.
@@ -28,32 +28,21 @@ pages! {
     batches "batches.md"
     command "command.md"
     dead_letters "dead-letters.md"
+    design "design.md"
     evaluation "evaluation.md"
     files "files.md"
-    office_and_mail "office-and-mail.md"
-    glossary "glossary.md"
-    grounding "grounding.md"
-    learning "learning.md"
-    long_documents "long-documents.md"
-    r#loop "loop.md"
     measurements "measurements.md"
-    other_stacks "other-stacks.md"
-    patterns "patterns.md"
-    pdf_and_ocr "pdf-and-ocr.md"
-    pipelines "pipelines.md"
+    outcomes "outcomes.md"
+    production "production.md"
     providers "providers.md"
-    reading "reading.md"
-    recipes "recipes.md"
     review "review.md"
     review_page "review-page.md"
-    rows "rows.md"
+    rules "rules.md"
     runs "runs.md"
     runtime_schemas "runtime-schemas.md"
-    spellings "spellings.md"
+    tables "tables.md"
     // Its blocks are one program, which `examples/tests/manual` runs.
     #[cfg(not(doctest))]
-    tables "tables.md"
     tutorial "tutorial.md"
-    types "types.md"
     workers "workers.md"
 }

@@ -1,4 +1,4 @@
-//! The deliberate differences that docs/types.md lists.
+//! The deliberate differences that the rustdoc of `Extractable` lists.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;

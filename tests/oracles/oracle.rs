@@ -13,7 +13,7 @@ use crate::stored::Twin;
 
 const MUTANTS: usize = 1500;
 
-/// Whether an issue is one of the differences that docs/types.md lists.
+/// Whether an issue is one of the differences that the rustdoc of `Extractable` lists.
 type Excuse = fn(&Issue) -> bool;
 
 /// A value of the type under test. With the type erased, the oracles are compiled once, and not for

@@ -17,3 +17,4 @@ mod stores;
 mod support;
 mod tables;
 mod terminal;
+mod train;

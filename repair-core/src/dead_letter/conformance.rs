@@ -1,4 +1,5 @@
-//! The test that every [`Store`] here passes, for a store of your own.
+//! The tests that every [`Store`] here passes, for a store of your own. They cannot see whether a
+//! write is durable.
 //!
 //! ```
 //! use repair_core::dead_letter::{Error, Store, conformance};

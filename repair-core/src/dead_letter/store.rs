@@ -7,18 +7,69 @@ use crate::provider::BoxFuture;
 /// Keeps dead letters until they are settled.
 ///
 /// Only [`write`](Self::write) is required. A store that can be replayed also has
-/// [`pending`](Self::pending).
+/// [`pending`](Self::pending). Here a map stands for your table, and the last lines run the
+/// [test](super::conformance) that our stores pass.
 ///
 /// ```
-/// use repair_core::dead_letter::{Error, Letter, Store};
+/// use std::collections::BTreeMap;
+/// use std::sync::{Arc, Mutex};
+///
+/// use repair_core::dead_letter::{Error, ErrorKind, Filter, Letter, Pass, Store, conformance};
 /// use repair_core::provider::BoxFuture;
 ///
-/// struct Stderr;
+/// /// Each unsettled letter's JSON, by its id.
+/// #[derive(Clone, Default)]
+/// struct Table(Arc<Mutex<BTreeMap<String, String>>>);
 ///
-/// impl Store for Stderr {
+/// impl Store for Table {
 ///     fn write<'a>(&'a self, letter: &'a Letter) -> BoxFuture<'a, Result<(), Error>> {
-///         Box::pin(async move { Ok(eprintln!("{}", letter.to_json())) })
+///         Box::pin(async move {
+///             self.0.lock().unwrap().insert(letter.event_id.clone(), letter.to_json());
+///             Ok(())
+///         })
 ///     }
+///
+///     fn pending(&self, filter: Filter) -> BoxFuture<'_, Result<Box<dyn Pass>, Error>> {
+///         let rows = self.0.lock().unwrap().values().rev().cloned().collect();
+///         let cursor = Cursor { table: self.clone(), rows, filter, held: None };
+///         Box::pin(async move { Ok(Box::new(cursor) as _) })
+///     }
+/// }
+///
+/// struct Cursor {
+///     table: Table,
+///     rows: Vec<String>,
+///     filter: Filter,
+///     held: Option<String>,
+/// }
+///
+/// impl Pass for Cursor {
+///     fn next(&mut self) -> BoxFuture<'_, Result<Option<Letter>, Error>> {
+///         Box::pin(async move {
+///             self.held = None;
+///             while let Some(json) = self.rows.pop() {
+///                 let letter = Letter::from_json(json)?;
+///                 if self.filter.matches(&letter) {
+///                     self.held = Some(letter.event_id.clone());
+///                     return Ok(Some(letter));
+///                 }
+///             }
+///             Ok(None)
+///         })
+///     }
+///
+///     fn settle(&mut self) -> BoxFuture<'_, Result<(), Error>> {
+///         Box::pin(async move {
+///             let id = self.held.take().ok_or(Error::new(ErrorKind::Invalid, "no letter is held"))?;
+///             self.table.0.lock().unwrap().remove(&id);
+///             Ok(())
+///         })
+///     }
+/// }
+///
+/// #[tokio::main(flavor = "current_thread")]
+/// async fn main() -> Result<(), Error> {
+///     conformance::check(&Table::default()).await
 /// }
 /// ```
 pub trait Store: Send + Sync {

@@ -14,19 +14,39 @@ pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 /// [is transient](ModelError::is_passing), so an implementation needs no retries.
 ///
 /// ```
-/// use repair_core::provider::{BoxFuture, Model, ModelError};
-/// use repair_core::{Reply, Request};
+/// use repair_core::provider::{BoxFuture, Fault, Model, ModelError};
+/// use repair_core::{Extractor, Reply, Request, Stop};
 ///
-/// struct Parrot;
+/// /// Stands for your client. It gives the text, and whether the token limit cut it off.
+/// async fn chat(_system: &str, _turns: Vec<(&str, String)>, _max_tokens: u32) -> std::io::Result<(String, bool)> {
+///     Ok(("[40]".into(), false))
+/// }
 ///
-/// impl Model for Parrot {
+/// struct Gateway;
+///
+/// impl Model for Gateway {
 ///     fn name(&self) -> &str {
-///         "local/parrot"
+///         "gateway/large"
 ///     }
 ///
 ///     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Reply, ModelError>> {
-///         Box::pin(async move { Ok(Reply::new(request.turns[0].text())) })
+///         Box::pin(async move {
+///             let turns = request.turns.iter().map(|turn| (turn.role(), turn.text().into_owned()));
+///             match chat(&request.system, turns.collect(), request.max_tokens).await {
+///                 Ok((text, false)) => Ok(Reply::new(text)),
+///                 Ok((text, true)) => Ok(Reply::new(text).with_stop(Stop::TokenCap)),
+///                 // The kind of fault decides whether the call is tried again.
+///                 Err(error) => Err(ModelError::new(Fault::Unavailable, error)),
+///             }
+///         })
 ///     }
+/// }
+///
+/// #[tokio::main(flavor = "current_thread")]
+/// async fn main() -> Result<(), Box<dyn std::error::Error>> {
+///     let outcome = Extractor::new(Gateway).extract::<Vec<u32>>("one crate of 40 kg").await?;
+///     assert_eq!(outcome.into_result()?.value, [40]);
+///     Ok(())
 /// }
 /// ```
 pub trait Model: Send + Sync {

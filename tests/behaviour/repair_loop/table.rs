@@ -1,4 +1,4 @@
-//! Each row of the table in docs/loop.md, and the faults of other libraries' loops.
+//! Each row of the table in the rustdoc of `Repair`, and the faults of other libraries' loops.
 
 use repair_core::{
     Class, Extractable, History, Issues, ReadOptions, Reply, Settings, Stop, Turn, Usage,

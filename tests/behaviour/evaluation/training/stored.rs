@@ -15,9 +15,6 @@ async fn a_saved_gate_is_the_same_gate_and_for_its_owner_alone() {
     std::fs::write(&path, "an older file").unwrap();
     assert_has(&Gate::open(&path).unwrap_err().to_string(), &["not a gate"]);
     gate.save(&path).unwrap();
-    if let Ok(to) = std::env::var("FIXTURE") {
-        gate.save(to).unwrap();
-    }
     assert_eq!(Gate::open(&path).unwrap(), gate);
     assert_eq!(
         gate_for(Told::weak).await,
