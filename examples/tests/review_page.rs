@@ -1,4 +1,4 @@
-//! The `review` example needs no model, and shows letters of ten statuses.
+//! The `review` example needs no model, and shows letters of nine statuses.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -37,9 +37,12 @@ fn it_serves_its_letters_on_loopback() {
     stream.read_to_string(&mut answer).unwrap();
     let queue: Value = answer.split_once("\r\n\r\n").unwrap().1.parse().unwrap();
     let statuses = json!({
-        "budget_spent": 1, "circuit_breaker_tripped": 1, "disputed_repair": 1,
-        "information_absent": 1, "low_confidence": 1, "refused": 1, "sampled": 1,
-        "source_conflict": 1, "stalled": 1, "unverified": 1,
+        "circuit_breaker_tripped": 1, "disputed_repair": 1, "information_absent": 2, "refused": 1,
+        "rows_missed": 1, "sampled": 1, "source_conflict": 1, "stalled": 2, "unreadable": 1,
     });
     assert_eq!(queue["counts"]["status"], statuses, "{queue:#}");
+    let letters = queue["letters"].as_array().unwrap();
+    let html = letters.iter().find(|it| it["title"] == "mill-lane.html");
+    let preview = html.unwrap()["preview"].as_str().unwrap();
+    assert!(preview.contains("Mill Lane Bakery Invoice"), "{preview}");
 }

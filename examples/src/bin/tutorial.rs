@@ -73,7 +73,8 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let review = review.undo_window(Duration::ZERO);
     while let Some(letter) = review.queue(&Query::all()).await?.letters.pop() {
         let n = letter.document_id.unwrap_or_default().parse()?;
-        let draft = Draft::new().set("supplier", supplier(n));
+        let json = serde_json::to_string(supplier(n))?;
+        let draft = Draft::new().set("supplier", json);
         let id = letter.event_id;
         review.approve(&id, &draft, "clerk", "checked").await?;
     }
@@ -106,6 +107,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     println!("suppliers corrected: {overruled}");
+    review.refresh().await?;
     let queue = review.queue(&Query::all()).await?;
     println!("letters: {}", queue.letters.len());
     std::fs::remove_dir_all(folder)?;

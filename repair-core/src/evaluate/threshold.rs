@@ -111,21 +111,22 @@ pub(super) fn certified(
 }
 
 /// The sample counts at which runs start: the fewest that can pass a test, twice as many, and so
-/// on up to `samples`. Where that makes one run, and the whole sample could bear an error, a second
-/// run starts there.
+/// on. A last run starts at all `samples` if they can bear an error, since scores may say little.
 fn starts(samples: usize, max_error: f64) -> Vec<usize> {
-    let plans = (1..32).map(|runs| {
+    let doubling = |runs: u32| {
         let first = needed(max_error, RISK / f64::from(runs));
-        let starts = (0..runs).map(|run| first.saturating_mul(1 << run));
-        starts.collect::<Vec<_>>()
-    });
-    let fitting = plans.take_while(|starts| starts.iter().all(|&start| start <= samples));
-    match fitting.last().unwrap_or_default() {
-        only if only.len() == 1 && at_most(1, samples, max_error) <= RISK / 2.0 => {
-            vec![needed(max_error, RISK / 2.0), samples]
-        }
-        starts => starts,
+        (0..runs).map(move |run| first.saturating_mul(1 << run))
+    };
+    let fitting = (1..32).take_while(|&runs| doubling(runs).all(|start| start <= samples));
+    let Some(runs) = fitting.last() else {
+        return Vec::new();
+    };
+    if at_most(1, samples, max_error) > RISK / f64::from(runs + 1) {
+        return doubling(runs).collect();
     }
+    let mut starts: Vec<_> = doubling(runs + 1).map(|it| it.min(samples)).collect();
+    starts[runs as usize] = samples;
+    starts
 }
 
 #[cfg(test)]
@@ -244,8 +245,18 @@ mod tests {
     }
 
     #[test]
+    fn a_sample_that_holds_the_bound_as_a_whole_passes_whatever_its_scores() {
+        let sample = |place| ScoredSample {
+            score: 1.0 - f64::from(place) / 1000.0,
+            is_wrong: place < 6,
+        };
+        let laxest = tested((0..150).map(sample).collect());
+        assert_eq!(laxest, Some(sample(149).score));
+    }
+
+    #[test]
     fn the_need_that_is_named_is_enough_for_a_larger_sample() {
-        for (wrong, total, named) in [(0, 58, 59), (10, 40, 59), (30, 50, 72), (45, 50, 86)] {
+        for (wrong, total, named) in [(0, 58, 59), (10, 40, 59), (30, 50, 80), (45, 50, 90)] {
             assert_eq!(needed_at_this_rate(Rate::new(wrong, total), 0.05), named);
             let sample = |place| ScoredSample {
                 score: if place < named { 0.9 } else { 0.3 },

@@ -32,7 +32,8 @@ const VERSION: u32 = 1;
 ///
 /// RunJournal::open(&path)?.put("booked", "INV-7", &1240)?;
 /// assert_eq!(RunJournal::open(&path)?.get("booked", "INV-7")?, Some(1240));
-/// # std::fs::remove_file(path)
+/// # std::fs::remove_file(path)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
 pub struct RunJournal(Arc<JournalFile>);

@@ -26,20 +26,20 @@ pub(crate) fn line_question(
     item: &Path,
     lines: &[AskedLine],
 ) -> String {
-    let numbers: BTreeSet<_> = lines
+    let asked = asked_texts(source, lines);
+    let keys: Vec<_> = asked.keys().map(|it| format!("\"L{it}\": ...")).collect();
+    let numbered: Vec<_> = asked
         .iter()
-        .map(|it| source.lines()[it.line].number)
+        .map(|(number, pieces)| format!("L{number}: {}", pieces.join(" ... ")))
         .collect();
-    let keys: Vec<_> = numbers
-        .iter()
-        .map(|number| format!("\"L{number}\": ..."))
-        .collect();
+    // A small model mixes up the numbers of lines that stand among their context, so they stand apart.
     format!(
-        "{}\nHere are lines of a document, some of them numbered.\n{}\n\
-         For each numbered line: does it hold such an item? A heading, a sum of items or a \
-         further detail of one is no item. Answer true or false for each, as {{{}}}.",
+        "Here is an excerpt of a document.\n{}\n{}\nIs each of these lines such an item?\n{}\n\
+         Answer true if it is, and false if it is something else, such as a heading or a total, \
+         as {{{}}}.",
+        delimited("excerpt", &excerpt(source, lines)),
         describe_item(schema, item),
-        delimited("lines", &excerpt(source, lines)),
+        delimited("lines", &numbered.join("\n")),
         keys.join(", "),
     )
 }
@@ -118,23 +118,28 @@ fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The asked lines with their numbers, among their context. Context is indented, so that no line of
-/// the document can pass for an asked one.
+/// The text of each asked line, by its number. The sentences of one long line share that.
+fn asked_texts(source: &Source, asked: &[AskedLine]) -> BTreeMap<usize, Vec<String>> {
+    let mut texts = BTreeMap::<usize, Vec<String>>::new();
+    for AskedLine { line, rest } in asked {
+        let line = &source.lines()[*line];
+        let rest = rest.clone().and_then(|rest| source.text().get(rest));
+        let text = rest.unwrap_or(source.line_text(line)).trim();
+        let pieces = texts.entry(line.number).or_default();
+        pieces.push(clipped(text, MAX_ASKED_BYTES));
+    }
+    texts
+}
+
+/// The asked lines among their context. It is indented, so that no line of the document can pass
+/// for a numbered one.
 fn excerpt(source: &Source, asked: &[AskedLine]) -> String {
     let lines = source.lines();
     let mut shown = BTreeSet::new();
-    let mut texts = BTreeMap::<usize, Vec<&str>>::new();
-    for AskedLine { line, rest } in asked {
-        let whole = source.line_text(&lines[*line]);
-        let text = rest.clone().and_then(|rest| source.text().get(rest));
-        texts
-            .entry(lines[*line].number)
-            .or_default()
-            .push(text.unwrap_or(whole).trim());
+    for AskedLine { line, .. } in asked {
         shown.extend(line.saturating_sub(CONTEXT_LINES)..lines.len().min(line + CONTEXT_LINES + 1));
         shown.extend(heading_above(source, *line));
     }
-    let asked: HashMap<_, _> = asked.iter().map(|it| (it.line, it)).collect();
     let mut excerpt = Vec::new();
     let mut next = 0;
     for index in shown {
@@ -142,18 +147,8 @@ fn excerpt(source: &Source, asked: &[AskedLine]) -> String {
             excerpt.push("    ...".to_owned());
         }
         next = index + 1;
-        let line = &lines[index];
-        if !asked.contains_key(&index) {
-            let text = clipped(source.line_text(line), MAX_CONTEXT_BYTES);
-            excerpt.push(format!("    {text}"));
-        } else if let Some(pieces) = texts.remove(&line.number) {
-            // The sentences of one long line share its number.
-            let pieces: Vec<_> = pieces
-                .iter()
-                .map(|it| clipped(it, MAX_ASKED_BYTES))
-                .collect();
-            excerpt.push(format!("L{}: {}", line.number, pieces.join(" ... ")));
-        }
+        let text = clipped(source.line_text(&lines[index]), MAX_CONTEXT_BYTES);
+        excerpt.push(format!("    {text}"));
     }
     excerpt.join("\n")
 }

@@ -6,12 +6,15 @@ use super::index::{IndexContents, IndexEntry};
 use super::untyped::UntypedReview;
 use super::{Error, words};
 use crate::dead_letter::Letter;
+use crate::document::source::{Conventions, Source};
 use crate::issue::Code;
-use crate::message::Part;
+use crate::message::{Document, Part};
 use crate::repair::Status;
 use crate::validate::ErasedSchema;
 
 const PREVIEW_CHARS: usize = 120;
+/// How many characters are read for a preview. A mail may begin with pages of styles.
+const PREVIEW_REACH: usize = 16_000;
 
 /// Which letters a [`Queue`] lists.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -224,21 +227,29 @@ impl Default for Query {
 
 impl Summary {
     pub(super) fn of(letter: &Letter, erased: &dyn ErasedSchema) -> Self {
-        let texts = letter.document.parts.iter().filter_map(Part::as_text);
-        let split = texts.flat_map(str::split_whitespace);
-        let spaced = split.flat_map(|word| " ".chars().chain(word.chars()));
         Self {
             event_id: letter.event_id.clone(),
             timestamp: letter.timestamp.clone(),
             status: letter.status,
             document_id: letter.document.id.clone(),
             item: words::item(letter),
-            preview: spaced.skip(1).take(PREVIEW_CHARS).collect(),
+            preview: preview(&letter.document),
             reason: words::reason(letter, erased),
             issues: letter.issues.len(),
             has_draft: false,
         }
     }
+}
+
+/// The first words that a reader of the document sees.
+fn preview(document: &Document) -> String {
+    let texts = document.parts.iter().filter_map(Part::as_text);
+    let start = texts.flat_map(|text| text.chars().chain(['\n']));
+    let start: String = start.take(PREVIEW_REACH).collect();
+    let source = Source::new(start.into(), Conventions::default());
+    let words = source.plain().body().split_whitespace();
+    let spaced = words.flat_map(|word| " ".chars().chain(word.chars()));
+    spaced.skip(1).take(PREVIEW_CHARS).collect()
 }
 
 impl UntypedReview {

@@ -179,7 +179,6 @@ impl ReadOptions {
         self.source.as_deref()
     }
 
-    #[cfg(feature = "extractor")]
     pub(crate) fn shared_source(&self) -> Option<Arc<Source>> {
         self.source.clone()
     }

@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use repair_core::{Document, Part};
@@ -9,12 +10,18 @@ use crate::{NO_BOXES, NOTE, Site, TOKEN, add_letter, page_of, review_of, site_of
 #[tokio::test]
 async fn every_file_of_the_page_is_served() {
     let (site, _folder) = site_of(NOTE).await;
-    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/page")).unwrap() {
-        let file = file.unwrap();
-        let name = file.file_name().into_string().unwrap();
-        let path = format!("/{TOKEN}/{}", name.replace("index.html", ""));
-        let text = fs::read_to_string(file.path()).unwrap();
-        assert_eq!(site.visit(&path).await.text, text, "{name}");
+    let page = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/page"));
+    let mut pending = vec![page.to_owned()];
+    while let Some(file) = pending.pop() {
+        if file.is_dir() {
+            pending.extend(fs::read_dir(file).unwrap().map(|it| it.unwrap().path()));
+        // Only the type checker reads the declarations.
+        } else if !file.ends_with("wire.d.ts") {
+            let name = file.strip_prefix(page).unwrap().to_str().unwrap();
+            let name = name.replace('\\', "/").replace("index.html", "");
+            let served = site.visit(&format!("/{TOKEN}/{name}")).await.text;
+            assert_eq!(served, fs::read_to_string(&file).unwrap(), "{name}");
+        }
     }
 }
 

@@ -327,8 +327,8 @@ async fn a_gate_tells_a_changed_type_from_its_namesake() {
 
 #[tokio::test]
 async fn a_refusal_names_the_labels_that_a_sample_of_this_size_needs() {
-    // With 200 labels, the risk is split between three runs of tests.
+    // With 200 labels, the risk is split between four runs of tests.
     let error = report(30, 170).await.calibrate(0.1).unwrap_err();
-    assert_has(&error.to_string(), &["at least 39 right records"]);
-    assert!(report(39, 161).await.calibrate(0.1).is_ok());
+    assert_has(&error.to_string(), &["at least 42 right records"]);
+    assert!(report(42, 158).await.calibrate(0.1).is_ok());
 }

@@ -97,7 +97,7 @@ fn sheet_with_missed_rows() -> anyhow::Result<Sample> {
            {"description": "Posters, A2", "quantity": 20, "amount": 88.00},
            {"description": "Letterheads", "quantity": 250, "amount": 61.50}],
  "total": 191.50, "currency": "USD", "payment": {"by": "cash"}}"#;
-    let model = Scripted::new([reply; 3]).with_item_lines(6..=10);
+    let model = Scripted::new([reply; 3]).with_item_lines(7..=11);
     Ok((open("tidewater.xlsx")?, Extractor::new(model)))
 }
 

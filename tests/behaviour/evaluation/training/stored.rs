@@ -40,7 +40,7 @@ async fn a_saved_gate_is_the_same_gate_and_for_its_owner_alone() {
 async fn a_gate_of_version_2_scores_as_it_did() {
     let gate: Gate = serde_json::from_str(include_str!("../gate-v2.json")).unwrap();
     let outcome = gated(&gate, &unseen_bill(), with_total(170)).await;
-    assert_eq!(format!("{:.6}", score(&outcome)), "SCORE");
+    assert_eq!(format!("{:.6}", score(&outcome)), "0.996505");
     assert_eq!(json!(valid(outcome).value.total), 190.5);
 }
 
