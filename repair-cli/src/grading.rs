@@ -96,6 +96,11 @@ impl GradingArgs {
     /// A label's own locale goes before `--locale`.
     fn labelled(&self) -> Result<Vec<Labelled>> {
         let all = Labelled::read_with(&self.labels, &self.opening.options())?;
+        ensure!(
+            !all.is_empty(),
+            "there are no labelled documents in {}. A review adds each approval once it can no longer be undone",
+            self.labels.display()
+        );
         let wanted = all.into_iter().skip(self.skip);
         let mut labelled: Vec<_> = wanted.take(self.limit.unwrap_or(usize::MAX)).collect();
         for Labelled { document, .. } in &mut labelled {

@@ -275,7 +275,7 @@ fn skip_threshold(documents: &[RehearsedDocument], max_error: f64) -> f64 {
         });
     affordable
         .map(|(score, _)| score)
-        .fold(1.0 - allowed, f64::min)
+        .fold(Score::from(1.0 - allowed).get(), f64::min)
 }
 
 /// What each threshold lets through, the strictest first. A document may pass with the model's help
@@ -315,11 +315,11 @@ fn cuts(
 }
 
 /// The laxest of the cuts that hold the error. But records whose own scores say that they are more
-/// likely wrong than right are let in only if most of them proved right.
+/// likely wrong than right are let in only if they hold the error by themselves.
 fn best_cut(cuts: &[ThresholdCut], max_error: f64) -> Option<ThresholdCut> {
-    let gain = |cut: &ThresholdCut| real(cut.wrong.total) - 2.0 * real(cut.wrong.count);
+    let margin = |cut: &ThresholdCut| real(cut.wrong.total) * max_error - real(cut.wrong.count);
     threshold::certified(cuts, max_error).reduce(|best, laxer| {
-        if laxer.threshold >= 0.5 || gain(&laxer) > gain(&best) {
+        if laxer.threshold >= 0.5 || margin(&laxer) >= margin(&best) {
             laxer
         } else {
             best

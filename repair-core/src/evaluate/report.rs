@@ -122,9 +122,13 @@ impl Report {
 
     /// What limits the figures, such as a recording that was made under another prompt.
     pub fn warnings(&self) -> Vec<String> {
+        self.warnings_if(self.setup.log_probabilities || !self.setup.agreement.is_empty())
+    }
+
+    /// A trained gate does not need the model's scores.
+    pub(super) fn warnings_if(&self, needs_scores: bool) -> Vec<String> {
         let recorded = |how| self.count(|row| row.calls.iter().any(|it| it.recorded == Some(how)));
-        let asks_for_scores = self.setup.log_probabilities || !self.setup.agreement.is_empty();
-        let unscored = self.count(|row| asks_for_scores && row.is_valid() && row.score.is_none());
+        let unscored = self.count(|row| needs_scores && row.is_valid() && row.score.is_none());
         let counted = [
             (
                 recorded(Recorded::Changed),

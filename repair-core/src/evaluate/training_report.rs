@@ -43,7 +43,11 @@ impl Training {
                 self.copies
             )
         });
-        self.report.warnings().into_iter().chain(copies).collect()
+        self.report
+            .warnings_if(false)
+            .into_iter()
+            .chain(copies)
+            .collect()
     }
 
     fn title(&self) -> String {

@@ -90,8 +90,9 @@ fn doubt(gate: &Gate, conclusion: &mut Conclusion) {
 
 /// The valid record with the proposal's values in place of the model's, whose loop ended in `failure`.
 ///
-/// A failed record can become valid only if each of its faults is a value that is replaced. What the
-/// model says that the document lacks or contradicts stays for a person.
+/// A failed record can become valid only if each of its faults is a value that is replaced, or a check
+/// that holds once the values are taken from their usual places. Any other value that makes it hold
+/// could hide a misprint. What the model says that the document lacks or contradicts stays for a person.
 pub(crate) async fn overrule(
     driver: &Driver,
     erased: &Arc<dyn ErasedSchema>,
@@ -100,9 +101,12 @@ pub(crate) async fn overrule(
     proposal: &Proposal,
 ) -> Option<Conclusion> {
     let is_replaced = |issue: &Issue| {
+        let mut paths = proposal.replaced.iter().map(|it| &it.path);
         issue.class().is_retryable()
-            && issue.code() != Code::CrossField
-            && proposal.replaced.iter().any(|it| it.path == *issue.path())
+            && match issue.code() {
+                Code::CrossField => proposal.is_by_place,
+                _ => paths.any(|path| path == issue.path()),
+            }
     };
     let is_mended = |Failure { status, issues, .. }: &Failure| {
         matches!(

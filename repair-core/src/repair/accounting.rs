@@ -148,10 +148,7 @@ impl Account {
             } else if index < findings.items.len() {
                 format!("lacks the item of line {number}, {text}")
             } else {
-                format!(
-                    "may lack an item, or have one too many, at line {number}, {text}; {}",
-                    missed.reason
-                )
+                format!("is in doubt at line {number}, {text}: {}", missed.reason)
             };
             if index <= MAX_LISTED_LINES {
                 self.issues

@@ -38,7 +38,8 @@ impl Missed {
 
     /// A doubtful line that no answer has cleared. `cause` is why the question got no reply.
     pub(crate) fn unanswered(source: &Source, line: &UnusedLine, cause: Option<&str>) -> Self {
-        let cause = cause.unwrap_or("the model's answer about it cannot be trusted");
+        let cause =
+            cause.unwrap_or("the model gave no clear answer about it, or denied a sound row");
         Self {
             span: line.span(source),
             reason: format!("it may or may not hold an item: {cause}"),

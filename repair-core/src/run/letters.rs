@@ -1,10 +1,10 @@
 //! The letters of a job, whose ids follow from their documents.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::mem;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::dead_letter::{Error, ErrorKind, Filter, Letter, Store};
+use crate::dead_letter::{Error, Letter, Store};
 use crate::issue::Issues;
 use crate::journal::{DocumentIdentity, FieldDigest};
 use crate::message::Document;
@@ -75,24 +75,4 @@ pub(super) fn without_content(mut letter: Letter) -> Letter {
     letter.warnings = Issues::new();
     letter.record = None;
     letter
-}
-
-/// The id and the reason of each unsettled letter of an error. A store that cannot be read has none to settle.
-pub(super) async fn waiting_errors(store: &dyn Store) -> Result<BTreeMap<String, String>, Error> {
-    let mut ids = BTreeMap::new();
-    let mut pass = match store.browse(Filter::all()).await {
-        Err(error) if error.kind() == ErrorKind::Invalid => return Ok(ids),
-        pass => pass?,
-    };
-    loop {
-        match pass.next().await {
-            Ok(Some(letter)) if letter.status == Status::Error => {
-                ids.insert(letter.event_id, letter.last_error);
-            }
-            Ok(Some(_)) => {}
-            Ok(None) => return pass.close().await.map(|()| ids),
-            Err(error) if error.is_unreadable_letter() => {}
-            Err(error) => return Err(error),
-        }
-    }
 }

@@ -4,14 +4,16 @@
 //! With a [`RunJournal`] it pays for no reply twice either.
 
 mod letters;
+mod waiting;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 
-use self::letters::{HeldLetters, error_letter, waiting_errors};
+use self::letters::{HeldLetters, error_letter};
+use self::waiting::WaitingLetters;
 use crate::chunked::Listing;
 use crate::dead_letter::{self, Letter, Store, write_within_limit};
 use crate::driver::{Error, ErrorKind};
@@ -28,7 +30,7 @@ use crate::validate::Extractable;
 /// A letter's id follows from its document's identity, so the store keeps one however often the
 /// document is done. A document that ends in an [`Error`] has a letter too, with the status
 /// [`Error`](crate::Status::Error). Once a later try has succeeded, [`finish`](Self::finish) settles
-/// that letter.
+/// that letter, as it does the letter of a document that has since become valid.
 ///
 /// Clones are cheap, and are the same job.
 ///
@@ -51,47 +53,22 @@ use crate::validate::Extractable;
 pub struct Job {
     pub(crate) extractor: Extractor,
     pub(crate) journal: Option<RunJournal>,
-    errors: Arc<Mutex<ErrorLetters>>,
-}
-
-/// The ids of the store's letters of errors.
-struct ErrorLetters {
-    /// Each with its reason.
-    waiting: BTreeMap<String, String>,
-    /// Their documents have been done since.
-    outdated: Vec<String>,
-}
-
-impl ErrorLetters {
-    fn outdate(&mut self, identity: DocumentIdentity, kept: Option<&str>) {
-        let start = identity.error_letter_id();
-        let from_start = self.waiting.range(start.clone()..).map(|(id, _)| id);
-        let own = from_start.take_while(|id| id.starts_with(&start));
-        let outdated: Vec<_> = own
-            .filter(|id| Some(id.as_str()) != kept)
-            .cloned()
-            .collect();
-        for id in outdated {
-            self.waiting.remove(&id);
-            self.outdated.push(id);
-        }
-    }
+    waiting: Arc<Mutex<WaitingLetters>>,
 }
 
 impl Job {
-    /// Starts a job, and looks in the extractor's store for the errors of earlier ones.
+    /// Starts a job, and looks in the extractor's store for the letters of earlier ones.
     ///
     /// With a journal, a request that the same model has answered there is not sent again.
     pub async fn start(extractor: &Extractor, journal: Option<RunJournal>) -> Result<Self, Error> {
         let waiting = match &extractor.driver.store {
-            Some(store) => waiting_errors(&**store).await?,
-            None => BTreeMap::new(),
+            Some(store) => WaitingLetters::in_store(&**store).await?,
+            None => WaitingLetters::default(),
         };
-        let outdated = Vec::new();
         Ok(Self {
             extractor: extractor.clone(),
             journal,
-            errors: Arc::new(Mutex::new(ErrorLetters { waiting, outdated })),
+            waiting: Arc::new(Mutex::new(waiting)),
         })
     }
 
@@ -168,24 +145,31 @@ impl Job {
         // A settled id never comes back, and another damaged file may come to the same place.
         let letter_id = format!("{}-{content}", place.error_letter_id());
         self.write_error(&letter_id, &transcript, reason).await?;
-        self.errors().outdate(place, Some(&letter_id));
+        self.waiting().outdate_errors(place, Some(&letter_id));
         Ok(())
     }
 
     /// Notes that a document needs no further try, so that [`finish`](Self::finish) settles the letter
     /// of its error, if it has one. The job knows this of the documents that it has done itself.
     pub fn mark_done(&self, identity: DocumentIdentity) {
-        self.errors().outdate(identity, None);
+        self.waiting().outdate_errors(identity, None);
     }
 
-    /// Settles the letters of errors whose documents have been done since. Most stores are read
-    /// whole for that, so call it at the end, or now and then in a job that has none.
+    /// Settles the letters of errors whose documents have been done since, and those of documents that
+    /// have become valid, unless a person has decided them. Most stores are read whole for that, so
+    /// call it at the end, or now and then in a job that has none.
     pub async fn finish(&self) -> Result<(), Error> {
-        let outdated = self.errors().outdated.clone();
+        let outdated = self.waiting().outdated.clone();
         if let Some(store) = self.store().filter(|_| !outdated.is_empty()) {
-            store.settle(&outdated).await?;
+            let mut undecided = Vec::new();
+            for id in &outdated {
+                if !store.is_decided(id).await? {
+                    undecided.push(id.clone());
+                }
+            }
+            store.settle(&undecided).await?;
             let settled: HashSet<_> = outdated.into_iter().collect();
-            self.errors().outdated.retain(|id| !settled.contains(id));
+            self.waiting().outdated.retain(|id| !settled.contains(id));
         }
         Ok(())
     }
@@ -220,10 +204,11 @@ impl Job {
             return result;
         }
         let ending = result?;
-        match self.write(&letters).await {
-            Ok(()) => self.mark_done(identity),
-            Err(error) => return Err(ending.attach_to(error)),
+        if let Err(error) = self.write(&letters).await {
+            return Err(ending.attach_to(error));
         }
+        self.mark_done(identity);
+        self.waiting().outdate_cases(identity, &letters);
         Ok(ending)
     }
 
@@ -253,8 +238,8 @@ impl Job {
         };
         // A store that is only added to would grow by the document each night.
         if self
-            .errors()
-            .waiting
+            .waiting()
+            .errors
             .get(letter_id)
             .is_some_and(|it| it == reason)
         {
@@ -273,7 +258,7 @@ impl Job {
             Error::new(ErrorKind::Store, cause).with_transcript(transcript.clone())
         })?;
         let (id, reason) = (letter_id.to_owned(), reason.to_owned());
-        self.errors().waiting.insert(id, reason);
+        self.waiting().errors.insert(id, reason);
         Ok(())
     }
 
@@ -281,8 +266,8 @@ impl Job {
         self.extractor.driver.store.as_deref()
     }
 
-    fn errors(&self) -> MutexGuard<'_, ErrorLetters> {
-        self.errors.lock().unwrap_or_else(PoisonError::into_inner)
+    fn waiting(&self) -> MutexGuard<'_, WaitingLetters> {
+        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -167,7 +167,12 @@ function editNotes(context) {
   const { draft } = context;
   /** @type {(path: Path, words: string, json: string | null, verb: string) => Note} */
   const restorable = (path, words, json, verb) => {
-    const text = h("span", {}, words, h("bdi", {}, json === null || json === "null" ? "empty" : valueName(parse(json))));
+    const text = h(
+      "span",
+      {},
+      words,
+      h("bdi", {}, json === null || json === "null" ? "empty" : valueName(parse(json))),
+    );
     return note(path, "edited", text, action(verb, path, { op: "restore", path }, context));
   };
   // A new row, or a field of one, was nothing before.

@@ -17,7 +17,7 @@ const tile = (count, name, detail) =>
 export function tallyOf({ waiting, claimed, decided, decided_by_me, new_labels, labels_wanted, can_train }) {
   const training = can_train
     ? h("span", { class: "badge good" }, "Enough to train again")
-    : `${figure(labels_wanted)} are enough to train again`;
+    : `worth training from ${figure(labels_wanted)}`;
   return h(
     "ul",
     { class: "tally", "aria-label": "Progress" },

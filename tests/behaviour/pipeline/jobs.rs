@@ -65,6 +65,26 @@ async fn a_job_leaves_one_letter_where_a_plain_extraction_leaves_one_each_time()
 }
 
 #[tokio::test]
+async fn the_letter_of_a_document_that_has_become_valid_is_settled_unless_it_is_decided() {
+    for is_decided in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Jsonl::open(folder.path().join("letters")).unwrap();
+        let model = Scripted::new([r#"{"kg":null}"#, r#"{"kg":null}"#, GOOD]);
+        let extractor = Extractor::new(model).dead_letters(store.clone());
+        let run = async || {
+            let job = Job::start(&extractor, None).await.unwrap();
+            _ = job.extract::<Crate>(identity(), NOTE).await.unwrap();
+            job.finish().await.unwrap();
+            waiting(&store).await.len()
+        };
+        assert_eq!([run().await, run().await], [1, 1]);
+        let id = identity().letter_id();
+        store.mark_decided(&id, is_decided).await.unwrap();
+        assert_eq!(run().await, usize::from(is_decided));
+    }
+}
+
+#[tokio::test]
 async fn a_second_try_pays_only_for_what_failed_and_settles_the_error() {
     let folder = tempfile::tempdir().unwrap();
     let store = Jsonl::open(folder.path().join("letters")).unwrap();

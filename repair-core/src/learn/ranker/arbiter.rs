@@ -34,6 +34,8 @@ pub(crate) struct Proposal {
     /// Each value that the ranker put in, and where it stands.
     pub replaced: Vec<Replacement>,
     pub evidence: Vec<Evidence>,
+    /// Whether each of those was chosen by its place alone, and so not to make a check hold.
+    pub is_by_place: bool,
     /// At the root is the product of the others.
     pub scores: Confidence,
     /// The same for the model's own values.
@@ -74,6 +76,7 @@ impl Arbiter {
         let mut record = choices.record.clone();
         let (mut replaced, mut evidence, mut candidates) = (Vec::new(), Vec::new(), Vec::new());
         let (mut scores, mut answer_scores) = (Vec::new(), Vec::new());
+        let mut is_by_place = true;
         for choice in &choices.all {
             let path = &choice.path;
             let column = match self.0.get(&choice.column) {
@@ -105,6 +108,7 @@ impl Arbiter {
                 continue;
             };
             let Alternative { value, place, .. } = &choice.alternatives[picked];
+            is_by_place &= choice.alternatives[picked].is_first_by_place;
             if let Some(place) = place {
                 let span = place.start..place.end;
                 replaced.push(Replacement {
@@ -128,6 +132,7 @@ impl Arbiter {
             answer_scores: confidence(&answer_scores),
             replaced,
             evidence,
+            is_by_place,
             candidates,
         }
     }

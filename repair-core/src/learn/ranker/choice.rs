@@ -54,6 +54,8 @@ pub(super) struct Alternative {
     pub key: Option<u64>,
     /// Where the ranker found it.
     pub place: Option<Occurrence>,
+    /// Whether it is the ranker's choice by its place alone, with no look at the rules.
+    pub is_first_by_place: bool,
 }
 
 /// What one value of a record could be.
@@ -249,7 +251,13 @@ impl RankedDocument<'_> {
             let key = Some(ranked.key);
             if !breaks_rule(&issues, &path) {
                 let signals = of_value(key, &issues, signals);
-                listed.push((Alternative { value, key, place }, ranked.chance, signals));
+                let alternative = Alternative {
+                    is_first_by_place: ranked.key == ranking.values[0].key,
+                    value,
+                    key,
+                    place,
+                };
+                listed.push((alternative, ranked.chance, signals));
             } else if given.is_none_or(|given| given.key != key) {
                 ruled_out += ranked.chance;
             }
@@ -305,6 +313,7 @@ impl Alternative {
             value,
             key,
             place: None,
+            is_first_by_place: false,
         }
     }
 }

@@ -88,6 +88,52 @@ async fn no_value_is_put_in_that_a_rule_or_a_validator_refuses() {
 }
 
 #[tokio::test]
+async fn a_broken_check_is_mended_from_the_usual_place_and_never_hides_a_misprint() {
+    #[derive(Debug, Extractable)]
+    #[extract(grounded, check(total == net + tax))]
+    struct Sum {
+        net: f64,
+        tax: f64,
+        total: f64,
+    }
+    let record = |net: u32, total: u32| json!({"net": net, "tax": 20, "total": total});
+    let text = |net: u32, total: u32| {
+        let limit = net + 20 + net % 7;
+        format!("Bill\nNet {net}.00\nTax 20.00\nTotal {total}.00\nYour limit is {limit}.00\n")
+    };
+    let label =
+        |net: u32| Labelled::new(net.to_string(), text(net, net + 20), record(net, net + 20));
+    let labels: Vec<_> = (100..160).map(label).collect();
+    let model = Told::new(&labels, |number, answer| {
+        if number % 3 == 0 {
+            answer["total"] = answer["net"].clone();
+        }
+    });
+    let gate = Extractor::new(model).train::<Sum>(&labels, 0.1).await;
+    let gate = gate.unwrap();
+
+    let mistaken = Told::saying(record(211, 211)).gate(gate.clone());
+    let done = valid(mistaken.extract::<Sum>(text(211, 231)).await.unwrap());
+    assert_eq!(json!(done.value.total), 231.0);
+    assert_eq!(done.transcript.replaced()[0].before, 211);
+
+    // The total is misprinted, and the limit of 230 would make the check hold.
+    let faithful = Told::saying(record(210, 320)).gate(gate);
+    let outcome = faithful.extract::<Sum>(text(210, 320)).await.unwrap();
+    assert_eq!(outcome.case().unwrap().json, Some(record(210, 320)));
+}
+
+#[tokio::test]
+async fn a_training_does_not_warn_of_scores_that_its_gate_can_do_without() {
+    let labels = bills(40);
+    let extractor = Extractor::new(Told::right(&labels)).confidence(true);
+    let training = extractor.train_with::<Bill>(&labels, TrainOptions::new(0.1));
+    let training = training.await.unwrap();
+    assert!(training.gate.is_ok());
+    assert_eq!(training.warnings(), [""; 0]);
+}
+
+#[tokio::test]
 async fn what_the_model_says_is_absent_is_not_filled_in() {
     let gate = weak_gate().await;
     let outcome = gated(&gate, &unseen_bill(), with_total(Value::Null)).await;
