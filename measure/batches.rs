@@ -46,8 +46,8 @@ async fn compare(count: &str) {
     for provider in ["anthropic", "openai"] {
         for bytes in TEXT_BYTES {
             let service = BatchService::new(weigh);
-            let served = service.clone();
-            let server = Server::unrecorded(move |request| served.handle(request));
+            let handler = service.clone();
+            let server = Server::unrecorded(move |request| handler.handle(request));
             let (model, url) = (format!("{provider}/small"), format!("{}/v1", server.url()));
             let mut run = Command::new(env::current_exe().unwrap());
             let run = run.args([&model, &url, count, &bytes.to_string()]);

@@ -14,7 +14,7 @@ const FORMS: [&str; 2] = ["listing", "record"];
 const SIZES: [usize; 2] = [10_000, 100_000];
 const ROUNDS: usize = 5;
 
-#[derive(Extractable)]
+#[derive(Debug, Extractable)]
 struct Statement {
     rows: Vec<Row>,
 }

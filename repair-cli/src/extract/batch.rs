@@ -96,11 +96,11 @@ impl BatchArgs {
         // The price is of one model, and a fallback has another.
         let price = self.price.filter(|_| usage.len() == 1);
         for (model, usage) in usage {
-            let (batched, live) = (usage.batched.total(), usage.live.total());
+            let (halved, live) = (usage.batched.total(), usage.live.total());
             let cost = price.map(|price| format!("; ${:.4}", usage.cost(price)));
             let cost = cost.unwrap_or_default();
             note(format_args!(
-                "{model}: {batched} tokens at the batch price, {live} live{cost}"
+                "{model}: {halved} tokens at the batch price, {live} live{cost}"
             ));
         }
         Ok(())

@@ -19,6 +19,7 @@ use crate::output::xlsx::WorkbookWriter;
 use crate::output::{Destination, Earlier, LastRow, NOT_EMPTY, Output, Row, RowEncoding, RowFile};
 use crate::{files, terminal};
 
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
 pub enum JobOutput {
     /// Standard output, a pipe or a device, which keep no journal.
     Stream(Output),

@@ -88,7 +88,7 @@ fn thirty_bills_take_two_batches_at_half_the_price() {
         ran.says("30 valid")
             .says("3960 tokens at the batch price, 0 live; $4.9500");
         assert_eq!(desk.service.sizes(), [30, 3]);
-        assert_eq!(desk.amounts(), Vec::from_iter(1..=30));
+        assert_eq!(desk.amounts(), (1..=30).collect::<Vec<_>>());
         assert!(desk.service.is_tidy());
     }
 }

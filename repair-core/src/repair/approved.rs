@@ -96,7 +96,7 @@ impl ShownExample {
         };
         let texts = values.iter().filter_map(|value| text_of(value));
         if self.has_any_of(&values) || texts.chain([&*reply.text, refusal]).any(is_quoted_in) {
-            reply.text = WITHHELD.to_owned();
+            WITHHELD.clone_into(&mut reply.text);
             reply.stop = Stop::Finished;
             reply.opaque = None;
             reply.tokens.clear();

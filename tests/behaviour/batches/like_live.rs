@@ -72,15 +72,15 @@ async fn compare<T: Extractable + Send>(
     let batches = bench
         .batches_of(&with_letters(bench, extractor, "batched"))
         .await;
-    let batched = all(batches.extract::<T>(documents())).await.unwrap();
+    let in_rounds = all(batches.extract::<T>(documents())).await.unwrap();
     let billed = bench.service.account().billed;
 
     let job = Job::start(&with_letters(bench, extractor, "live"), None).await;
     let (job, mut statuses) = (job.unwrap(), Vec::new());
     for (identity, document) in documents().collect::<Vec<_>>().await {
-        let batched = batched[document.id.as_ref().unwrap()].as_ref().unwrap();
+        let in_rounds = in_rounds[document.id.as_ref().unwrap()].as_ref().unwrap();
         let live = job.extract::<T>(identity, document).await.unwrap();
-        assert_eq!(summary(batched), summary(&live));
+        assert_eq!(summary(in_rounds), summary(&live));
         statuses.push(status(&live));
     }
     assert_eq!(bench.service.account().billed, 2 * billed);
@@ -177,7 +177,7 @@ async fn the_parts_of_a_list_share_a_round_and_its_doubtful_lines_are_asked_abou
         .batches_of(&with_letters(&bench, &extractor, "batched"))
         .await;
     let results = batches.extract_all::<Row>(documents::<Row>([text.clone()]));
-    let batched = all(results).await.unwrap().remove("1").unwrap().unwrap();
+    let in_rounds = all(results).await.unwrap().remove("1").unwrap().unwrap();
     let sizes = bench.service.sizes();
     assert!(
         sizes[0] == 1 && sizes[1] > 10 && sizes.len() < 10,
@@ -191,7 +191,7 @@ async fn the_parts_of_a_list_share_a_round_and_its_doubtful_lines_are_asked_abou
         let items: Vec<_> = listing.items.iter().map(|it| it.value.clone()).collect();
         (items, listing.failed.len(), listing.passed_over.clone())
     };
-    assert_eq!(found(&batched), found(&live));
+    assert_eq!(found(&in_rounds), found(&live));
     assert_eq!((live.items.len(), live.passed_over.len()), (199, 1));
     assert_eq!(letters(&bench, "batched").len(), 1);
     assert_eq!(letters(&bench, "batched"), letters(&bench, "live"));

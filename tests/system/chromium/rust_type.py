@@ -27,7 +27,7 @@ def a_pdf_shows_both_readings_and_plain_reasons(clerk: Clerk, browser: Browser) 
     clerk.sees_box("current", "1,420.00")
     clerk.sees_box("option", "1,294.00")
     [reason] = browser.texts(".note.problem > span")
-    assert "add up to 1,294.00" in reason and "1,420.00" in reason and "(" not in reason, reason
+    expect(reason, "The sum of the lines (1,294.00) plus the tax comes to 1,294.00, but the total is 1,420.00.")
     expect(browser.texts("label").count("Invoice number"), 1)
     clerk.passes_axe("dispute")
     browser.click(".note.problem .place", "1,294.00")
@@ -36,7 +36,7 @@ def a_pdf_shows_both_readings_and_plain_reasons(clerk: Clerk, browser: Browser) 
     clerk.sees_value("Total", "1294.00")
     browser.find(".state .badge", "No issues left")
     browser.type("1")
-    browser.find(".note.problem", "add up")
+    browser.find(".note.problem", "but the total is")
 
 
 def field_and_evidence_are_in_view_at_any_width(clerk: Clerk, browser: Browser) -> None:
@@ -150,7 +150,7 @@ def dates_are_refused_in_plain_words_and_selected(clerk: Clerk, browser: Browser
     clerk.sees_value("Invoice number", "FW/77")
     browser.double_click(clerk.point_at("Skylights"))
     clerk.fill("Issued", "2026-02-30")
-    browser.find(".field:has(:focus) .note.problem", "February")
+    browser.find(".field:has(:focus) .note.problem", "no day of the calendar")
     clerk.fill("Issued", "03/04/2026")
     browser.find(".field:has(:focus) .note.problem", "April")
     clerk.drag_over("11 March 2026")
@@ -267,8 +267,9 @@ def the_program_receives_each_decision_once(clerk: Clerk, server: Server) -> Non
     expect((waived["waived"], waived["why"], waived["who"]), (["The hire was free"], "uct?1", "clerk-1"))
     expect(record(MAIL)["order"], 9007199254740993)
     expect(record("copperpot.txt")["payment"], {"by": "card", "last_digits": "1234"})
-    expect(server.delivery(document="greenway.md")["verdict"], "approved")
-    until(lambda: len(server.received) == 10, "ten decisions")
+    # The program has had the sample already, and nothing in it changed.
+    until(lambda: len(server.received) == 9, "nine decisions")
+    assert all(row["document"] != "greenway.md" for row in server.received)
     clerk.sit_down(server.address)
     clerk.browser.find("#progress", "Ready to train")
 

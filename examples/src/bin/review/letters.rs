@@ -136,7 +136,7 @@ fn hostile_mail() -> Sample {
     let mail = "From: 🧾 Oak & Ash <b>Ltd</b>\r\n\
         </pre><script>document.title = 'taken'</script>\r\n\
         <img src=x onerror=\"document.title = 'taken'\">\r\n\
-        שלום, מצורפת חשבונית OA-31 עבור מדף אלון\r\n\
+        שלום, מצורפת חשבונית OA-31 עבור ההזמנה\r\n\
         Order 9007199254740993 of 16 March 2026\r\n\r\n\
         מדף אלון 🌳\r\n\
         2 pieces, 1,180.10 in all\r\n\

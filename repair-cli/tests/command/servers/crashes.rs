@@ -108,7 +108,7 @@ fn killed_workers_on_crashing_servers_leave_one_result_for_each_document() {
         let (status, amount) = ending.split_once(' ').unwrap();
         match (shop_of(number), status) {
             ("Kiosk" | "Fickle", "valid") => {
-                assert_eq!(amount.trim_end_matches(".0"), number.to_string())
+                assert_eq!(amount.trim_end_matches(".0"), number.to_string());
             }
             ("Blank" | "Fickle", "information_absent") | ("Refused", "error") => {}
             _ => panic!("{result}"),

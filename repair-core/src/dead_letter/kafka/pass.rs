@@ -60,9 +60,9 @@ fn ledger_of(topic: &Topic) -> Result<Ledger, Error> {
                 .map(|key| String::from_utf8_lossy(key).into_owned()),
             Some(json) if is_settlement(&message) => Settlement::id_in(json)?,
             Some(json) => {
-                Letter::from_json(json)
-                    .iter()
-                    .for_each(|it| ledger.note(it));
+                if let Ok(letter) = Letter::from_json(json) {
+                    ledger.note(&letter);
+                }
                 None
             }
         };

@@ -44,7 +44,7 @@ use crate::validate::wire::ReadValue;
 ///   fields, as in `#[schemars(extend("x-extract" = "grounded"))]`. `validate = path` works.
 ///   `check_rules` does not look inside.
 /// - What schemars leaves out of a schema is unknown here. A `#[serde(alias)]` is then an unknown key.
-/// - Without serde_json's `preserve_order`, required fields keep their order, and the others follow by name.
+/// - Without `serde_json`'s `preserve_order`, required fields keep their order, and the others follow by name.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]

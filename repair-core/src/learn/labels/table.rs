@@ -100,7 +100,10 @@ pub(super) fn of_workbook(bytes: Vec<u8>) -> Result<Vec<Entry>, FileFault> {
         .collect(),
         width: usize::MAX,
     };
-    let rows = |page: &Page| Vec::from_iter(page.cells.chunk_by(|a, b| a.row == b.row).map(row));
+    let rows = |page: &Page| {
+        let rows = page.cells.chunk_by(|a, b| a.row == b.row);
+        rows.map(row).collect::<Vec<_>>()
+    };
     let mut sheets = pages.iter().map(rows).filter(|it| header_of(it).is_some());
     match (sheets.next(), sheets.next()) {
         (Some(rows), None) => entries(&rows),

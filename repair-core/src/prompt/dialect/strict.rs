@@ -25,7 +25,7 @@ use crate::schema::{JsonSchema, Schema};
 /// record. Where a dialect cannot take the schema, ask without one: the prompt describes it too.
 ///
 /// A model answers in the order of the schema's properties. If your client wants a `serde_json::Value`,
-/// turn on serde_json's `preserve_order`, or they are sorted.
+/// turn on `serde_json`'s `preserve_order`, or they are sorted.
 #[derive(Clone, Debug)]
 pub struct StrictSchema {
     pub(crate) schema: JsonSchema,
