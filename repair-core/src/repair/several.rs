@@ -14,6 +14,9 @@ use crate::validate::{ErasedSchema, ReadOptions};
 /// One value that differs is more often a draft, or a label such as "Total" on every page.
 const MIN_DIFFERING_VALUES: usize = 2;
 
+/// So many values outside any list are the entries of a map, which share their labels.
+const MAX_LABELLED_VALUES: usize = 500;
+
 /// A larger reply is not read a second time, to see whether it lists records.
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
@@ -105,7 +108,7 @@ pub(super) fn in_document(record: &Record, source: &Source) -> Option<Issue> {
             .iter()
             .filter(|it| it.path().element().is_none())
     };
-    if outside_lists().count() < MIN_DIFFERING_VALUES {
+    if !(MIN_DIFFERING_VALUES..=MAX_LABELLED_VALUES).contains(&outside_lists().count()) {
         return None;
     }
     let lines: Vec<_> = source.plain().text().split('\n').collect();
@@ -127,14 +130,21 @@ pub(super) fn in_document(record: &Record, source: &Source) -> Option<Issue> {
         }
     }
 
-    let recurrences = recurrences(&values, &lines);
-    let first = *recurrences.keys().next()?;
-    let last = *recurrences.keys().last()?;
+    let by_label = lines_by_label(&lines);
+    // The first line from `from` on that has the value's label and another value.
+    let recurrence = |value: &LabelledValue, from: usize| {
+        let labelled = by_label.get(&value.label)?;
+        let later = &labelled[labelled.partition_point(|line| *line < from)..];
+        later.iter().find(|line| !value.lines.contains(line))
+    };
+    let recurring = values.iter().filter(|(_, it)| recurrence(it, 0).is_some());
+    let recurring: Vec<_> = recurring.collect();
+    let (first, last) = (*recurring.first()?.0, *recurring.last()?.0);
     let is_most = |count: usize| count >= MIN_DIFFERING_VALUES && count * 2 > values.len();
     let ascending = |from: usize, to: usize| {
         let mut next = from;
-        let in_order = recurrences.values().filter(|lines| {
-            let found = lines.iter().find(|line| (next..to).contains(line));
+        let in_order = recurring.iter().filter(|(_, value)| {
+            let found = recurrence(value, next).filter(|line| **line < to);
             found.inspect(|line| next = **line + 1).is_some()
         });
         in_order.count()
@@ -142,11 +152,8 @@ pub(super) fn in_document(record: &Record, source: &Source) -> Option<Issue> {
     (is_most(ascending(last + 1, lines.len())) || is_most(ascending(0, first))).then(issue)
 }
 
-/// By the line of each value, the other lines that have its label and another value.
-fn recurrences(
-    values: &BTreeMap<usize, LabelledValue>,
-    lines: &[&str],
-) -> BTreeMap<usize, Vec<usize>> {
+/// The lines that have a figure, in order, by their labels.
+fn lines_by_label(lines: &[&str]) -> HashMap<String, Vec<usize>> {
     let mut by_label = HashMap::<_, Vec<usize>>::new();
     for (number, line) in lines.iter().enumerate() {
         if line.contains(char::is_numeric)
@@ -155,14 +162,7 @@ fn recurrences(
             by_label.entry(label).or_default().push(number);
         }
     }
-    let others = |value: &LabelledValue| -> Vec<usize> {
-        let labelled = by_label.get(&value.label).into_iter().flatten().copied();
-        labelled
-            .filter(|line| !value.lines.contains(line))
-            .collect()
-    };
-    let all = values.iter().map(|(line, value)| (*line, others(value)));
-    all.filter(|(_, others)| !others.is_empty()).collect()
+    by_label
 }
 
 /// The first run of words without a digit on line `number`. If it has none, that of the line above,

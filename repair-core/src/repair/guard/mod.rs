@@ -125,7 +125,9 @@ impl Guard {
         let mut latest_leaves = None;
         for (position, earlier) in earlier_records.iter().enumerate() {
             let is_same_conversation = position >= self.conversation_start;
-            if !is_same_conversation && !breaks_a_rule(earlier) {
+            // A large record takes many times its size to compare.
+            let is_unchanged = earlier.json == latest.json;
+            if is_unchanged || (!is_same_conversation && !breaks_a_rule(earlier)) {
                 continue;
             }
             let before = Leaves::of(earlier);
