@@ -156,7 +156,11 @@ async fn large_reply(kind: &str, is_streamed: bool) {
             "0,".repeat(7_999_980)
         )
     };
-    let counts: &[u32] = if kind == "valid" { &[1] } else { &[0, 0] };
+    let counts: &[u32] = match kind {
+        "valid" => &[1],
+        "repaired" => &[0, 1],
+        _ => &[0, 0],
+    };
     let extractor = Extractor::new(Scripted::new(counts.iter().map(reply)));
     if is_streamed {
         extractor
@@ -186,7 +190,7 @@ async fn main() {
     growth::<Prices>("A patch of new keys", patch_of_new_keys, 4_000);
     println!("A timer was at most {:.1?} late", lateness().await);
     // A process has only one peak, so each reply gets its own.
-    for kind in ["valid", "failing twice"] {
+    for kind in ["valid", "repaired", "failing twice"] {
         for is_streamed in ["false", "true"] {
             let mut child = Command::new(std::env::current_exe().unwrap());
             assert!(child.args([kind, is_streamed]).status().unwrap().success());

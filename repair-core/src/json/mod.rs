@@ -17,7 +17,7 @@ pub use number::{Amount, Arithmetic, Number};
 pub(crate) use ordered::Ordered;
 
 /// A tree takes tens to hundreds of bytes for each value, so none is made of a reply with more
-/// values than this, unless the repair guard needs it. No model can write so many.
+/// values than this. No model can write so many.
 pub(crate) const MAX_VALUES: usize = 250_000;
 
 /// Whether this JSON may have more than [`MAX_VALUES`].

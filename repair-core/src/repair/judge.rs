@@ -9,7 +9,7 @@ use super::patch::Patch;
 use super::record::Record;
 use super::{Settings, several};
 use crate::issue::{Code, Issue, Issues, Mend, Path};
-use crate::json::Ordered;
+use crate::json::{MAX_VALUES, Ordered};
 use crate::message::{Reply, Stop};
 use crate::validate::{ErasedSchema, ReadOptions, read_untyped};
 
@@ -229,6 +229,11 @@ impl Judge {
         let may_ask_again = judgement.issues.is_empty();
         let source = self.options.indexed_source();
         let comparison = self.guard.compare(source, may_ask_again);
+        if comparison.is_incomplete {
+            let text = format!("a repair of more than {MAX_VALUES} values cannot be verified");
+            judgement.issues.push(Issue::new(Code::TooLarge, text));
+            return;
+        }
         if let Some(objection) = &comparison.objection
             && objection.disputes.is_empty()
         {

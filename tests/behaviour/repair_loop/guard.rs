@@ -441,3 +441,16 @@ fn a_currency_that_only_the_heading_prints_is_no_label() {
     ];
     run::<Invoice>(document, replies).assert_ends("valid", 2);
 }
+
+#[test]
+fn a_repair_with_too_many_values_to_compare_goes_to_a_person() {
+    #[derive(Debug, Extractable)]
+    struct Series {
+        values: Vec<u8>,
+        #[extract(range = 1..)]
+        step: u8,
+    }
+    let series = |step| format!(r#"{{"values":[{}0],"step":{step}}}"#, "0,".repeat(250_001));
+    run::<Series>("Zeros", [series(1)]).assert_ends("valid", 1);
+    run::<Series>("Zeros", [series(0), series(1)]).assert_ends("unverified", 2);
+}

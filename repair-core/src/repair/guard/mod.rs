@@ -30,7 +30,7 @@ use self::unresolved::Unresolved;
 use super::record::Record;
 use crate::document::source::Source;
 use crate::issue::{Class, Code, Issue, Issues, Path};
-use crate::json::Ordered;
+use crate::json::{Ordered, is_too_wide};
 
 pub(super) struct Guard {
     records: Vec<Record>,
@@ -47,6 +47,8 @@ pub(super) struct GuardReport {
     /// Values that were found and are gone, which the model is asked for again.
     pub lost: Issues,
     pub objection: Option<Objection>,
+    /// Whether a record had too many values to be compared.
+    pub is_incomplete: bool,
 }
 
 impl Guard {
@@ -125,9 +127,12 @@ impl Guard {
         let mut latest_leaves = None;
         for (position, earlier) in earlier_records.iter().enumerate() {
             let is_same_conversation = position >= self.conversation_start;
-            // A large record takes many times its size to compare.
             let is_unchanged = earlier.json == latest.json;
             if is_unchanged || (!is_same_conversation && !breaks_a_rule(earlier)) {
+                continue;
+            }
+            if is_too_wide(&earlier.json) || is_too_wide(&latest.json) {
+                report.is_incomplete = true;
                 continue;
             }
             let before = Leaves::of(earlier);
