@@ -429,7 +429,7 @@ fn placed(
                     ..element
                 }),
                 Location::Unknown => Some(element),
-                Location::Surplus => None,
+                Location::Elsewhere | Location::Surplus => None,
             });
     own.collect()
 }

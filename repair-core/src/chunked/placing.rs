@@ -25,7 +25,9 @@ pub(super) enum Location {
     At(Box<RowPlace>),
     /// Nothing shows where it stands.
     Unknown,
-    /// It is a repeat, or another part owns its row.
+    /// It stands whole on a line that another part owns.
+    Elsewhere,
+    /// It is a repeat, or the excerpt shows only an end of it.
     Surplus,
 }
 
@@ -114,10 +116,11 @@ pub(super) fn locate(
     aligned.place_unprinted(source, pattern, elements, &unprinted);
     for (index, row) in aligned.rows.into_iter().enumerate() {
         let Some(mut row) = row else { continue };
-        if matches!(locations[index], Location::Surplus)
-            || excerpt.role_at(row.anchor) != LineRole::Own
-        {
-            locations[index] = Location::Surplus;
+        if matches!(locations[index], Location::Surplus) {
+            continue;
+        }
+        if excerpt.role_at(row.anchor) != LineRole::Own {
+            locations[index] = Location::Elsewhere;
             continue;
         }
         row.map_spans(|span| excerpt.original(span));

@@ -391,6 +391,34 @@ async fn a_list_from_prose_is_settled_against_every_passage_that_names_an_elemen
 }
 
 #[tokio::test]
+async fn signatures_do_not_make_rows_of_a_list_from_prose() {
+    let model = narrow(|text, _| Ok(read_parties(text)));
+    let text = agreement("", &format!("{LAW}\nOakline\n\nElmworks\n\nBirchgate\n"));
+    let text = text.replace("by post to Oakline", "by post");
+    let outcome = extractor(&model).extract::<Agreement>(text).await.unwrap();
+    let parties = outcome.into_result().unwrap().value.parties;
+    assert_eq!(parties, ["Oakline", "Elmworks"]);
+}
+
+#[tokio::test]
+async fn an_element_that_only_a_neighbouring_part_noticed_is_kept() {
+    // The heading is the first part's own, and is carried into the others.
+    let text = agreement("", LAW).replace("Oakline and Elmworks make", "They make");
+    let text = text.replace("by post to Oakline", "by post");
+    let text = text.replacen("Agreement", "# Agreement with Oakline", 1);
+    let model = narrow(|text, _| {
+        let is_first_part = text.contains("They make") && text.len() > 2000;
+        Ok(read_parties(&if is_first_part {
+            text.replace("Oakline", "")
+        } else {
+            text.to_owned()
+        }))
+    });
+    let outcome = extractor(&model).extract::<Agreement>(text).await.unwrap();
+    assert_eq!(outcome.into_result().unwrap().value.parties, ["Oakline"]);
+}
+
+#[tokio::test]
 async fn a_list_from_prose_that_no_reading_confirms_goes_to_a_person() {
     let text = agreement(
         "",

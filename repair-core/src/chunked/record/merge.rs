@@ -26,15 +26,28 @@ pub(super) struct MergedList {
     pub is_unsettled: bool,
 }
 
+impl MergedList {
+    /// Adds an element of prose that no part gave as its own. A row is left to its own part, which
+    /// must account for its line.
+    fn add_mention(&mut self, given: Given, part: usize) {
+        if !self.has_rows && !self.elements.iter().any(|it| agree(&it.tree, &given.tree)) {
+            self.prose_parts.insert(part);
+            self.elements.push(given);
+        }
+    }
+}
+
 impl<'a> Merger<'a> {
     pub fn new(schema: &'a Schema, pieces: impl Iterator<Item = Piece>) -> Self {
         let mut values = BTreeMap::<_, Vec<Given>>::new();
         let mut lists = BTreeMap::<_, MergedList>::new();
         let mut first_named_in = HashMap::new();
+        let mut mentions = Vec::new();
         for piece in pieces {
             match piece {
                 Piece::Value(given) => values.entry(given.path.clone()).or_default().push(given),
                 Piece::List(list) => _ = lists.entry(list).or_default(),
+                Piece::Mention { list, given, part } => mentions.push((list, given, part)),
                 Piece::Element { list, given, part } => {
                     // Prose names the same party on many pages.
                     let key = || {
@@ -52,6 +65,9 @@ impl<'a> Merger<'a> {
                     }
                 }
             }
+        }
+        for (list, given, part) in mentions {
+            lists.entry(list).or_default().add_mention(given, part);
         }
         for (path, all) in &mut values {
             let is_flag = schema.is_conflict_flag(path);

@@ -32,6 +32,12 @@ pub(super) enum Piece {
         /// Where its part's stretch starts, unless it is a row, which its place alone tells apart.
         part: Option<usize>,
     },
+    /// An element that a part read in another part's lines. That part may have passed it over.
+    Mention {
+        list: Path,
+        given: Given,
+        part: usize,
+    },
 }
 
 /// What one part says of one value or element.
@@ -56,6 +62,8 @@ struct Taken {
     /// The lines that print a `grounded` value which no other line does.
     held: Vec<usize>,
     lists: Vec<(Path, Vec<Element>)>,
+    /// The elements that stand in another part's lines, each with its list.
+    mentions: Vec<(Path, Given)>,
 }
 
 impl Pieces {
@@ -110,6 +118,10 @@ impl PartTask for Pieces {
             ledger.cover(&taken.held);
             for given in taken.values {
                 add(start, None, Piece::Value(given));
+            }
+            for (list, given) in taken.mentions {
+                let part = start;
+                add(start, None, Piece::Mention { list, given, part });
             }
         }
         for (list, mut elements) in taken.lists {
@@ -209,16 +221,16 @@ fn take_apart(record: &Record, schema: &Schema, excerpt: &Excerpt, options: &Rea
             &RowPattern::default(),
             &as_listed.collect::<Vec<_>>(),
         );
-        let own =
-            elements
-                .into_iter()
-                .zip(locations)
-                .filter_map(|(given, location)| match location {
-                    Location::At(place) => Some((given, Some(*place))),
-                    Location::Unknown => Some((given, None)),
-                    Location::Surplus => None,
-                });
-        taken.lists.push((list, own.collect()));
+        let mut own = Vec::new();
+        for (given, location) in elements.into_iter().zip(locations) {
+            match location {
+                Location::At(place) => own.push((given, Some(*place))),
+                Location::Unknown => own.push((given, None)),
+                Location::Elsewhere if given.is_clean => taken.mentions.push((list.clone(), given)),
+                Location::Elsewhere | Location::Surplus => {}
+            }
+        }
+        taken.lists.push((list, own));
     }
     taken
 }

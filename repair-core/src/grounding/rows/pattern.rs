@@ -6,7 +6,8 @@ use super::table::{MAX_ROW_LEXEMES, PlacedRow};
 use super::unlike::names_balance;
 use crate::document::source::{Lexeme, LexemeKind, Source, overlap};
 
-/// From this many rows on, lines of mere words are known as a list wherever they stand.
+/// From this many rows on that fill their lines, mere words are known as a list wherever they stand.
+/// Fewer may be the signatures under a letter.
 const MIN_ROWS_OF_WORDS: usize = 5;
 
 /// What the user asked for.
@@ -95,9 +96,8 @@ impl RowPattern {
     }
 
     /// Whether the rows are lines of their own, and not mentions in prose.
-    #[cfg(feature = "extractor")]
     pub fn is_list_of_lines(&self) -> bool {
-        self.rows >= MIN_ROWS_OF_WORDS && self.filling_rows * 2 > self.rows
+        self.filling_rows >= MIN_ROWS_OF_WORDS && self.filling_rows * 2 > self.rows
     }
 
     pub fn learn(&mut self, source: &Source, row: &PlacedRow) {
@@ -181,7 +181,7 @@ impl RowPattern {
     }
 
     fn likeness_by_words(&self, source: &Source, line: usize, unused: &[&Lexeme]) -> Likeness {
-        let is_list_of_lines = self.filling_rows * 2 > self.rows;
+        let fills_lines = self.filling_rows * 2 > self.rows;
         let is_whole = unused.len() == source.lexemes(line).len();
         if !is_whole || is_margin(source, line) || is_heading(source, line) {
             return Likeness::None;
@@ -190,10 +190,12 @@ impl RowPattern {
         let needs_date = self.common.is_some_and(|common| common.dates > 0);
         let is_just_like = self.is_just_like(source, line, unused);
         let is_alike = if needs_date { has_date } else { is_just_like };
+        let is_known_as_list =
+            self.is_list_of_lines() || (needs_date && self.rows >= MIN_ROWS_OF_WORDS);
         match self.scope {
-            Scope::WholeList if is_alike || (!is_list_of_lines && !needs_date) => Likeness::Strong,
-            Scope::InRecord if !is_list_of_lines && !needs_date => Likeness::None,
-            Scope::InRecord if is_alike && self.rows >= MIN_ROWS_OF_WORDS => Likeness::Strong,
+            Scope::WholeList if is_alike || (!fills_lines && !needs_date) => Likeness::Strong,
+            Scope::InRecord if !fills_lines && !needs_date => Likeness::None,
+            Scope::InRecord if is_alike && is_known_as_list => Likeness::Strong,
             _ if is_alike || is_bulleted(source, line) => Likeness::Slight,
             _ => Likeness::None,
         }
