@@ -16,8 +16,8 @@ pub(crate) use number::Exact;
 pub use number::{Amount, Arithmetic, Number};
 pub(crate) use ordered::Ordered;
 
-/// A tree takes tens to hundreds of bytes for each value, so none is made of a reply with more
-/// values than this. No model can write so many.
+/// A tree takes tens to hundreds of bytes for each value, so a reply with more values than this is not
+/// patched, compared or copied into a case. No model can write so many.
 pub(crate) const MAX_VALUES: usize = 250_000;
 
 /// Whether this JSON may have more than [`MAX_VALUES`].

@@ -97,7 +97,12 @@ impl RowPattern {
 
     /// Whether the rows are lines of their own, and not mentions in prose.
     pub fn is_list_of_lines(&self) -> bool {
-        self.filling_rows >= MIN_ROWS_OF_WORDS && self.filling_rows * 2 > self.rows
+        self.filling_rows >= MIN_ROWS_OF_WORDS && self.fills_lines()
+    }
+
+    /// Whether most rows take up at least half of their line.
+    fn fills_lines(&self) -> bool {
+        self.filling_rows * 2 > self.rows
     }
 
     pub fn learn(&mut self, source: &Source, row: &PlacedRow) {
@@ -131,7 +136,7 @@ impl RowPattern {
 
     /// Whether a line that could be a row is worth reading again before anyone is asked about it.
     pub(super) fn is_likely_row(&self, source: &Source, line: usize, unused: &[&Lexeme]) -> bool {
-        let is_prose = self.numeric_rows * 2 < self.rows && self.filling_rows * 2 <= self.rows;
+        let is_prose = self.numeric_rows * 2 < self.rows && !self.fills_lines();
         !self.has_rows() || is_prose || self.is_just_like(source, line, unused)
     }
 
@@ -181,7 +186,7 @@ impl RowPattern {
     }
 
     fn likeness_by_words(&self, source: &Source, line: usize, unused: &[&Lexeme]) -> Likeness {
-        let fills_lines = self.filling_rows * 2 > self.rows;
+        let fills_lines = self.fills_lines();
         let is_whole = unused.len() == source.lexemes(line).len();
         if !is_whole || is_margin(source, line) || is_heading(source, line) {
             return Likeness::None;
