@@ -27,7 +27,9 @@ def main(names: list[str]) -> None:
                     expect([error for error in browser.errors() if "/api/" not in error], [])
                     print(f"{time.monotonic() - started:4.0f} s  {name}: {passed.replace('_', ' ')}", flush=True)
             except AssertionError:
-                print(*browser.errors(), browser.run("return document.body.innerText"), sep="\n")
+                # The reasons come last, since a long log is read from its end.
+                page = browser.run("return document.body.innerText")
+                print(page, *browser.errors(), *browser.texts(".state, .note"), sep="\n", flush=True)
                 raise
 
 

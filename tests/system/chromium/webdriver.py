@@ -33,6 +33,23 @@ FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
+# The driver aims first and presses later, and the server's answer may move the element in between.
+# Such a click is kept from whatever it would hit, and can be tried again.
+GUARD_CLICK = """
+    const [aimedAt, guard] = [arguments[0], new AbortController()];
+    window.guardedClick = { guard, hasMissed: false };
+    const check = (event) => {
+        if (!event.isTrusted) return;
+        if (event.type === "mousedown") guardedClick.hasMissed = !aimedAt.contains(event.target);
+        if (!guardedClick.hasMissed) return;
+        event.preventDefault();
+        event.stopImmediatePropagation();
+    };
+    for (const type of ["mousedown", "mouseup", "click"]) {
+        addEventListener(type, check, { capture: true, signal: guard.signal });
+    }"""
+END_GUARD = "window.guardedClick?.guard.abort(); return window.guardedClick?.hasMissed"
+
 
 def until(probe: Callable[[], T | None], what: str) -> T:
     """The first true result of `probe`."""
@@ -100,12 +117,15 @@ class Browser:
 
     def click(self, selector: str, text: str = "") -> None:
         def attempt() -> bool:
-            [element] = self.find(selector, text).values()
+            element = self.find(selector, text)
+            [reference] = element.values()
             try:
-                self.call(f"/element/{element}/click")
+                self.run(GUARD_CLICK, element)
+                self.call(f"/element/{reference}/click")
             except Moved:
+                self.run(END_GUARD)
                 return False
-            return True
+            return not self.run(END_GUARD)
 
         until(attempt, f"a click on {selector}")
 
