@@ -157,10 +157,10 @@ fn repeats(part: Json<'_>, whole: Json<'_>) -> bool {
 
 /// The answer inside an object whose only key is unknown.
 fn wrapped<'a>(json: Json<'a>, root_shape: LazyRootShape<'_>) -> Option<Json<'a>> {
-    let Member { name, value, .. } = match json.value() {
-        Value::Object(mut members) if members.len() == 1 => members.next()?,
-        _ => return None,
+    let Value::Object(mut members) = json.value() else {
+        return None;
     };
+    let Member { name, value, .. } = members.next().filter(|_| members.is_empty())?;
     let root_shape = root_shape();
     // `{"error": "no such order"}` and `{"filter": {}}` would fit, and say nothing of the kind.
     let is_excuse = name.eq_ignore_ascii_case("error")
@@ -192,8 +192,8 @@ fn is_schema(json: Json<'_>, root_shape: LazyRootShape<'_>) -> bool {
 
 fn is_empty(json: Json<'_>) -> bool {
     match json.value() {
-        Value::List(items) => items.len() == 0,
-        Value::Object(members) => members.len() == 0,
+        Value::List(items) => items.is_empty(),
+        Value::Object(members) => members.is_empty(),
         _ => false,
     }
 }

@@ -87,7 +87,7 @@ pub trait Operable: Inspect + Sized + 'static {
     const OPERAND: Kind;
 
     fn scalar(self) -> Option<Scalar<'static>> {
-        Scalar::of(self.view()).ok().map(Scalar::into_owned)
+        Scalar::of(&self).ok().map(Scalar::into_owned)
     }
 }
 

@@ -112,7 +112,7 @@ impl RootShape {
                 full_if(takes(ScalarKind::Text) || self.may_open(text.trim_start()))
             }
             Value::List(items) => match &self.elements {
-                Some(elements) if !self.any_list && items.len() > 0 => {
+                Some(elements) if !self.any_list && !items.is_empty() => {
                     best(items.map(|item| elements.fit(item)))
                 }
                 _ => full_if(self.takes_lists()),
@@ -214,7 +214,7 @@ fn record_fit(record: &Object, members: &Members<'_>) -> Fit {
     let is_given = |field| members.clone().any(|member| is_named(field, member.name));
     let is_whole = fields().filter(|field| field.required).all(is_given);
     match known {
-        0 if is_whole && (members.len() == 0 || record.rest.is_some()) => Fit::Full,
+        0 if is_whole && (members.is_empty() || record.rest.is_some()) => Fit::Full,
         0 => Fit::None,
         _ if is_whole => Fit::Full,
         _ if known * 2 > members.len() || record.rest.is_some() => Fit::Partial,

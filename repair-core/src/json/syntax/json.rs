@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Tree;
 use super::scan::same_bytes;
-use super::tree::{Children, Content};
+use super::tree::{Content, Node};
 
 /// One value of a tree.
 #[derive(Clone, Copy)]
@@ -30,7 +30,8 @@ pub(crate) enum Value<'a> {
 #[derive(Clone)]
 pub(crate) struct Items<'a> {
     next: Json<'a>,
-    left: usize,
+    /// The first node that is not inside the list.
+    end: usize,
 }
 
 /// The members of an object in the order written, duplicates included.
@@ -52,16 +53,22 @@ pub(crate) struct Entry<'a>(Json<'a>);
 impl<'a> Json<'a> {
     #[inline(always)]
     pub(crate) fn value(self) -> Value<'a> {
-        let Tree { text, decoded, .. } = self.tree;
+        let Tree {
+            text,
+            decoded,
+            decoded_spans,
+            ..
+        } = self.tree;
         let node = &self.tree.nodes[self.index];
         match node.content {
             Content::Null => Value::Null,
             Content::Bool(value) => Value::Bool(value),
             Content::Number => Value::Number(&text[node.span.range()]),
-            Content::Text(span) => Value::Text(&text[span.range()]),
-            Content::Decoded(span) => Value::Text(&decoded[span.range()]),
-            Content::List(children) => Value::List(self.children(children)),
-            Content::Object(children) => Value::Object(Members(self.children(children))),
+            Content::Quoted => Value::Text(&text[node.span.without_quotes()]),
+            Content::Bare => Value::Text(&text[node.span.range()]),
+            Content::Decoded(index) => Value::Text(&decoded[decoded_spans[index as usize].range()]),
+            Content::List { end } => Value::List(self.children(end)),
+            Content::Object { end } => Value::Object(Members(self.children(end))),
         }
     }
 
@@ -97,10 +104,10 @@ impl<'a> Json<'a> {
     }
 
     #[inline]
-    fn children(self, children: Children) -> Items<'a> {
+    fn children(self, end: u32) -> Items<'a> {
         Items {
             next: self.tree.json(self.index + 1),
-            left: children.len as usize,
+            end: end as usize,
         }
     }
 
@@ -108,29 +115,61 @@ impl<'a> Json<'a> {
     #[inline]
     pub(super) fn following(self) -> Self {
         self.tree.json(match self.tree.nodes[self.index].content {
-            Content::List(children) | Content::Object(children) => children.next as usize,
+            Content::List { end } | Content::Object { end } => end as usize,
             _ => self.index + 1,
         })
     }
 }
 
+impl Items<'_> {
+    /// It steps over each element.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.clone().count()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.next.index == self.end
+    }
+}
+
 impl<'a> Members<'a> {
+    /// It steps over each key and value.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.0.len() / 2
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The next member, if its key is `name` written without escapes. This is the quick way through
     /// an object whose keys come as expected.
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "`name` is then a constant")]
     pub fn next_if_named(&mut self, name: &str) -> Option<Entry<'a>> {
-        let left = self.0.left.checked_sub(1)?;
-        let entry = Entry(self.0.next);
-        let Json { tree, index } = entry.0;
-        let Content::Text(span) = tree.nodes[index].content else {
-            return None;
-        };
-        if !same_bytes(tree.text.as_bytes().get(span.range())?, name.as_bytes()) {
+        if self.is_empty() {
             return None;
         }
-        let next = entry.value().following();
-        self.0 = Items { next, left };
+        let entry = Entry(self.0.next);
+        let Json { tree, index } = entry.0;
+        let Node {
+            span,
+            content: Content::Quoted,
+        } = tree.nodes[index]
+        else {
+            return None;
+        };
+        if !same_bytes(
+            tree.text.as_bytes().get(span.without_quotes())?,
+            name.as_bytes(),
+        ) {
+            return None;
+        }
+        self.0.next = entry.value().following();
         Some(entry)
     }
 }
@@ -168,35 +207,25 @@ impl<'a> Iterator for Items<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Json<'a>> {
-        self.left = self.left.checked_sub(1)?;
+        if self.is_empty() {
+            return None;
+        }
         let item = self.next;
         self.next = item.following();
         Some(item)
     }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.left, Some(self.left))
-    }
 }
-
-impl ExactSizeIterator for Items<'_> {}
 
 impl<'a> Iterator for Members<'a> {
     type Item = Member<'a>;
 
     #[inline]
     fn next(&mut self) -> Option<Member<'a>> {
-        self.0.left = self.0.left.checked_sub(1)?;
+        if self.is_empty() {
+            return None;
+        }
         let member = Entry(self.0.next).member();
         self.0.next = member.value.following();
         Some(member)
     }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
-    }
 }
-
-impl ExactSizeIterator for Members<'_> {}

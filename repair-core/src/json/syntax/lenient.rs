@@ -55,7 +55,7 @@ impl Tree<'_> {
             return Err(Fault::new(at, Expected::Key));
         }
         self.forgive(at..end, self.as_next_node(), Expected::Key)?;
-        Ok(self.push(at, end, Content::Text(Span::new(at, end))))
+        Ok(self.push(at, end, Content::Bare))
     }
 
     #[cold]

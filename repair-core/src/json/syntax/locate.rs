@@ -53,15 +53,17 @@ impl<'a> Tree<'a> {
 
     /// Parses the value at `at`, and leaves no trace of it unless `may_end` accepts its end.
     fn attempt(&mut self, at: usize, may_end: impl Fn(usize) -> bool) -> Result<usize, Fault> {
-        let before = (self.nodes.len(), self.decoded.len(), self.flaws.len());
+        let (nodes, flaws) = (self.nodes.len(), self.flaws.len());
+        let (decoded, decoded_spans) = (self.decoded.len(), self.decoded_spans.len());
         let fault = match self.value(at) {
             Ok(end) if may_end(end) => return Ok(end),
             Ok(end) => Fault::new(end, Expected::End),
             Err(fault) => fault,
         };
-        self.nodes.truncate(before.0);
-        self.decoded.truncate(before.1);
-        self.flaws.truncate(before.2);
+        self.nodes.truncate(nodes);
+        self.flaws.truncate(flaws);
+        self.decoded.truncate(decoded);
+        self.decoded_spans.truncate(decoded_spans);
         Err(fault)
     }
 }
@@ -257,7 +259,7 @@ impl Json<'_> {
     /// Whether this reads as part of a sentence, like a footnote's `[2]` or a check box.
     pub(crate) fn is_aside(self) -> bool {
         let is_slight = match self.value() {
-            Value::Object(members) => members.len() == 0,
+            Value::Object(members) => members.is_empty(),
             Value::List(mut items) => {
                 items.len() <= 1 && items.all(|item| item.raw().parse::<u8>().is_ok())
             }

@@ -10,14 +10,13 @@
 use super::Tree;
 use super::fault::{Expected, Fault};
 use super::scan::{self, byte};
-use super::tree::{Children, Content, Fix, Node, Span, narrow};
+use super::tree::{Content, Fix, Node, Span, narrow};
 
-/// The innermost open container. Those around it wait in the unfinished nodes of the tape, so the
-/// parser needs no stack.
+/// The innermost open container. Until one is closed, its node's `end` names the container around
+/// it, so the parser needs no stack.
 #[derive(Clone, Copy)]
 struct Open {
     node: usize,
-    len: u32,
     closer: u8,
 }
 
@@ -28,7 +27,6 @@ impl Tree<'_> {
         let mut depth = 0;
         let mut open = Open {
             node: self.nodes.len(),
-            len: 0,
             closer: 0,
         };
         loop {
@@ -40,7 +38,7 @@ impl Tree<'_> {
                 open = self.open(at, opener, open);
                 at = self.skip(bytes, at + 1)?;
                 if byte(bytes, at) != open.closer {
-                    at = self.entry(bytes, at, &mut open)?;
+                    at = self.entry(bytes, at, open)?;
                     continue;
                 }
             } else {
@@ -60,7 +58,7 @@ impl Tree<'_> {
                     let comma = at;
                     at = self.skip(bytes, at + 1)?;
                     if byte(bytes, at) != open.closer {
-                        at = self.entry(bytes, at, &mut open)?;
+                        at = self.entry(bytes, at, open)?;
                         break;
                     }
                     let fix = Fix::Comma {
@@ -92,41 +90,35 @@ impl Tree<'_> {
     #[inline(always)]
     fn open(&mut self, at: usize, opener: u8, outer: Open) -> Open {
         let node = self.nodes.len();
-        let parked = Children {
-            len: outer.len,
-            next: narrow(outer.node),
-        };
+        let end = narrow(outer.node);
         let (content, closer) = match opener {
-            b'[' => (Content::List(parked), b']'),
-            _ => (Content::Object(parked), b'}'),
+            b'[' => (Content::List { end }, b']'),
+            _ => (Content::Object { end }, b'}'),
         };
         self.push(at, at, content);
-        let len = 0;
-        Open { node, len, closer }
+        Open { node, closer }
     }
 
     /// Finishes the node of `open`, and returns the container around it.
     #[inline(always)]
-    fn close(&mut self, end: usize, open: Open) -> Open {
-        let (len, next) = (open.len, narrow(self.nodes.len()));
+    fn close(&mut self, at: usize, open: Open) -> Open {
+        let next = narrow(self.nodes.len());
         let node = &mut self.nodes[open.node];
-        node.span = Span::new(node.span.range().start, end);
-        let (Content::List(children) | Content::Object(children)) = &mut node.content else {
+        node.span = Span::new(node.span.range().start, at);
+        let (Content::List { end } | Content::Object { end }) = &mut node.content else {
             unreachable!("only containers are opened")
         };
-        let Children { len, next: outer } = std::mem::replace(children, Children { len, next });
-        let node = outer as usize;
+        let node = std::mem::replace(end, next) as usize;
         let closer = match self.nodes[node].content {
-            Content::List(_) => b']',
+            Content::List { .. } => b']',
             _ => b'}',
         };
-        Open { node, len, closer }
+        Open { node, closer }
     }
 
     /// Begins an element, or a member with its key and colon.
     #[inline(always)]
-    fn entry(&mut self, bytes: &[u8], mut at: usize, open: &mut Open) -> Result<usize, Fault> {
-        open.len += 1;
+    fn entry(&mut self, bytes: &[u8], mut at: usize, open: Open) -> Result<usize, Fault> {
         if open.closer == b']' {
             return Ok(at);
         }
@@ -164,16 +156,11 @@ impl Tree<'_> {
             return None;
         }
         let end = scan::plain_text(bytes, at + 1);
-        let content = Content::Text(Span::new(at + 1, end));
-        (byte(bytes, end) == b'"').then(|| self.push(at, end + 1, content))
+        (byte(bytes, end) == b'"').then(|| self.push(at, end + 1, Content::Quoted))
     }
 
     #[inline(always)]
     fn skip(&mut self, bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
-        // One space is the commonest gap, and needs no turn of the loop.
-        if byte(bytes, at) == b' ' {
-            at += 1;
-        }
         loop {
             match GAPS[usize::from(byte(bytes, at))] {
                 Gap::No => break,

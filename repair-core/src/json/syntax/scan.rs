@@ -32,11 +32,12 @@ pub(super) fn plain_text(bytes: &[u8], mut at: usize) -> usize {
 }
 
 /// The end of the JSON number at `at`, or else the place where a digit is lacking.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn number(bytes: &[u8], mut at: usize) -> Result<usize, usize> {
-    at += usize::from(byte(bytes, at) == b'-');
     at = match byte(bytes, at) {
         b'0' => at + 1,
+        b'-' if byte(bytes, at + 1) == b'0' => at + 2,
+        b'-' => digits(bytes, at + 1)?,
         _ => digits(bytes, at)?,
     };
     if byte(bytes, at) == b'.' {

@@ -3,7 +3,7 @@
 use super::Tree;
 use super::fault::{Expected, Fault};
 use super::scan::{self, byte};
-use super::tree::{Content, Span};
+use super::tree::{Content, Span, narrow};
 
 /// What a backslash turned out to begin.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,8 +69,10 @@ impl Tree<'_> {
         if flawed || unknown.is_some() {
             self.forgive(start..at, self.as_next_node(), Expected::Value)?;
         }
-        let decoded = Span::new(decoded_start, self.decoded.len());
-        Ok(self.push(start, at, Content::Decoded(decoded)))
+        let index = narrow(self.decoded_spans.len());
+        self.decoded_spans
+            .push(Span::new(decoded_start, self.decoded.len()));
+        Ok(self.push(start, at, Content::Decoded(index)))
     }
 }
 

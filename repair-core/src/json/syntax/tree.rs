@@ -15,10 +15,13 @@ pub(crate) struct Tree<'a> {
     pub(super) nodes: Vec<Node>,
     /// The strings that had escapes, decoded and laid end to end.
     pub(super) decoded: String,
+    /// Where each of them stands in `decoded`.
+    pub(super) decoded_spans: Vec<Span>,
     pub(super) flaws: Vec<Flaw>,
     pub(super) root: usize,
 }
 
+/// A reply may have a node for every two bytes, so most of the memory that it takes goes to these.
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub span: Span,
@@ -30,21 +33,20 @@ pub(super) enum Content {
     Null,
     Bool(bool),
     Number,
-    /// A string that stands in the text as it is.
-    Text(Span),
-    /// A string in [`Tree::decoded`].
-    Decoded(Span),
-    List(Children),
+    /// A string that stands as it is between its quotes.
+    Quoted,
+    /// A key without quotes.
+    Bare,
+    /// A string, by its index in [`Tree::decoded_spans`].
+    Decoded(u32),
+    /// `end` is the first node that is not inside it.
+    List {
+        end: u32,
+    },
     /// Keys and values take turns on the tape.
-    Object(Children),
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Children {
-    /// The number of elements or members.
-    pub len: u32,
-    /// The first node that is not inside the container.
-    pub next: u32,
+    Object {
+        end: u32,
+    },
 }
 
 /// Text that is not JSON and has one reading. It becomes a `Mend` if its value is the answer.
@@ -82,6 +84,11 @@ impl Span {
     #[inline]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    #[inline]
+    pub fn without_quotes(self) -> Range<usize> {
+        self.start as usize + 1..self.end as usize - 1
     }
 }
 
@@ -134,6 +141,7 @@ impl<'a> Tree<'a> {
             syntax,
             nodes,
             decoded: String::new(),
+            decoded_spans: Vec::new(),
             flaws: Vec::new(),
             root: 0,
         })

@@ -61,13 +61,13 @@ impl ValueSpans {
     fn add(&mut self, json: Json<'_>, name: String) {
         let mut span = json.span();
         match json.value() {
-            Value::List(items) if items.len() > 0 => {
+            Value::List(items) if !items.is_empty() => {
                 for (index, item) in items.enumerate() {
                     self.add(item, format!("{name}.{index}"));
                 }
                 return;
             }
-            Value::Object(members) if members.len() > 0 => {
+            Value::Object(members) if !members.is_empty() => {
                 for member in members {
                     self.add(member.value, format!("{name}.{}", folded(member.name)));
                 }

@@ -63,7 +63,7 @@ impl<'a> CheckScope<'a, '_> {
             }
             Expr::Field(steps) => self
                 .reach(steps)
-                .map(|view| !matches!(view, View::Bool(false))),
+                .map(|value| !matches!(value.view(), View::Bool(false))),
             _ => self
                 .value(expr)
                 .map(|value| matches!(value, Scalar::Bool(true))),
@@ -79,7 +79,7 @@ impl<'a> CheckScope<'a, '_> {
                 _ = self.value.field(first.index).add_to(&mut sum, rest);
                 sum.total().map(Scalar::Amount)
             }
-            Expr::Len(steps) => match self.reach_level(steps, 0)? {
+            Expr::Len(steps) => match self.reach_level(steps, 0)?.view() {
                 View::Text(text) => Ok(count(text.chars().count())),
                 View::List(items) => Ok(count(items.len())),
                 View::Map(entries) => Ok(count(entries.len())),

@@ -167,7 +167,7 @@ fn compare_computed<'a>(
     // The field holds the result as it is written, which for a third is not exactly a third.
     let is_written_so = |held: &Scalar<'_>| held.to_string() == due.to_string();
     let is_equal = |held: Scalar<'a>| held.compare(due.clone(), None).is_ok_and(Ordering::is_eq);
-    if !Scalar::of(value.view()).is_ok_and(|held| is_written_so(&held) || is_equal(held)) {
+    if !Scalar::of(value).is_ok_and(|held| is_written_so(&held) || is_equal(held)) {
         reader.report(at, None, Code::CrossField, || {
             format!("must be {formula}, which is {due}")
         });

@@ -113,7 +113,7 @@ impl<'a> CheckScope<'a, '_> {
         if self.visits.get() > MAX_VISITS {
             return Err(NoValue::Incomputable);
         }
-        let items: Vec<_> = match self.reach_level(list.steps, list.level)? {
+        let items: Vec<_> = match self.reach_level(list.steps, list.level)?.view() {
             View::List(items) => items.map(|value| RowValue { key: None, value }).collect(),
             View::Map(entries) => {
                 let item = |(key, value)| RowValue {

@@ -6,12 +6,13 @@ use crate::json::{Amount, Arithmetic};
 use crate::schema::record::RecordRole;
 use crate::schema::{Format, Moment, Scalar};
 use crate::validate::sum::NoValue;
-use crate::validate::view::View;
+use crate::validate::view::{Inspect, View};
 
 impl<'a> Scalar<'a> {
     #[inline]
-    pub(in crate::validate) fn of(view: View<'a>) -> Result<Self, NoValue> {
-        match view.plain() {
+    pub(in crate::validate) fn of(value: &'a dyn Inspect) -> Result<Self, NoValue> {
+        match value.view() {
+            View::Record(record, inner) if record.is_newtype_struct() => Self::of(inner.field(0)),
             View::Null => Err(NoValue::Null),
             View::Bool(value) => Ok(Self::Bool(value)),
             View::Number(number) => Ok(Self::Amount(number.into())),

@@ -75,12 +75,12 @@ impl<'a, 'r> CheckScope<'a, 'r> {
     }
 
     /// The value at the end of `steps`, in the current row of each list on the way.
-    pub fn reach(self, steps: &[Step]) -> Result<View<'a>, NoValue> {
+    pub fn reach(self, steps: &[Step]) -> Result<&'a dyn Inspect, NoValue> {
         self.reach_level(steps, u8::MAX)
     }
 
     /// [`Self::reach`], which enters no more than `level` of the last field's own lists.
-    pub fn reach_level(self, steps: &[Step], level: u8) -> Result<View<'a>, NoValue> {
+    pub fn reach_level(self, steps: &[Step], level: u8) -> Result<&'a dyn Inspect, NoValue> {
         let mut record = self.value;
         for (position, step) in steps.iter().enumerate() {
             let is_last = position + 1 == steps.len();
@@ -99,13 +99,14 @@ impl<'a, 'r> CheckScope<'a, 'r> {
                     row.items[row.index].value
                 }
             };
-            match value.view().plain() {
-                View::Null => return Err(NoValue::Null),
-                View::Unread => break,
-                view if is_last => return Ok(view),
-                View::Record(_, inner) => record = inner,
-                _ => break,
+            let value = present(value)?;
+            if is_last {
+                return Ok(value);
             }
+            let View::Record(_, inner) = value.view() else {
+                break;
+            };
+            record = inner;
         }
         Err(NoValue::Unread)
     }
@@ -146,6 +147,16 @@ impl<'a, 'r> CheckScope<'a, 'r> {
     /// `expr` in terms of the fields that the model gives.
     pub fn expanded(self, expr: &Expr) -> Expr {
         expr.expanded(&|steps| self.formula(steps))
+    }
+}
+
+/// The value inside any newtype structs, if there is one.
+fn present(value: &dyn Inspect) -> Result<&dyn Inspect, NoValue> {
+    match value.view() {
+        View::Record(record, inner) if record.is_newtype_struct() => present(inner.field(0)),
+        View::Null => Err(NoValue::Null),
+        View::Unread => Err(NoValue::Unread),
+        _ => Ok(value),
     }
 }
 

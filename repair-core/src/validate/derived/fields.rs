@@ -52,6 +52,10 @@ pub fn read_named<T: Inspect, const N: usize>(
     };
     let (mut slots, mut claims) = ([Slot::Empty; N], None);
     let mut fields = Fields::open(record, json, members, &mut slots, &mut claims, at, reader);
+    // With nothing left to do afterwards, the value is built in place and not copied.
+    if fields.claims.is_none() && !record.has_conditions {
+        return build(&mut fields);
+    }
     let value = build(&mut fields);
     fields.close();
     if record.has_conditions {
@@ -69,7 +73,7 @@ fn fill_plainly<'a>(record: &Record<'_>, mut members: Members<'a>, slots: &mut [
             *slot = Slot::Filled(entry);
         }
     }
-    members.len() == 0 || fill_in_any_order(record, members, slots)
+    members.is_empty() || fill_in_any_order(record, members, slots)
 }
 
 fn fill_in_any_order<'a>(
@@ -127,7 +131,7 @@ impl<'a, 's, 'r> Fields<'a, 's, 'r> {
             None if !is_plain => Some(&*own_claims.insert(Claims::new(&members))),
             shared => shared,
         };
-        let mut fields = Self {
+        let fields = Self {
             record,
             json,
             members,
@@ -137,10 +141,10 @@ impl<'a, 's, 'r> Fields<'a, 's, 'r> {
             at,
             reader,
         };
-        if let Some(claims) = claims {
-            fields.match_exactly(claims);
+        match claims {
+            Some(claims) => fields.matched_exactly(claims),
+            None => fields,
         }
-        fields
     }
 
     /// Deals with the keys that no field has asked for.
@@ -256,7 +260,7 @@ impl<'a, 's, 'r> Fields<'a, 's, 'r> {
     }
 
     #[cold]
-    fn match_exactly(&mut self, claims: &Claims) {
+    fn matched_exactly(mut self, claims: &Claims) -> Self {
         if self.record.closed {
             claims.close();
         }
@@ -271,6 +275,7 @@ impl<'a, 's, 'r> Fields<'a, 's, 'r> {
                 self.fill(index, member);
             }
         }
+        self
     }
 
     /// Matches the keys that are left across letter case and separators, once.

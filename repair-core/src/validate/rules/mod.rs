@@ -55,6 +55,10 @@ fn surely_passes(value: &impl Inspect, at: &Place<'_>) -> bool {
     };
     match value.view() {
         View::Text(text) => all_kept(rules, Subject::Text(&text)),
+        // Other rules take the number through memory, which costs more than comparing it.
+        View::Number(number) if let [Rule::Range(range)] = rules => {
+            number.is_within(range.0, range.1)
+        }
         View::Number(number) => all_kept(rules, Subject::Number(number)),
         _ => false,
     }
