@@ -225,14 +225,10 @@ impl Items {
             .read_options_for(&stretch.document)
             .without_validators();
         let blank = RowPattern::default();
-        let repaired = placed(
-            vec![item.value.clone()],
-            &*self.item,
-            &stretch,
-            &blank,
-            &options,
-        )
-        .pop();
+        let texts = vec![item.value.clone()];
+        let repaired = placed(texts, &*self.item, &stretch, &blank, &options)
+            .own
+            .pop();
         let is_repeat = |other: &ReplyElement| {
             let is_shown =
                 |it: &RowPlace| stretch.shows(excerpt.outline.source.line_at(it.row.anchor));
@@ -326,10 +322,12 @@ impl PartTask for Items {
         let shown = Arc::clone(&excerpt);
         let pattern = output.ledger.pattern(&Path::root()).clone();
         let bytes = texts.iter().map(String::len).sum::<usize>() + excerpt.document.bytes();
-        let mut all = offload(bytes, move || {
-            placed(texts, &*item, &shown, &pattern, &options)
-        })
-        .await?;
+        let placing = move || placed(texts, &*item, &shown, &pattern, &options);
+        let PlacedElements {
+            own: mut all,
+            lines_elsewhere,
+        } = offload(bytes, placing).await?;
+        output.ledger.mark_mentioned(lines_elsewhere);
         all.retain(|one| !one.place.as_ref().is_some_and(|it| output.ledger.has(it)));
 
         let source = &excerpt.outline.source;
@@ -388,14 +386,21 @@ impl ReplyElement {
     }
 }
 
-/// The elements of a reply that are this excerpt's own.
+#[derive(Default)]
+struct PlacedElements {
+    /// The elements of a reply that are its excerpt's own.
+    own: Vec<ReplyElement>,
+    /// The lines of those that another part must give.
+    lines_elsewhere: Vec<usize>,
+}
+
 fn placed(
     texts: Vec<String>,
     item: &dyn ErasedSchema,
     excerpt: &Excerpt,
     pattern: &RowPattern,
     options: &ReadOptions,
-) -> Vec<ReplyElement> {
+) -> PlacedElements {
     let read = |text: String| {
         let reading = item.read(&text, options);
         let tree = reading.json.as_deref().and_then(Ordered::parse);
@@ -419,19 +424,19 @@ fn placed(
         pattern,
         &given.collect::<Vec<_>>(),
     );
-    let own =
-        elements
-            .into_iter()
-            .zip(locations)
-            .filter_map(|(element, location)| match location {
-                Location::At(place) => Some(ReplyElement {
-                    place: Some(*place),
-                    ..element
-                }),
-                Location::Unknown => Some(element),
-                Location::Elsewhere | Location::Surplus => None,
-            });
-    own.collect()
+    let mut placed = PlacedElements::default();
+    for (element, location) in elements.into_iter().zip(locations) {
+        match location {
+            Location::At(place) => placed.own.push(ReplyElement {
+                place: Some(*place),
+                ..element
+            }),
+            Location::Unknown => placed.own.push(element),
+            Location::Elsewhere(line) => placed.lines_elsewhere.push(line),
+            Location::Surplus => {}
+        }
+    }
+    placed
 }
 
 /// The few lines beside a row's `own` that may be the rest of it.

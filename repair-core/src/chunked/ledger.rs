@@ -22,6 +22,8 @@ pub(super) struct LineLedger {
     covered: HashSet<usize>,
     /// The lines that were read again and gave nothing new.
     exhausted: HashSet<usize>,
+    /// The lines on which a part saw an item that it left to their own part.
+    mentioned: BTreeSet<usize>,
     /// The lines of the parts that were answered in words alone.
     unanswered: BTreeSet<usize>,
     /// The lines that could not be read, each with the reason.
@@ -42,6 +44,7 @@ impl LineLedger {
             ids: HashSet::new(),
             covered: HashSet::new(),
             exhausted: HashSet::new(),
+            mentioned: BTreeSet::new(),
             unanswered: BTreeSet::new(),
             unread: HashMap::new(),
         }
@@ -65,6 +68,7 @@ impl LineLedger {
         self.ids.extend(part.ids);
         self.covered.extend(part.covered);
         self.exhausted.extend(part.exhausted);
+        self.mentioned.extend(part.mentioned);
         self.unanswered.extend(part.unanswered);
         self.unread.extend(part.unread);
     }
@@ -96,26 +100,34 @@ impl LineLedger {
         self.ids.insert(place.id.clone());
     }
 
+    pub fn mark_mentioned(&mut self, lines: Vec<usize>) {
+        self.mentioned.extend(lines);
+    }
+
     pub fn mark_unanswered(&mut self, lines: impl Iterator<Item = usize>) {
         self.unanswered.extend(lines);
     }
 
-    /// The lines of the whole document that are in doubt for the list of a listing. While it has no
-    /// row to go by, that is each line of a part which was answered in words alone.
+    /// The lines of the whole document that are in doubt for the list of a listing. Whatever its
+    /// looks, a line is in doubt if only a neighbouring part saw an item on it. While the list has no
+    /// row to go by, so is each line of a part which was answered in words alone.
     pub fn doubtful_lines(&self, outline: &Outline) -> Vec<UnusedLine> {
         let list = Path::root();
         let count = outline.source.lines().len();
         let mut unused = self.unused_lines(outline, &list, &(0..count).collect::<Vec<_>>());
+        let whole = |&line: &usize| UnusedLine {
+            line,
+            rest: None,
+            is_likely_row: true,
+        };
+        let is_open =
+            |line: &&usize| !self.covered.contains(line) && !self.unread.contains_key(line);
+        unused.extend(self.mentioned.range(..count).filter(is_open).map(whole));
         if !self.pattern(&list).has_rows() {
-            let unanswered = self.unanswered.range(..count);
-            unused.extend(unanswered.map(|&line| UnusedLine {
-                line,
-                rest: None,
-                is_likely_row: true,
-            }));
-            unused.sort_by_key(|it| it.line);
-            unused.dedup_by_key(|it| it.line);
+            unused.extend(self.unanswered.range(..count).map(whole));
         }
+        unused.sort_by_key(|it| it.line);
+        unused.dedup_by_key(|it| it.line);
         unused
     }
 

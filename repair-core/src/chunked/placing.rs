@@ -25,8 +25,8 @@ pub(super) enum Location {
     At(Box<RowPlace>),
     /// Nothing shows where it stands.
     Unknown,
-    /// It stands whole on a line that another part owns.
-    Elsewhere,
+    /// It stands whole on this line, which another part owns.
+    Elsewhere(usize),
     /// It is a repeat, or the excerpt shows only an end of it.
     Surplus,
 }
@@ -120,7 +120,8 @@ pub(super) fn locate(
             continue;
         }
         if excerpt.role_at(row.anchor) != LineRole::Own {
-            locations[index] = Location::Elsewhere;
+            let anchor = excerpt.original(&(row.anchor..row.anchor)).start;
+            locations[index] = Location::Elsewhere(excerpt.outline.source.line_at(anchor));
             continue;
         }
         row.map_spans(|span| excerpt.original(span));

@@ -24,6 +24,8 @@ pub struct Kind {
     cited: Option<&'static Kind>,
     /// The wire names of an enum's variants, or of a struct's own fields.
     names: &'static [&'static str],
+    /// The kinds of a struct's flattened fields, whose keys are its own too.
+    flattened: &'static [Kind],
     /// The Rust names of an enum's variants, in the order of `names`.
     idents: &'static [&'static str],
     has_unwritable_key: bool,
@@ -47,6 +49,7 @@ impl Kind {
             element: None,
             cited: None,
             names: &[],
+            flattened: &[],
             idents: &[],
             has_unwritable_key: false,
             settles_grounding: false,
@@ -90,9 +93,10 @@ impl Kind {
         }
     }
 
-    pub const fn record(keys: &'static [&'static str]) -> Self {
+    pub const fn record(keys: &'static [&'static str], flattened: &'static [Self]) -> Self {
         Self {
             names: keys,
+            flattened,
             ..Self::of(Family::Record)
         }
     }
@@ -325,12 +329,21 @@ impl Kind {
                 || self.count_shared(other.names) < other.names.len())
     }
 
-    /// Whether both are structs, and have a wire name in common.
+    /// Whether both are structs, and have a wire name in common at any depth of flattening.
     pub const fn shares_key(self, other: Self) -> bool {
         matches!(
             (self.family, other.family),
             (Family::Record, Family::Record)
-        ) && self.count_shared(other.names) > 0
+        ) && (self.count_shared(other.names) > 0
+            || self.shares_key_with_any(other.flattened)
+            || other.shares_key_with_any(self.flattened))
+    }
+
+    const fn shares_key_with_any(self, others: &[Self]) -> bool {
+        match others {
+            [first, rest @ ..] => self.shares_key(*first) || self.shares_key_with_any(rest),
+            [] => false,
+        }
     }
 
     const fn count_shared(self, mut others: &[&str]) -> usize {

@@ -9,6 +9,7 @@ use crate::grounding::rows::Problem;
 use crate::issue::{Code, Evidence};
 use crate::json::Ordered;
 use crate::json::syntax::Json;
+use crate::schema::rules::Severity;
 
 /// Places the `grounded` values that were read from `record`, and reports the faults of its rows.
 #[inline]
@@ -39,9 +40,15 @@ fn place_claims(record: Json<'_>, reader: &mut Reader<'_>) -> Vec<Evidence> {
                 continue;
             }
         }
-        reader.report_with(&Place::root(), None, Code::Ungrounded, || match given {
-            Some(given) => fault.issue(source).with_received(given.to_string()),
-            None => fault.issue(source),
+        let severity = match fault.problem {
+            Problem::RunningBalance => Severity::Review,
+            _ => Severity::Repair,
+        };
+        reader.with_severity(severity, |reader| {
+            reader.report_with(&Place::root(), None, Code::Ungrounded, || match given {
+                Some(given) => fault.issue(source).with_received(given.to_string()),
+                None => fault.issue(source),
+            });
         });
     }
     placement.evidence

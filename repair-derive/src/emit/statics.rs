@@ -181,7 +181,7 @@ fn require_keys(field: &Field, message: &str, assertions: &mut Assertions) {
 /// A key goes to one field only, so a flattened field of the same name would never get a value.
 fn require_distinct_keys(record: &Record, assertions: &mut Assertions) {
     let keys = record.keys();
-    let mut earlier = vec![quote!(__repair::Kind::record(&[#(#keys),*]))];
+    let mut earlier = vec![quote!(__repair::Kind::record(&[#(#keys),*], &[]))];
     for field in record.fields.iter().filter(|field| field.flatten) {
         let ty = field.wire_type();
         let kind = quote!(__repair::Probe::<#ty>::KIND);

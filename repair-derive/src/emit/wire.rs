@@ -91,7 +91,12 @@ fn kind(item: &Item) -> TokenStream {
             },
         ) => {
             let keys = record.keys();
-            quote!(__repair::Kind::record(&[#(#keys),*]))
+            // The kind of a struct that is flattened into itself would depend on itself.
+            let flattened = record.fields.iter().filter(|field| field.flatten);
+            let flattened = flattened
+                .filter(|field| !mentions(field.wire_type().to_token_stream(), &item.ident))
+                .map(members::kind);
+            quote!(__repair::Kind::record(&[#(#keys),*], &[#(#flattened),*]))
         }
         Body::Enum(declared) => {
             let names = declared.variants.iter().map(|variant| &variant.names.wire);

@@ -375,6 +375,77 @@ async fn an_amount_from_the_balance_column_is_repaired_on_its_row() {
 }
 
 #[tokio::test]
+async fn the_running_balance_in_every_row_goes_to_a_person() {
+    let lines = [
+        "Oak Books  12.50  1,112.50\n",
+        "Elm Tools  80.00  1,032.50\n",
+        "Ash Dairy   7.25  1,039.75\n",
+    ];
+    let balances = [
+        ("Oak Books", 1112.5),
+        ("Elm Tools", 1032.5),
+        ("Ash Dairy", 1039.75),
+    ];
+    let newest_first: String = lines.into_iter().rev().collect();
+    for text in [lines.concat(), newest_first] {
+        let model = Scripted::new([statement(&balances)]);
+        let case = extract(&model, &text).await.into_result().unwrap_err();
+        assert_eq!((case.status, case.issues.len()), (Status::NeedsReview, 3));
+        assert!(case.reason.contains("running balance"), "{}", case.reason);
+
+        let model = Scripted::new([payments(&balances).to_string()]);
+        let listing = Extractor::new(model)
+            .extract_all::<Payment>(&*text)
+            .await
+            .unwrap();
+        assert_eq!((listing.items.len(), listing.failed.len()), (0, 3));
+
+        let model = Scripted::new([statement(&PAYMENTS)]);
+        assert!(extract(&model, &text).await.case().is_none());
+    }
+}
+
+#[tokio::test]
+async fn a_field_that_is_named_as_a_balance_may_hold_one_and_equal_steps_make_none() {
+    #[derive(Extractable)]
+    #[extract(grounded)]
+    struct Entry {
+        payee: String,
+        new_balance: f64,
+    }
+    let text = "Oak Books  12.50  112.50\nElm Tools  80.00  192.50\nAsh Dairy   7.25  199.75\n";
+    let balances = [
+        ("Oak Books", 112.5),
+        ("Elm Tools", 192.5),
+        ("Ash Dairy", 199.75),
+    ];
+    let reply = payments(&balances)
+        .to_string()
+        .replace("amount", "new_balance");
+    let extractor = Extractor::new(Scripted::new([reply]));
+    assert!(
+        extractor
+            .extract_all::<Entry>(text)
+            .await
+            .unwrap()
+            .is_complete()
+    );
+
+    let text =
+        "Oak Books  1  10.50  10.50\nElm Tools  2  10.50  21.00\nAsh Dairy  3  10.50  31.50\n";
+    let amounts = [
+        ("Oak Books", 10.5),
+        ("Elm Tools", 21.0),
+        ("Ash Dairy", 31.5),
+    ];
+    let model = Scripted::new([statement(&amounts)]).with_item_lines([1, 2, 3]);
+    assert_eq!(
+        extract(&model, text).await.case().map(|it| &it.reason),
+        None
+    );
+}
+
+#[tokio::test]
 async fn swapped_amounts_in_a_record_fail_at_their_paths_and_can_be_repaired() {
     let swapped = statement(&[("Oak Books", 80.0), ("Elm Tools", 12.5), PAYMENTS[2]]);
     let model = Scripted::new([swapped, statement(&PAYMENTS)]);

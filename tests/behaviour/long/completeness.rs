@@ -153,3 +153,30 @@ async fn without_a_grounded_field_or_a_text_completeness_is_unknown() {
     );
     assert!(!listing.items[0].evidence[0].is_verified());
 }
+
+#[tokio::test]
+async fn a_line_on_which_only_another_part_saw_an_item_is_asked_about() {
+    #[derive(Extractable)]
+    #[extract(grounded)]
+    struct Debt {
+        payee: String,
+        amount: Option<f64>,
+    }
+    // The heading is the first part's own, and is carried into the last.
+    let heading = "# Also owed to Zed Mill";
+    let mut rows = rows(2, 400, 400, 0.0);
+    rows[399].payee = "Last Baker".into();
+    let text = format!("{heading}\n\n{}", print(&rows));
+    let model = Reader::listing(|text| {
+        let mut rows = read(text);
+        if text.contains("Last Baker") {
+            rows.insert(0, json!({"payee": "Zed Mill", "amount": null}));
+        }
+        rows
+    });
+    let listing = list::<Debt>(&model.clone().with_items_where(|_, _| true), &text).await;
+    assert_eq!(missed(&listing, &text), [heading]);
+
+    let denying = model.with_items_where(|number, _| number > 1);
+    assert!(list::<Debt>(&denying, &text).await.is_complete());
+}

@@ -29,4 +29,18 @@ struct Ticket {
     audit: Audit,
 }
 
+#[derive(Extractable)]
+struct Reviewed {
+    by: String,
+    #[serde(flatten)]
+    audit: Audit,
+}
+
+#[derive(Extractable)]
+struct Order {
+    id: u32,
+    #[serde(flatten)]
+    reviewed: Reviewed,
+}
+
 fn main() {}

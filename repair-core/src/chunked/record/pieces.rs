@@ -226,8 +226,10 @@ fn take_apart(record: &Record, schema: &Schema, excerpt: &Excerpt, options: &Rea
             match location {
                 Location::At(place) => own.push((given, Some(*place))),
                 Location::Unknown => own.push((given, None)),
-                Location::Elsewhere if given.is_clean => taken.mentions.push((list.clone(), given)),
-                Location::Elsewhere | Location::Surplus => {}
+                Location::Elsewhere(_) if given.is_clean => {
+                    taken.mentions.push((list.clone(), given))
+                }
+                Location::Elsewhere(_) | Location::Surplus => {}
             }
         }
         taken.lists.push((list, own));

@@ -24,6 +24,8 @@ pub(crate) enum Problem {
     /// The amount backs another row, and this row's other values have no line of their own.
     AmountTaken,
     WrongColumn,
+    /// The field holds the running balance in every row. That may be meant, so a person decides.
+    RunningBalance,
     /// The amount's printed sign is not the one that was given.
     WrongSign,
     /// The sign does not fit the amount's marker or column, given the signs of the other rows.
@@ -46,6 +48,9 @@ impl RowFault {
             Problem::WrongColumn => {
                 format!("must come from the same column as in the other rows, in {line}")
             }
+            Problem::RunningBalance => {
+                format!("must be the row's own amount, but is the running balance in {line}")
+            }
             Problem::WrongSign => format!("must have the sign that is printed in {line}"),
             Problem::WrongDirection => format!(
                 "must have the sign that its marker or column gives it, as debits and credits \
@@ -55,7 +60,11 @@ impl RowFault {
                 format!("must not repeat {of}, which the document prints only once")
             }
         };
-        Issue::new(Code::Ungrounded, expected).at(&self.path)
+        let code = match self.problem {
+            Problem::RunningBalance => Code::NeedsReview,
+            _ => Code::Ungrounded,
+        };
+        Issue::new(code, expected).at(&self.path)
     }
 }
 

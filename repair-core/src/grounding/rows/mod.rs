@@ -6,6 +6,7 @@
 //! | `anchor` | The home line of each row |
 //! | `assign` | The occurrence of each value, and whether it belongs to another row |
 //! | `columns`, `signs` | Whether an amount is from the wrong column, or has the wrong sign |
+//! | `balance` | Whether a field holds the running balance in every row |
 //! | `pattern`, `coverage` | Which unused lines could be rows |
 //! | `unlike` | Which rows could be something else, such as a balance |
 //! | `inquiry` | What a model is asked about those lines, and what its answer means |
@@ -14,6 +15,7 @@
 
 mod anchor;
 mod assign;
+mod balance;
 mod columns;
 mod coverage;
 mod fault;

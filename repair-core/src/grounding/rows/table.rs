@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::fault::RowFault;
-use super::{columns, signs};
+use super::{balance, columns, signs};
 use crate::document::source::{Lexeme, LexemeKind, Source, overlap};
 use crate::grounding::claim::ValueKind;
 use crate::issue::Path;
@@ -61,7 +61,11 @@ impl Table {
         let mut faults = Vec::new();
         for numbers in self.numbers_by_field(source) {
             if is_tabular {
-                faults.extend(columns::faults(source, &numbers));
+                let strays = columns::faults(source, &numbers);
+                if strays.is_empty() {
+                    faults.extend(balance::faults(source, &numbers));
+                }
+                faults.extend(strays);
             }
             faults.extend(signs::faults(source, &numbers));
         }

@@ -93,10 +93,12 @@ pub(super) fn names_balance(source: &Source, line: usize) -> bool {
         .find(|it| it.kind == LexemeKind::Amount);
     let mut words =
         words.take_while(|it| first_amount.is_none_or(|amount| it.span.start < amount.span.start));
-    words.any(|word| {
-        let word = source.lexeme_text(word).to_lowercase();
-        BALANCE_STEMS.iter().any(|stem| word.contains(stem))
-    })
+    words.any(|word| has_balance_stem(source.lexeme_text(word)))
+}
+
+pub(super) fn has_balance_stem(text: &str) -> bool {
+    let text = text.to_lowercase();
+    BALANCE_STEMS.iter().any(|stem| text.contains(stem))
 }
 
 /// The few rows with fewer dates or amounts on their line than most have, and a first or a last row

@@ -85,7 +85,7 @@ static RECORD: Record<'_> = Record {
 };
 
 impl<T: ReadValue> ReadValue for Cited<T> {
-    const KIND: Kind = Kind::record(&[QUOTE, VALUE]).citing(&T::KIND);
+    const KIND: Kind = Kind::record(&[QUOTE, VALUE], &[]).citing(&T::KIND);
     type Members = CitedMembers<T>;
     const MEMBERS: Self::Members = CitedMembers(PhantomData);
 

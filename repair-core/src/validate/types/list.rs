@@ -13,6 +13,8 @@ use crate::validate::view::Opaque;
 
 /// The most room that a list gets on the strength of its length alone.
 const MAX_RESERVED_BYTES: usize = 1 << 20;
+/// A long list may have this much for each element, as the tape has taken no less already.
+const RESERVED_BYTES_EACH: usize = 16;
 
 /// Implements `ReadValue` for a collection that `$build` makes from the elements that were read.
 macro_rules! collection {
@@ -129,8 +131,9 @@ fn read_elements<T: ReadValue>(
     at: &Place<'_>,
     reader: &mut Reader<'_>,
 ) -> Elements<T> {
-    let room = MAX_RESERVED_BYTES / size_of::<T>().max(1);
-    let mut built = Vec::with_capacity(items.len().min(room));
+    let len = items.len();
+    let bytes = MAX_RESERVED_BYTES.max(len.saturating_mul(RESERVED_BYTES_EACH));
+    let mut built = Vec::with_capacity(len.min(bytes / size_of::<T>().max(1)));
     let mut failed = Vec::new();
     for (index, item) in items.enumerate() {
         match T::read(item, &at.element(index), reader) {
