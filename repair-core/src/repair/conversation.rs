@@ -36,7 +36,7 @@ impl Conversation {
         let schema = Arc::clone(transcript.shared_schema());
         let mut turn = prompt::opening(&document, &schema, options, None);
         // The example is another document's text, so only the request gets it.
-        transcript.add_turn(turn.clone());
+        transcript.add_prompt(turn.clone());
         if let Some(example) = &example {
             turn = prompt::opening(&document, &schema, options, Some(&example.for_prompt()));
         }
@@ -102,11 +102,12 @@ impl Conversation {
         if settings.history == History::Latest && !was_patch {
             self.request.turns.truncate(1);
         }
-        let latest_reply = transcript.turns().last().cloned();
+        let latest = transcript.attempts().last();
+        let latest_reply = latest.map(|attempt| Turn::Assistant(attempt.reply.clone()));
         self.request.turns.extend(latest_reply);
         self.request.turns.push(feedback.clone());
         self.request.expects = expects;
-        transcript.add_turn(feedback);
+        transcript.add_prompt(feedback);
     }
 
     /// Makes the next attempt the last, which a stronger model answers.

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,10 @@ struct TranscriptData {
     schema: Arc<Schema>,
     document: Document,
     system: String,
-    turns: Vec<Turn>,
+    /// What was said to the model, each after so many attempts.
+    prompts: Vec<(usize, Turn)>,
+    /// Made on first use, since it holds a copy of every reply.
+    turns: OnceLock<Vec<Turn>>,
     attempts: Vec<Attempt>,
     second_readings: Vec<SecondReading>,
     samples: Vec<Reply>,
@@ -110,7 +113,17 @@ impl Transcript {
 
     /// The whole conversation from the document on, even where requests held only part of it.
     pub fn turns(&self) -> &[Turn] {
-        &self.0.turns
+        self.0.turns.get_or_init(|| {
+            let replies = self
+                .attempts()
+                .iter()
+                .map(|it| Turn::Assistant(it.reply.clone()));
+            let mut turns: Vec<_> = replies.collect();
+            for (attempts_before, prompt) in self.0.prompts.iter().rev() {
+                turns.insert(*attempts_before, prompt.clone());
+            }
+            turns
+        })
     }
 
     /// Each reply with its issues, in order.
@@ -218,7 +231,8 @@ impl Transcript {
             schema: Arc::clone(schema),
             document,
             system: settings.task().extraction(schema),
-            turns: Vec::new(),
+            prompts: Vec::new(),
+            turns: OnceLock::new(),
             attempts: Vec::new(),
             second_readings: Vec::new(),
             samples: Vec::new(),
@@ -237,12 +251,13 @@ impl Transcript {
         }))
     }
 
-    pub(super) fn add_turn(&mut self, turn: Turn) {
-        self.0.turns.push(turn);
+    pub(super) fn add_prompt(&mut self, turn: Turn) {
+        self.0.turns.take();
+        self.0.prompts.push((self.0.attempts.len(), turn));
     }
 
     pub(super) fn add_attempt(&mut self, attempt: Attempt) {
-        self.add_turn(Turn::Assistant(attempt.reply.clone()));
+        self.0.turns.take();
         self.0.attempts.push(attempt);
     }
 
@@ -328,7 +343,8 @@ impl Transcript {
 
     /// Forgets what was said and spent, and keeps the task.
     pub(super) fn clear(&mut self) {
-        self.0.turns.clear();
+        self.0.turns.take();
+        self.0.prompts.clear();
         self.0.attempts.clear();
         self.0.second_readings.clear();
         self.0.lost = Usage::default();

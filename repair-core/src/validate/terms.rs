@@ -45,7 +45,8 @@ pub(crate) fn terms(
     checks: &[CheckRun],
     is_grounded: impl Fn(&Path) -> bool,
 ) -> HashMap<Path, Term> {
-    let mut terms = HashMap::<_, Term>::new();
+    let operands = checks.iter().map(|check| check.operands.len()).sum();
+    let mut terms = HashMap::<_, Term>::with_capacity(operands);
     let mut twins = Vec::new();
     for check in checks {
         // A condition is no value that could be bent to fit.

@@ -38,7 +38,7 @@ pub(super) struct Replacement<'a> {
 impl<'a> Revision<'a> {
     pub fn new(before: &'a Leaves<'a>, after: &'a Leaves<'a>, source: Option<&'a Source>) -> Self {
         let mut changes = Vec::<ColumnChange<'_>>::new();
-        let mut positions = HashMap::new();
+        let mut positions = HashMap::with_capacity(before.all.len());
         for (record, is_before) in [(before, true), (after, false)] {
             for leaf in &record.all {
                 let position = *positions.entry(&leaf.column).or_insert_with(|| {

@@ -70,8 +70,8 @@ fn dropped_rows<'a>(revision: &Revision<'a>, printed: &PrintedValues<'_>) -> Vec
         }
     }
 
-    let mut sizes = HashMap::<&Path, usize>::new();
-    let mut judged_elsewhere = HashSet::new();
+    let mut sizes = HashMap::<&Path, usize>::with_capacity(before.all.len());
+    let mut judged_elsewhere = HashSet::with_capacity(before.all.len());
     let has_failed_check = before.record.has_failed_check();
     for leaf in &before.all {
         *sizes.entry(leaf.row()).or_default() += 1;

@@ -78,8 +78,10 @@ impl<'a> PrintedValues<'a> {
     /// The uses by those of the record's values that `counts`.
     pub fn uses(&self, record: &Leaves<'_>, counts: impl Fn(&Leaf<'_>) -> bool) -> Uses {
         let leaves = record.all.iter().filter(|leaf| counts(leaf));
-        let distinct: HashSet<_> = leaves.map(|it| (self.spelling(it), it.owner())).collect();
-        let mut uses = Uses::new();
+        // A table that grows hashes its keys again, and theirs lie all over the heap.
+        let mut distinct = HashSet::with_capacity(record.all.len());
+        distinct.extend(leaves.map(|it| (self.spelling(it), it.owner())));
+        let mut uses = Uses::with_capacity(distinct.len());
         for (value, _) in distinct {
             *uses.entry(value).or_default() += 1;
         }
