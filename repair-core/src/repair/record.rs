@@ -9,10 +9,10 @@ use crate::validate::{CheckRun, CheckVerdict, Reading};
 
 /// A record, valid or not, with all that was learned while reading it.
 pub(crate) struct Record {
-    /// The record as compact JSON, with its mends made.
-    pub json: Arc<str>,
+    /// The record as compact JSON, with its mends made. To make an `Arc<str>` would copy it.
+    pub json: Arc<String>,
     /// `json` with the computed fields, which the model must not see. `None` if there are none.
-    completed: Option<Arc<str>>,
+    completed: Option<Arc<String>>,
     /// The text that was read, if it differs from `json`.
     original: Option<String>,
     tree: OnceLock<Ordered>,
@@ -53,7 +53,7 @@ impl Record {
     }
 
     /// The record as a person or a program gets it, which is with its computed fields.
-    pub fn finished_json(&self) -> &Arc<str> {
+    pub fn finished_json(&self) -> &Arc<String> {
         self.completed.as_ref().unwrap_or(&self.json)
     }
 

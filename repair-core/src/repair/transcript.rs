@@ -43,7 +43,7 @@ struct TranscriptData {
     /// The tokens that were billed for calls that gave no reply.
     lost: Usage,
     /// The record that the loop ended with. As text, it keeps key order and every digit.
-    record: Option<Arc<str>>,
+    record: Option<Arc<String>>,
     /// The rules in `warn(..)` that this record breaks.
     warnings: Issues,
     /// The lines that the latest record does not use, though they could be rows.
@@ -71,7 +71,7 @@ pub struct Attempt {
     /// What was changed in it without asking the model.
     pub mends: Vec<Mend>,
     /// The whole record that it gave, as JSON with its mends made.
-    pub(crate) record: Option<Arc<str>>,
+    pub(crate) record: Option<Arc<String>>,
 }
 
 /// A new conversation on the document, about the values that a repair put in dispute, or about
@@ -195,7 +195,7 @@ impl Transcript {
     }
 
     pub(crate) fn record(&self) -> Option<&str> {
-        self.0.record.as_deref()
+        self.0.record.as_deref().map(String::as_str)
     }
 
     pub(super) fn missed(&self) -> &[Missed] {

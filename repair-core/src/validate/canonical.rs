@@ -38,7 +38,7 @@ pub(super) fn write(json: Json<'_>, edits: &[JsonEdit]) -> String {
         .map(|edit| (edit.node, edit.text.as_deref()))
         .collect();
     let mut writer = JsonWriter {
-        out: String::new(),
+        out: String::with_capacity(json.span().len()),
         edits,
         limit: usize::MAX,
     };

@@ -129,7 +129,7 @@ impl<'a> Tree<'a> {
     pub(super) fn empty(text: &'a str, syntax: Syntax) -> Result<Self, Issue> {
         // Compact records have a node for every six bytes or so.
         const BYTES_PER_NODE: usize = 5;
-        const MAX_RESERVED: usize = 1 << 18;
+        const MAX_RESERVED: usize = 1 << 22;
 
         if text.len() > MAX_BYTES {
             return Err(super::fault::too_long(MAX_BYTES));

@@ -29,9 +29,9 @@ pub(super) const COMPLETENESS: &str = "";
 
 /// The record that the loop ended with.
 pub(crate) struct ModelAnswer {
-    json: Arc<str>,
+    json: Arc<String>,
     /// With its computed fields.
-    pub finished_json: Arc<str>,
+    pub finished_json: Arc<String>,
     issues: Issues,
     confidence: Confidence,
 }
