@@ -227,7 +227,7 @@ fn take_apart(record: &Record, schema: &Schema, excerpt: &Excerpt, options: &Rea
                 Location::At(place) => own.push((given, Some(*place))),
                 Location::Unknown => own.push((given, None)),
                 Location::Elsewhere(_) if given.is_clean => {
-                    taken.mentions.push((list.clone(), given))
+                    taken.mentions.push((list.clone(), given));
                 }
                 Location::Elsewhere(_) | Location::Surplus => {}
             }
