@@ -40,12 +40,12 @@ fn place_claims(record: Json<'_>, reader: &mut Reader<'_>) -> Vec<Evidence> {
                 continue;
             }
         }
-        let severity = match fault.problem {
-            Problem::RunningBalance => Severity::Review,
+        let severity = match fault.code() {
+            Code::NeedsReview => Severity::Review,
             _ => Severity::Repair,
         };
         reader.with_severity(severity, |reader| {
-            reader.report_with(&Place::root(), None, Code::Ungrounded, || match given {
+            reader.report_with(&Place::root(), None, fault.code(), || match given {
                 Some(given) => fault.issue(source).with_received(given.to_string()),
                 None => fault.issue(source),
             });

@@ -60,11 +60,14 @@ impl RowFault {
                 format!("must not repeat {of}, which the document prints only once")
             }
         };
-        let code = match self.problem {
+        Issue::new(self.code(), expected).at(&self.path)
+    }
+
+    pub fn code(&self) -> Code {
+        match self.problem {
             Problem::RunningBalance => Code::NeedsReview,
             _ => Code::Ungrounded,
-        };
-        Issue::new(code, expected).at(&self.path)
+        }
     }
 }
 
