@@ -127,7 +127,8 @@ impl LineLedger {
             unused.extend(self.unanswered.range(..count).map(whole));
         }
         unused.sort_by_key(|it| it.line);
-        unused.dedup_by_key(|it| it.line);
+        // A row's line may have several unused rests, and each is in doubt by itself.
+        unused.dedup_by(|later, earlier| later.line == earlier.line && later.rest.is_none());
         unused
     }
 
